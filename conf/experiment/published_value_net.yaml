@@ -1,0 +1,14 @@
+# @package _global_
+# The recipe of github.com/SSithub/TicTacToe_NeuralNetwork.
+defaults:
+  - override /learner: monte_carlo
+
+encoding:
+  mover_view: false
+  symmetry: false
+learner:
+  exploration: 0.5
+  discount: 1
+  finished_by_rules: false
+  update_floor: 1
+  parallel_games: 500  # With 1, play and updates alternate exactly as published.

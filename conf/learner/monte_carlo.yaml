@@ -1,0 +1,8 @@
+# Self-play. Each position learns how its game ended.
+defaults:
+  - td
+  - _self_
+
+target: result
+exploration: 0.5
+update_floor: 1  # A result is noisy, so learning by error would favour the surprises.

@@ -1,0 +1,4 @@
+_target_: torch.optim.Adam
+lr: 1e-4
+amsgrad: true
+weight_decay: 0

@@ -1,0 +1,13 @@
+defaults:
+  - common
+  - _self_
+
+agent: null  # A run folder or a built-in name. null: the newest run.
+seat: x  # Yours. X opens.
+seed: null
+
+hydra:
+  run:
+    dir: .
+  help:
+    header: "Play against an agent in the terminal: agent=RUN seat=x|o"

@@ -1,0 +1,5 @@
+"""Position -> move."""
+
+from smallwits.agents.agent import Agent
+
+__all__ = ["Agent"]

@@ -1,0 +1,53 @@
+"""Choosing a move by the value of the position that it leads to."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+from torch import Tensor, nn
+
+from smallwits.agents.agent import Agent, in_proportion, is_greatest
+from smallwits.agents.positions import Positions, TabulatedPositions, ValueFunction
+from smallwits.encodings import Encoding
+from smallwits.games import Game, Rules, State
+from smallwits.games.graph import GameTooLargeError, state_graph
+
+
+def afterstate_values(rules: Rules, value: ValueFunction, state: State) -> Tensor:
+    """Value of each move for the player making it: [batch, moves], -inf where illegal."""
+    values = value(rules.successors(state).flatten(0, 1)).view(len(state), rules.num_moves)
+    return torch.where(rules.legal_moves(state), values * rules.player(state)[:, None], -torch.inf)
+
+
+@dataclass
+class AfterstateAgent(Agent):
+    """Plays the move whose resulting position its network values most."""
+
+    game: Game
+    encoding: Encoding
+    network: nn.Module
+    finished_by_rules: bool
+    device: torch.device
+    score_name = "value"
+
+    @cached_property
+    def positions(self) -> Positions:
+        try:
+            return TabulatedPositions(self.encoding, state_graph(self.game).to(self.device))
+        except GameTooLargeError:
+            return Positions(self.encoding)
+
+    @torch.no_grad()
+    def value(self, state: State) -> Tensor:
+        """The value for X of states of `positions.rules`."""
+        rules, predicted = self.positions.rules, self.positions.predict(self.network, state)
+        if not self.finished_by_rules:
+            return predicted
+        return torch.where(rules.finished(state), rules.outcome(state), predicted)
+
+    def scores(self, state: State) -> Tensor:
+        own = self.positions.from_game(state.to(self.device))
+        return afterstate_values(self.positions.rules, self.value, own).to(state.device)
+
+    def policy(self, state: State) -> Tensor:
+        return in_proportion(is_greatest(self.scores(state), self.game.legal_moves(state)))

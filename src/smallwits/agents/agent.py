@@ -1,0 +1,47 @@
+"""The Agent seam."""
+
+from abc import ABC, abstractmethod
+
+import torch
+from torch import Tensor
+
+from smallwits.games import Game, State
+
+
+class Agent(ABC):
+    """A batch of unfinished positions in, a distribution over their legal moves out."""
+
+    game: Game
+    score_name = "chance"
+    """What `scores` holds, as a column heading."""
+
+    @abstractmethod
+    def policy(self, state: State) -> Tensor:
+        """[batch, moves]: the chance of each move, 0 where it is illegal."""
+
+    def scores(self, state: State) -> Tensor:
+        """[batch, moves]: what the agent thinks of each legal move, for people to read."""
+        return self.policy(state)
+
+    def best_moves(self, state: State) -> Tensor:
+        """[batch, moves]: True for the likeliest move and any that tie with it."""
+        return is_greatest(self.policy(state), self.game.legal_moves(state))
+
+    def draw_moves(self, state: State, generator: torch.Generator) -> Tensor:
+        """[batch]: one move per position, drawn from the policy."""
+        return torch.multinomial(self.policy(state), 1, generator=generator)[:, 0]
+
+    def move(self, position: str) -> int:
+        """Its best move in a typed position; the lowest, if several tie."""
+        return int(self.best_moves(self.game.parse_unfinished(position))[0].nonzero()[0])
+
+
+def is_greatest(scores: Tensor, legal: Tensor) -> Tensor:
+    """The legal moves with the greatest score. There is one even if the scores are not finite."""
+    scores = scores.nan_to_num().masked_fill(~legal, -torch.inf)
+    return legal & (scores == scores.amax(1, keepdim=True))
+
+
+def in_proportion(weights: Tensor) -> Tensor:
+    """Each row scaled to sum to 1. A mask gives the uniform choice among its moves."""
+    return weights / weights.sum(1, keepdim=True).clamp(min=1)

@@ -1,0 +1,35 @@
+"""The agents that need no training."""
+
+from collections.abc import Callable
+
+from torch import Tensor
+
+from smallwits.agents.agent import Agent, in_proportion
+from smallwits.games import Game, State
+from smallwits.games.graph import state_graph
+from smallwits.games.solver import solve
+
+
+class RandomAgent(Agent):
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+    def policy(self, state: State) -> Tensor:
+        return in_proportion(self.game.legal_moves(state))
+
+
+class PerfectAgent(Agent):
+    """Takes a win on the spot, and otherwise any move that keeps the position's value."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.graph = state_graph(game)
+        solution = solve(self.graph)
+        can_finish = solution.wins_at_once.any(1, keepdim=True)
+        self.table = in_proportion(solution.wins_at_once.where(can_finish, solution.optimal))
+
+    def policy(self, state: State) -> Tensor:
+        return self.table[self.graph.nodes(state)].to(state.device)
+
+
+BUILT_IN: dict[str, Callable[[Game], Agent]] = {"random": RandomAgent, "perfect": PerfectAgent}

@@ -1,0 +1,11 @@
+"""Ranges for settings. A config is checked against the constructor that carries them."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+Count = Annotated[int, Field(ge=1, le=10**12)]
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
+Probability = Annotated[float, Field(ge=0, le=1)]
+NonNegative = Annotated[float, Field(ge=0)]
+BatchSize = Annotated[int, Field(ge=1, le=1_000_000)]

@@ -1,0 +1,45 @@
+"""The commands: the only place that knows Hydra."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+
+from smallwits.errors import UserError, one_of
+
+COMMANDS = {
+    "train": "train an agent and audit it",
+    "evaluate": "audit an agent, and play a match",
+    "play": "play against an agent in the terminal",
+    "analyze": "show what an agent thinks of each move",
+}
+SIGNALLED = 128
+"""Shells report death by a signal as this plus its number."""
+
+
+def main(command: str | None = None) -> None:
+    """`smallwits COMMAND ...`; a checkout's launcher passes its own command."""
+    arguments = sys.argv[1:]
+    try:
+        if command is None:
+            if not arguments or arguments[0] in ("-h", "--help"):
+                return print(_usage())
+            command, *arguments = arguments
+        if command not in COMMANDS:
+            raise UserError(f"there is no command {command!r}; choose {one_of(COMMANDS)}")
+        job = import_module(f"smallwits.cli.{command}").job
+        import_module("smallwits.cli.config").launch(command, job, arguments)
+    except UserError as error:
+        sys.exit(f"error: {' '.join(str(error).splitlines())}")
+    except BrokenPipeError:  # As after `| head`. Python would complain again while exiting.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        sys.exit(f"error: cannot use {error.filename or 'a file'}: {error.strerror or error}")
+    except KeyboardInterrupt as stop:
+        sys.exit(SIGNALLED + getattr(stop, "signal_number", signal.SIGINT))
+
+
+def _usage() -> str:
+    commands = "\n".join(f"  {name:<10}{purpose}" for name, purpose in COMMANDS.items())
+    return f"usage: smallwits COMMAND [key=value ...] [--help]\n\n{commands}"

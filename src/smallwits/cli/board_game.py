@@ -1,0 +1,74 @@
+"""A person against an agent, at any Game."""
+
+from itertools import zip_longest
+
+import torch
+
+from smallwits.agents import Agent
+from smallwits.agents.builtin import PerfectAgent
+from smallwits.cli.prompt import ask
+from smallwits.errors import one_of
+from smallwits.games.game import seat_name
+from smallwits.games.solver import VERDICTS, solve
+from smallwits.seeds import seeded_generator
+
+ENDINGS = {1: "You win.", 0: "It is a draw.", -1: "The agent wins."}
+
+
+class TerminalGame:
+    def __init__(self, agent: Agent, seat: int, seed: int) -> None:
+        self.agent, self.game, self.seat = agent, agent.game, seat
+        self.generator = seeded_generator(seed, device="cpu")
+        self.state = self.game.initial(1, "cpu")
+        self.own_turns: list[torch.Tensor] = []
+
+    def play(self) -> None:
+        game = self.game
+        print(f"You are {seat_name(self.seat)}. Type a move's number, or hint, undo or quit.")
+        while not game.finished(self.state).item():
+            if game.player(self.state).item() == self.seat:
+                print(f"\n{self._board_and_moves()}\n")
+                self._take_turn()
+            else:
+                move = self.agent.draw_moves(self.state, self.generator)
+                print(f"The agent ({seat_name(-self.seat)}) plays {move.item()}.")
+                self.state = game.step(self.state, move)
+        print(
+            f"\n{game.render(self.state)}\n\n{ENDINGS[self.seat * int(game.outcome(self.state))]}"
+        )
+
+    def _take_turn(self) -> None:
+        """Asks until the position has changed."""
+        while True:
+            answer = ask(f"Your move ({seat_name(self.seat)}): ")
+            if answer in self._legal_moves():
+                self.own_turns.append(self.state)
+                self.state = self.game.step(self.state, torch.tensor([int(answer)]))
+                return
+            if answer in ("u", "undo") and self.own_turns:
+                self.state = self.own_turns.pop()
+                return
+            if answer in ("u", "undo"):
+                print("There is nothing to undo.")
+            elif answer in ("h", "hint"):
+                print(self._hint())
+            else:
+                print(f"That is not a legal move. Choose {one_of(self._legal_moves())}.")
+
+    def _legal_moves(self) -> list[str]:
+        return [str(move) for move in self.game.legal_moves(self.state)[0].nonzero()[:, 0].tolist()]
+
+    def _hint(self) -> str:
+        perfect = PerfectAgent(self.game)
+        moves = perfect.best_moves(self.state)[0].nonzero()[:, 0].tolist()
+        value = solve(perfect.graph).move_values[perfect.graph.nodes(self.state)].max()
+        return f"Hint: play {one_of(map(str, moves))}. With perfect play it is a {VERDICTS[int(value)]}."
+
+    def _board_and_moves(self) -> str:
+        legal, (rows, columns) = self._legal_moves(), self.game.move_grid
+        labels = [str(move) if str(move) in legal else "." for move in range(rows * columns)]
+        key = [" ".join(labels[row * columns : (row + 1) * columns]) for row in range(rows)]
+        board = self.game.render(self.state).splitlines()
+        width = max(map(len, board)) + 6
+        lines = zip_longest(board, key, fillvalue="")
+        return "\n".join(f"{left:<{width}}{right}".rstrip() for left, right in lines)

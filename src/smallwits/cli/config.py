@@ -1,0 +1,112 @@
+"""Runs Hydra, and hands each job on as plain values."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import hydra
+import yaml
+from hydra.core.hydra_config import HydraConfig
+from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from smallwits.cli.overrides import key_of, quoted
+from smallwits.errors import UserError, one_of, unknown_key
+
+PACKAGE = Path(__file__).parents[1]
+CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
+
+
+@dataclass(frozen=True)
+class Job:
+    """One composed config."""
+
+    values: dict[str, Any]
+    choices: dict[str, str]
+    """The option picked in each config group."""
+    typed: list[str]
+    """The keys that the user gave."""
+    folder: Path
+    search_path: list[Path]
+
+    @classmethod
+    def of(cls, config: DictConfig, hydra_config: Any, folder: str) -> "Job":
+        values: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+        runtime, overrides = hydra_config.runtime, hydra_config.overrides
+        return cls(
+            values=values,
+            choices={
+                group: option
+                for group, option in runtime.choices.items()
+                if option and not group.startswith(("hydra/", "tuned"))
+            },
+            typed=[key_of(override) for override in (*overrides.task, *overrides.hydra)],
+            folder=Path(folder),
+            search_path=[Path(s.path) for s in runtime.config_sources if s.schema == "file"],
+        )
+
+    def options(self, group: str) -> dict[str, dict[str, Any]]:
+        """Each option of a config group, and the part that it describes."""
+        files = sorted(file for path in self.search_path for file in path.glob(f"{group}/*.yaml"))
+        contents = {file.stem: yaml.safe_load(file.read_bytes()) or {} for file in files}
+        return {name: content.get(group, content) for name, content in contents.items()}
+
+
+def launch(command: str, function: Callable[[Job], None], arguments: Sequence[str]) -> None:
+    """Runs one job, or a sweep of them."""
+
+    def task(config: DictConfig) -> None:
+        hydra_config = HydraConfig.get()
+        job = Job.of(config, hydra_config, hydra_config.runtime.output_dir)
+        try:
+            function(job)
+        finally:
+            if job.folder != Path.cwd():
+                with suppress(OSError):  # Hydra made the folder. If nothing came of it, it goes.
+                    job.folder.rmdir()
+
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors instead of printing them.
+    sys.argv[1:] = quoted(arguments)
+    with _one_line_errors():
+        hydra.main(str(CONF), command, version_base="1.3")(task)()
+
+
+def compose(command: str, overrides: Sequence[str]) -> Job:
+    """One job, for a caller in Python."""
+    with _one_line_errors(), hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+        config = hydra.compose(command, quoted(overrides), return_hydra_config=True)
+        own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
+        return Job.of(own, config.hydra, config.hydra.run.dir)
+
+
+@contextmanager
+def _one_line_errors() -> Iterator[None]:
+    try:
+        yield
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
+        raise _explain(error) from None
+
+
+def _explain(error: Exception) -> UserError:
+    message, cause = str(error), error.__cause__
+    if isinstance(error, MissingConfigException) and error.options and error.missing_cfg_file:
+        group, _, option = error.missing_cfg_file.rpartition("/")
+        return UserError(f"{group}={option} is not known; choose {one_of(error.options)}")
+    if isinstance(error, OverrideParseException):
+        return UserError(f"cannot read {error.override!r}; write key=value, or key=\"'any text'\"")
+    if sweep := re.match(r"Ambiguous value for argument '(.*)'", message):
+        return UserError(
+            f"{sweep[1]} gives several values; add -m to sweep, or write [a,b] for a list"
+        )
+    if isinstance(cause, OmegaConfBaseException) and message.startswith("Could not override"):
+        beside = [str(key) for key in cause.parent_node if key != "hydra"]
+        return unknown_key(str(cause.full_key), beside)
+    if isinstance(error, yaml.YAMLError):
+        return UserError(f"a config file is not valid YAML: {' '.join(message.split())}")
+    return UserError(f"{message.strip().splitlines()[0].rstrip('.')}; see --help")

@@ -1,0 +1,31 @@
+"""Commands for the user to type next, as they would work in this shell."""
+
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+
+def next_command(command: str, *arguments: str) -> str:
+    from_checkout = Path(sys.argv[0]).suffix == ".py" and Path(sys.argv[0]).parent.name == "src"
+    start = (
+        [_program("python"), "-m", f"src.{command}"]
+        if from_checkout
+        else [_program("smallwits"), command]
+    )
+    return shlex.join([*start, *arguments])
+
+
+def tensorboard_command(folder: Path) -> str:
+    return shlex.join([_program("tensorboard"), "--logdir", short_path(folder)])
+
+
+def short_path(path: Path) -> str:
+    path = path.absolute()
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _program(name: str) -> str:
+    """Its bare name, unless that would miss this environment's copy, as it does under make."""
+    ours = Path(sys.executable).with_name(name)
+    return short_path(ours) if ours.exists() and shutil.which(name) != str(ours) else name

@@ -1,0 +1,92 @@
+"""`train`, from the command line and from Python."""
+
+import os
+import shutil
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from smallwits.cli.config import Job, compose
+from smallwits.cli.hints import next_command, short_path, tensorboard_command
+from smallwits.errors import UserError, one_of
+from smallwits.training.assembly import MisfitError, fits, foreign_modules, locate
+from smallwits.training.recipe import ADJUSTABLE, Recipe
+from smallwits.training.run import Run
+from smallwits.training.settings import checked_value
+from smallwits.training.signals import Stopped
+from smallwits.training.trainer import Trainer
+
+
+def train(*overrides: str, folder: str | os.PathLike[str] | None = None) -> Run:
+    """Trains as the command does: `train("encoding=signed", "games=100000")`."""
+    where = [] if folder is None else [f"hydra.run.dir={os.fspath(folder)}"]
+    return _train(compose("train", [*overrides, *where]))[0]
+
+
+def job(job: Job) -> None:
+    try:
+        run, trust = _train(job)
+    except Stopped as stop:
+        resume = next_command("train", f"resume={short_path(stop.folder)}")
+        print(f"\nStopped and saved. To go on: {resume}")
+        raise
+    trusting = [f"trust=[{','.join(trust)}]"] if trust else []
+    print(f"\nSee the curves: {tensorboard_command(run.folder)}")
+    print(f"Play it:        {next_command('play', f'agent={short_path(run.folder)}', *trusting)}")
+
+
+def _train(job: Job) -> tuple[Run, list[str]]:
+    values = dict(job.values)
+    resume = checked_value("resume", values.pop("resume"), str | None)
+    trust = checked_value("trust", values.pop("trust"), list[str])
+    recipe = Recipe.from_dict(values | {"choices": job.choices})
+    # The user wrote this config, so its modules are theirs. A stored one has no such standing.
+    trust = sorted({*trust, *foreign_modules(recipe.parts().values())})
+    run = Run(Path(short_path(job.folder)))
+    if resume is not None:
+        recipe, run = _resumed(Run.at(resume), recipe, job)
+    try:
+        trainer = Trainer(recipe, run, trust)
+    except MisfitError as misfit:
+        raise UserError(f"{misfit}; choose {_alternatives(misfit, recipe, job, trust)}") from None
+    print(f"\n{trainer.train(resume is not None).text}")
+    return run, trust
+
+
+def _resumed(run: Run, asked: Recipe, job: Job) -> tuple[Recipe, Run]:
+    """The stored recipe with the changes that a resume allows, and the folder to go on in."""
+    stored = run.load().recipe
+    before, now = stored.flat(), asked.flat()
+    for key in job.typed:
+        if key not in ADJUSTABLE and key in now and before.get(key) != now[key]:
+            raise UserError(
+                f"{run.folder} was trained with {key}={before.get(key)}, and a resume cannot make"
+                f" it {now[key]}; leave that out, or start a new run"
+            )
+    recipe = replace(stored, **{key: now[key] for key in job.typed if key in ADJUSTABLE})
+    if "hydra.run.dir" not in job.typed or job.folder.resolve() == run.folder.resolve():
+        return recipe, run
+    branch = Run(job.folder)
+    branch.check_unused()
+    for file in (*run.folder.glob("events.out.tfevents.*"), run.checkpoint_path):
+        branch.folder.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, branch.folder)
+    return recipe, branch
+
+
+def _alternatives(misfit: MisfitError, recipe: Recipe, job: Job, trust: list[str]) -> str:
+    """The options, in either of the two groups, that would fit the other's."""
+
+    def classes(group: str) -> dict[str, type]:
+        found = {}
+        for name, part in job.options(group).items():
+            with suppress(UserError):
+                found[name] = locate(group, part, trust)
+        return found
+
+    group, user = misfit.groups
+    chosen = {name: locate(name, part, trust) for name, part in recipe.parts().items()}
+    offers = [name for name, cls in classes(group).items() if fits(chosen[user], group, cls)]
+    users = [name for name, cls in classes(user).items() if fits(cls, group, chosen.get(group))]
+    fixes = [f"{group}={one_of(offers)}" if offers else f"no {group}"]
+    return ", or ".join([*fixes, f"{user}={one_of(users)}"] if users else fixes)

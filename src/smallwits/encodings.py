@@ -1,0 +1,52 @@
+"""Position -> features."""
+
+from abc import ABC, abstractmethod
+
+import torch
+from torch import Tensor
+
+from smallwits.games import Game, State
+
+
+class Encoding(ABC):
+    """Turns a board's cells into a network's input.
+
+    With `mover_view` the player to move is always shown as X, so the network's value is that
+    player's. With `symmetry` every image of a position is shown as the same one.
+    """
+
+    def __init__(self, game: Game, mover_view: bool = False, symmetry: bool = False) -> None:
+        self.game = game
+        self.mover_view = mover_view
+        self.symmetry = symmetry
+
+    @abstractmethod
+    def features(self, cells: Tensor) -> Tensor:
+        """[batch, cells] of +1, -1 and 0 -> [batch, width] floats."""
+
+    def __call__(self, state: State) -> Tensor:
+        shown = self.game.canonical(state)[0] if self.symmetry else state
+        return self.features(self.game.cells(shown) * self.side(state)[:, None])
+
+    def side(self, state: State) -> Tensor:
+        """From whose side the position is shown: [batch], +1 for X and -1 for O."""
+        player = self.game.player(state).float()
+        return player if self.mover_view else torch.ones_like(player)
+
+    @property
+    def width(self) -> int:
+        return self(self.game.initial(1, "cpu")).shape[1]
+
+
+class Signed(Encoding):
+    """One number per cell: X is +1, O is -1, empty is 0."""
+
+    def features(self, cells: Tensor) -> Tensor:
+        return cells
+
+
+class OneHot(Encoding):
+    """Two numbers per cell, side by side: X is 1,0; O is 0,1; empty is 0,0."""
+
+    def features(self, cells: Tensor) -> Tensor:
+        return torch.stack([cells > 0, cells < 0], dim=2).flatten(1).float()

@@ -1,0 +1,24 @@
+"""The one exception that the commands print as a line instead of a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class UserError(ValueError):
+    """Bad input. The message names the cause and the fix."""
+
+
+def one_of(choices: Iterable[str]) -> str:
+    """'a, b or c'."""
+    *others, last = choices
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def unknown_key(key: str, known: Iterable[str]) -> UserError:
+    """The error for a dotted config key, given the keys that exist beside it."""
+    parent, dot, name = key.rpartition(".")
+    names = sorted(known)
+    if close := get_close_matches(name, names, n=1):
+        return UserError(f"unknown key {key}; did you mean {parent}{dot}{close[0]}?")
+    fix = f"choose {one_of(names)}" if names else f"this {parent} has no options"
+    return UserError(f"unknown key {key}; {fix}")

@@ -1,0 +1,6 @@
+"""How good an agent is: the exact audit, and matches with intervals."""
+
+from smallwits.evaluation.auditor import Auditor
+from smallwits.evaluation.evaluator import Evaluator, Metrics, Report
+
+__all__ = ["Auditor", "Evaluator", "Metrics", "Report"]

@@ -1,0 +1,36 @@
+"""What the trainer asks of whatever measures an agent."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Generic, TypeAlias, TypeVar
+
+from PIL.Image import Image
+
+AgentT = TypeVar("AgentT")
+Metrics: TypeAlias = dict[str, float]
+"""Figures by TensorBoard tag."""
+
+
+@dataclass(frozen=True)
+class Report:
+    metrics: Metrics
+    text: str
+
+    def __add__(self, other: "Report") -> "Report":
+        return Report(self.metrics | other.metrics, f"{self.text}\n{other.text}".strip("\n"))
+
+
+class Evaluator(ABC, Generic[AgentT]):
+    headline: tuple[str, ...] = ()
+    """The tags that the progress bar shows."""
+
+    @abstractmethod
+    def report(self, agent: AgentT) -> Report:
+        """The closing verdict."""
+
+    def measure(self, agent: AgentT) -> Metrics:
+        """The figures for one point of the curves."""
+        return self.report(agent).metrics
+
+    def pictures(self, agent: AgentT) -> dict[str, Image]:
+        return {}

@@ -1,0 +1,102 @@
+"""The Game seam: pure functions over a batch of states."""
+
+from abc import ABC, abstractmethod
+from typing import TypeAlias
+
+import torch
+from torch import Tensor
+
+from smallwits.errors import UserError
+
+State: TypeAlias = Tensor
+"""A batch of positions, one integer row each. What a row holds is the game's own business."""
+
+SEATS = {"X": 1, "O": -1}
+"""Each seat's name and its sign. X opens, and outcomes are from X's side."""
+
+
+class Rules(ABC):
+    """What it takes to play. Every result lives on the device of its arguments."""
+
+    num_moves: int
+    max_length: int
+    """No game lasts more moves than this."""
+
+    @abstractmethod
+    def initial(self, batch: int, device: torch.device | str) -> State:
+        """The opening position, `batch` times."""
+
+    @abstractmethod
+    def player(self, state: State) -> Tensor:
+        """Whose turn it is, or would be: [batch], +1 for X and -1 for O."""
+
+    @abstractmethod
+    def legal_moves(self, state: State) -> Tensor:
+        """[batch, moves], True where the move may be made. A finished game has none."""
+
+    @abstractmethod
+    def step(self, state: State, move: Tensor) -> State:
+        """The position after each move, [batch]. An illegal move may give any row."""
+
+    @abstractmethod
+    def outcome(self, state: State) -> Tensor:
+        """[batch] floats: +1 if X has won, -1 if O has, else 0. `finished` tells a draw."""
+
+    def finished(self, state: State) -> Tensor:
+        """[batch], True where the game is over."""
+        return ~self.legal_moves(state).any(1)
+
+    def successors(self, state: State) -> State:
+        """The position after every move: [batch, moves, ...], unchanged where it is illegal."""
+        before = state.repeat_interleave(self.num_moves, dim=0)
+        moves = torch.arange(self.num_moves, device=state.device).repeat(len(state))
+        after = torch.where(self.legal_moves(state).view(-1, 1), self.step(before, moves), before)
+        return after.unflatten(0, (len(state), self.num_moves))
+
+
+class Game(Rules):
+    """Rules, plus what encodings and people need. States are [batch, width]."""
+
+    @abstractmethod
+    def cells(self, state: State) -> Tensor:
+        """The board as encodings read it: [batch, cells], +1 for X's, -1 for O's, 0 if empty."""
+
+    @abstractmethod
+    def parse(self, text: str) -> State:
+        """One position as a person types it: [1, width]. Raises ValueError with the reason."""
+
+    @abstractmethod
+    def render(self, state: State) -> str:
+        """One position, [1, width], as lines of text."""
+
+    def symmetries(self, state: State) -> tuple[State, Tensor]:
+        """The equivalent positions, [batch, images, width], and their moves, [images, moves].
+
+        Move m in image i is the original's move `moves[i, m]`.
+        """
+        return state[:, None], torch.arange(self.num_moves, device=state.device)[None]
+
+    @property
+    def move_grid(self) -> tuple[int, int]:
+        """Rows and columns in which to lay out one figure per move."""
+        return 1, self.num_moves
+
+    def canonical(self, state: State) -> tuple[State, Tensor]:
+        """The one image that stands for all, and the original of its moves: [batch, moves]."""
+        images, moves = self.symmetries(state)
+        leading = torch.ones(images.shape[:2], dtype=torch.bool, device=state.device)
+        for column in images.unbind(2):  # The greatest in lexicographic order.
+            column = column.masked_fill(~leading, torch.iinfo(column.dtype).min)
+            leading &= column == column.amax(1, keepdim=True)
+        chosen = leading.byte().argmax(1)
+        return images[torch.arange(len(state), device=state.device), chosen], moves[chosen]
+
+    def parse_unfinished(self, text: str) -> State:
+        state = self.parse(text)
+        if self.finished(state).item():
+            raise UserError(f"the game is over in {text!r}; give a position with a move to make")
+        return state
+
+
+def seat_name(sign: float) -> str:
+    return "X" if sign > 0 else "O"

@@ -1,0 +1,38 @@
+"""Exact minimax over a state graph."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import torch
+from torch import Tensor
+
+from smallwits.games.graph import StateGraph
+
+VERDICTS = {1: "win", 0: "draw", -1: "loss"}
+
+
+@dataclass(frozen=True)
+class Solution:
+    """What perfect play makes of every move. All fields are [nodes, moves]."""
+
+    move_values: Tensor
+    """For the player making the move: +1 win, 0 draw, -1 loss, -inf where illegal."""
+    optimal: Tensor
+    """The moves that keep the position's value, however slowly."""
+    wins_at_once: Tensor
+
+
+@lru_cache(maxsize=8)
+def solve(graph: StateGraph) -> Solution:
+    def for_mover(nodes: Tensor, values: Tensor) -> Tensor:
+        return (graph.players[nodes, None] * values).masked_fill(~graph.legal[nodes], -torch.inf)
+
+    values = graph.back_up(
+        graph.outcomes, lambda nodes, after: graph.players[nodes] * for_mover(nodes, after).amax(1)
+    )
+    move_values = for_mover(torch.arange(len(graph), device="cpu"), values[graph.children])
+    return Solution(
+        move_values=move_values,
+        optimal=graph.legal & (move_values == move_values.amax(1, keepdim=True)),
+        wins_at_once=graph.is_finished[graph.children] & (move_values == 1),
+    )

@@ -1,0 +1,43 @@
+"""Self-play: a batch of games in step, from the opening to the end."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from smallwits.agents.afterstate import afterstate_values
+from smallwits.agents.positions import ValueFunction
+from smallwits.games import Rules, State
+
+
+class Games(NamedTuple):
+    """[games, max_length, ...]: each entry is about the position after that move."""
+
+    states: State
+    played: Tensor
+    """False where the game was already over, and its last position is repeated."""
+    best_next: Tensor
+    """The value of the best move from there, for the player to move; -inf if there is none."""
+
+
+def play_games(
+    rules: Rules, value: ValueFunction, games: int, exploration: float, generator: torch.Generator
+) -> Games:
+    """Greedy play with a share of random moves. It never waits for the device."""
+    device, length = generator.device, rules.max_length
+    explores = torch.rand(length, games, 1, generator=generator, device=device) < exploration
+    whims = torch.rand(length, games, rules.num_moves, generator=generator, device=device)
+    rows = torch.arange(games, device=device)
+
+    state = rules.initial(games, device)
+    states, best = [], []
+    for explore, whim in zip(explores, whims, strict=True):
+        values = afterstate_values(rules, value, state)
+        # Clamping keeps the -inf of illegal moves, and flattens the rest.
+        move = torch.where(explore, values.clamp(max=-1) + whim, values).argmax(1)
+        state = rules.successors(state)[rows, move]
+        states.append(state)
+        best.append(values.amax(1))
+    best.append(torch.full_like(best[0], -torch.inf))
+    best_before = torch.stack(best, dim=1)
+    return Games(torch.stack(states, dim=1), best_before[:, :-1] != -torch.inf, best_before[:, 1:])

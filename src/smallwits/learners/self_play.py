@@ -1,0 +1,148 @@
+"""Value learning by self-play. It knows the rules, and never the solver."""
+
+from typing import Annotated, Any, Literal, NamedTuple
+
+import torch
+from pydantic import Field
+from torch import Tensor
+
+from smallwits.agents import Agent
+from smallwits.agents.afterstate import AfterstateAgent
+from smallwits.bounds import BatchSize, NonNegative, Probability
+from smallwits.encodings import Encoding
+from smallwits.evaluation.evaluator import Metrics, Report
+from smallwits.games import Game
+from smallwits.learners.learner import Learner
+from smallwits.learners.rollout import Games, play_games
+from smallwits.learners.tally import Tally
+from smallwits.models.heads import Head
+from smallwits.models.updates import NetworkFactory, OptimizerFactory, Updater
+from smallwits.seeds import seeded_generator
+
+
+class Lessons(NamedTuple):
+    """What a round of games has to teach, game after game and move after move."""
+
+    features: Tensor
+    targets: Tensor
+    game_of_row: Tensor
+    """Which game each row is from, counted from the start of the run."""
+    outcomes: Tensor
+
+
+class SelfPlay(Learner[Agent]):
+    """Plays `parallel_games` with the weights as they stand, then learns from them in order."""
+
+    def __init__(
+        self,
+        *,
+        game: Game,
+        encoding: Encoding,
+        model: NetworkFactory,
+        optimizer: OptimizerFactory,
+        target: Literal["best_next", "result"],
+        exploration: Probability,
+        discount: Annotated[float, Field(gt=0, le=1)],
+        finished_by_rules: bool,
+        update_floor: Probability,
+        update_per_error: NonNegative,
+        parallel_games: Annotated[int, Field(ge=1, le=100_000)],
+        batch_size: BatchSize,
+        seed: int = 0,
+        device: str = "cpu",
+        compiled: bool = True,
+    ) -> None:
+        network = model(encoding.width, 1).to(device)
+        self.updater = Updater(
+            network, optimizer(network.parameters()), Head.VALUE, batch_size, compiled
+        )
+        self.player = AfterstateAgent(
+            game, encoding, network, finished_by_rules, torch.device(device)
+        )
+        self.target = target
+        self.exploration = exploration
+        self.discount = discount
+        self.update_floor = update_floor
+        self.update_per_error = update_per_error
+        self.parallel_games = parallel_games
+        self.seed = seed
+        self.tally = Tally()
+        self.pending: Lessons | None = None
+
+    def step(self, limit: int) -> Metrics:
+        # A limit may fall inside a round. The rest then waits, so that limits change nothing.
+        lessons = self.pending or self._play_round()
+        games = min(limit, len(lessons.outcomes))
+        self.progress += games
+        if games == len(lessons.outcomes):
+            rows, self.pending = len(lessons.features), None
+        else:
+            rows = int((lessons.game_of_row < self.progress).sum())
+            rows -= rows % self.updater.batch_size
+            self.pending = Lessons(*(part[rows:] for part in lessons[:3]), lessons.outcomes[games:])
+        loss = self.updater(lessons.features[:rows], lessons.targets[:rows])
+        tally = Tally.of(lessons.outcomes[:games])
+        self.tally = self.tally.plus(tally)
+        return {"train/loss": loss / max(rows, 1), "train/rows_per_game": rows / games} | (
+            tally.rates()
+        )
+
+    def agent(self) -> Agent:
+        return self.player
+
+    def describe(self) -> str:
+        line = f"Self-play, {self.parallel_games:,} games at once; {self.updater.describe()}"
+        if self.updater.obstacle and self.updater.batch_size == 1:
+            line += "\nSingle updates by autograd are very slow: try experiment=large_batch."
+        return line
+
+    def report(self) -> Report:
+        return self.tally.report()
+
+    def state_dict(self) -> dict[str, Any]:
+        return {
+            **self.updater.state_dict(),
+            "tally": self.tally._asdict(),
+            "pending": self.pending and self.pending._asdict(),
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.updater.load_state_dict(state)
+        self.tally = Tally(**state["tally"])
+        self.progress = sum(self.tally)
+        pending = {key: v.to(self.player.device) for key, v in (state["pending"] or {}).items()}
+        self.pending = Lessons(**pending) if pending else None
+
+    def _play_round(self) -> Lessons:
+        positions, rules = self.player.positions, self.player.positions.rules
+        generator = seeded_generator(self.seed, self.progress, device=self.player.device)
+        value = positions.memoise(self.player.value)
+        games = play_games(rules, value, self.parallel_games, self.exploration, generator)
+        outcomes = rules.outcome(games.states[:, -1])
+        states, targets = games.states.flatten(0, 1), self._targets(games, outcomes).flatten()
+
+        wanted = games.played.flatten()
+        if self.player.finished_by_rules:
+            wanted = wanted & ~rules.finished(states)
+        if self.update_floor < 1:
+            chance = self.update_floor + self.update_per_error * (targets - value(states)).abs()
+            draw = torch.rand(len(states), generator=generator, device=states.device)
+            wanted = wanted & ~(draw >= chance)  # A NaN is kept, for the trainer to see.
+        rows = wanted.nonzero()[:, 0]
+        states = states[rows]
+        return Lessons(
+            features=positions.features(states),
+            targets=(targets[rows] * positions.side(states))[:, None],
+            game_of_row=self.progress + rows // rules.max_length,
+            outcomes=outcomes,
+        )
+
+    def _targets(self, games: Games, outcomes: Tensor) -> Tensor:
+        """[games, max_length]: what each position should be worth to X."""
+        moves_left = games.played.sum(1, keepdim=True) - games.played.cumsum(1)
+        if self.target == "result":
+            return outcomes[:, None] * self.discount**moves_left
+        player = self.player.positions.rules.player(games.states.flatten(0, 1)).view_as(moves_left)
+        return torch.where(
+            moves_left > 0, self.discount * player * games.best_next, outcomes[:, None]
+        )

@@ -1,0 +1,120 @@
+"""Lends a dense network's and its optimizer's own tensors to the compiled routine."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.optim import SGD, Adam, Optimizer
+
+from smallwits.models import kernels
+from smallwits.models.heads import Head
+from smallwits.models.mlp import MLP
+
+MAX_WORK = 1_000_000
+"""Weights times batch size. Above this, matrix products repay autograd's overhead."""
+
+ACTIVATIONS = {nn.Tanh: kernels.TANH, nn.ReLU: kernels.RELU}
+UNSUPPORTED_SETTINGS = ("maximize", "momentum", "decoupled_weight_decay", "differentiable")
+
+
+def obstacle(network: nn.Module, optimizer: Optimizer, batch_size: int) -> str | None:
+    """Why the compiled routine would not do what autograd does, or would do it slower."""
+    parameters = list(network.parameters())
+    if any(p.device.type != "cpu" or p.dtype != torch.float32 for p in parameters):
+        return "the weights are not float32 on the CPU"
+    if not _is_dense(network):
+        return "the model is not a plain dense network"
+    if type(optimizer) not in (SGD, Adam) or len(optimizer.param_groups) != 1:
+        return "the optimizer is not plain SGD or Adam"
+    group = optimizer.param_groups[0]
+    if unsupported := [key for key in UNSUPPORTED_SETTINGS if group.get(key)]:
+        return f"the optimizer uses {unsupported[0]}"
+    if [id(p) for p in group["params"] if p.requires_grad] != [id(p) for p in parameters]:
+        return "some weights are frozen"
+    if any(_has_hooks(part) for part in (*network.modules(), *parameters, optimizer)):
+        return "a hook is registered"
+    if batch_size * sum(p.numel() for p in parameters) > MAX_WORK:
+        return "it is faster at this size"
+    return None
+
+
+class CompiledUpdates:
+    """Re-seats each kind of tensor as views of one flat buffer, which the routine works on."""
+
+    def __init__(self, network: nn.Module, optimizer: Optimizer, head: Head) -> None:
+        layers = list(network.children())
+        linears = [layer for layer in layers if isinstance(layer, nn.Linear)]
+        widths = [linears[0].in_features, *(layer.out_features for layer in linears)]
+        sizes = [layer.weight.numel() + layer.out_features for layer in linears]
+        self.settings = optimizer.param_groups[0]
+        parameters = self.settings["params"]
+        self.network = kernels.Network(
+            weights=_gather(parameters),
+            widths=np.array(widths, np.uint64),
+            first_unit=np.cumsum([0, *widths], dtype=np.uint64),
+            first_weight=np.cumsum([0, *sizes], dtype=np.uint64),
+            activation=ACTIVATIONS[type(layers[1])] if len(layers) > 1 else kernels.RELU,
+            head=int(head),
+        )
+        self.adam = isinstance(optimizer, Adam)
+        self.states = [optimizer.state[p] for p in parameters] if self.adam else []
+
+        def moment(name: str, used: bool) -> kernels.Floats:
+            if not used:
+                return np.empty(0, np.float32)
+            pairs = zip(self.states, parameters, strict=True)
+            return _gather([state.setdefault(name, torch.zeros_like(p)) for state, p in pairs])
+
+        self.moments = kernels.Moments(
+            mean=moment("exp_avg", self.adam),
+            square=moment("exp_avg_sq", self.adam),
+            peak_square=moment("max_exp_avg_sq", self.settings.get("amsgrad", False)),
+        )
+        for state in self.states:
+            state.setdefault("step", torch.zeros((), device="cpu"))
+            # In float32 a counter stops at 2**24, which single updates pass within minutes.
+            state["step"] = state["step"].double()
+
+    def __call__(self, features: Tensor, targets: Tensor, batch_size: int) -> float:
+        beta1, beta2 = self.settings.get("betas", (0.0, 0.0))
+        rule = kernels.Rule(
+            adam=self.adam,
+            lr=float(self.settings["lr"]),
+            beta1=float(beta1),
+            beta2=float(beta2),
+            eps=float(self.settings.get("eps", 0.0)),
+            weight_decay=float(self.settings["weight_decay"]),
+            steps_done=int(self.states[0]["step"]) if self.adam else 0,
+        )
+        rows = kernels.Rows(features.contiguous().numpy(), targets.contiguous().numpy())
+        loss = kernels.update_in_batches(self.network, self.moments, rule, rows, batch_size)
+        for state in self.states:
+            state["step"].fill_(rule.steps_done + -(-len(features) // batch_size))
+        return loss if np.isfinite(self.network.weights).all() else torch.nan
+
+
+def _gather(tensors: Sequence[Tensor]) -> kernels.Floats:
+    flat = torch.cat([tensor.detach().flatten() for tensor in tensors])
+    for tensor, part in zip(tensors, flat.split([t.numel() for t in tensors]), strict=True):
+        tensor.data = part.view_as(tensor)
+    return flat.numpy()
+
+
+def _is_dense(network: nn.Module) -> bool:
+    layers = list(network.children())
+    between = {type(layer) for layer in layers[1::2]}
+    return (
+        type(network) in (MLP, nn.Sequential)
+        and len(layers) == len(network)  # type: ignore[arg-type]  # No layer is used twice.
+        and len(layers) % 2 == 1
+        and all(type(layer) is nn.Linear and layer.bias is not None for layer in layers[::2])
+        and len(between) <= 1
+        and between <= set(ACTIVATIONS)
+    )
+
+
+def _has_hooks(part: object) -> bool:
+    if isinstance(part, Tensor):
+        return bool(part._backward_hooks or part._post_accumulate_grad_hooks)
+    return any(hooks for name, hooks in vars(part).items() if name.endswith("_hooks"))

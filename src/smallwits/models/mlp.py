@@ -1,0 +1,37 @@
+"""A dense network."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Annotated, Literal
+
+from pydantic import Field
+from torch import nn
+
+from smallwits.errors import UserError
+
+ACTIVATIONS = {"tanh": nn.Tanh, "relu": nn.ReLU}
+INITIALISERS = {"xavier": nn.init.xavier_uniform_, "he": nn.init.kaiming_uniform_}
+MAX_WEIGHTS = 20_000_000
+
+
+class MLP(nn.Sequential):
+    """Linear layers with an activation between them. The learner puts its head on the last."""
+
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        hidden: Annotated[Sequence[Annotated[int, Field(ge=1)]], Field(max_length=100)],
+        activation: Literal["tanh", "relu"] = "tanh",
+        init: Literal["xavier", "he"] = "xavier",
+    ) -> None:
+        shapes = list(pairwise([inputs, *hidden, outputs]))
+        if sum(fan_in * fan_out for fan_in, fan_out in shapes) > MAX_WEIGHTS:
+            raise UserError(f"model.hidden gives over {MAX_WEIGHTS:,} weights; use smaller layers")
+        layers: list[nn.Module] = []
+        for fan_in, fan_out in shapes:
+            linear = nn.Linear(fan_in, fan_out)
+            INITIALISERS[init](linear.weight)  # type: ignore[operator]
+            nn.init.zeros_(linear.bias)
+            layers += [linear, ACTIVATIONS[activation]()]
+        super().__init__(*layers[:-1])

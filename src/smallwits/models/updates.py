@@ -1,0 +1,67 @@
+"""A sequence of gradient updates, by autograd or by the compiled routine."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import torch
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from smallwits.models.compiled import CompiledUpdates, obstacle
+from smallwits.models.heads import Head
+
+NetworkFactory: TypeAlias = Callable[..., nn.Module]
+"""Called with the number of inputs and of outputs."""
+OptimizerFactory: TypeAlias = Callable[..., Optimizer]
+"""Called with the network's parameters."""
+
+
+class Updater:
+    """Owns a network and its optimizer. Between calls the network is in evaluation mode."""
+
+    def __init__(
+        self, network: nn.Module, optimizer: Optimizer, head: Head, batch_size: int, compiled: bool
+    ) -> None:
+        self.network = network.eval()
+        self.optimizer = optimizer
+        self.head = head
+        self.batch_size = batch_size
+        self.obstacle = obstacle(network, optimizer, batch_size) if compiled else "compiled=false"
+        self._compiled: CompiledUpdates | None = None
+
+    def __call__(self, features: Tensor, targets: Tensor) -> float:
+        """One update per batch of rows, in order. Returns the rows' summed loss, NaN if diverged."""
+        if self.obstacle:
+            return self._by_autograd(features, targets)
+        if self._compiled is None:
+            self._compiled = CompiledUpdates(self.network, self.optimizer, self.head)
+        return self._compiled(features, targets, self.batch_size)
+
+    def describe(self) -> str:
+        weights = sum(parameter.numel() for parameter in self.network.parameters())
+        path = f"autograd ({self.obstacle})" if self.obstacle else "the compiled routine"
+        return f"{weights:,} weights, updated in batches of {self.batch_size:,} by {path}"
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"network": self.network.state_dict(), "optimizer": self.optimizer.state_dict()}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.network.load_state_dict(state["network"])
+        # The optimizer's settings come from the config, which is checked, and never from the file.
+        settings = self.optimizer.state_dict()["param_groups"]
+        self.optimizer.load_state_dict({**state["optimizer"], "param_groups": settings})
+        self._compiled = None  # The optimizer has new tensors.
+
+    def _by_autograd(self, features: Tensor, targets: Tensor) -> float:
+        total = features.new_zeros(())
+        self.network.train()
+        for start in range(0, len(features), self.batch_size):
+            rows = slice(start, start + self.batch_size)
+            self.optimizer.zero_grad()
+            losses = self.head.loss(self.network(features[rows]), targets[rows])
+            losses.mean().backward()
+            self.optimizer.step()
+            total += losses.detach().sum()
+        self.network.eval()
+        finite = torch.stack([weights.isfinite().all() for weights in self.network.parameters()])
+        return total.item() if finite.all() else torch.nan

@@ -1,0 +1,155 @@
+"""Builds a recipe's parts, and refuses those that do not fit together.
+
+A part's constructor says what it needs: a parameter named after a config group gets that part, and
+its annotation says which kinds fit. So a user's classes need no registration.
+"""
+
+import importlib
+import sys
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Union, get_args, get_origin
+
+import torch
+from torch import nn
+from torch.optim import Optimizer
+
+from smallwits.encodings import Encoding
+from smallwits.errors import UserError
+from smallwits.evaluation import Evaluator
+from smallwits.games import Game
+from smallwits.learners import Learner
+from smallwits.seeds import derive_seed
+from smallwits.training.recipe import GROUPS, Part, Recipe
+from smallwits.training.settings import checked, parameters
+
+KINDS: dict[str, tuple[type, ...]] = {
+    "game": (Game,),
+    "model": (nn.Module,),
+    "learner": (Learner,),
+    "encoding": (Encoding,),
+    "optimizer": (Optimizer,),
+    "evaluator": (Evaluator,),
+}
+FACTORY_ARGUMENTS = {"model": 2, "optimizer": 1}
+"""The learner builds these itself, and passes so many leading arguments."""
+SHARED_KEYS = ("seed", "device", "compiled")
+
+
+class MisfitError(UserError):
+    """Two groups' options do not go together."""
+
+    def __init__(self, message: str, group: str, other: str) -> None:
+        super().__init__(message)
+        self.groups = group, other
+
+
+@dataclass(frozen=True)
+class Assembly:
+    learner: Learner[Any]
+    evaluator: Evaluator[Any]
+
+
+def assemble(recipe: Recipe, trust: Collection[str] = ()) -> Assembly:
+    """`trust` names the modules, other than ours, whose classes may be loaded."""
+    classes = {group: locate(group, part, trust) for group, part in recipe.parts().items()}
+    _check_fit(recipe, classes)
+    _check_device(recipe.device)
+    torch.manual_seed(derive_seed(recipe.seed))
+    built: dict[str, Any] = {key: getattr(recipe, key) for key in SHARED_KEYS}
+
+    def get(group: str) -> Any:
+        if group not in built and group in classes:
+            built[group] = _build(group, classes[group], recipe.parts()[group], get)
+        return built.get(group)
+
+    return Assembly(get("learner"), get("evaluator"))
+
+
+def build_game(part: Part, trust: Collection[str] = ()) -> Any:
+    return _build("game", locate("game", part, trust), part, lambda name: None)
+
+
+def foreign_modules(parts: Iterable[Part]) -> set[str]:
+    modules = {str(part.get("_target_")).rpartition(".")[0] for part in parts} - {"torch.optim"}
+    return {module for module in modules if module.partition(".")[0] != "smallwits"}
+
+
+def locate(group: str, part: Part, trust: Collection[str]) -> type:
+    """A part's class. Run folders get shared, so nothing else that they name is imported."""
+    target = str(part.get("_target_"))
+    module, _, name = target.rpartition(".")
+    if foreign_modules([part]):
+        if module not in trust:
+            raise UserError(
+                f"the {group} is {target}, which is not part of smallwits;"
+                f" if you trust that code, add trust=[{module}]"
+            )
+        if str(Path.cwd()) not in sys.path:  # An installed command does not look here.
+            sys.path.append(str(Path.cwd()))
+    try:
+        cls = getattr(importlib.import_module(module), name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise UserError(f"cannot load the {group} {target} ({error}); check its _target_") from None
+    if not (isinstance(cls, type) and issubclass(cls, KINDS[group])):
+        raise UserError(f"{target} is no {group}; name a subclass of {KINDS[group][0].__name__}")
+    return cls
+
+
+def fits(cls: type, group: str, offered: type | None) -> bool:
+    """Whether `cls` accepts `offered`, or the lack of one, as its `group`."""
+    needs = parameters(cls)
+    if group not in needs:
+        # The learner uses every part but the evaluator; one that it ignores is a user's mistake.
+        return offered is None or not issubclass(cls, Learner) or group in ("game", "evaluator")
+    return issubclass(offered or NoneType, _accepted(needs[group]))
+
+
+def _accepted(hint: Any) -> tuple[type, ...]:
+    if get_origin(hint) in (Union, UnionType):
+        return tuple(kind for option in get_args(hint) for kind in _accepted(option))
+    if get_origin(hint) is Callable:
+        return _accepted(get_args(hint)[1])
+    return (object,) if hint is Any else (get_origin(hint) or hint,)
+
+
+def _check_fit(recipe: Recipe, classes: dict[str, type]) -> None:
+    for group in GROUPS:
+        for user, cls in classes.items():
+            if user != group and not fits(cls, group, classes.get(group)):
+                raise MisfitError(
+                    f"{recipe.name(group)} does not fit {recipe.name(user)}", group, user
+                )
+
+
+def _check_device(name: str) -> None:
+    kind, _, index = name.partition(":")
+    if name != "cpu" and not (kind == "cuda" and (name == kind or index.isdecimal())):
+        raise UserError(f"device={name} is not known; choose cpu, cuda or cuda:N")
+    if kind == "cuda" and int(index or 0) >= (found := torch.cuda.device_count()):
+        raise UserError(
+            f"device={name} needs a GPU, and PyTorch finds {found or 'none'}; use device=cpu"
+        )
+
+
+def _build(group: str, cls: type, part: Part, get: Callable[[str], Any]) -> Any:
+    names = list(parameters(cls))
+    leading = names[: FACTORY_ARGUMENTS.get(group, 0)]
+    needs = {name: get(name) for name in names if name in (*GROUPS, *SHARED_KEYS)}
+    options = {key: value for key, value in part.items() if key != "_target_"}
+    make = partial(
+        _construct, group, cls, **needs, **checked(cls, options, f"{group}.", [*needs, *leading])
+    )
+    return make if group in FACTORY_ARGUMENTS else make()
+
+
+def _construct(group: str, cls: type, /, *args: Any, **kwargs: Any) -> Any:
+    try:
+        return cls(*args, **kwargs)
+    except UserError:
+        raise
+    except ValueError as error:  # PyTorch's optimizers check their own ranges.
+        raise UserError(f"{error}; change that {group} setting") from error

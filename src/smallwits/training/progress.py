@@ -1,0 +1,42 @@
+"""A bar on a terminal, and plain lines anywhere else."""
+
+import sys
+
+from tqdm import tqdm
+
+from smallwits.evaluation import Metrics
+
+PLAIN_LINES = 10
+
+
+class Progress:
+    def __init__(self, done: int, budget: int, unit: str) -> None:
+        self.budget, self.unit = budget, unit
+        self.lines_due = done * PLAIN_LINES // budget
+        self.bar = tqdm(
+            initial=done,
+            total=budget,
+            unit=f" {unit}",
+            unit_scale=budget >= 10_000,
+            file=sys.stdout,
+            disable=not sys.stdout.isatty(),
+            dynamic_ncols=True,
+            bar_format="{percentage:3.0f}%|{bar}| {n_fmt}{unit}, {remaining} left{postfix}",
+        )
+
+    def advance(self, units: int) -> None:
+        self.bar.update(units)
+
+    def show(self, done: int, figures: Metrics) -> None:
+        text = ", ".join(
+            f"{tag.rpartition('/')[2]} {value:{',' if isinstance(value, int) else '.4g'}}"
+            for tag, value in figures.items()
+        )
+        if not self.bar.disable:
+            self.bar.set_postfix_str(text)
+        elif (due := done * PLAIN_LINES // self.budget) > self.lines_due:
+            self.lines_due = due
+            print(f"{done:>{len(f'{self.budget:,}')},} {self.unit}: {text}", flush=True)
+
+    def close(self) -> None:
+        self.bar.close()

@@ -1,0 +1,137 @@
+"""The run folder."""
+
+import json
+import os
+import subprocess
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import IO, Any
+
+import filelock
+import yaml
+
+from smallwits.errors import UserError
+from smallwits.learners import Learner
+from smallwits.training.assembly import assemble
+from smallwits.training.checkpoint import FORMAT_VERSION, Checkpoint, damaged
+from smallwits.training.recipe import Recipe
+
+CHECKPOINT = "checkpoint.pt"
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+
+    @classmethod
+    def at(cls, path: str | os.PathLike[str]) -> "Run":
+        """An existing run, by its folder or its checkpoint."""
+        folder = Path(path).expanduser()
+        run = cls(folder.parent if folder.name == CHECKPOINT else folder)
+        if not run.checkpoint_path.is_file():
+            inside = min(run.folder.glob(f"*/{CHECKPOINT}"), default=None)
+            example = f", such as {inside.parent}" if inside else ""
+            raise UserError(f"there is no {CHECKPOINT} in {path}; name a run's folder{example}")
+        return run
+
+    @property
+    def checkpoint_path(self) -> Path:
+        return self.folder / CHECKPOINT
+
+    @property
+    def result_path(self) -> Path:
+        return self.folder / "result.json"
+
+    @property
+    def result(self) -> dict[str, Any]:
+        return json.loads(self.result_path.read_text(encoding="utf-8"))
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Holds the folder. The system lets go if the process dies."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = filelock.FileLock(self.folder / ".lock").acquire(timeout=0)
+        except filelock.Timeout:
+            raise UserError(f"{self.folder} is in use by another run; wait for it to end") from None
+        with lock:
+            yield
+
+    def check_unused(self) -> None:
+        if self.checkpoint_path.exists():
+            raise UserError(
+                f"{self.folder} already holds a run; choose another folder,"
+                f" or continue it with: train resume={self.folder}"
+            )
+        if self.result_path.exists():
+            raise UserError(f"{self.folder} already holds a result; choose another folder")
+
+    def load(self) -> Checkpoint:
+        return Checkpoint.read(self.checkpoint_path)
+
+    def save(self, checkpoint: Checkpoint) -> None:
+        with _replacing(self.checkpoint_path) as file:
+            checkpoint.write(file)
+
+    @contextmanager
+    def restoring(self) -> Iterator[None]:
+        """Around `load_state_dict`: contents that do not fit their own recipe are damage."""
+        try:
+            yield
+        except UserError:
+            raise
+        except (LookupError, TypeError, AttributeError, ValueError, RuntimeError) as error:
+            raise damaged(self.checkpoint_path) from error
+
+    def learner(self, trust: Collection[str] = ()) -> Learner[Any]:
+        """The learner as last saved, on the CPU."""
+        checkpoint = self.load()
+        learner = assemble(replace(checkpoint.recipe, device="cpu"), trust).learner
+        with self.restoring():
+            learner.load_state_dict(checkpoint.learner)
+        return learner
+
+    def write_config(self, recipe: Recipe) -> None:
+        """For people. The copy that counts is in the checkpoint."""
+        with _replacing(self.folder / "config.yaml") as file:
+            file.write(config_text(recipe).encode())
+
+    def write_result(self, figures: Mapping[str, Any]) -> None:
+        result = {"format_version": FORMAT_VERSION, **figures, **_provenance()}
+        with _replacing(self.result_path) as file:
+            file.write(f"{json.dumps(result, indent=2)}\n".encode())
+
+
+def config_text(recipe: Recipe) -> str:
+    return yaml.safe_dump(asdict(recipe), sort_keys=False, allow_unicode=True)
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that is at all times either the old one or the whole new one."""
+    draft = path.with_name(f".{path.name}.part")
+    draft.unlink(missing_ok=True)
+    with draft.open("xb") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def _provenance() -> dict[str, str | None]:
+    facts: dict[str, str | None] = {"git_commit": None}
+    for package in ("smallwits", "torch", "numba", "numpy"):
+        try:
+            facts[f"version/{package}"] = version(package)
+        except PackageNotFoundError:  # A checkout that was never installed.
+            facts[f"version/{package}"] = None
+    checkout = Path(__file__).parents[3]
+    if (checkout / ".git").exists():
+        describe = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+        with suppress(OSError):
+            found = subprocess.run(describe, cwd=checkout, capture_output=True, text=True)
+            facts["git_commit"] = found.stdout.strip() or None
+    return facts

@@ -1,0 +1,48 @@
+"""Checks plain values against a constructor's annotations, so that a type is written once."""
+
+import inspect
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, get_type_hints
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from smallwits.errors import UserError, unknown_key
+
+LENIENT = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+
+def parameters(cls: Callable[..., object]) -> dict[str, Any]:
+    """A constructor's named parameters and their annotations."""
+    hints = get_type_hints(cls.__init__, include_extras=True)  # type: ignore[misc]
+    return {
+        name: hints.get(name, Any)
+        for name, parameter in inspect.signature(cls).parameters.items()
+        if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+    }
+
+
+def checked(
+    cls: Callable[..., object],
+    values: Mapping[str, Any],
+    prefix: str = "",
+    supplied: Collection[str] = (),
+) -> dict[str, Any]:
+    """`values` as keyword arguments for `cls`. `supplied` names those that the caller passes."""
+    hints = {name: hint for name, hint in parameters(cls).items() if name not in supplied}
+    arguments = {}
+    for name, value in values.items():
+        if name not in hints:
+            raise unknown_key(f"{prefix}{name}", hints)
+        arguments[name] = checked_value(f"{prefix}{name}", value, hints[name])
+    for name, parameter in inspect.signature(cls).parameters.items():
+        if name in hints and name not in values and parameter.default is parameter.empty:
+            raise UserError(f"{prefix}{name} is missing; give it a value")
+    return arguments
+
+
+def checked_value(key: str, value: Any, hint: Any) -> Any:
+    try:
+        return TypeAdapter(hint, config=LENIENT).validate_python(value)
+    except ValidationError as error:
+        reason = error.errors()[0]["msg"].replace("Input should", "it should")
+        raise UserError(f"{key}={value} is not valid: {reason}") from None

@@ -1,0 +1,140 @@
+"""The only training loop."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Collection
+from contextlib import closing
+
+import torch
+
+from smallwits.errors import UserError
+from smallwits.evaluation import Metrics, Report
+from smallwits.training.assembly import assemble
+from smallwits.training.board import Board
+from smallwits.training.checkpoint import Checkpoint
+from smallwits.training.progress import Progress
+from smallwits.training.recipe import Recipe
+from smallwits.training.run import Run
+from smallwits.training.signals import Stopped, deferred_signals
+
+DEFAULT_AUDIT_EVERY = {"games": 20_000, "epochs": 10}
+
+
+class Trainer:
+    """Owns the budget, the audit schedule, the logs and the checkpoints, for any learner."""
+
+    def __init__(self, recipe: Recipe, run: Run, trust: Collection[str] = ()) -> None:
+        torch.set_num_threads(recipe.threads)
+        parts = assemble(recipe, trust)
+        self.recipe, self.run = recipe, run
+        self.learner, self.evaluator = parts.learner, parts.evaluator
+        self.budget: int = getattr(recipe, self.learner.unit)
+        self.audit_every = recipe.audit_every or DEFAULT_AUDIT_EVERY[self.learner.unit]
+        # The learner's figures since the last audit, each times the units that it covers.
+        self.window: defaultdict[str, float] = defaultdict(float)
+        self.window_units = 0
+        self.latest: Metrics = {}
+        self.seconds = 0.0
+
+    def train(self, resume: bool = False) -> Report:
+        """Spends the budget, writes result.json and returns the closing report."""
+        learner = self.learner
+        with self.run.locked(), deferred_signals() as signals:
+            if resume:
+                self._restore()
+            else:
+                self.run.check_unused()
+            names = " ".join(self.recipe.name(group) for group in ("game", "model", "learner"))
+            print(f"{names} seed={self.recipe.seed} {learner.unit}={self.budget}")
+            print(learner.describe(), flush=True)
+            self.run.write_config(self.recipe)
+            if learner.progress < self.budget:
+                self.run.result_path.unlink(missing_ok=True)  # It describes the old weights.
+
+            with closing(Board(self.run.folder, learner.progress + 1 if resume else 0)) as board:
+                board.describe(self.recipe)
+                if not resume:
+                    self._audit(board)
+                self._save()
+                self._loop(board, signals)
+                report = learner.report() + self.evaluator.report(learner.agent())
+                board.log(learner.progress, self._unlogged(report.metrics), {})
+            facts = {"seed": self.recipe.seed, "device": self.recipe.device}
+            timing = {"train/seconds": round(self.seconds, 3)}
+            self.run.write_result(self.latest | report.metrics | timing | facts)
+        return report
+
+    def _loop(self, board: Board, signals: list[int]) -> None:
+        learner = self.learner
+        with closing(Progress(learner.progress, self.budget, learner.unit)) as progress:
+            while learner.progress < self.budget:
+                due = min(
+                    (learner.progress // self.audit_every + 1) * self.audit_every, self.budget
+                )
+                progress.advance(self._step(due - learner.progress))
+                if learner.progress >= due:
+                    self._audit(board)
+                    shown = ("train/loss", *self.evaluator.headline)
+                    progress.show(due, {k: self.latest[k] for k in shown if k in self.latest})
+                if learner.progress >= due or signals:
+                    self._save()
+                if signals:
+                    raise Stopped(signals[0], self.run.folder)
+
+    def _step(self, limit: int) -> int:
+        before, started = self.learner.progress, time.perf_counter()
+        metrics = self.learner.step(limit)
+        self.seconds += time.perf_counter() - started
+        units = self.learner.progress - before
+        for tag, value in metrics.items():
+            if not math.isfinite(value):
+                raise UserError(
+                    f"{tag} became NaN after {self.learner.progress:,} {self.learner.unit};"
+                    f" train again with a lower optimizer.lr (the last good checkpoint is in"
+                    f" {self.run.folder})"
+                )
+            self.window[tag] += value * units
+        self.window_units += units
+        return units
+
+    def _audit(self, board: Board) -> None:
+        agent = self.learner.agent()
+        self.latest = {
+            f"train/{self.learner.unit}": self.learner.progress,
+            **{tag: total / self.window_units for tag, total in self.window.items()},
+            **self.learner.report().metrics,
+            **self.evaluator.measure(agent),
+        }
+        self.window.clear()
+        self.window_units = 0
+        board.log(self.learner.progress, self.latest, self.evaluator.pictures(agent))
+
+    def _unlogged(self, metrics: Metrics) -> Metrics:
+        return {tag: value for tag, value in metrics.items() if tag not in self.latest}
+
+    def _save(self) -> None:
+        state = {
+            "window": dict(self.window),
+            "window_units": self.window_units,
+            "latest": self.latest,
+            "seconds": self.seconds,
+            "random_state": torch.get_rng_state(),  # Ours never draw from it; dropout does.
+        }
+        self.run.save(Checkpoint(self.recipe, self.learner.state_dict(), state))
+
+    def _restore(self) -> None:
+        checkpoint = self.run.load()
+        with self.run.restoring():
+            self.learner.load_state_dict(checkpoint.learner)
+            self.window.update(checkpoint.trainer["window"])
+            self.window_units = checkpoint.trainer["window_units"]
+            self.latest = checkpoint.trainer["latest"]
+            self.seconds = checkpoint.trainer["seconds"]
+            torch.set_rng_state(checkpoint.trainer["random_state"])
+        if self.budget < self.learner.progress:
+            unit = self.learner.unit
+            raise UserError(
+                f"{self.run.folder} is already at {self.learner.progress:,} {unit};"
+                f" give a larger {unit}= to extend it"
+            )
