@@ -1,5 +1,6 @@
 defaults:
   - common
+  - parts
   - _self_
 
 agent: null  # A run folder or a built-in name. null: the newest run.

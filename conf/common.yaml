@@ -1,14 +1,7 @@
-# What every command shares. A model or a game may pick options for the groups above its own, so
-# each command lists them all.
+# What every command shares.
 defaults:
-  - evaluator: null
-  - optimizer: null
-  - encoding: null
-  - learner: null
-  - model: null
-  - game: null
-  - override hydra/job_logging: none
   - _self_
+  - override hydra/job_logging: none
 
 trust: []  # Your own modules, whose classes a stored run may load.
 

@@ -1,10 +1,12 @@
 defaults:
   - common
+  - parts
   - _self_
 
 agent: null  # A run folder or a built-in name. null: the newest run.
 opponent: random
 games: 10000
+best_move: false  # true: a matchbox agent plays its fullest colour, and draws no bead.
 seed: 0
 
 hydra:

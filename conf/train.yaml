@@ -1,18 +1,23 @@
 defaults:
   - common
   - _self_
+  # A group's option may pick other options in the groups above it.
+  - player: null
+  - data: null
+  - evaluator: audit
+  - optimizer: amsgrad
+  - encoding: onehot
+  - learner: td
+  - model: value_net
+  - game: tictactoe
   - optional tuned: ${game}_${model}_${learner}
   - experiment: null
-  - override evaluator: audit
-  - override optimizer: amsgrad
-  - override encoding: onehot
-  - override learner: td
-  - override model: value_net
-  - override game: tictactoe
 
 seed: 0
 games: 1000000  # The budget of a learner that plays.
 epochs: 200  # The budget of a learner that studies a data set.
+folds: null  # Cross-validate in so many folds,
+folds_by: rows  # split by rows, board or symmetry.
 audit_every: null  # Audit, log and save this often. null: 20,000 games or 10 epochs.
 device: cpu
 threads: 1

@@ -2,7 +2,7 @@
 # The default recipe in few, large updates: for autograd, and so for a GPU or your own model.
 compiled: false
 optimizer:
-  lr: 1e-2
+  lr: 5e-3
 learner:
-  parallel_games: 1000
+  parallel_games: 2000
   batch_size: 256

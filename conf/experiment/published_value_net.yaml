@@ -10,5 +10,5 @@ learner:
   exploration: 0.5
   discount: 1
   finished_by_rules: false
-  update_floor: 1
+  update_per_error: null
   parallel_games: 500  # With 1, play and updates alternate exactly as published.

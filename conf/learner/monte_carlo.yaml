@@ -5,4 +5,4 @@ defaults:
 
 target: result
 exploration: 0.5
-update_floor: 1  # A result is noisy, so learning by error would favour the surprises.
+update_per_error: null  # A result is noisy, so learning by error would favour the surprises.

@@ -1,3 +1,5 @@
-_target_: torch.optim.Adam
-lr: 1e-4
-weight_decay: 0
+defaults:
+  - amsgrad
+  - _self_
+
+amsgrad: false

@@ -33,6 +33,12 @@ class Encoding(ABC):
         player = self.game.player(state).float()
         return player if self.mover_view else torch.ones_like(player)
 
+    def shown_moves(self, state: State) -> Tensor:
+        """[batch, moves]: the real move behind each move of the position as it is shown."""
+        if self.symmetry:
+            return self.game.canonical(state)[1]
+        return torch.arange(self.game.num_moves, device=state.device).expand(len(state), -1)
+
     @property
     def width(self) -> int:
         return self(self.game.initial(1, "cpu")).shape[1]

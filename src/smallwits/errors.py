@@ -8,6 +8,10 @@ class UserError(ValueError):
     """Bad input. The message names the cause and the fix."""
 
 
+def error_line(error: Exception) -> str:
+    return f"error: {' '.join(str(error).splitlines())}"
+
+
 def one_of(choices: Iterable[str]) -> str:
     """'a, b or c'."""
     *others, last = choices

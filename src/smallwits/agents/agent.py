@@ -14,6 +14,9 @@ class Agent(ABC):
     game: Game
     score_name = "chance"
     """What `scores` holds, as a column heading."""
+    best_name = "its best move"
+    drawn_name: str | None = None
+    """How it picks a move in play, if that is not simply one of its best."""
 
     @abstractmethod
     def policy(self, state: State) -> Tensor:
@@ -31,9 +34,23 @@ class Agent(ABC):
         """[batch]: one move per position, drawn from the policy."""
         return torch.multinomial(self.policy(state), 1, generator=generator)[:, 0]
 
+    @property
+    def play_name(self) -> str:
+        return self.drawn_name or self.best_name
+
     def move(self, position: str) -> int:
         """Its best move in a typed position; the lowest, if several tie."""
         return int(self.best_moves(self.game.parse_unfinished(position))[0].nonzero()[0])
+
+
+class BestMoves(Agent):
+    """Another agent, held to its best moves."""
+
+    def __init__(self, agent: Agent) -> None:
+        self.agent, self.game, self.best_name = agent, agent.game, agent.best_name
+
+    def policy(self, state: State) -> Tensor:
+        return in_proportion(self.agent.best_moves(state))
 
 
 def is_greatest(scores: Tensor, legal: Tensor) -> Tensor:
@@ -44,4 +61,4 @@ def is_greatest(scores: Tensor, legal: Tensor) -> Tensor:
 
 def in_proportion(weights: Tensor) -> Tensor:
     """Each row scaled to sum to 1. A mask gives the uniform choice among its moves."""
-    return weights / weights.sum(1, keepdim=True).clamp(min=1)
+    return (weights / weights.sum(1, keepdim=True)).nan_to_num()

@@ -11,6 +11,8 @@ from smallwits.games.solver import solve
 
 
 class RandomAgent(Agent):
+    drawn_name = "a random move"
+
     def __init__(self, game: Game) -> None:
         self.game = game
 

@@ -1,17 +1,17 @@
 """The commands: the only place that knows Hydra."""
 
-import os
 import signal
 import sys
 from importlib import import_module
 
-from smallwits.errors import UserError, one_of
+from smallwits.errors import UserError, error_line, one_of
 
 COMMANDS = {
     "train": "train an agent and audit it",
     "evaluate": "audit an agent, and play a match",
     "play": "play against an agent in the terminal",
     "analyze": "show what an agent thinks of each move",
+    "export": "write every position and its best moves to a file",
 }
 SIGNALLED = 128
 """Shells report death by a signal as this plus its number."""
@@ -30,12 +30,7 @@ def main(command: str | None = None) -> None:
         job = import_module(f"smallwits.cli.{command}").job
         import_module("smallwits.cli.config").launch(command, job, arguments)
     except UserError as error:
-        sys.exit(f"error: {' '.join(str(error).splitlines())}")
-    except BrokenPipeError:  # As after `| head`. Python would complain again while exiting.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
-    except OSError as error:
-        sys.exit(f"error: cannot use {error.filename or 'a file'}: {error.strerror or error}")
+        sys.exit(error_line(error))
     except KeyboardInterrupt as stop:
         sys.exit(SIGNALLED + getattr(stop, "signal_number", signal.SIGINT))
 

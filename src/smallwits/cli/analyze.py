@@ -36,7 +36,7 @@ def analysis(agent: Agent, state: State) -> str:
     for move in sorted(graph.legal[node].nonzero()[:, 0].tolist(), key=lambda m: -scores[m]):
         verdict = VERDICTS[int(solution.move_values[node, move])]
         verdict += " at once" if solution.wins_at_once[node, move] else ""
-        remark = "<- its best move" if best[move] else ""
+        remark = f"<- {agent.best_name}" if best[move] else ""
         remark += ", a mistake" if best[move] and not solution.optimal[node, move] else ""
         lines.append(f"{move:>4}  {show_score(scores[move]):>11}  {verdict:<12}  {remark}".rstrip())
     return "\n".join(lines)

@@ -25,6 +25,7 @@ class TerminalGame:
     def play(self) -> None:
         game = self.game
         print(f"You are {seat_name(self.seat)}. Type a move's number, or hint, undo or quit.")
+        print(f"The agent plays {self.agent.play_name}.")
         while not game.finished(self.state).item():
             if game.player(self.state).item() == self.seat:
                 print(f"\n{self._board_and_moves()}\n")
@@ -62,7 +63,8 @@ class TerminalGame:
         perfect = PerfectAgent(self.game)
         moves = perfect.best_moves(self.state)[0].nonzero()[:, 0].tolist()
         value = solve(perfect.graph).move_values[perfect.graph.nodes(self.state)].max()
-        return f"Hint: play {one_of(map(str, moves))}. With perfect play it is a {VERDICTS[int(value)]}."
+        choices, verdict = one_of(map(str, moves)), VERDICTS[int(value)]
+        return f"Hint: play {choices}. With perfect play it is a {verdict}."
 
     def _board_and_moves(self) -> str:
         legal, (rows, columns) = self._legal_moves(), self.game.move_grid

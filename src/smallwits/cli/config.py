@@ -13,11 +13,14 @@ import hydra
 import yaml
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from smallwits.cli.overrides import key_of, quoted
-from smallwits.errors import UserError, one_of, unknown_key
+from smallwits.errors import UserError, error_line, one_of, unknown_key
+from smallwits.jit import announce_compiling
+from smallwits.training.recipe import GROUPS, Recipe
 
 PACKAGE = Path(__file__).parents[1]
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
@@ -34,6 +37,7 @@ class Job:
     """The keys that the user gave."""
     folder: Path
     search_path: list[Path]
+    in_sweep: bool
 
     @classmethod
     def of(cls, config: DictConfig, hydra_config: Any, folder: str) -> "Job":
@@ -44,17 +48,25 @@ class Job:
             choices={
                 group: option
                 for group, option in runtime.choices.items()
-                if option and not group.startswith(("hydra/", "tuned"))
+                if option and group in (*GROUPS, "experiment")
             },
             typed=[key_of(override) for override in (*overrides.task, *overrides.hydra)],
             folder=Path(folder),
+            in_sweep=hydra_config.mode is RunMode.MULTIRUN,
             search_path=[Path(s.path) for s in runtime.config_sources if s.schema == "file"],
         )
+
+    def recipe(self) -> Recipe:
+        """What a `train` job asks for."""
+        values = {key: v for key, v in self.values.items() if key not in ("resume", "trust")}
+        return Recipe.from_dict(values | {"choices": self.choices})
 
     def options(self, group: str) -> dict[str, dict[str, Any]]:
         """Each option of a config group, and the part that it describes."""
         files = sorted(file for path in self.search_path for file in path.glob(f"{group}/*.yaml"))
-        contents = {file.stem: yaml.safe_load(file.read_bytes()) or {} for file in files}
+        contents: dict[str, Any] = {
+            file.stem: yaml.safe_load(file.read_bytes()) or {} for file in files
+        }
         return {name: content.get(group, content) for name, content in contents.items()}
 
 
@@ -63,16 +75,25 @@ def launch(command: str, function: Callable[[Job], None], arguments: Sequence[st
 
     def task(config: DictConfig) -> None:
         hydra_config = HydraConfig.get()
-        job = Job.of(config, hydra_config, hydra_config.runtime.output_dir)
+        folder = hydra_config.runtime.output_dir
         try:
-            function(job)
+            with _one_line_errors():
+                function(Job.of(config, hydra_config, folder))
+        except UserError as error:
+            if hydra_config.mode is RunMode.RUN:
+                sys.exit(error_line(error))  # Hydra would add a line of its own to an exception.
+            print(error_line(error), file=sys.stderr)
+            raise UserError(
+                f"job {hydra_config.job.num} failed, and was the first to: {error}"
+            ) from None
         finally:
-            if job.folder != Path.cwd():
+            if Path(folder) != Path.cwd():
                 with suppress(OSError):  # Hydra made the folder. If nothing came of it, it goes.
-                    job.folder.rmdir()
+                    Path(folder).rmdir()
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors instead of printing them.
     sys.argv[1:] = quoted(arguments)
+    announce_compiling()
     with _one_line_errors():
         hydra.main(str(CONF), command, version_base="1.3")(task)()
 
@@ -91,6 +112,13 @@ def _one_line_errors() -> Iterator[None]:
         yield
     except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
         raise _explain(error) from None
+    except BrokenPipeError:  # As after `| head`. Python would complain again while exiting.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        raise UserError(
+            f"cannot use {error.filename or 'a file'}: {error.strerror or error}"
+        ) from error
 
 
 def _explain(error: Exception) -> UserError:

@@ -4,7 +4,16 @@ from collections.abc import Sequence
 
 from hydra.core.override_parser.types import Quote, QuotedString
 
-TEXT_KEYS = {"agent", "opponent", "position", "resume", "hydra.run.dir", "hydra.sweep.dir"}
+TEXT_KEYS = {
+    "agent",
+    "opponent",
+    "position",
+    "resume",
+    "path",
+    "data.path",
+    "hydra.run.dir",
+    "hydra.sweep.dir",
+}
 """Their values are text. Hydra would reject `données`, `run (1)` or `x|o`, and read 007 as 7."""
 SWEEP_FLAGS = ("-m", "--multirun")
 

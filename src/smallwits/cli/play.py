@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
+from smallwits.agents.agent import BestMoves
 from smallwits.bounds import Seed
 from smallwits.cli.board_game import TerminalGame
 from smallwits.cli.config import Job
@@ -15,6 +16,7 @@ from smallwits.games.game import SEATS
 @dataclass
 class Play(Request):
     seat: Literal["x", "o", "X", "O"]
+    best_move: bool
     seed: Seed | None
 
 
@@ -23,4 +25,6 @@ def job(job: Job) -> None:
     agent = request.load(job)
     seed = secrets.randbits(63) if request.seed is None else request.seed
     with suppress(EOFError):
-        TerminalGame(agent, SEATS[request.seat.upper()], seed).play()
+        TerminalGame(
+            BestMoves(agent) if request.best_move else agent, SEATS[request.seat.upper()], seed
+        ).play()

@@ -1,6 +1,7 @@
 """`train`, from the command line and from Python."""
 
 import os
+import shlex
 import shutil
 from contextlib import suppress
 from dataclasses import replace
@@ -9,7 +10,7 @@ from pathlib import Path
 from smallwits.cli.config import Job, compose
 from smallwits.cli.hints import next_command, short_path, tensorboard_command
 from smallwits.errors import UserError, one_of
-from smallwits.training.assembly import MisfitError, fits, foreign_modules, locate
+from smallwits.training.assembly import MisfitError, fits, foreign_modules, locate, without_unused
 from smallwits.training.recipe import ADJUSTABLE, Recipe
 from smallwits.training.run import Run
 from smallwits.training.settings import checked_value
@@ -29,6 +30,9 @@ def job(job: Job) -> None:
     except Stopped as stop:
         resume = next_command("train", f"resume={short_path(stop.folder)}")
         print(f"\nStopped and saved. To go on: {resume}")
+        if job.in_sweep:
+            folder = shlex.quote(f"hydra.sweep.dir={short_path(job.folder.parent)}")
+            print(f"To finish the whole sweep, repeat its command with {folder}")
         raise
     trusting = [f"trust=[{','.join(trust)}]"] if trust else []
     print(f"\nSee the curves: {tensorboard_command(run.folder)}")
@@ -36,20 +40,27 @@ def job(job: Job) -> None:
 
 
 def _train(job: Job) -> tuple[Run, list[str]]:
-    values = dict(job.values)
-    resume = checked_value("resume", values.pop("resume"), str | None)
-    trust = checked_value("trust", values.pop("trust"), list[str])
-    recipe = Recipe.from_dict(values | {"choices": job.choices})
+    resume = checked_value("resume", job.values["resume"], str | None)
+    trust = checked_value("trust", job.values["trust"], list[str])
+    recipe = job.recipe()
     # The user wrote this config, so its modules are theirs. A stored one has no such standing.
     trust = sorted({*trust, *foreign_modules(recipe.parts().values())})
     run = Run(Path(short_path(job.folder)))
-    if resume is not None:
+    if resume is None:
+        recipe = without_unused(recipe, [key.partition(".")[0] for key in job.typed], trust)
+    else:
         recipe, run = _resumed(Run.at(resume), recipe, job)
+    again = resume is None and job.in_sweep and run.checkpoint_path.exists()
+    if again:
+        _check_same_job(run, recipe)
+        if run.result_path.exists():
+            print(f"Already finished: {run.folder}")
+            return run, trust
     try:
         trainer = Trainer(recipe, run, trust)
     except MisfitError as misfit:
         raise UserError(f"{misfit}; choose {_alternatives(misfit, recipe, job, trust)}") from None
-    print(f"\n{trainer.train(resume is not None).text}")
+    print(f"\n{trainer.train(again or resume is not None).text}")
     return run, trust
 
 
@@ -60,7 +71,7 @@ def _resumed(run: Run, asked: Recipe, job: Job) -> tuple[Recipe, Run]:
     for key in job.typed:
         if key not in ADJUSTABLE and key in now and before.get(key) != now[key]:
             raise UserError(
-                f"{run.folder} was trained with {key}={before.get(key)}, and a resume cannot make"
+                f"{run.folder} was trained with {key}={before.get(key, 'null')}, and a resume cannot make"
                 f" it {now[key]}; leave that out, or start a new run"
             )
     recipe = replace(stored, **{key: now[key] for key in job.typed if key in ADJUSTABLE})
@@ -72,6 +83,16 @@ def _resumed(run: Run, asked: Recipe, job: Job) -> tuple[Recipe, Run]:
         branch.folder.mkdir(parents=True, exist_ok=True)
         shutil.copy(file, branch.folder)
     return recipe, branch
+
+
+def _check_same_job(run: Run, asked: Recipe) -> None:
+    before, now = run.load().recipe.flat(), asked.flat()
+    for key in before | now:
+        if before.get(key) != now.get(key):
+            raise UserError(
+                f"{run.folder} holds a run with {key}={before.get(key)}, not {now.get(key)};"
+                " repeat the first command exactly, or choose another hydra.sweep.dir"
+            )
 
 
 def _alternatives(misfit: MisfitError, recipe: Recipe, job: Job, trust: list[str]) -> str:

@@ -60,7 +60,8 @@ def audit(agent: Agent) -> Audit:
     graph = state_graph(agent.game)
     solution = solve(graph)
     policy = _policy_table(agent, graph)
-    best = graph.legal & (policy == policy.amax(1, keepdim=True))
+    best = torch.zeros_like(graph.legal)
+    best[~graph.is_finished] = agent.best_moves(graph.states[~graph.is_finished])
     can_win = solution.wins_at_once.any(1)
     return Audit(
         positions=int((~graph.is_finished).sum()),

@@ -28,33 +28,40 @@ class Auditor(Evaluator[Agent]):
 
     def report(self, agent: Agent) -> Report:
         result = audit(agent)
-        return Report(result.metrics(), f"{_figures(result)}\n\n{self._verdict(result)}")
-
-    def _verdict(self, result: Audit) -> str:
-        losses = {name: s.shortest_loss for name, s in result.seats.items() if s.shortest_loss}
-        if not losses:
-            return "It cannot be beaten: no line of play defeats its best moves, in either seat."
-        seat = min(losses, key=lambda name: len(losses[name]))
-        return (
-            f"It can be beaten as {' and as '.join(losses)}."
-            f" The shortest game that beats its best moves, where it plays {seat}:\n\n"
-            + show_game(self.game, losses[seat])
-        )
+        return Report(result.metrics(), f"{_figures(result, agent)}\n\n{_verdict(result, agent)}")
 
 
-def _figures(result: Audit) -> str:
+def _figures(result: Audit, agent: Agent) -> str:
     lines = [
-        f"Audit of all {result.positions:,} unfinished positions",
+        f"Audit of {agent.best_name} in all {result.positions:,} unfinished positions",
         f"  mistakes      {result.mistakes:,}",
         f"  missed wins   {result.missed_wins:,}",
+        "  losing lines  "
+        + ", ".join(f"{s.losing_lines:,} as {n}" for n, s in result.seats.items()),
+        f"Exact chances when it plays {agent.play_name}",
     ]
     for name, seat in result.seats.items():
-        win, draw, loss = seat.versus_random
-        lines += [
-            f"  as {name}          {seat.losing_lines:,} losing lines;"
-            f" against a random player it wins {win:.2%}, draws {draw:.2%}, loses {loss:.2%}"
-        ]
+        win, draw, loss = map(_percent, seat.versus_random)
+        lines.append(
+            f"  as {name}: against a random player it wins {win}, draws {draw} and loses {loss};"
+            f" against its worst opponent it loses {_percent(seat.exploitability)}"
+        )
     return "\n".join(lines)
+
+
+def _percent(chance: float) -> str:
+    return "under 0.01%" if 0 < chance < 1e-4 else f"{chance:.2%}"
+
+
+def _verdict(result: Audit, agent: Agent) -> str:
+    losses = {name: s.shortest_loss for name, s in result.seats.items() if s.shortest_loss}
+    if not losses:
+        return f"It cannot be beaten, in either seat, when it plays {agent.best_name}."
+    seat = min(losses, key=lambda name: len(losses[name]))
+    return (
+        f"It can be beaten as {' and as '.join(losses)} when it plays {agent.best_name}."
+        f" The shortest such game, where it is {seat}:\n\n{show_game(agent.game, losses[seat])}"
+    )
 
 
 def show_game(game: Game, moves: Sequence[int]) -> str:

@@ -1,9 +1,11 @@
 """95% intervals."""
 
+from collections.abc import Sequence
+from statistics import fmean, stdev
 from typing import NamedTuple
 
 
-class Share(NamedTuple):
+class Estimate(NamedTuple):
     value: float
     low: float
     high: float
@@ -11,12 +13,24 @@ class Share(NamedTuple):
     def __str__(self) -> str:
         return f"{self.value:.2%} ({self.low:.2%} to {self.high:.2%})"
 
+    def within(self, least: float, most: float) -> "Estimate":
+        return Estimate(self.value, max(self.low, least), min(self.high, most))
+
     def metrics(self, tag: str) -> dict[str, float]:
         return {tag: self.value, f"{tag}_low": self.low, f"{tag}_high": self.high}
 
 
-def wilson(successes: int, trials: int) -> Share:
+def wilson(successes: int, trials: int) -> Estimate:
     from scipy.stats import binomtest  # Slow to import, and most runs need no interval.
 
     low, high = binomtest(successes, trials).proportion_ci(method="wilson")
-    return Share(successes / trials, float(low), float(high))
+    return Estimate(successes / trials, float(low), float(high))
+
+
+def mean_interval(samples: Sequence[float]) -> Estimate:
+    """Student's interval for the mean of at least two samples."""
+    from scipy.special import stdtrit
+
+    mean, count = fmean(samples), len(samples)
+    margin = float(stdtrit(count - 1, 0.975)) * stdev(samples) / count**0.5
+    return Estimate(mean, mean - margin, mean + margin)

@@ -21,7 +21,7 @@ class Match:
     results: dict[str, Counter[int]]
     """By the agent's seat: how many games it won (+1), drew (0) and lost (-1)."""
 
-    def report(self, opponent: str) -> Report:
+    def report(self, title: str) -> Report:
         total = sum(self.results.values(), Counter[int]())
         games = total.total()
         net = (total[1] - total[-1]) / games
@@ -32,7 +32,7 @@ class Match:
             "match/stderr": stderr,
             "match/conf": net - 2 * stderr,
         }
-        lines = [f"Match against {opponent}: {games:,} games, with 95% intervals"]
+        lines = [f"Match of {title}", f"  {games:,} games, with 95% intervals"]
         for name, result in RESULTS.items():
             share = wilson(total[result], games)
             metrics |= share.metrics(f"match/{name}_rate")

@@ -92,7 +92,10 @@ class Game(Rules):
         return images[torch.arange(len(state), device=state.device), chosen], moves[chosen]
 
     def parse_unfinished(self, text: str) -> State:
-        state = self.parse(text)
+        try:
+            state = self.parse(text)
+        except ValueError as error:  # A user's own game raises the plain kind.
+            raise UserError(str(error)) from error
         if self.finished(state).item():
             raise UserError(f"the game is over in {text!r}; give a position with a move to make")
         return state

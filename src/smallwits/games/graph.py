@@ -31,6 +31,8 @@ class StateGraph(Rules):
     """[nodes, width]: each node as the game writes it."""
     children: Tensor
     """[nodes, moves]: the node itself where the move is illegal."""
+    depths: Tensor
+    """The fewest moves that lead to each node."""
     legal: Tensor
     players: Tensor
     outcomes: Tensor
@@ -127,6 +129,9 @@ def state_graph(game: Game) -> StateGraph:
         max_length=game.max_length,
         states=every,
         children=torch.cat(children),
+        depths=torch.cat(
+            [layer.new_full((len(layer),), d).long() for d, layer in enumerate(children)]
+        ),
         legal=game.legal_moves(every),
         players=game.player(every).float(),
         outcomes=game.outcome(every).float(),

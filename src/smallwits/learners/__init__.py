@@ -1,6 +1,10 @@
-"""The ways an agent is taught."""
+"""The ways an agent is taught, and the data sets that it is taught from."""
 
+from smallwits.learners.beads import Beads
+from smallwits.learners.data import DataSet
 from smallwits.learners.learner import Learner
+from smallwits.learners.move_labels import MoveLabels
 from smallwits.learners.self_play import SelfPlay
+from smallwits.learners.supervised import Supervised
 
-__all__ = ["Learner", "SelfPlay"]
+__all__ = ["Beads", "DataSet", "Learner", "MoveLabels", "SelfPlay", "Supervised"]

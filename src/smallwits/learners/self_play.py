@@ -5,11 +5,13 @@ from typing import Annotated, Any, Literal, NamedTuple
 import torch
 from pydantic import Field
 from torch import Tensor
+from torch.optim import LBFGS
 
 from smallwits.agents import Agent
 from smallwits.agents.afterstate import AfterstateAgent
-from smallwits.bounds import BatchSize, NonNegative, Probability
+from smallwits.bounds import BatchSize, Probability
 from smallwits.encodings import Encoding
+from smallwits.errors import UserError
 from smallwits.evaluation.evaluator import Metrics, Report
 from smallwits.games import Game
 from smallwits.learners.learner import Learner
@@ -29,6 +31,10 @@ class Lessons(NamedTuple):
     """Which game each row is from, counted from the start of the run."""
     outcomes: Tensor
 
+    def rest(self, rows: int, games: int) -> "Lessons":
+        features, targets, game_of_row, outcomes = self
+        return Lessons(features[rows:], targets[rows:], game_of_row[rows:], outcomes[games:])
+
 
 class SelfPlay(Learner[Agent]):
     """Plays `parallel_games` with the weights as they stand, then learns from them in order."""
@@ -44,8 +50,8 @@ class SelfPlay(Learner[Agent]):
         exploration: Probability,
         discount: Annotated[float, Field(gt=0, le=1)],
         finished_by_rules: bool,
+        update_per_error: Annotated[float, Field(ge=0, le=100)] | None,
         update_floor: Probability,
-        update_per_error: NonNegative,
         parallel_games: Annotated[int, Field(ge=1, le=100_000)],
         batch_size: BatchSize,
         seed: int = 0,
@@ -53,9 +59,13 @@ class SelfPlay(Learner[Agent]):
         compiled: bool = True,
     ) -> None:
         network = model(encoding.width, 1).to(device)
-        self.updater = Updater(
-            network, optimizer(network.parameters()), Head.VALUE, batch_size, compiled
-        )
+        descent = optimizer(network.parameters())
+        if isinstance(descent, LBFGS):
+            raise UserError(
+                "optimizer=lbfgs needs a fixed data set; choose optimizer=amsgrad, adam or sgd,"
+                " or learner=supervised"
+            )
+        self.updater = Updater(network, descent, Head.VALUE, batch_size, compiled)
         self.player = AfterstateAgent(
             game, encoding, network, finished_by_rules, torch.device(device)
         )
@@ -79,7 +89,7 @@ class SelfPlay(Learner[Agent]):
         else:
             rows = int((lessons.game_of_row < self.progress).sum())
             rows -= rows % self.updater.batch_size
-            self.pending = Lessons(*(part[rows:] for part in lessons[:3]), lessons.outcomes[games:])
+            self.pending = lessons.rest(rows, games)
         loss = self.updater(lessons.features[:rows], lessons.targets[:rows])
         tally = Tally.of(lessons.outcomes[:games])
         self.tally = self.tally.plus(tally)
@@ -121,14 +131,14 @@ class SelfPlay(Learner[Agent]):
         outcomes = rules.outcome(games.states[:, -1])
         states, targets = games.states.flatten(0, 1), self._targets(games, outcomes).flatten()
 
-        wanted = games.played.flatten()
+        updates = games.played.flatten().long()
         if self.player.finished_by_rules:
-            wanted = wanted & ~rules.finished(states)
-        if self.update_floor < 1:
-            chance = self.update_floor + self.update_per_error * (targets - value(states)).abs()
-            draw = torch.rand(len(states), generator=generator, device=states.device)
-            wanted = wanted & ~(draw >= chance)  # A NaN is kept, for the trainer to see.
-        rows = wanted.nonzero()[:, 0]
+            updates *= ~rules.finished(states)
+        if self.update_per_error is not None:
+            errors = (targets - value(states)).abs().nan_to_num(1)  # The trainer must see a NaN.
+            rounding = torch.rand(len(states), generator=generator, device=states.device)
+            updates *= (self.update_floor + self.update_per_error * errors + rounding).long()
+        rows = torch.repeat_interleave(updates)
         states = states[rows]
         return Lessons(
             features=positions.features(states),

@@ -11,15 +11,12 @@ from smallwits.models import kernels
 from smallwits.models.heads import Head
 from smallwits.models.mlp import MLP
 
-MAX_WORK = 1_000_000
-"""Weights times batch size. Above this, matrix products repay autograd's overhead."""
-
 ACTIVATIONS = {nn.Tanh: kernels.TANH, nn.ReLU: kernels.RELU}
 UNSUPPORTED_SETTINGS = ("maximize", "momentum", "decoupled_weight_decay", "differentiable")
 
 
-def obstacle(network: nn.Module, optimizer: Optimizer, batch_size: int) -> str | None:
-    """Why the compiled routine would not do what autograd does, or would do it slower."""
+def obstacle(network: nn.Module, optimizer: Optimizer) -> str | None:
+    """Why the compiled routine would not do what autograd does."""
     parameters = list(network.parameters())
     if any(p.device.type != "cpu" or p.dtype != torch.float32 for p in parameters):
         return "the weights are not float32 on the CPU"
@@ -34,8 +31,6 @@ def obstacle(network: nn.Module, optimizer: Optimizer, batch_size: int) -> str |
         return "some weights are frozen"
     if any(_has_hooks(part) for part in (*network.modules(), *parameters, optimizer)):
         return "a hook is registered"
-    if batch_size * sum(p.numel() for p in parameters) > MAX_WORK:
-        return "it is faster at this size"
     return None
 
 
@@ -88,6 +83,7 @@ class CompiledUpdates:
             steps_done=int(self.states[0]["step"]) if self.adam else 0,
         )
         rows = kernels.Rows(features.contiguous().numpy(), targets.contiguous().numpy())
+        batch_size = min(batch_size, max(len(features), 1))  # It sizes the routine's scratch space.
         loss = kernels.update_in_batches(self.network, self.moments, rule, rows, batch_size)
         for state in self.states:
             state["step"].fill_(rule.steps_done + -(-len(features) // batch_size))

@@ -5,6 +5,8 @@ from enum import IntEnum
 from torch import Tensor
 from torch.nn import functional
 
+SURE = 1 - 1e-6
+
 
 class Head(IntEnum):
     VALUE = 0
@@ -18,6 +20,16 @@ class Head(IntEnum):
         if self is Head.REGRESSION:
             return raw
         return raw.tanh() if self is Head.VALUE else raw.sigmoid()
+
+    def raw(self, predictions: Tensor) -> Tensor:
+        """The inverse of `predict`, kept finite."""
+        if self is Head.REGRESSION:
+            return predictions
+        return (
+            predictions.clamp(-SURE, SURE).atanh()
+            if self is Head.VALUE
+            else predictions.logit(1 - SURE)
+        )
 
     def loss(self, raw: Tensor, targets: Tensor) -> Tensor:
         """Summed over the outputs: [rows]."""

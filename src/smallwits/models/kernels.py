@@ -12,6 +12,7 @@ from numpy import float32 as f32
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
+from smallwits.jit import jit
 from smallwits.models.heads import Head
 
 Floats: TypeAlias = NDArray[np.float32]
@@ -21,10 +22,13 @@ TANH, RELU = 0, 1
 VALUE, LABELS = int(Head.VALUE), int(Head.LABELS)
 NEGLIGIBLE = f32(1e-30)
 """A moment below this is set to 0, before it decays into a denormal, which is very slow."""
+NEGLIGIBLE_WEIGHT = f32(1e-12)
+"""The same for a weight that only decay moves, whose gradient gets squared."""
 
 # Sums may be reordered, but NaN and infinity keep their meaning.
 FASTMATH = {"reassoc", "contract", "nsz", "arcp"}
-kernel = njit(cache=True, error_model="numpy", fastmath=FASTMATH)
+kernel = jit(error_model="numpy", fastmath=FASTMATH)
+called = njit(error_model="numpy", fastmath=FASTMATH, _nrt=True)
 inlined = njit(error_model="numpy", fastmath=FASTMATH, forceinline=True, _nrt=False)
 
 
@@ -64,9 +68,22 @@ class Rows(NamedTuple):
 
 class Scratch(NamedTuple):
     units: Floats
+    """Layer after layer: [rows, width]."""
     deltas: Floats
     """The loss's slope at each unit, before its activation."""
     gradient: Floats
+
+
+class Layer(NamedTuple):
+    """Its sizes, and where its figures start in the flat arrays."""
+
+    rows: u64
+    fan_in: u64
+    fan_out: u64
+    inputs: u64
+    outputs: u64
+    matrix: u64
+    biases: u64
 
 
 @kernel
@@ -74,32 +91,33 @@ def update_in_batches(
     net: Network, moments: Moments, rule: Rule, rows: Rows, batch_size: int
 ) -> float:
     """One update per batch, in place. Returns the rows' summed loss."""
-    units = np.zeros(net.first_unit[-1], f32)
+    units = np.zeros(net.first_unit[-1] * u64(batch_size), f32)
     scratch = Scratch(units, np.zeros_like(units), np.zeros_like(net.weights))
     # The powers in Adam's bias correction.
     power1, power2 = rule.beta1**rule.steps_done, rule.beta2**rule.steps_done
     loss = 0.0
     for start in range(0, len(rows.features), batch_size):
-        stop = min(start + batch_size, len(rows.features))
-        for row in range(start, stop):
-            for unit in range(net.widths[0]):
-                units[unit] = rows.features[row, unit]
-            _forward(net, units)
-            loss += _apply_head(net, scratch, rows.targets, row)
-            _backward(net, scratch)
-        _average(scratch.gradient, net.weights, stop - start, rule.weight_decay)
+        count = u64(min(batch_size, len(rows.features) - start))
+        for row in range(count):
+            for i in range(net.widths[0]):
+                units[row * net.widths[0] + i] = rows.features[u64(start) + row, i]
+        _forward(net, units, count)
+        loss += _apply_head(net, scratch, rows.targets[start:], count)
+        _backward(net, scratch, count)
+        if rule.weight_decay:
+            _add_decay(scratch.gradient, net.weights, f32(rule.weight_decay))
         if rule.adam:
             power1 = power1 * rule.beta1 if power1 > NEGLIGIBLE else 0.0
             power2 = power2 * rule.beta2 if power2 > NEGLIGIBLE else 0.0
             _adam(net.weights, scratch.gradient, moments, rule, (1 - power1, 1 - power2))
         else:
-            _sgd(net.weights, scratch.gradient, rule)
+            _sgd(net.weights, scratch.gradient, f32(rule.lr))
     return loss
 
 
 @inlined
 def _tanh(x: f32) -> f32:
-    """Lambert's continued fraction, cut where float32 stops noticing. Unlike libm, it vectorises."""
+    """Lambert's continued fraction, cut where float32 stops noticing. It vectorises."""
     x = f32(9) if x > f32(9) else f32(-9) if x < f32(-9) else x
     square = x * x
     above, below = f32(25), f32(1)
@@ -109,85 +127,131 @@ def _tanh(x: f32) -> f32:
 
 
 @inlined
-def _forward(net: Network, units: Floats) -> None:
-    layers = len(net.widths) - 1
-    for layer in range(layers):
-        fan_in, fan_out = net.widths[layer], net.widths[layer + 1]
-        source, sink = net.first_unit[layer], net.first_unit[layer + 1]
-        biases = net.first_weight[layer] + fan_in * fan_out
-        for j in range(fan_out):
-            row = net.first_weight[layer] + j * fan_in
-            total = net.weights[biases + j]
-            for i in range(fan_in):
-                total += net.weights[row + i] * units[source + i]
-            units[sink + j] = total
-        if layer == layers - 1:
-            return
-        if net.activation == TANH:
-            for j in range(sink, sink + fan_out):
-                units[j] = _tanh(units[j])
-        else:
-            for j in range(sink, sink + fan_out):
-                units[j] = f32(0) if units[j] < 0 else units[j]
+def _layer(net: Network, index: int, rows: u64) -> Layer:
+    fan_in, fan_out, matrix = net.widths[index], net.widths[index + 1], net.first_weight[index]
+    inputs, outputs = net.first_unit[index] * rows, net.first_unit[index + 1] * rows
+    return Layer(rows, fan_in, fan_out, inputs, outputs, matrix, matrix + fan_in * fan_out)
 
 
 @inlined
-def _apply_head(net: Network, scratch: Scratch, targets: Floats, row: int) -> float:
-    """Sets the output deltas and returns the row's loss."""
-    loss = 0.0
-    for j in range(net.widths[-1]):
-        unit = net.first_unit[-2] + j
-        raw, target = scratch.units[unit], targets[row, j]
-        if net.head == LABELS:
-            scratch.deltas[unit] = (_tanh(raw / f32(2)) + f32(1)) / f32(2) - target
-            loss += np.logaddexp(f32(0), raw) - target * raw
+def _forward(net: Network, units: Floats, rows: u64) -> None:
+    last = len(net.widths) - 2
+    for index in range(last + 1):
+        layer = _layer(net, index, rows)
+        if rows == 1:
+            _forward_row(layer, net.weights, units)
         else:
-            prediction = _tanh(raw) if net.head == VALUE else raw
-            slope = f32(1) - prediction * prediction if net.head == VALUE else f32(1)
-            scratch.deltas[unit] = (prediction - target) * slope
-            loss += (prediction - target) ** 2 / 2
+            _forward_batch(layer, net.weights, units)
+        if index < last:
+            for j in range(layer.outputs, layer.outputs + rows * layer.fan_out):
+                rectified = f32(0) if units[j] < 0 else units[j]
+                units[j] = _tanh(units[j]) if net.activation == TANH else rectified
+
+
+@inlined
+def _apply_head(net: Network, scratch: Scratch, targets: Floats, rows: u64) -> float:
+    """Sets the output deltas, for the mean loss, and returns the summed loss."""
+    loss, share = 0.0, f32(1 / rows)
+    for row in range(rows):
+        for j in range(net.widths[-1]):
+            unit = net.first_unit[-2] * rows + row * net.widths[-1] + j
+            raw, target = scratch.units[unit], targets[row, j]
+            if net.head == LABELS:
+                delta = (_tanh(raw / f32(2)) + f32(1)) / f32(2) - target
+                loss += np.logaddexp(f32(0), raw) - target * raw
+            else:
+                prediction = _tanh(raw) if net.head == VALUE else raw
+                slope = f32(1) - prediction * prediction if net.head == VALUE else f32(1)
+                delta = (prediction - target) * slope
+                loss += (prediction - target) ** 2 / 2
+            scratch.deltas[unit] = delta * share
     return loss
 
 
 @inlined
-def _backward(net: Network, scratch: Scratch) -> None:
-    """Adds one row's gradient."""
+def _backward(net: Network, scratch: Scratch, rows: u64) -> None:
+    units, deltas = scratch.units, scratch.deltas
+    for index in range(len(net.widths) - 2, -1, -1):
+        layer = _layer(net, index, rows)
+        if rows == 1:
+            _backward_row(layer, net.weights, scratch)
+        else:
+            _backward_batch(layer, net.weights, scratch)
+        if index > 0:
+            for i in range(layer.inputs, layer.outputs):
+                unit = units[i]
+                deltas[i] *= f32(1) - unit * unit if net.activation == TANH else f32(unit > 0)
+
+
+# For one row, plain loops finish before a call to BLAS would have started.
+
+
+@inlined
+def _forward_row(layer: Layer, weights: Floats, units: Floats) -> None:
+    for j in range(layer.fan_out):
+        total, row = weights[layer.biases + j], layer.matrix + j * layer.fan_in
+        for i in range(layer.fan_in):
+            total += weights[row + i] * units[layer.inputs + i]
+        units[layer.outputs + j] = total
+
+
+@inlined
+def _backward_row(layer: Layer, weights: Floats, scratch: Scratch) -> None:
     units, deltas, gradient = scratch
-    for layer in range(len(net.widths) - 2, -1, -1):
-        fan_in, fan_out = net.widths[layer], net.widths[layer + 1]
-        source, sink = net.first_unit[layer], net.first_unit[layer + 1]
-        biases = net.first_weight[layer] + fan_in * fan_out
-        for i in range(source, sink):
-            deltas[i] = 0
-        for j in range(fan_out):
-            delta = deltas[sink + j]
-            if delta == 0:  # Half of all ReLU units.
-                continue
-            row = net.first_weight[layer] + j * fan_in
-            gradient[biases + j] += delta
-            for i in range(fan_in):
-                gradient[row + i] += delta * units[source + i]
-            if layer > 0:
-                for i in range(fan_in):
-                    deltas[source + i] += delta * net.weights[row + i]
-        for i in range(source, sink):
-            slope = f32(1) - units[i] * units[i] if net.activation == TANH else f32(units[i] > 0)
-            deltas[i] *= slope
+    for i in range(layer.inputs, layer.outputs):
+        deltas[i] = 0
+    for j in range(layer.fan_out):
+        delta, row = deltas[layer.outputs + j], layer.matrix + j * layer.fan_in
+        gradient[layer.biases + j] = delta
+        for i in range(layer.fan_in):
+            gradient[row + i] = delta * units[layer.inputs + i]
+        if layer.inputs > 0:  # The features need no deltas.
+            for i in range(layer.fan_in):
+                deltas[layer.inputs + i] += delta * weights[row + i]
+
+
+@called
+def _block(flat: Floats, start: u64, rows: u64, columns: u64) -> Floats:
+    return flat[start : start + rows * columns].reshape(np.intp(rows), np.intp(columns))
+
+
+@called
+def _forward_batch(layer: Layer, weights: Floats, units: Floats) -> None:
+    inputs = _block(units, layer.inputs, layer.rows, layer.fan_in)
+    outputs = _block(units, layer.outputs, layer.rows, layer.fan_out)
+    np.dot(inputs, _block(weights, layer.matrix, layer.fan_out, layer.fan_in).T, outputs)
+    for row in range(layer.rows):
+        for j in range(layer.fan_out):
+            outputs[row, j] += weights[layer.biases + j]
+
+
+@called
+def _backward_batch(layer: Layer, weights: Floats, scratch: Scratch) -> None:
+    units, deltas, gradient = scratch
+    inputs = _block(units, layer.inputs, layer.rows, layer.fan_in)
+    above = _block(deltas, layer.outputs, layer.rows, layer.fan_out)
+    np.dot(above.T, inputs, _block(gradient, layer.matrix, layer.fan_out, layer.fan_in))
+    for j in range(layer.fan_out):
+        gradient[layer.biases + j] = 0
+    for row in range(layer.rows):
+        for j in range(layer.fan_out):
+            gradient[layer.biases + j] += above[row, j]
+    if layer.inputs > 0:
+        below = _block(deltas, layer.inputs, layer.rows, layer.fan_in)
+        np.dot(above, _block(weights, layer.matrix, layer.fan_out, layer.fan_in), below)
 
 
 @inlined
-def _average(gradient: Floats, weights: Floats, rows: int, weight_decay: float) -> None:
-    if rows > 1 or weight_decay:
-        share, decay = f32(1 / rows), f32(weight_decay)
-        for i in range(u64(len(weights))):
-            gradient[i] = gradient[i] * share + decay * weights[i]
-
-
-@inlined
-def _sgd(weights: Floats, gradient: Floats, rule: Rule) -> None:
+def _add_decay(gradient: Floats, weights: Floats, decay: f32) -> None:
     for i in range(u64(len(weights))):
-        weights[i] -= f32(rule.lr) * gradient[i]
-        gradient[i] = 0
+        weights[i] = f32(0) if abs(weights[i]) < NEGLIGIBLE_WEIGHT else weights[i]
+        gradient[i] += decay * weights[i]
+
+
+@inlined
+def _sgd(weights: Floats, gradient: Floats, lr: f32) -> None:
+    for i in range(u64(len(weights))):
+        weights[i] -= lr * gradient[i]
 
 
 @inlined
@@ -205,4 +269,3 @@ def _adam(
         if amsgrad:
             moments.peak_square[i] = square = max(square, moments.peak_square[i])
         weights[i] -= step * mean / (np.sqrt(square) * unbias + eps)
-        gradient[i] = 0

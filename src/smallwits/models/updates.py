@@ -24,13 +24,14 @@ class Updater:
     ) -> None:
         self.network = network.eval()
         self.optimizer = optimizer
+        self.weights = sum(parameter.numel() for parameter in network.parameters())
         self.head = head
         self.batch_size = batch_size
-        self.obstacle = obstacle(network, optimizer, batch_size) if compiled else "compiled=false"
+        self.obstacle = obstacle(network, optimizer) if compiled else "compiled=false"
         self._compiled: CompiledUpdates | None = None
 
     def __call__(self, features: Tensor, targets: Tensor) -> float:
-        """One update per batch of rows, in order. Returns the rows' summed loss, NaN if diverged."""
+        """One update per batch of rows, in order. Returns the summed loss; NaN if diverged."""
         if self.obstacle:
             return self._by_autograd(features, targets)
         if self._compiled is None:
@@ -38,9 +39,8 @@ class Updater:
         return self._compiled(features, targets, self.batch_size)
 
     def describe(self) -> str:
-        weights = sum(parameter.numel() for parameter in self.network.parameters())
         path = f"autograd ({self.obstacle})" if self.obstacle else "the compiled routine"
-        return f"{weights:,} weights, updated in batches of {self.batch_size:,} by {path}"
+        return f"{self.weights:,} weights, updated in batches of {self.batch_size:,} by {path}"
 
     def state_dict(self) -> dict[str, Any]:
         return {"network": self.network.state_dict(), "optimizer": self.optimizer.state_dict()}

@@ -7,7 +7,7 @@ its annotation says which kinds fit. So a user's classes need no registration.
 import importlib
 import sys
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from types import NoneType, UnionType
@@ -17,26 +17,31 @@ import torch
 from torch import nn
 from torch.optim import Optimizer
 
+from smallwits.agents import Agent
 from smallwits.encodings import Encoding
 from smallwits.errors import UserError
 from smallwits.evaluation import Evaluator
 from smallwits.games import Game
-from smallwits.learners import Learner
+from smallwits.learners import DataSet, Learner
+from smallwits.models import Matchboxes, NearestNeighbours
 from smallwits.seeds import derive_seed
 from smallwits.training.recipe import GROUPS, Part, Recipe
 from smallwits.training.settings import checked, parameters
 
 KINDS: dict[str, tuple[type, ...]] = {
     "game": (Game,),
-    "model": (nn.Module,),
+    "model": (nn.Module, Matchboxes, NearestNeighbours),
     "learner": (Learner,),
     "encoding": (Encoding,),
     "optimizer": (Optimizer,),
+    "data": (DataSet,),
+    "player": (Agent,),
     "evaluator": (Evaluator,),
 }
-FACTORY_ARGUMENTS = {"model": 2, "optimizer": 1}
-"""The learner builds these itself, and passes so many leading arguments."""
-SHARED_KEYS = ("seed", "device", "compiled")
+FACTORIES: dict[type, int] = {nn.Module: 2, Optimizer: 1, Agent: 1}
+"""The learner builds parts of these kinds itself, and passes so many leading arguments."""
+ALWAYS_USED = ("game", "learner", "evaluator")
+SHARED_KEYS = ("seed", "device", "compiled", "folds", "folds_by")
 
 
 class MisfitError(UserError):
@@ -58,6 +63,8 @@ def assemble(recipe: Recipe, trust: Collection[str] = ()) -> Assembly:
     classes = {group: locate(group, part, trust) for group, part in recipe.parts().items()}
     _check_fit(recipe, classes)
     _check_device(recipe.device)
+    if recipe.folds and "folds" not in parameters(classes["learner"]):
+        raise UserError(f"{recipe.name('learner')} has no data set to fold; leave folds out")
     torch.manual_seed(derive_seed(recipe.seed))
     built: dict[str, Any] = {key: getattr(recipe, key) for key in SHARED_KEYS}
 
@@ -67,6 +74,14 @@ def assemble(recipe: Recipe, trust: Collection[str] = ()) -> Assembly:
         return built.get(group)
 
     return Assembly(get("learner"), get("evaluator"))
+
+
+def without_unused(recipe: Recipe, keep: Collection[str], trust: Collection[str]) -> Recipe:
+    """Drops the parts that the learner does not ask for, except those in `keep`."""
+    learner = locate("learner", recipe.learner, trust)
+    unused = {g for g in recipe.parts() if g not in (*ALWAYS_USED, *parameters(learner), *keep)}
+    choices = {group: option for group, option in recipe.choices.items() if group not in unused}
+    return Recipe.from_dict(asdict(recipe) | dict.fromkeys(unused) | {"choices": choices})
 
 
 def build_game(part: Part, trust: Collection[str] = ()) -> Any:
@@ -103,8 +118,8 @@ def fits(cls: type, group: str, offered: type | None) -> bool:
     """Whether `cls` accepts `offered`, or the lack of one, as its `group`."""
     needs = parameters(cls)
     if group not in needs:
-        # The learner uses every part but the evaluator; one that it ignores is a user's mistake.
-        return offered is None or not issubclass(cls, Learner) or group in ("game", "evaluator")
+        # A part that the learner would ignore is a user's mistake.
+        return offered is None or not issubclass(cls, Learner) or group in ALWAYS_USED
     return issubclass(offered or NoneType, _accepted(needs[group]))
 
 
@@ -137,13 +152,17 @@ def _check_device(name: str) -> None:
 
 def _build(group: str, cls: type, part: Part, get: Callable[[str], Any]) -> Any:
     names = list(parameters(cls))
-    leading = names[: FACTORY_ARGUMENTS.get(group, 0)]
+    leading = (
+        []
+        if group == "learner"
+        else names[: sum(n for kind, n in FACTORIES.items() if issubclass(cls, kind))]
+    )
     needs = {name: get(name) for name in names if name in (*GROUPS, *SHARED_KEYS)}
     options = {key: value for key, value in part.items() if key != "_target_"}
     make = partial(
         _construct, group, cls, **needs, **checked(cls, options, f"{group}.", [*needs, *leading])
     )
-    return make if group in FACTORY_ARGUMENTS else make()
+    return make if leading else make()
 
 
 def _construct(group: str, cls: type, /, *args: Any, **kwargs: Any) -> Any:

@@ -5,7 +5,7 @@ from textwrap import indent
 
 import numpy as np
 from PIL.Image import Image
-from torch.utils.tensorboard import SummaryWriter  # type: ignore[attr-defined]
+from torch.utils.tensorboard import SummaryWriter
 from torch.utils.tensorboard.summary import hparams
 
 from smallwits.evaluation import Metrics

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Annotated, Any, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import Field
 
@@ -12,7 +12,7 @@ from smallwits.training.settings import checked
 Part: TypeAlias = dict[str, Any]
 """A class, by its dotted name under `_target_`, and its options."""
 
-GROUPS = ("game", "model", "learner", "encoding", "optimizer", "evaluator")
+GROUPS = ("game", "model", "learner", "encoding", "optimizer", "data", "player", "evaluator")
 ADJUSTABLE = ("games", "epochs", "audit_every", "device", "threads", "compiled")
 """The keys that a resumed run may change."""
 
@@ -20,14 +20,18 @@ ADJUSTABLE = ("games", "epochs", "audit_every", "device", "threads", "compiled")
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
     game: Part
-    model: Part
     learner: Part
     evaluator: Part
+    model: Part | None = None
     encoding: Part | None = None
     optimizer: Part | None = None
+    data: Part | None = None
+    player: Part | None = None
     seed: Seed
     games: Count
     epochs: Count
+    folds: Annotated[int, Field(ge=2, le=100)] | None
+    folds_by: Literal["rows", "board", "symmetry"]
     audit_every: Count | None
     device: str
     threads: Annotated[int, Field(ge=1, le=1024)]

@@ -13,7 +13,7 @@ LENIENT = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False, coerce_n
 
 def parameters(cls: Callable[..., object]) -> dict[str, Any]:
     """A constructor's named parameters and their annotations."""
-    hints = get_type_hints(cls.__init__, include_extras=True)  # type: ignore[misc]
+    hints = get_type_hints(cls.__init__, include_extras=True)
     return {
         name: hints.get(name, Any)
         for name, parameter in inspect.signature(cls).parameters.items()

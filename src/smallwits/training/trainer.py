@@ -3,10 +3,12 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Collection
-from contextlib import closing
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
 
+import scipy.linalg  # noqa: F401  # Loads the BLAS that Numba calls, so that it can be limited.
 import torch
+from threadpoolctl import threadpool_limits
 
 from smallwits.errors import UserError
 from smallwits.evaluation import Metrics, Report
@@ -25,7 +27,6 @@ class Trainer:
     """Owns the budget, the audit schedule, the logs and the checkpoints, for any learner."""
 
     def __init__(self, recipe: Recipe, run: Run, trust: Collection[str] = ()) -> None:
-        torch.set_num_threads(recipe.threads)
         parts = assemble(recipe, trust)
         self.recipe, self.run = recipe, run
         self.learner, self.evaluator = parts.learner, parts.evaluator
@@ -40,7 +41,9 @@ class Trainer:
     def train(self, resume: bool = False) -> Report:
         """Spends the budget, writes result.json and returns the closing report."""
         learner = self.learner
-        with self.run.locked(), deferred_signals() as signals:
+        if not resume:
+            learner.describe()  # This reads any data: a bad file must not leave a folder behind.
+        with self.run.locked(), deferred_signals() as signals, _threads(self.recipe.threads):
             if resume:
                 self._restore()
             else:
@@ -138,3 +141,14 @@ class Trainer:
                 f"{self.run.folder} is already at {self.learner.progress:,} {unit};"
                 f" give a larger {unit}= to extend it"
             )
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        with threadpool_limits(count, user_api="blas"):
+            yield
+    finally:
+        torch.set_num_threads(before)

@@ -1,0 +1,23 @@
+"""python -m benchmarks [NAME ...]: prints the table of docs/benchmarks.md."""
+
+import sys
+from importlib import import_module
+
+import torch
+
+from smallwits.errors import one_of
+
+NAMES = ["value_net"]
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - set(NAMES):
+        sys.exit(f"error: there is no benchmark {min(unknown)}; choose {one_of(NAMES)}")
+    torch.set_num_threads(1)
+    print("| What | smallwits | Peer | Peer's figure | Ratio |\n|---|---|---|---|---|")
+    for name in names or NAMES:
+        for comparison in import_module(f"benchmarks.{name}").comparisons():
+            print(comparison, flush=True)
+
+
+main(sys.argv[1:])

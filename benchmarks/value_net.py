@@ -1,0 +1,56 @@
+"""The published value recipe, beside the plain eager PyTorch loop that anyone would write."""
+
+import random
+from collections.abc import Iterator
+from functools import partial
+
+import torch
+from torch import nn
+
+from benchmarks.measure import Comparison, advance, learner_for, rate
+
+LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
+
+
+class PlainLoop:
+    """Shares no code with smallwits, so the tests use it as an independent peer too."""
+
+    def __init__(self) -> None:
+        widths = [(18, 18), (18, 9), (9, 9), (9, 1)]
+        self.network = nn.Sequential(*(m for w in widths for m in (nn.Linear(*w), nn.Tanh())))
+        for layer in self.network[::2]:
+            nn.init.xavier_uniform_(layer.weight)
+            nn.init.zeros_(layer.bias)
+        self.optimizer = torch.optim.Adam(self.network.parameters(), lr=1e-4, amsgrad=True)
+
+    def values(self, boards: list[list[int]]) -> torch.Tensor:
+        rows = [[float(cell == mark) for cell in board for mark in (1, -1)] for board in boards]
+        return self.network(torch.tensor(rows))[:, 0]
+
+    def train(self, games: int, exploration: float = 0.5) -> None:
+        for _ in range(games):
+            board, mark, history, result = [0] * 9, 1, [], 0
+            while not result and 0 in board:
+                options = [[*board[:i], mark, *board[i + 1 :]] for i in range(9) if not board[i]]
+                if random.random() < exploration:
+                    board = random.choice(options)
+                else:
+                    with torch.no_grad():
+                        board = options[int((mark * self.values(options)).argmax())]
+                history.append(board)
+                if any(board[a] == board[b] == board[c] == mark for a, b, c in LINES):
+                    result = mark
+                mark = -mark
+            for board in history:
+                self.optimizer.zero_grad()
+                ((self.values([board]) - result) ** 2 / 2).sum().backward()
+                self.optimizer.step()
+
+
+def comparisons() -> Iterator[Comparison]:
+    plain = rate(PlainLoop().train, 300)
+    for at_once, games in ((500, 100_000), (1, 1_000)):
+        learner = learner_for("experiment=published_value_net", f"learner.parallel_games={at_once}")
+        ours = rate(partial(advance, learner), games)
+        what = f"Published value recipe, {at_once} at once"
+        yield Comparison(what, ours, "plain PyTorch loop", plain, "games/s")

@@ -1,0 +1,45 @@
+"""An agent that plays from a classifier's chance that each move is a good one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import torch
+from torch import Tensor
+
+from smallwits.agents.agent import Agent, in_proportion, is_greatest
+from smallwits.encodings import Encoding
+from smallwits.games import Game, State
+
+Predictor: TypeAlias = Callable[[Tensor], Tensor]
+"""Features -> predictions, both on the CPU."""
+
+THRESHOLD = 0.5
+
+
+@dataclass
+class ClassifierAgent(Agent):
+    predict: Predictor
+    game: Game
+    encoding: Encoding
+    move_rule: Literal["lowest", "win_then_lowest", "highest_score"]
+    score_name = "probability"
+
+    def scores(self, state: State) -> Tensor:
+        shown = self.predict(self.encoding(state))
+        return shown.scatter(1, self.encoding.shown_moves(state), shown)
+
+    def policy(self, state: State) -> Tensor:
+        scores, legal = self.scores(state), self.game.legal_moves(state)
+        highest = is_greatest(scores, legal)
+        if self.move_rule == "highest_score":
+            return in_proportion(highest)
+        moves = _or_else(legal & (scores > THRESHOLD), highest)
+        if self.move_rule == "win_then_lowest":
+            outcomes = self.game.outcome(self.game.successors(state).flatten(0, 1)).view_as(legal)
+            moves = _or_else(legal & (outcomes == self.game.player(state)[:, None]), moves)
+        return (moves & (moves.cumsum(1) == 1)).float()
+
+
+def _or_else(moves: Tensor, fallback: Tensor) -> Tensor:
+    return torch.where(moves.any(1, keepdim=True), moves, fallback)

@@ -1,0 +1,55 @@
+"""Numba's decorator, with a cache that cannot go stale."""
+
+import hashlib
+import inspect
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def jit(**options: Any) -> Callable[[Function], Function]:
+    """Compiles on first use, into a cache named after the sources beside it and beside this.
+
+    Numba's own cache keeps the old code of a callee in another file, with no warning.
+    """
+
+    def decorate(function: Function) -> Function:
+        folder, usual = Path(inspect.getfile(function)).parent, numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(Path(usual or folder / "__pycache__", _digest(folder)))
+        try:
+            return numba.njit(cache=True, **options)(function)
+        finally:
+            numba.config.CACHE_DIR = usual
+
+    return decorate
+
+
+def announce_compiling() -> None:
+    """From now on, explains the wait the first time that the cache misses."""
+
+    class Announcer(event.Listener):  # type: ignore[misc]
+        said = False
+
+        def on_start(self, _: object) -> None:
+            if not self.said:
+                self.said = True
+                print("Compiling; later runs start from the cache.", file=sys.stderr, flush=True)
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    event.register("numba:compile", Announcer())
+
+
+@cache
+def _digest(folder: Path) -> str:
+    files = sorted([*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")])
+    sources = b"".join(file.read_bytes() for file in files)
+    return hashlib.sha256(sources).hexdigest()[:16]

@@ -1,0 +1,118 @@
+"""The file of labelled positions: per line, the cells and then a 0 or 1 for each move.
+
+The player to move is always written as O, -1, so a board on which O seems to have opened is a
+position with X to move and the colours swapped.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from smallwits.errors import UserError
+from smallwits.games import Game, State
+from smallwits.games.graph import state_graph
+
+MAX_BYTES = 50_000_000
+MAX_HEADING_LINES = 5
+NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+
+
+class Labelled(NamedTuple):
+    states: State
+    labels: Tensor
+    """[rows, moves], True for a good move."""
+
+
+def write_moves(path: Path, game: Game, rows: Labelled) -> None:
+    table = torch.cat([_written_cells(game, rows.states), rows.labels.long()], dim=1)
+    with path.open("x", encoding="utf-8") as file:
+        np.savetxt(file, table.numpy(), fmt="%d")
+
+
+def read_moves(path: Path, game: Game) -> Labelled:
+    graph = state_graph(game)
+    boards = _written_cells(game, graph.states).tolist()
+    node_of = {tuple(board): node for node, board in enumerate(boards)}
+    cells, legal = len(boards[0]), graph.legal.tolist()
+
+    def checked(fields: list[str]) -> tuple[int, list[bool]]:
+        if len(fields) != cells + game.num_moves:
+            raise ValueError(
+                f"expected {cells + game.num_moves} values"
+                f" ({cells} cells, {game.num_moves} labels), found {len(fields)}"
+            )
+        board = tuple(_number(field, "a cell", (1, -1, 0)) for field in fields[:cells])
+        labels = [_number(field, "a label", (0, 1)) == 1 for field in fields[cells:]]
+        node = node_of.get(board)
+        if node is None:
+            raise ValueError("the board is impossible with O (-1) to move; correct or remove it")
+        if not any(legal[node]):
+            raise ValueError("the game on that board is over; remove the row")
+        for move, (label, allowed) in enumerate(zip(labels, legal[node], strict=True)):
+            if label and not allowed:
+                raise ValueError(f"square {move} is taken, so its label must be 0")
+        if not any(labels):
+            raise ValueError("no move is labelled 1; mark at least one")
+        return node, labels
+
+    rows = []
+    for number, fields in _data_lines(path, cells + game.num_moves):
+        try:
+            rows.append(checked(fields))
+        except ValueError as error:
+            raise UserError(f"{path}, line {number}: {error}") from None
+    nodes, labels = zip(*rows, strict=True)
+    return Labelled(graph.states[list(nodes)], torch.from_numpy(np.array(labels)))
+
+
+def _written_cells(game: Game, states: State) -> Tensor:
+    return (game.cells(states) * -game.player(states)[:, None]).long()
+
+
+def _number(field: str, what: str, allowed: tuple[int, ...]) -> int:
+    if not NUMBER.fullmatch(field) or float(field) not in allowed:
+        raise ValueError(
+            f"{what} must be one of {', '.join(map(str, allowed))}, not {field[:20]!r}"
+        )
+    return int(float(field))
+
+
+def _data_lines(path: Path, width: int) -> Iterator[tuple[int, list[str]]]:
+    """Each line's number and fields, without blank lines and any title or header."""
+    with path.open("rb") as file:
+        data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise UserError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB; use fewer rows")
+    if b"\0" in data:
+        raise UserError(f"{path}, line 1: this is not UTF-8 text; save it as plain text or CSV")
+    numbered = enumerate(data.decode("utf-8-sig", errors="replace").splitlines(), 1)
+    lines = ((number, fields) for number, line in numbered if (fields := _fields(line)))
+    heading: list[tuple[int, list[str]]] = []
+    for line in lines:
+        if not _is_heading(line[1], width):
+            yield line
+            yield from lines
+            return
+        heading.append(line)
+        if len(heading) > MAX_HEADING_LINES:
+            yield heading[0]  # So much text is data in another layout, and this gets it refused.
+    raise UserError(f"{path}, line 1: the file has no rows; each needs {width} numbers")
+
+
+def _fields(line: str) -> list[str]:
+    line = line.replace("\N{MINUS SIGN}", "-").replace('"', "")
+    if ";" in line or "\t" in line:  # Then a comma between digits is a decimal mark.
+        line = re.sub(r"(?<=\d),(?=0+\s*(?:;|\t|$))", ".", line)
+    return re.findall(r"[^\s,;|]+", line)
+
+
+def _is_heading(fields: list[str], width: int) -> bool:
+    """Mostly words, or the columns' numbers. A row with a slip in it is neither."""
+    numbers = sum(bool(NUMBER.fullmatch(field)) for field in fields)
+    counting = [[str(start + column) for column in range(width)] for start in (0, 1)]
+    return numbers <= len(fields) / 2 or fields in counting

@@ -1,0 +1,76 @@
+"""Positions, each labelled with the moves that keep its value."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from smallwits.agents.agent import is_greatest
+from smallwits.agents.classifier import THRESHOLD
+from smallwits.encodings import Encoding
+from smallwits.evaluation.evaluator import Metrics
+from smallwits.games import Game
+from smallwits.games.graph import state_graph
+from smallwits.games.solver import solve
+from smallwits.learners.data import DataSet, Examples
+from smallwits.learners.move_file import Labelled, read_moves
+from smallwits.models.heads import Head
+
+
+def solved_moves(game: Game) -> Labelled:
+    """Every unfinished position, labelled by the solver."""
+    graph = state_graph(game)
+    return Labelled(graph.states[~graph.is_finished], solve(graph).optimal[~graph.is_finished])
+
+
+class MoveLabels(DataSet):
+    head = Head.LABELS
+
+    def __init__(self, game: Game, encoding: Encoding, path: str | None = None) -> None:
+        self.game, self.encoding, self.path = game, encoding, path
+        self.outputs = game.num_moves
+
+    @cached_property
+    def rows(self) -> Labelled:
+        if self.path is None:
+            return solved_moves(self.game)
+        return read_moves(Path(self.path).expanduser(), self.game)
+
+    def examples(self) -> Examples:
+        states, labels = self.rows
+        shown = labels.gather(1, self.encoding.shown_moves(states))
+        return Examples(self.encoding(states), shown.float())
+
+    def describe(self) -> str:
+        source = f"from {self.path}" if self.path else "labelled by the solver"
+        boards = int(self.groups("board").max()) + 1
+        return f"{len(self.rows.states):,} rows of {boards:,} distinct boards, {source}"
+
+    def groups(self, by: str) -> Tensor:
+        states = self.rows.states
+        if by == "rows":
+            return torch.arange(len(states))
+        shown = self.game.canonical(states)[0] if by == "symmetry" else states
+        return state_graph(self.game).nodes(shown).unique(return_inverse=True)[1]
+
+    def judge(self, rows: Tensor, predictions: Tensor) -> Metrics:
+        states, labels = self.rows.states[rows], self.rows.labels[rows]
+        scores = predictions.scatter(1, self.encoding.shown_moves(states), predictions)
+        right = (scores > THRESHOLD) == labels
+        top = is_greatest(scores, self.game.legal_moves(states))
+        shares = {
+            "exact_match": right.all(1),
+            "per_label": right,
+            "top_move_optimal": ~(top & ~labels).any(1),  # Of moves that tie, the worst counts.
+        }
+        return {name: share.double().mean().item() for name, share in shares.items()}
+
+    def state_dict(self) -> dict[str, Any]:
+        # The rows travel with the run, so that it outlives the user's file.
+        return self.rows._asdict() if self.path else {}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        if self.path:
+            self.rows = Labelled(**state)

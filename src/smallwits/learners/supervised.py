@@ -1,0 +1,131 @@
+"""Learning from a data set."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Annotated, Any
+
+import torch
+from pydantic import Field
+from torch import Tensor
+
+from smallwits.bounds import BatchSize
+from smallwits.encodings import Encoding
+from smallwits.errors import UserError
+from smallwits.evaluation.evaluator import Metrics, Report
+from smallwits.learners.data import DataSet, Examples
+from smallwits.learners.fits import Fit, MinibatchFit, NeighbourFit, WholeBatchFit
+from smallwits.learners.folds import Folds
+from smallwits.learners.learner import Learner
+from smallwits.models import LBFGS, NearestNeighbours
+from smallwits.models.updates import NetworkFactory, OptimizerFactory, Updater
+from smallwits.seeds import derive_seed, seeded_generator
+
+SHUFFLES, FOLDS, VALIDATION = range(3)
+"""The random streams."""
+
+
+class Supervised(Learner[Any]):
+    """Fits the agent's model and, in step with it, one more for each fold."""
+
+    unit = "epochs"
+
+    def __init__(
+        self,
+        *,
+        data: DataSet,
+        encoding: Encoding,
+        model: NetworkFactory | NearestNeighbours,
+        optimizer: OptimizerFactory | None,
+        player: Callable[..., object],
+        batch_size: BatchSize,
+        validation: Annotated[float, Field(ge=0, le=0.9)],
+        folds: int | None = None,
+        folds_by: str = "rows",
+        seed: int = 0,
+        device: str = "cpu",
+        compiled: bool = True,
+    ) -> None:
+        def new_fit(rows: Callable[[], Tensor]) -> Fit:
+            def examples() -> Examples:
+                return self.examples.take(rows())
+
+            if isinstance(model, NearestNeighbours):
+                if optimizer is not None:
+                    raise UserError("model=knn has no weights to optimize; leave optimizer out")
+                return NeighbourFit(examples, device, model)
+            if optimizer is None:
+                raise UserError("a network needs an optimizer; choose amsgrad, adam, sgd or lbfgs")
+            network = model(encoding.width, data.outputs).to(device)
+            descent = optimizer(network.parameters())
+            kind = WholeBatchFit if isinstance(descent, LBFGS) else MinibatchFit
+            return kind(
+                examples, device, Updater(network, descent, data.head, batch_size, compiled)
+            )
+
+        self.data, self.player, self.validation, self.seed = data, player, validation, seed
+        self.folds = Folds(data, folds or 0, folds_by, derive_seed(seed, FOLDS))
+        self.fit = new_fit(lambda: self.split[0])
+        self.fold_fits = [new_fit(partial(self.folds.kept, fold)) for fold in range(folds or 0)]
+
+    @cached_property
+    def examples(self) -> Examples:
+        return self.data.examples()
+
+    @cached_property
+    def split(self) -> tuple[Tensor, Tensor]:
+        """The rows that the agent learns from, and those that are held out for validation."""
+        count = len(self.examples.features)
+        order = torch.randperm(
+            count, generator=seeded_generator(self.seed, VALIDATION, device="cpu")
+        )
+        held_out = int(count * self.validation)
+        return order[held_out:].sort().values, order[:held_out]
+
+    def step(self, limit: int) -> Metrics:
+        seed = derive_seed(self.seed, SHUFFLES, self.progress)
+        metrics = {"train/loss": self.fit.epoch(seed)}
+        if self.fold_fits:
+            metrics["cv/train_loss"] = sum(f.epoch(seed) for f in self.fold_fits) / self.folds.count
+        self.progress += 1
+        return metrics
+
+    def agent(self) -> Any:
+        return self.player(self.fit.predict)
+
+    def describe(self) -> str:
+        line = f"{self.data.describe()}; {self.fit.describe()}"
+        if self.fold_fits:
+            smallest = int(self.folds.fold_of_row.bincount().min())
+            line += f"\n{self.folds.count} more fits each hold out {smallest:,} rows or more"
+        return line
+
+    def report(self) -> Report:
+        report = Report({}, "")
+        if len(held_out := self.split[1]):
+            shares, loss = self._judge(self.fit, held_out)
+            figures = {f"validation/{name}": v for name, v in ({"loss": loss} | shares).items()}
+            report += Report(figures, f"Loss on {len(held_out):,} held-out rows: {loss:.4g}")
+        if self.fold_fits:
+            judged = [self._judge(f, self.folds.held_out(i)) for i, f in enumerate(self.fold_fits)]
+            report += self.folds.report(*zip(*judged, strict=True))
+        return report
+
+    def state_dict(self) -> dict[str, Any]:
+        return {
+            **self.fit.state_dict(),
+            "epochs": self.progress,
+            "data": self.data.state_dict(),
+            "folds": [fit.state_dict() for fit in self.fold_fits],
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.progress = state["epochs"]
+        self.data.load_state_dict(state["data"])
+        for fit, stored in zip([self.fit, *self.fold_fits], [state, *state["folds"]], strict=True):
+            fit.load_state_dict(stored)
+
+    def _judge(self, fit: Fit, rows: Tensor) -> tuple[Metrics, float]:
+        features, targets = self.examples.take(rows)
+        predictions = fit.predict(features)
+        loss = self.data.head.loss(self.data.head.raw(predictions), targets).mean().item()
+        return self.data.judge(rows, predictions), loss

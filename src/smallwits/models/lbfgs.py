@@ -1,0 +1,49 @@
+"""L-BFGS on a whole data set, one iteration at a time."""
+
+from collections.abc import Callable, Iterable
+from typing import Annotated
+
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+from torch.nn.utils import parameters_to_vector
+
+from smallwits.bounds import NonNegative
+
+
+class LBFGS(torch.optim.LBFGS):
+    """`penalty` is scikit-learn's alpha: half of it times the squared weights, biases left out,
+    joins the summed loss."""
+
+    def __init__(
+        self,
+        params: Iterable[nn.Parameter],
+        penalty: NonNegative,
+        history: Annotated[int, Field(ge=1, le=1000)],
+    ) -> None:
+        self.weights = list(params)
+        super().__init__(
+            self.weights,
+            max_iter=1,
+            max_eval=25,
+            history_size=history,
+            line_search_fn="strong_wolfe",
+        )
+        self.penalty = penalty
+        self.last: tuple[Tensor, Tensor] | None = None
+
+    def iterate(self, summed_loss: Callable[[], Tensor], rows: int) -> float:
+        """Returns the mean loss before the iteration. The rows must be the same every time."""
+
+        def evaluate() -> Tensor:
+            # An iteration starts where the last line search ended. Not asking again halves the work.
+            point = parameters_to_vector(self.weights).detach()
+            if self.last is None or not torch.equal(point, self.last[0]):
+                self.zero_grad()
+                squares = sum(w.square().sum() for w in self.weights if w.dim() > 1)
+                loss = (summed_loss() + self.penalty / 2 * squares) / rows
+                loss.backward()
+                self.last = point, loss.detach()
+            return self.last[1]
+
+        return float(self.step(evaluate))

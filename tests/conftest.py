@@ -1,0 +1,101 @@
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+import torch
+from hypothesis import settings
+
+import smallwits
+from smallwits.cli import main
+from smallwits.games import TicTacToe
+from smallwits.games.graph import state_graph
+
+ROOT = Path(__file__).parents[1]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+torch.set_num_threads(1)
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture(scope="session")
+def game():
+    return TicTacToe()
+
+
+@pytest.fixture(scope="session")
+def graph(game):
+    return state_graph(game)
+
+
+@pytest.fixture(scope="session")
+def short_run(tmp_path_factory):
+    """A value network that has barely started. Tests that change a run copy it first."""
+    return smallwits.train("games=2000", folder=tmp_path_factory.mktemp("run")).folder
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, tmp_path):
+    """Runs a command in this process, in an empty folder. Any other exception fails the test."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, typed=""):
+        monkeypatch.setattr(sys, "argv", ["smallwits", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        capsys.readouterr()
+        try:
+            main()
+            code = 0
+        except SystemExit as stop:
+            code = stop.code or 0
+        out, err = capsys.readouterr()
+        return Outcome(1, out, err + code) if isinstance(code, str) else Outcome(code, out, err)
+
+    return run
+
+
+@pytest.fixture
+def refusal(cli):
+    """The one line with which a command refuses."""
+
+    def run(*arguments):
+        code, _, err = cli(*arguments)
+        lines = [line for line in err.splitlines() if not line.startswith("Compiling")]
+        assert code != 0
+        assert len(lines) == 1, err
+        assert lines[0].startswith("error: ")
+        return lines[0]
+
+    return run
+
+
+@pytest.fixture
+def spawn(tmp_path):
+    """Starts `python -m src.COMMAND` as a process, in an empty folder."""
+    started = []
+
+    def start(command, *arguments):
+        process = subprocess.Popen(
+            [sys.executable, "-m", f"src.{command}", *map(str, arguments)],
+            cwd=tmp_path,
+            env=os.environ | {"PYTHONPATH": str(ROOT)},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        started.append(process)
+        return process
+
+    yield start
+    for process in started:
+        process.kill()
+        process.communicate()

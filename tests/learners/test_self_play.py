@@ -1,0 +1,94 @@
+import pytest
+import torch
+
+import smallwits
+from benchmarks.measure import advance, learner_for
+from benchmarks.value_net import PlainLoop
+from smallwits.games import graph as graphs
+from smallwits.learners.rollout import play_games
+from tests.runs import assert_same
+
+
+def weights_after(games, *overrides):
+    learner = learner_for(*overrides)
+    advance(learner, games)
+    return learner.state_dict()["network"]
+
+
+def test_the_default_learns_to_be_unbeatable():
+    learner = learner_for()
+    assert smallwits.audit(learner.agent()).mistakes > 500
+    advance(learner, 400_000)
+    result = smallwits.audit(learner.agent())
+    assert result.unbeatable
+    assert (result.mistakes, result.missed_wins) == (0, 0)
+
+
+def test_one_game_at_once_is_exactly_the_published_order():
+    # Without exploration both loops are deterministic, and each game depends on the last update.
+    overrides = ["experiment=published_value_net", "learner.parallel_games=1", "optimizer.lr=1e-2"]
+    ours, plain = learner_for(*overrides, "learner.exploration=0"), PlainLoop()
+    plain.network.load_state_dict(ours.state_dict()["network"])
+    plain.optimizer.param_groups[0]["lr"] = 1e-2
+    advance(ours, 20)
+    plain.train(20, exploration=0)
+    assert sum(count > 0 for count in ours.tally) > 1
+    torch.testing.assert_close(
+        ours.state_dict()["network"], plain.network.state_dict(), atol=1e-4, rtol=0
+    )
+
+
+def test_the_same_seed_gives_the_same_weights_and_the_next_seed_other_games():
+    assert_same(weights_after(1000, "seed=3"), weights_after(1000, "seed=3"))
+    rounds = []
+    for seed in (3, 4):
+        learner = learner_for(f"seed={seed}", "learner.exploration=1")
+        for learner.progress in (0, 1, 500):
+            rounds.append(tuple(learner._play_round().outcomes.tolist()))
+    assert len(set(rounds)) == 6
+
+
+@pytest.mark.parametrize("batch_size", [1, 7])
+def test_how_a_run_is_cut_up_changes_nothing(batch_size):
+    learner = learner_for(f"learner.batch_size={batch_size}")
+    for games in (1, 332, 400, 1, 466):
+        advance(learner, games)
+    whole = weights_after(1200, f"learner.batch_size={batch_size}")
+    assert_same(learner.state_dict()["network"], whole)
+
+
+def test_play_by_the_rules_learns_the_same_as_play_by_table(monkeypatch):
+    overrides = [
+        "learner.exploration=1",
+        "learner.update_per_error=null",
+        "learner.parallel_games=50",
+    ]
+    by_table = weights_after(100, *overrides)
+    monkeypatch.setattr(graphs, "MAX_POSITIONS", 10)
+    torch.testing.assert_close(weights_after(100, *overrides), by_table)
+
+
+def test_random_games_end_as_often_as_they_should(graph):
+    generator = torch.Generator().manual_seed(0)
+    games = play_games(graph, lambda nodes: nodes / len(graph), 50_000, 1.0, generator)
+    outcomes = graph.outcome(games.states[:, -1])
+    assert (outcomes == 1).float().mean() == pytest.approx(737 / 1260, abs=0.01)
+    assert (outcomes == 0).float().mean() == pytest.approx(8 / 63, abs=0.01)
+
+
+def test_every_board_of_a_game_is_taught_its_result_and_a_draw_is_zero():
+    lessons = learner_for("experiment=published_value_net")._play_round()
+    assert set(lessons.outcomes.tolist()) == {-1, 0, 1}
+    assert torch.equal(lessons.targets[:, 0], lessons.outcomes[lessons.game_of_row])
+
+
+@pytest.mark.parametrize("positions", [10, 10_000], ids=["by rules", "by table"])
+@pytest.mark.parametrize("learner", ["td", "monte_carlo"])
+def test_no_tensor_is_made_off_the_learners_device(monkeypatch, learner, positions):
+    monkeypatch.setattr(graphs, "MAX_POSITIONS", positions)
+    learner = learner_for("experiment=large_batch", f"learner={learner}")
+    learner.step(2000)  # PyTorch's optimizer makes its own counters on the default device.
+    before = learner.state_dict()["network"]["0.weight"].clone()
+    with torch.device("meta"):  # A tensor made without a device now lands where it cannot be used.
+        learner.step(2000)
+    assert not torch.equal(learner.state_dict()["network"]["0.weight"], before)

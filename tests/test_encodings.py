@@ -1,0 +1,24 @@
+import pytest
+
+from smallwits.encodings import OneHot, Signed
+
+
+def test_the_published_inputs(game):
+    state = game.parse("xo./.../..x")
+    assert Signed(game)(state).tolist() == [[1, -1, 0, 0, 0, 0, 0, 0, 1]]
+    assert OneHot(game)(state).tolist() == [[1, 0, 0, 1] + [0, 0] * 6 + [1, 0]]
+
+
+def test_the_movers_view_swaps_the_marks_on_os_turn(game):
+    encoding = Signed(game, mover_view=True)
+    assert encoding(game.parse("xo./.../..x")).tolist() == [[-1, 1, 0, 0, 0, 0, 0, 0, -1]]
+    assert encoding(game.parse("xo./.../...")).tolist() == [[1, -1, 0, 0, 0, 0, 0, 0, 0]]
+
+
+@pytest.mark.parametrize("kind", [Signed, OneHot])
+@pytest.mark.parametrize("mover_view", [False, True])
+@pytest.mark.parametrize(("symmetry", "distinct"), [(False, 5478), (True, 765)])
+def test_distinct_positions_have_distinct_features(
+    game, graph, kind, mover_view, symmetry, distinct
+):
+    assert len(kind(game, mover_view, symmetry)(graph.states).unique(dim=0)) == distinct

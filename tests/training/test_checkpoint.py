@@ -1,0 +1,117 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+
+import smallwits
+from tests.runs import stored
+
+FIXTURES = sorted(Path(__file__).parents[1].glob("fixtures/format_*/*"))
+
+
+@pytest.fixture
+def run(short_run, tmp_path):
+    return shutil.copytree(short_run, tmp_path / "run")
+
+
+def edit(run, change):
+    contents = stored(run)
+    change(contents)
+    torch.save(contents, run / "checkpoint.pt")
+
+
+@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_a_run_of_every_format_loads_whole_and_resumes(cli, fixture, tmp_path):
+    then = json.loads((fixture / "result.json").read_text())
+    unit = "games" if "train/games" in then else "epochs"
+    folder = shutil.copytree(fixture, tmp_path / "run")
+    assert cli("train", "resume=run").code == 0
+    now = json.loads((folder / "result.json").read_text())
+    figures = {tag: value for tag, value in then.items() if "/" in tag and "version/" not in tag}
+    assert {tag: now[tag] for tag in figures} == pytest.approx(figures, rel=0.01)
+    assert cli("train", "resume=run", f"{unit}={then[f'train/{unit}'] + 1}").code == 0
+
+
+def test_a_new_process_with_another_seed_loads_the_same_outputs(short_run, game):
+    script = (
+        "import sys, torch, smallwits; torch.manual_seed(99)\n"
+        "agent = smallwits.load_agent(sys.argv[1])\n"
+        "print(agent.scores(agent.game.initial(1, 'cpu')).tolist())"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script, short_run], text=True)
+    agent = smallwits.load_agent(short_run)
+    assert json.loads(printed) == agent.scores(game.initial(1, "cpu")).tolist()
+    torch.testing.assert_close(agent.network.state_dict(), stored(short_run)["learner"]["network"])
+
+
+def flip_a_weight(data, run):
+    weights = stored(run)["learner"]["network"]["0.weight"].numpy().tobytes()
+    return data.replace(weights, bytes(len(weights)))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda d, _: d[: len(d) // 2],
+        lambda d, _: d[:-1],
+        lambda *_: b"",
+        lambda *_: b"text",
+        flip_a_weight,
+    ],
+)
+def test_a_damaged_checkpoint_gets_one_line(refusal, run, damage):
+    path = run / "checkpoint.pt"
+    path.write_bytes(damage(path.read_bytes(), run))
+    assert "damaged" in refusal("analyze", "agent=run")
+    assert "damaged" in refusal("train", "resume=run")
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda c: c.update(format_version=99), "upgrade smallwits"),
+        (lambda c: c.clear(), "not a smallwits checkpoint"),
+        (lambda c: c["learner"]["network"].pop("0.bias"), "damaged"),
+        (lambda c: c["recipe"]["model"].update(hidden=[10**6, 10**6]), "over 20,000,000 weights"),
+    ],
+)
+def test_a_checkpoint_with_other_contents_gets_one_line(refusal, run, change, words):
+    edit(run, change)
+    assert words in refusal("play", "agent=run")
+
+
+def test_a_pickled_call_is_never_made(refusal, run, tmp_path):
+    class Call:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    edit(run, lambda contents: contents.update(extra=Call()))
+    assert "not a smallwits checkpoint" in refusal("analyze", "agent=run")
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("target", "words"),
+    [
+        ("stranger.Net", "trust=[stranger]"),
+        ("smallwits.training.run.subprocess.Popen", "cannot load"),
+        ("smallwits.training.run.Path", "is no model"),
+        ("${oc.env:HOME}", "not part of smallwits"),
+    ],
+)
+def test_a_stored_config_cannot_name_foreign_code(refusal, run, tmp_path, target, words):
+    (tmp_path / "stranger.py").write_text("open('ran', 'w')")
+    edit(run, lambda contents: contents["recipe"]["model"].update(_target_=target))
+    assert words in refusal("analyze", "agent=run")
+    assert words in refusal("train", "resume=run")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_loading_an_agent_leaves_the_callers_random_stream_alone(short_run):
+    before = torch.get_rng_state()
+    smallwits.load_agent(short_run)
+    assert torch.equal(torch.get_rng_state(), before)
