@@ -3,17 +3,20 @@
 import sys
 from importlib import import_module
 
+import scipy.linalg  # noqa: F401  # Loads its BLAS, so that it can be limited.
 import torch
+from threadpoolctl import threadpool_limits
 
 from smallwits.errors import one_of
 
-NAMES = ["value_net"]
+NAMES = ["value_net", "matchbox", "classifier", "reading"]
 
 
 def main(names: list[str]) -> None:
     if unknown := set(names) - set(NAMES):
         sys.exit(f"error: there is no benchmark {min(unknown)}; choose {one_of(NAMES)}")
     torch.set_num_threads(1)
+    threadpool_limits(1)
     print("| What | smallwits | Peer | Peer's figure | Ratio |\n|---|---|---|---|---|")
     for name in names or NAMES:
         for comparison in import_module(f"benchmarks.{name}").comparisons():

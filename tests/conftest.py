@@ -19,6 +19,7 @@ ROOT = Path(__file__).parents[1]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 torch.set_num_threads(1)
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Tests already run side by side.
 
 
 class Outcome(NamedTuple):
@@ -35,6 +36,15 @@ def game():
 @pytest.fixture(scope="session")
 def graph(game):
     return state_graph(game)
+
+
+@pytest.fixture(scope="session")
+def outside_data():
+    """Published data sets, which are not ours to ship."""
+    folder = ROOT.parent / "shared/data"
+    if not folder.is_dir():
+        pytest.skip("the published data sets are not in ../shared/data")
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,6 @@
 import pytest
 
-from smallwits.encodings import OneHot, Signed
+from smallwits.encodings import Lines, OneHot, Signed
 
 
 def test_the_published_inputs(game):
@@ -15,10 +15,18 @@ def test_the_movers_view_swaps_the_marks_on_os_turn(game):
     assert encoding(game.parse("xo./.../...")).tolist() == [[1, -1, 0, 0, 0, 0, 0, 0, 0]]
 
 
-@pytest.mark.parametrize("kind", [Signed, OneHot])
+@pytest.mark.parametrize("kind", [Signed, OneHot, Lines])
 @pytest.mark.parametrize("mover_view", [False, True])
 @pytest.mark.parametrize(("symmetry", "distinct"), [(False, 5478), (True, 765)])
 def test_distinct_positions_have_distinct_features(
     game, graph, kind, mover_view, symmetry, distinct
 ):
     assert len(kind(game, mover_view, symmetry)(graph.states).unique(dim=0)) == distinct
+
+
+def test_lines_mark_a_fork_only_where_there_is_one(game):
+    def forks(board):
+        return Lines(game)(game.parse(board))[0, -4:].tolist()  # X's ones and twos, then O's.
+
+    assert forks("x.o/.o./..x")[0] == 1  # Square 6 joins X's column and row.
+    assert forks("xo./.../...")[0] == 0

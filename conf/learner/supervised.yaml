@@ -1,5 +1,6 @@
 # Fit a model to a data set.
 defaults:
+  - override /encoding@_global_.encoding: lines
   - override /data@_global_.data: move_labels
   - override /player@_global_.player: classifier
 

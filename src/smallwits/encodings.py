@@ -56,3 +56,19 @@ class OneHot(Encoding):
 
     def features(self, cells: Tensor) -> Tensor:
         return torch.stack([cells > 0, cells < 0], dim=2).flatten(1).float()
+
+
+class Lines(OneHot):
+    """One-hot cells, and the winning lines that a player holds alone, by how far they have got."""
+
+    def features(self, cells: Tensor) -> Tensor:
+        lines = self.game.lines(cells)
+        x, o = (lines > 0).sum(2), (lines < 0).sum(2)
+        marks = torch.arange(1, lines.shape[2], device=cells.device)
+        held = (torch.stack([x * (o == 0), o * (x == 0)], dim=2)[..., None] == marks).flatten(2)
+        crosses = self.game.lines(torch.eye(cells.shape[1], device=cells.device)).sum(2)
+        # Two such lines through one empty cell are a fork.
+        through = (crosses @ held.float()) * (cells == 0)[:, :, None]
+        totals = held.sum(1)
+        parts = [held, through >= 1, through >= 2, totals >= 1, totals >= 2, (through >= 2).any(1)]
+        return torch.cat([super().features(cells), *(part.flatten(1) for part in parts)], dim=1)

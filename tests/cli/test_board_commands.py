@@ -80,6 +80,18 @@ def test_bad_input_gets_one_line(refusal, arguments, words):
     assert words in refusal(*arguments.split())
 
 
+def test_output_about_matchboxes_says_whether_a_bead_is_drawn(cli):
+    out = cli("train", "model=matchbox", "games=1", "learner.loss=0", "hydra.run.dir=boxes").out
+    assert "It can be beaten as X and as O when it plays its fullest colour" in out
+    assert "Exact chances when it plays a drawn bead" in out
+    for command in ("play", "evaluate"):
+        assert "a drawn bead" in cli(command, "agent=boxes").out
+        assert "a drawn bead" not in cli(command, "agent=boxes", "best_move=true").out
+    out = cli("analyze", "agent=boxes", "position=..x/xox/..o").out
+    assert "beads" in out
+    assert ["0", "10", "win", "at", "once"] in [line.split()[:5] for line in out.splitlines()]
+
+
 def test_a_sweeps_folder_points_to_its_runs(refusal, short_run, tmp_path):
     shutil.copytree(short_run, tmp_path / "sweep/0")
     assert "such as sweep/0" in refusal("play", "agent=sweep")

@@ -23,6 +23,41 @@ def test_every_combination_runs(tmp_path, encoding, optimizer, learner):
     assert shapes == [[18, width], [9, 18], [9, 9], [1, 9]]
 
 
+def test_every_network_runs_with_either_kind_of_learner(cli, tmp_path):
+    sweep = ["model=value_net,mlp_1000,regressor", "learner=td,supervised"]
+    assert cli("train", "-m", *sweep, *TINY).code == 0
+    assert len(list(tmp_path.rglob("result.json"))) == 6
+
+
+@pytest.mark.parametrize(
+    ("overrides", "words"),
+    [
+        (
+            "model=matchbox learner=td",
+            "; choose model=linear, mlp_1000, regressor or value_net, or learner=beads",
+        ),
+        (
+            "learner=beads",
+            "model=value_net does not fit learner=beads; choose model=matchbox, or learner=",
+        ),
+        (
+            "model=matchbox encoding=signed",
+            "encoding=signed does not fit learner=beads; choose no encoding",
+        ),
+        ("model=knn learner=td", "model=knn does not fit learner=td"),
+        ("model=knn optimizer=adam", "leave optimizer out"),
+        ("optimizer=lbfgs", "choose optimizer=amsgrad, adam or sgd"),
+        ("folds=10", "learner=td has no data set"),
+        ("data.path=moves.txt", "unknown key data"),
+        ("model=knn folds=1", "folds=1 is not valid"),
+        ("model=matchbox model.beads=0", "model.beads=0 is not valid"),
+        ("model=matchbox learner.seat=x", "needs learner.opponent"),
+    ],
+)
+def test_a_combination_that_makes_no_sense_gets_the_valid_choices(refusal, overrides, words):
+    assert words in refusal("train", *overrides.split())
+
+
 @pytest.mark.parametrize("name", sorted(file.stem for file in CONF.glob("experiment/*.yaml")))
 def test_every_experiment_runs_and_its_agent_loads(tmp_path, name):
     run = smallwits.train(f"experiment={name}", *TINY, folder=tmp_path)

@@ -17,6 +17,16 @@ from tests.runs import assert_same, curves, stored, wait_for
 RESUMABLE = {
     "default": ("games", 1500, "audit_every=750"),
     "large_batch": ("games", 1500, "audit_every=750", "experiment=large_batch"),
+    "matchbox": ("games", 1500, "audit_every=750", "model=matchbox"),
+    "minibatches": (
+        "epochs",
+        2,
+        "audit_every=2",
+        "model=regressor",
+        "folds=2",
+        "learner.validation=0.1",
+    ),
+    "lbfgs": ("epochs", 4, "audit_every=4", "model=regressor", "optimizer=lbfgs"),
 }
 
 

@@ -20,6 +20,7 @@ from omegaconf.errors import OmegaConfBaseException
 from smallwits.cli.overrides import key_of, quoted
 from smallwits.errors import UserError, error_line, one_of, unknown_key
 from smallwits.jit import announce_compiling
+from smallwits.training.assembly import without_unused
 from smallwits.training.recipe import GROUPS, Recipe
 
 PACKAGE = Path(__file__).parents[1]
@@ -59,7 +60,8 @@ class Job:
     def recipe(self) -> Recipe:
         """What a `train` job asks for."""
         values = {key: v for key, v in self.values.items() if key not in ("resume", "trust")}
-        return Recipe.from_dict(values | {"choices": self.choices})
+        recipe = Recipe.from_dict(values | {"choices": self.choices})
+        return without_unused(recipe, keep=[key.partition(".")[0] for key in self.typed])
 
     def options(self, group: str) -> dict[str, dict[str, Any]]:
         """Each option of a config group, and the part that it describes."""

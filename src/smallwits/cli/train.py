@@ -10,7 +10,7 @@ from pathlib import Path
 from smallwits.cli.config import Job, compose
 from smallwits.cli.hints import next_command, short_path, tensorboard_command
 from smallwits.errors import UserError, one_of
-from smallwits.training.assembly import MisfitError, fits, foreign_modules, locate, without_unused
+from smallwits.training.assembly import MisfitError, fits, foreign_modules, locate
 from smallwits.training.recipe import ADJUSTABLE, Recipe
 from smallwits.training.run import Run
 from smallwits.training.settings import checked_value
@@ -46,9 +46,7 @@ def _train(job: Job) -> tuple[Run, list[str]]:
     # The user wrote this config, so its modules are theirs. A stored one has no such standing.
     trust = sorted({*trust, *foreign_modules(recipe.parts().values())})
     run = Run(Path(short_path(job.folder)))
-    if resume is None:
-        recipe = without_unused(recipe, [key.partition(".")[0] for key in job.typed], trust)
-    else:
+    if resume is not None:
         recipe, run = _resumed(Run.at(resume), recipe, job)
     again = resume is None and job.in_sweep and run.checkpoint_path.exists()
     if again:
@@ -71,8 +69,8 @@ def _resumed(run: Run, asked: Recipe, job: Job) -> tuple[Recipe, Run]:
     for key in job.typed:
         if key not in ADJUSTABLE and key in now and before.get(key) != now[key]:
             raise UserError(
-                f"{run.folder} was trained with {key}={before.get(key, 'null')}, and a resume cannot make"
-                f" it {now[key]}; leave that out, or start a new run"
+                f"{run.folder} was trained with {key}={before.get(key, 'null')}, and a resume"
+                f" cannot make it {now[key]}; leave that out, or start a new run"
             )
     recipe = replace(stored, **{key: now[key] for key in job.typed if key in ADJUSTABLE})
     if "hydra.run.dir" not in job.typed or job.folder.resolve() == run.folder.resolve():

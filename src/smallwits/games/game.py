@@ -81,6 +81,10 @@ class Game(Rules):
         """Rows and columns in which to lay out one figure per move."""
         return 1, self.num_moves
 
+    def lines(self, cells: Tensor) -> Tensor:
+        """The cells of each line that wins: [batch, lines, length]. By default there are none."""
+        return cells[:, :0, None]
+
     def canonical(self, state: State) -> tuple[State, Tensor]:
         """The one image that stands for all, and the original of its moves: [batch, moves]."""
         images, moves = self.symmetries(state)

@@ -29,11 +29,15 @@ class TicTacToe(Game):
         return state.scatter(1, move[:, None], self.player(state).to(state.dtype)[:, None])
 
     def outcome(self, state: State) -> Tensor:
-        lines = _line_sums(state)
+        lines = self.lines(state).sum(2)
         return (lines == 3).any(1).float() - (lines == -3).any(1).float()
 
     def cells(self, state: State) -> Tensor:
         return state
+
+    def lines(self, cells: Tensor) -> Tensor:
+        rows = cells.reshape(-1, 3, 3)
+        return torch.cat([rows, rows.mT, cells[:, None, 0:9:4], cells[:, None, 2:7:2]], dim=1)
 
     def symmetries(self, state: State) -> tuple[State, Tensor]:
         squares = torch.arange(9, device=state.device).view(3, 3)
@@ -51,17 +55,10 @@ class TicTacToe(Game):
                 f"{text!r} is impossible, with {marks.count('x')} X and {marks.count('o')} O;"
                 " X opens, so it has as many marks as O or one more"
             )
-        if (_line_sums(state) == 3 * self.player(state)).any():
+        if (self.lines(state).sum(2) == 3 * self.player(state)).any():
             raise UserError(f"{text!r} is impossible: play went on after a win; take a move back")
         return state
 
     def render(self, state: State) -> str:
         marks = [".XO"[cell] for cell in state[0].tolist()]
         return "\n".join(" ".join(marks[start : start + 3]) for start in (0, 3, 6))
-
-
-def _line_sums(state: State) -> Tensor:
-    """[batch, 8]: rows, columns and diagonals."""
-    board = state.reshape(-1, 3, 3)
-    diagonals = state[:, 0:9:4].sum(1, keepdim=True), state[:, 2:7:2].sum(1, keepdim=True)
-    return torch.cat([board.sum(2), board.sum(1), *diagonals], dim=1)

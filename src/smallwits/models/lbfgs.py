@@ -36,7 +36,7 @@ class LBFGS(torch.optim.LBFGS):
         """Returns the mean loss before the iteration. The rows must be the same every time."""
 
         def evaluate() -> Tensor:
-            # An iteration starts where the last line search ended. Not asking again halves the work.
+            # An iteration starts where the last line search ended. Remembering halves the work.
             point = parameters_to_vector(self.weights).detach()
             if self.last is None or not torch.equal(point, self.last[0]):
                 self.zero_grad()

@@ -76,9 +76,9 @@ def assemble(recipe: Recipe, trust: Collection[str] = ()) -> Assembly:
     return Assembly(get("learner"), get("evaluator"))
 
 
-def without_unused(recipe: Recipe, keep: Collection[str], trust: Collection[str]) -> Recipe:
-    """Drops the parts that the learner does not ask for, except those in `keep`."""
-    learner = locate("learner", recipe.learner, trust)
+def without_unused(recipe: Recipe, keep: Collection[str]) -> Recipe:
+    """The user's own recipe, less the parts not in `keep` that its learner does not ask for."""
+    learner = locate("learner", recipe.learner, foreign_modules([recipe.learner]))
     unused = {g for g in recipe.parts() if g not in (*ALWAYS_USED, *parameters(learner), *keep)}
     choices = {group: option for group, option in recipe.choices.items() if group not in unused}
     return Recipe.from_dict(asdict(recipe) | dict.fromkeys(unused) | {"choices": choices})

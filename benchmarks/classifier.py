@@ -1,0 +1,45 @@
+"""The published classifier, beside scikit-learn's with the same settings, on the same folds."""
+
+import sys
+import warnings
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+
+from benchmarks.measure import Comparison, learner_for, seconds
+from smallwits.learners.fits import Fit
+
+PUBLISHED_DATA = Path(__file__).parents[2] / "shared/data/tictac_multi.txt"
+ITERATIONS = 200
+
+
+def iterate(fit: Fit) -> None:
+    for epoch in range(ITERATIONS):
+        fit.epoch(epoch)
+
+
+def comparisons() -> Iterator[Comparison]:
+    if not PUBLISHED_DATA.exists():
+        print(f"Skipped the classifier: {PUBLISHED_DATA} is absent.", file=sys.stderr)
+        return
+    warnings.simplefilter("ignore", ConvergenceWarning)  # The recipe stops at 200 iterations.
+    learner = learner_for("experiment=published_classifier", f"data.path={PUBLISHED_DATA}")
+    times, matches = [], []
+    for fold, ours in enumerate(learner.fold_fits):
+        features, labels = (part.double().numpy() for part in ours.examples)
+        theirs = MLPClassifier(
+            [1000], solver="lbfgs", alpha=1e-4, max_iter=ITERATIONS, random_state=fold
+        )
+        times.append(
+            [seconds(partial(iterate, ours)), seconds(partial(theirs.fit, features, labels))]
+        )
+        features, labels = learner.examples.take(learner.folds.held_out(fold))
+        guesses = (ours.predict(features) > 0.5).numpy(), theirs.predict(features.double().numpy())
+        matches.append([100 * (guess == labels.numpy()).all(1).mean() for guess in guesses])
+    for what, pairs, unit in (("one fit", times, "s"), ("exact match", matches, "%")):
+        ours, theirs = map(fmean, zip(*pairs, strict=True))
+        yield Comparison(f"Published classifier, {what}", ours, "scikit-learn", theirs, unit)

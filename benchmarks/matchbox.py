@@ -1,0 +1,73 @@
+"""Matchboxes, beside OpenSpiel's tabular Q-learner at its best settings."""
+
+import statistics
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+import torch
+from open_spiel.python import rl_environment, rl_tools
+from open_spiel.python.algorithms.tabular_qlearner import QLearner
+
+import smallwits
+from benchmarks.measure import Comparison, advance, learner_for, rate, seconds
+from smallwits.agents.agent import in_proportion, is_greatest
+from smallwits.games import State, TicTacToe
+
+SEEDS = range(3)
+EXPLORATION_STEPS = 200_000
+
+
+class QLearners(smallwits.Agent):
+    """One learner per seat, and their greedy play as an agent that the audit can ask."""
+
+    game = TicTacToe()
+
+    def __init__(self, seed: int) -> None:
+        np.random.seed(seed)
+        self.environment = rl_environment.Environment("tic_tac_toe")
+        schedule = partial(rl_tools.LinearSchedule, 0.8, 0.05, EXPLORATION_STEPS)
+        self.seats = [
+            QLearner(seat, 9, step_size=0.3, epsilon_schedule=schedule()) for seat in (0, 1)
+        ]
+
+    def train(self, games: int) -> None:
+        for _ in range(games):
+            step = self.environment.reset()
+            while not step.last():
+                action = self.seats[step.observations["current_player"]].step(step).action
+                step = self.environment.step([action])
+            for seat in self.seats:
+                seat.step(step)
+
+    def policy(self, state: State) -> torch.Tensor:
+        # OpenSpiel's observation is three planes: empty, O, X.
+        planes = torch.cat([state == 0, state == -1, state == 1], dim=1).double().tolist()
+        seats = (self.game.player(state) < 0).tolist()
+        tables = (
+            self.seats[seat]._q_values.get(str(p), {})
+            for seat, p in zip(seats, planes, strict=True)
+        )
+        values = torch.tensor([[table.get(move, 0.0) for move in range(9)] for table in tables])
+        return in_proportion(is_greatest(values, self.game.legal_moves(state)))
+
+
+def until_unbeatable(train: Callable[[int], None], agent: smallwits.Agent, every: int) -> float:
+    """Seconds of training; the audits are not counted."""
+    spent = 0.0
+    while not smallwits.audit(agent).unbeatable:
+        spent += seconds(partial(train, every))
+    return spent
+
+
+def comparisons() -> Iterator[Comparison]:
+    peer = "OpenSpiel's Q-learner"
+    ours = rate(partial(advance, learner_for("model=matchbox")), 1_000_000)
+    yield Comparison("Published matchboxes", ours, peer, rate(QLearners(0).train, 2000), "games/s")
+
+    boxes = [learner_for("experiment=matchbox_best", f"seed={seed}") for seed in SEEDS]
+    ours = statistics.median(
+        until_unbeatable(partial(advance, b), b.agent(), 50_000) for b in boxes
+    )
+    theirs = statistics.median(until_unbeatable(q.train, q, 2000) for q in map(QLearners, SEEDS))
+    yield Comparison("`matchbox_best` until first unbeatable", ours, peer, theirs, "s")

@@ -1,0 +1,23 @@
+"""Reading a file of labelled moves takes time in proportion to its size."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.measure import Comparison, seconds
+from smallwits.games import TicTacToe
+from smallwits.learners.move_file import read_moves, write_moves
+from smallwits.learners.move_labels import solved_moves
+
+
+def comparisons() -> Iterator[Comparison]:
+    game = TicTacToe()
+    with TemporaryDirectory() as folder:
+        usual, large = Path(folder, "usual.txt"), Path(folder, "large.txt")
+        write_moves(usual, game, solved_moves(game))
+        large.write_bytes(10 * usual.read_bytes())
+        ten, one = (
+            min(seconds(partial(read_moves, f, game)) for _ in range(3)) for f in (large, usual)
+        )
+    yield Comparison("Reading 45,200 rows", ten, "a tenth of them", one, "s")
