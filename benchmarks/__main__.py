@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from smallwits.errors import one_of
 
-NAMES = ["value_net", "matchbox", "classifier", "reading"]
+NAMES = ["value_net", "matchbox", "classifier", "reading", "cribbage"]
 
 
 def main(names: list[str]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from smallwits.cli.config import compose
+from smallwits.cli.train import recipe_of
 from smallwits.learners import Learner
 from smallwits.training.assembly import assemble
 
@@ -23,7 +24,7 @@ class Comparison(NamedTuple):
 
 def learner_for(*overrides: str) -> Learner[Any]:
     """The learner that `train` would build, without the trainer around it."""
-    return assemble(compose("train", overrides).recipe()).learner
+    return assemble(recipe_of(compose("train", overrides))).learner
 
 
 def advance(learner: Learner[Any], units: int) -> None:

@@ -4,9 +4,14 @@ defaults:
   - _self_
 
 agent: null  # A run folder or a built-in name. null: the newest run.
-seat: x  # Yours. X opens.
-best_move: false  # true: a matchbox agent plays its fullest colour, and draws no bead.
 seed: null
+
+# Board games
+seat: null  # Yours: x, who opens, or o.
+best_move: null  # true: a matchbox agent plays its fullest colour, and draws no bead.
+
+# Cribbage
+dealer: null  # true: you deal first.
 
 hydra:
   run:

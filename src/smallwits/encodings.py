@@ -5,6 +5,8 @@ from abc import ABC, abstractmethod
 import torch
 from torch import Tensor
 
+from smallwits.cribbage import Cribbage
+from smallwits.cribbage.show import RANK_COUNTS
 from smallwits.games import Game, State
 
 
@@ -72,3 +74,15 @@ class Lines(OneHot):
         totals = held.sum(1)
         parts = [held, through >= 1, through >= 2, totals >= 1, totals >= 2, (through >= 2).any(1)]
         return torch.cat([super().features(cells), *(part.flatten(1) for part in parts)], dim=1)
+
+
+class RankCounts:
+    """Four cribbage cards as 13 counts by rank, over 4; with `dealer`, a 14th says who deals."""
+
+    def __init__(self, game: Cribbage, dealer: bool = False) -> None:
+        self.dealer = dealer
+        self.width = 13 + dealer
+
+    def __call__(self, rank_sets: Tensor, dealer: Tensor) -> Tensor:
+        counts = (torch.from_numpy(RANK_COUNTS) / 4)[rank_sets]
+        return torch.cat([counts, dealer[:, None]], dim=1) if self.dealer else counts

@@ -31,6 +31,7 @@ def jit(**options: Any) -> Callable[[Function], Function]:
     return decorate
 
 
+@cache
 def announce_compiling() -> None:
     """From now on, explains the wait the first time that the cache misses."""
 

@@ -68,10 +68,11 @@ def test_evaluate_audits_plays_another_run_and_writes_a_result(cli, short_run, t
         ("analyze agent=perfect position=100020000", "give nine squares"),
         (
             "analyze agent=prefect",
-            "there is no agent prefect; name a run's folder, random or perfect",
+            "there is no agent prefect; name a run's folder, random, perfect",
         ),
         ("analyze agent=.", "there is no checkpoint.pt"),
         ("play agent=perfect seat=z", "seat=z is not valid"),
+        ("analyze agent=perfect hand=5h", "hand means nothing in TicTacToe"),
         ("play model=value_net", "unknown key model"),
         ("evaluate agent=perfect games=0", "games=0 is not valid"),
     ],

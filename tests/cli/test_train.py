@@ -7,9 +7,13 @@ import torch
 import smallwits
 from smallwits.cli import COMMANDS
 from smallwits.cli.config import CONF, compose
+from smallwits.cli.train import recipe_of
 from tests.runs import stored
 
 TINY = ["games=40", "epochs=1"]
+BOARD_EXPERIMENTS = [
+    f.stem for f in CONF.glob("experiment/*.yaml") if "cribbage" not in f.read_text()
+]
 
 
 @pytest.mark.parametrize("encoding", ["signed", "onehot"])
@@ -47,6 +51,9 @@ def test_every_network_runs_with_either_kind_of_learner(cli, tmp_path):
         ("model=knn learner=td", "model=knn does not fit learner=td"),
         ("model=knn optimizer=adam", "leave optimizer out"),
         ("optimizer=lbfgs", "choose optimizer=amsgrad, adam or sgd"),
+        ("encoding=rank_counts", "or encoding=lines, onehot or signed"),
+        ("game=cribbage encoding=onehot", "or encoding=rank_counts"),
+        ("game=cribbage learner=td", "or learner=supervised"),
         ("folds=10", "learner=td has no data set"),
         ("data.path=moves.txt", "unknown key data"),
         ("model=knn folds=1", "folds=1 is not valid"),
@@ -58,14 +65,14 @@ def test_a_combination_that_makes_no_sense_gets_the_valid_choices(refusal, overr
     assert words in refusal("train", *overrides.split())
 
 
-@pytest.mark.parametrize("name", sorted(file.stem for file in CONF.glob("experiment/*.yaml")))
+@pytest.mark.parametrize("name", sorted(BOARD_EXPERIMENTS))
 def test_every_experiment_runs_and_its_agent_loads(tmp_path, name):
     run = smallwits.train(f"experiment={name}", *TINY, folder=tmp_path)
     assert smallwits.audit(smallwits.load_agent(tmp_path)).mistakes == run.result["audit/mistakes"]
 
 
 def test_the_published_value_recipe_turns_every_addition_off():
-    recipe = compose("train", ["experiment=published_value_net"]).recipe().flat()
+    recipe = recipe_of(compose("train", ["experiment=published_value_net"])).flat()
     published = {
         "games": 1_000_000,
         "encoding": "onehot",

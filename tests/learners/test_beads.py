@@ -111,7 +111,7 @@ def test_what_an_empty_box_does(rule, left):
 
 
 def test_a_win_on_the_spot_is_boosted_or_clears_its_box():
-    plain = ["learner.win=0", "learner.loss=0"]
+    plain = ["learner.win=0", "learner.loss=0", "seed=1"]
     boosted, cleared = boxes(*plain, "learner.boost=7"), boxes(*plain, "learner.clear_others=true")
     start = boosted.agent().beads.clone()
     for learner in (boosted, cleared):

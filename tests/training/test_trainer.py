@@ -26,6 +26,15 @@ RESUMABLE = {
         "folds=2",
         "learner.validation=0.1",
     ),
+    "cribbage": (
+        "epochs",
+        1,
+        "audit_every=1",
+        "game=cribbage",
+        "data.rows=3000",
+        "evaluator.games=20",
+        "evaluator.probe_games=20",
+    ),
     "lbfgs": ("epochs", 4, "audit_every=4", "model=regressor", "optimizer=lbfgs"),
 }
 
@@ -37,7 +46,9 @@ def test_n_steps_and_n_more_equal_2n_in_weights_counters_and_curves(tmp_path, na
     halves = smallwits.train(*overrides, f"{unit}={n}", folder=tmp_path / "halves")
     smallwits.train(f"resume={halves.folder}", f"{unit}={2 * n}")
     assert_same(stored(halves.folder)["learner"], stored(straight.folder)["learner"])
-    assert curves(halves.folder) == curves(straight.folder)
+    for tag, points in curves(straight.folder).items():
+        # A closing figure has a point at each close.
+        assert curves(halves.folder)[tag][len(points) == 1 :] == points
     assert halves.result | {"train/seconds": 0} == straight.result | {"train/seconds": 0}
 
 

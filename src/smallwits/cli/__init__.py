@@ -11,6 +11,7 @@ COMMANDS = {
     "evaluate": "audit an agent, and play a match",
     "play": "play against an agent in the terminal",
     "analyze": "show what an agent thinks of each move",
+    "report": "turn a sweep into a table and plots",
     "export": "write every position and its best moves to a file",
 }
 SIGNALLED = 128
@@ -27,8 +28,7 @@ def main(command: str | None = None) -> None:
             command, *arguments = arguments
         if command not in COMMANDS:
             raise UserError(f"there is no command {command!r}; choose {one_of(COMMANDS)}")
-        job = import_module(f"smallwits.cli.{command}").job
-        import_module("smallwits.cli.config").launch(command, job, arguments)
+        import_module("smallwits.cli.config").launch(command, arguments)
     except UserError as error:
         sys.exit(error_line(error))
     except KeyboardInterrupt as stop:

@@ -3,9 +3,10 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,8 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from smallwits.cli.overrides import key_of, quoted
+from smallwits.cli.sweeps import sweep_job
 from smallwits.errors import UserError, error_line, one_of, unknown_key
-from smallwits.jit import announce_compiling
-from smallwits.training.assembly import without_unused
-from smallwits.training.recipe import GROUPS, Recipe
 
 PACKAGE = Path(__file__).parents[1]
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
@@ -46,22 +45,12 @@ class Job:
         runtime, overrides = hydra_config.runtime, hydra_config.overrides
         return cls(
             values=values,
-            choices={
-                group: option
-                for group, option in runtime.choices.items()
-                if option and group in (*GROUPS, "experiment")
-            },
+            choices={group: option for group, option in runtime.choices.items() if option},
             typed=[key_of(override) for override in (*overrides.task, *overrides.hydra)],
             folder=Path(folder),
             in_sweep=hydra_config.mode is RunMode.MULTIRUN,
             search_path=[Path(s.path) for s in runtime.config_sources if s.schema == "file"],
         )
-
-    def recipe(self) -> Recipe:
-        """What a `train` job asks for."""
-        values = {key: v for key, v in self.values.items() if key not in ("resume", "trust")}
-        recipe = Recipe.from_dict(values | {"choices": self.choices})
-        return without_unused(recipe, keep=[key.partition(".")[0] for key in self.typed])
 
     def options(self, group: str) -> dict[str, dict[str, Any]]:
         """Each option of a config group, and the part that it describes."""
@@ -72,32 +61,38 @@ class Job:
         return {name: content.get(group, content) for name, content in contents.items()}
 
 
-def launch(command: str, function: Callable[[Job], None], arguments: Sequence[str]) -> None:
+def launch(command: str, arguments: Sequence[str]) -> None:
     """Runs one job, or a sweep of them."""
+    launcher = os.getpid()
 
     def task(config: DictConfig) -> None:
         hydra_config = HydraConfig.get()
-        folder = hydra_config.runtime.output_dir
+        folder = Path(hydra_config.runtime.output_dir)
+        if hydra_config.mode is RunMode.MULTIRUN:
+            with sweep_job(folder, hydra_config.overrides.task, launcher):
+                return _run(command, config, folder)
         try:
-            with _one_line_errors():
-                function(Job.of(config, hydra_config, folder))
+            _run(command, config, folder)
         except UserError as error:
-            if hydra_config.mode is RunMode.RUN:
-                sys.exit(error_line(error))  # Hydra would add a line of its own to an exception.
-            print(error_line(error), file=sys.stderr)
-            raise UserError(
-                f"job {hydra_config.job.num} failed, and was the first to: {error}"
-            ) from None
-        finally:
-            if Path(folder) != Path.cwd():
-                with suppress(OSError):  # Hydra made the folder. If nothing came of it, it goes.
-                    Path(folder).rmdir()
+            sys.exit(error_line(error))  # Hydra would add a line of its own to an exception.
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors instead of printing them.
     sys.argv[1:] = quoted(arguments)
-    announce_compiling()
     with _one_line_errors():
         hydra.main(str(CONF), command, version_base="1.3")(task)()
+
+
+def _run(command: str, config: DictConfig, folder: Path) -> None:
+    try:
+        with _one_line_errors():
+            # Only now is PyTorch imported: --help, a typo and a sweep's parent never wait for it.
+            job = import_module(f"smallwits.cli.{command}").job
+            import_module("smallwits.jit").announce_compiling()
+            job(Job.of(config, HydraConfig.get(), str(folder)))
+    finally:
+        if folder != Path.cwd():
+            with suppress(OSError):  # Hydra made the folder. If nothing came of it, it goes.
+                folder.rmdir()
 
 
 def compose(command: str, overrides: Sequence[str]) -> Job:
@@ -127,6 +122,11 @@ def _explain(error: Exception) -> UserError:
     message, cause = str(error), error.__cause__
     if isinstance(error, MissingConfigException) and error.options and error.missing_cfg_file:
         group, _, option = error.missing_cfg_file.rpartition("/")
+        if group == "hydra/launcher" and (extra := option.partition("_")[0]) in (
+            "joblib",
+            "submitit",
+        ):
+            return UserError(f"{group}={option} is an extra; install it: pip install '.[{extra}]'")
         return UserError(f"{group}={option} is not known; choose {one_of(error.options)}")
     if isinstance(error, OverrideParseException):
         return UserError(f"cannot read {error.override!r}; write key=value, or key=\"'any text'\"")

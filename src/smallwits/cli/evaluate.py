@@ -1,4 +1,4 @@
-"""`evaluate`: the audit, and a match."""
+"""`evaluate`: a match, and the audit where the game has one."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,37 +6,34 @@ from typing import Annotated
 
 from pydantic import Field
 
-from smallwits.agents.agent import BestMoves
 from smallwits.bounds import Seed
 from smallwits.cli.config import Job
 from smallwits.cli.hints import short_path
 from smallwits.cli.request import Request
-from smallwits.evaluation import Auditor
-from smallwits.evaluation.match import play_match
-from smallwits.training.loading import load_agent
+from smallwits.training.loading import family_of
 from smallwits.training.run import Run
 
 
 @dataclass
 class Evaluate(Request):
-    opponent: str
+    opponent: str | None
     games: Annotated[int, Field(ge=2, le=10**9)]
-    best_move: bool
     seed: Seed
+    best_move: bool | None
 
 
 def job(job: Job) -> None:
     request = Evaluate.of(job)
     agent = request.load(job)
-    opponent = load_agent(request.opponent, agent.game, trust=request.trust)
-    if request.best_move:
-        agent = BestMoves(agent)
-    title = f"{agent.play_name} against {request.opponent}, which plays {opponent.play_name}"
+    name = request.opponent or family_of(agent.game).baseline
+    opponent = request.load_named(name, agent.game)
+    evaluate = request.command("evaluate", agent, "best_move")
     run = Run(Path(short_path(job.folder)))
+    run.check_unused()
+    report = evaluate(opponent, name, request.games, request.seed)
+    print(report.text)
     with run.locked():
         run.check_unused()
-        verdict = Auditor(agent.game).report(agent)
-        match = play_match(agent, opponent, request.games, request.seed).report(title)
-        facts = {"agent": request.agent, "opponent": request.opponent, "seed": request.seed}
-        run.write_result(verdict.metrics | match.metrics | facts | {"device": "cpu"})
-    print(f"{verdict.text}\n\n{match.text}\n\nSaved in {run.result_path}")
+        facts = {"agent": request.agent, "opponent": name, "seed": request.seed, "device": "cpu"}
+        run.write_result(report.metrics | facts)
+    print(f"\nSaved in {run.result_path}")

@@ -8,6 +8,8 @@ TEXT_KEYS = {
     "agent",
     "opponent",
     "position",
+    "hand",
+    "cut",
     "resume",
     "path",
     "data.path",

@@ -5,26 +5,21 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from smallwits.agents.agent import BestMoves
 from smallwits.bounds import Seed
-from smallwits.cli.board_game import TerminalGame
 from smallwits.cli.config import Job
 from smallwits.cli.request import Request
-from smallwits.games.game import SEATS
 
 
 @dataclass
 class Play(Request):
-    seat: Literal["x", "o", "X", "O"]
-    best_move: bool
     seed: Seed | None
+    seat: Literal["x", "o", "X", "O"] | None
+    best_move: bool | None
+    dealer: bool | None
 
 
 def job(job: Job) -> None:
     request = Play.of(job)
-    agent = request.load(job)
-    seed = secrets.randbits(63) if request.seed is None else request.seed
+    play = request.command("play", request.load(job), "seat", "best_move", "dealer")
     with suppress(EOFError):
-        TerminalGame(
-            BestMoves(agent) if request.best_move else agent, SEATS[request.seat.upper()], seed
-        ).play()
+        play(secrets.randbits(63) if request.seed is None else request.seed)

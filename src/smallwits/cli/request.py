@@ -1,18 +1,26 @@
 """What `evaluate`, `play` and `analyze` have in common: typed settings, and an agent."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
+from smallwits.cli import board_commands, cribbage_commands
 from smallwits.cli.config import Job
 from smallwits.cli.hints import next_command
+from smallwits.cribbage import Cribbage
 from smallwits.errors import UserError, unknown_key
+from smallwits.games import Game
 from smallwits.training.assembly import build_game, foreign_modules
-from smallwits.training.loading import load_agent, newest_run
+from smallwits.training.loading import load_agent, newest_run, own_policy_module
 from smallwits.training.recipe import GROUPS
 from smallwits.training.settings import checked, parameters
 
 OUTPUTS = Path("outputs")
+COMMANDS = {Game: board_commands, Cribbage: cribbage_commands}
+"""Each kind of game has its own three commands, whose keyword-only parameters are its own keys."""
+WITHOUT_A_RUN: dict[type, str] = {Cribbage: "heuristic"}
 
 
 @dataclass
@@ -34,11 +42,23 @@ class Request:
         game = build_game(part, self.trust) if part else None
         if self.agent is None:
             run = newest_run(OUTPUTS, job.choices.get("game"))
-            if run is None:
+            self.agent = str(run.folder) if run else WITHOUT_A_RUN.get(type(game))
+            if self.agent is None:
                 train = next_command("train", *([f"game={job.choices['game']}"] if part else []))
                 raise UserError(
                     f"there is no run under {OUTPUTS}/; give agent=..., or run: {train}"
                 )
-            self.agent = str(run.folder)
-            print(f"Using the newest run: agent={self.agent}")
-        return load_agent(self.agent, game, trust=self.trust)
+            print(f"Using {'the newest run' if run else 'a built-in'}: agent={self.agent}")
+        return self.load_named(self.agent, game)
+
+    def load_named(self, name: str, game: Any) -> Any:
+        # A module that the user names on the command line is one that they trust.
+        return load_agent(name, game, trust=[*self.trust, own_policy_module(name) or ""])
+
+    def command(self, name: str, agent: Any, *keys: str) -> Callable[..., Any]:
+        """The agent's kind of game's command, given those of `keys` that are set."""
+        (function,) = (getattr(m, name) for k, m in COMMANDS.items() if isinstance(agent.game, k))
+        given = {key: value for key in keys if (value := getattr(self, key)) is not None}
+        for key in given.keys() - function.__annotations__.keys():
+            raise UserError(f"{key} means nothing in {type(agent.game).__name__}; leave it out")
+        return partial(function, agent, **given)

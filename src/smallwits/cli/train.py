@@ -10,8 +10,8 @@ from pathlib import Path
 from smallwits.cli.config import Job, compose
 from smallwits.cli.hints import next_command, short_path, tensorboard_command
 from smallwits.errors import UserError, one_of
-from smallwits.training.assembly import MisfitError, fits, foreign_modules, locate
-from smallwits.training.recipe import ADJUSTABLE, Recipe
+from smallwits.training.assembly import MisfitError, fits, foreign_modules, locate, without_unused
+from smallwits.training.recipe import ADJUSTABLE, GROUPS, Recipe
 from smallwits.training.run import Run
 from smallwits.training.settings import checked_value
 from smallwits.training.signals import Stopped
@@ -39,10 +39,19 @@ def job(job: Job) -> None:
     print(f"Play it:        {next_command('play', f'agent={short_path(run.folder)}', *trusting)}")
 
 
+def recipe_of(job: Job) -> Recipe:
+    values = {key: value for key, value in job.values.items() if key not in ("resume", "trust")}
+    choices = {
+        group: job.choices[group] for group in (*GROUPS, "experiment") if group in job.choices
+    }
+    recipe = Recipe.from_dict(values | {"choices": choices})
+    return without_unused(recipe, keep=[key.partition(".")[0] for key in job.typed])
+
+
 def _train(job: Job) -> tuple[Run, list[str]]:
     resume = checked_value("resume", job.values["resume"], str | None)
     trust = checked_value("trust", job.values["trust"], list[str])
-    recipe = job.recipe()
+    recipe = recipe_of(job)
     # The user wrote this config, so its modules are theirs. A stored one has no such standing.
     trust = sorted({*trust, *foreign_modules(recipe.parts().values())})
     run = Run(Path(short_path(job.folder)))

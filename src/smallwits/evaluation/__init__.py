@@ -2,5 +2,6 @@
 
 from smallwits.evaluation.auditor import Auditor
 from smallwits.evaluation.evaluator import Evaluator, Metrics, Report
+from smallwits.evaluation.greedy_match import GreedyMatch
 
-__all__ = ["Auditor", "Evaluator", "Metrics", "Report"]
+__all__ = ["Auditor", "Evaluator", "GreedyMatch", "Metrics", "Report"]

@@ -4,7 +4,8 @@ from smallwits.learners.beads import Beads
 from smallwits.learners.data import DataSet
 from smallwits.learners.learner import Learner
 from smallwits.learners.move_labels import MoveLabels
+from smallwits.learners.pegging_deals import PeggingDeals
 from smallwits.learners.self_play import SelfPlay
 from smallwits.learners.supervised import Supervised
 
-__all__ = ["Beads", "DataSet", "Learner", "MoveLabels", "SelfPlay", "Supervised"]
+__all__ = ["Beads", "DataSet", "Learner", "MoveLabels", "PeggingDeals", "SelfPlay", "Supervised"]

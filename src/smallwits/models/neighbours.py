@@ -7,6 +7,9 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
+from smallwits.errors import UserError
+
+MAX_ROWS = 200_000
 DISTANCES_AT_ONCE = 2**24
 
 
@@ -16,6 +19,8 @@ class NearestNeighbours:
 
     def predict(self, features: Tensor, targets: Tensor, queries: Tensor) -> Tensor:
         """The mean target of each query's nearest rows. Of rows equally near, the first counts."""
+        if len(features) > MAX_ROWS:
+            raise UserError(f"model=knn takes up to {MAX_ROWS:,} rows; use fewer, or a network")
         norms, means = features.square().sum(1), []
         for chunk in queries.split(max(DISTANCES_AT_ONCE // len(features), 1)):
             # The query's own norm would change no order.

@@ -18,7 +18,8 @@ from torch import nn
 from torch.optim import Optimizer
 
 from smallwits.agents import Agent
-from smallwits.encodings import Encoding
+from smallwits.cribbage import Cribbage, Policy
+from smallwits.encodings import Encoding, RankCounts
 from smallwits.errors import UserError
 from smallwits.evaluation import Evaluator
 from smallwits.games import Game
@@ -29,16 +30,17 @@ from smallwits.training.recipe import GROUPS, Part, Recipe
 from smallwits.training.settings import checked, parameters
 
 KINDS: dict[str, tuple[type, ...]] = {
-    "game": (Game,),
+    "game": (Game, Cribbage),
     "model": (nn.Module, Matchboxes, NearestNeighbours),
     "learner": (Learner,),
-    "encoding": (Encoding,),
+    "encoding": (Encoding, RankCounts),
     "optimizer": (Optimizer,),
     "data": (DataSet,),
-    "player": (Agent,),
+    "player": (Agent, Policy),
+    "policy": (Policy,),
     "evaluator": (Evaluator,),
 }
-FACTORIES: dict[type, int] = {nn.Module: 2, Optimizer: 1, Agent: 1}
+FACTORIES: dict[type, int] = {nn.Module: 2, Optimizer: 1, Agent: 1, Policy: 1}
 """The learner builds parts of these kinds itself, and passes so many leading arguments."""
 ALWAYS_USED = ("game", "learner", "evaluator")
 SHARED_KEYS = ("seed", "device", "compiled", "folds", "folds_by")

@@ -1,37 +1,78 @@
 """Agents by name: a run folder, or a built-in."""
 
 import os
-from collections.abc import Collection
+import re
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
-from smallwits.agents.builtin import BUILT_IN
+from smallwits.agents import builtin
+from smallwits.cribbage import Cribbage, Policy, policy
 from smallwits.errors import UserError, one_of
-from smallwits.games import TicTacToe
+from smallwits.games import Game, TicTacToe
+from smallwits.training.assembly import locate
 from smallwits.training.run import CHECKPOINT, Run
+
+
+class Family(NamedTuple):
+    """A kind of game, and the agents that come with it."""
+
+    kind: type
+    usual_game: Any
+    built_in: Mapping[str, Callable[[Any], Any]]
+    baseline: str
+    """The opponent, unless another is named."""
+
+
+FAMILIES = (
+    Family(Game, TicTacToe(), builtin.BUILT_IN, "random"),
+    Family(Cribbage, Policy.game, policy.BUILT_IN, "greedy"),
+)
+
+
+def family_of(game: Any) -> Family:
+    return next(family for family in FAMILIES if isinstance(game, family.kind))
 
 
 def load_agent(
     agent: str | os.PathLike[str], game: Any = None, *, trust: Collection[str] = ()
 ) -> Any:
-    """The agent in a run folder, or a built-in one by name.
+    """The agent in a run folder, a built-in one by name, or a cribbage policy as `module:Class`.
 
-    `game` is the game that it must play; a built-in plays tic-tac-toe without it. `trust` names
-    your own modules whose classes the run may load: a run folder alone never runs code.
+    `game` is the game that it must play; without it, `random` plays tic-tac-toe. `trust` names
+    your own modules whose classes may be loaded: a run folder alone never runs code.
     """
-    if isinstance(agent, str) and agent in BUILT_IN:
-        return BUILT_IN[agent](game or TicTacToe())
-    if not Path(agent).expanduser().exists():
-        raise UserError(f"there is no agent {agent}; name a run's folder, {one_of(BUILT_IN)}")
-    with torch.random.fork_rng(devices=[]):  # Building a learner seeds it.
-        loaded = Run.at(agent).learner([trust] if isinstance(trust, str) else trust).agent()
-    if game is not None and type(loaded.game) is not type(game):
-        plays, wanted = type(loaded.game).__name__, type(game).__name__
-        raise UserError(f"{agent} plays {plays}, not {wanted}; name a {wanted} agent")
+    trust = [trust] if isinstance(trust, str) else trust
+    families = FAMILIES if game is None else (family_of(game),)
+    for family in families:
+        if isinstance(agent, str) and agent in family.built_in:
+            return family.built_in[agent](game or family.usual_game)
+    if own_policy_module(str(agent)):
+        loaded = locate("policy", {"_target_": str(agent).replace(":", ".")}, trust)()
+    elif Path(agent).expanduser().exists():
+        with torch.random.fork_rng(devices=[]):  # Building a learner seeds it.
+            loaded = Run.at(agent).learner(trust).agent()
+    else:
+        names = dict.fromkeys(name for family in families for name in family.built_in)
+        raise UserError(f"there is no agent {agent}; name a run's folder, {one_of(names)}")
+    if game is not None and _title(loaded.game) != _title(game):
+        plays, wanted = _title(loaded.game), _title(game)
+        raise UserError(f"{agent} plays {plays}, not {wanted}; name an agent for {wanted}")
     return loaded
+
+
+def own_policy_module(agent: str) -> str | None:
+    found = re.fullmatch(r"([\w.]+):\w+", agent)
+    return found[1] if found and not Path(agent).exists() else None
+
+
+def _title(game: Any) -> str:
+    """With any plain settings, since they make another game of the same class."""
+    settings = [f"{k}={v}" for k, v in vars(game).items() if isinstance(v, int | float | str)]
+    return " ".join([type(game).__name__, *settings])
 
 
 def newest_run(root: Path, game: str | None) -> Run | None:

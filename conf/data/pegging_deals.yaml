@@ -1,0 +1,3 @@
+# Cribbage: four random cards, and their pegging points less Greedy's in one deal.
+_target_: smallwits.learners.PeggingDeals
+rows: 1000000

@@ -1,0 +1,48 @@
+"""A person against an agent, at cribbage."""
+
+from smallwits.cli.prompt import ask
+from smallwits.cribbage import Policy, View
+from smallwits.cribbage.narration import ending, hint, narrate
+from smallwits.cribbage.session import Session
+from smallwits.cribbage.simulate import keys_for
+from smallwits.errors import UserError
+
+
+class TerminalGame:
+    def __init__(self, agent: Policy, deals_first: bool, seed: int) -> None:
+        self.agent, self.seat = agent, 0 if deals_first else 1
+        self.session = Session(keys_for(seed))
+
+    def play(self) -> None:
+        session, table = self.session, self.session.table
+        print("First to 121 wins. Type cards as 5h or Td, or hint or quit.")
+        while not session.over:
+            session.deal()
+            whose = "your" if table.dealer == self.seat else "the agent's"
+            you, it = table.score[self.seat], table.score[1 - self.seat]
+            print(f"\nDeal {table.deals}, {whose} crib. You have {you}, the agent {it}.")
+            told = 0
+            while session.in_deal:
+                if table.turn == self.seat:
+                    self._decide(session.view())
+                else:
+                    session.ask(self.agent)
+                lines = narrate(session, self.seat)
+                for line in lines[told:]:
+                    print(f"  {line}")
+                told = len(lines)
+        print(f"\n{ending(session, self.seat)}")
+
+    def _decide(self, view: View) -> None:
+        """Asks until the answer is legal."""
+        throwing = self.session.throwing
+        question = "Throw two:" if throwing else f"The count is {view.count}. Play one:"
+        while True:
+            answer = ask(f"You hold {' '.join(view.hand)}. {question} ")
+            if answer in ("h", "hint"):
+                print(hint(view))
+                continue
+            try:
+                return self.session.throw(answer) if throwing else self.session.peg(answer)
+            except UserError as error:
+                print(f"Not that: {error}.")

@@ -1,0 +1,87 @@
+"""Which four cards to keep. Every built-in rule is one sum, over different tables."""
+
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from smallwits.cribbage.cards import DECK, NO_CARD, Cards, kernel, lowest, rank_of, rest, size
+from smallwits.cribbage.engine import GOAL, Seen
+from smallwits.cribbage.show import (
+    NO_CUT,
+    RANK_POINTS,
+    RANK_SETS,
+    rank_set,
+    show_points,
+    suit_points,
+)
+from smallwits.streams import below
+
+IGNORE_HAND, WITHOUT_CUT, OVER_CUTS = range(3)
+BY_CUT_RANK = RANK_POINTS.sum(2, dtype=np.int8)
+OVER_WHOLE_DECK = 4 * BY_CUT_RANK[:, :NO_CUT].sum(1, dtype=np.int16)
+TIE = 1e-9
+
+
+class KeepRule(NamedTuple):
+    """hand + crib as dealer, or - crib as pone, + pegging. Tables start with [is dealer]."""
+
+    hand: int
+    crib: NDArray[np.float64]
+    """[2, 13, 13]: the crib's worth by the ranks thrown."""
+    pegging: NDArray[np.float64] = np.zeros((2, len(RANK_SETS)))
+    """[2, rank sets]: own pegging points less the opponent's."""
+    endgame_factor: float = 1.0
+    endgame_from: int = GOAL
+    """From this score on, pegging counts `endgame_factor` times."""
+
+
+def thrown_points() -> NDArray[np.float64]:
+    """Greedy's idea of the crib: 2 for a pair or a fifteen among its own two cards."""
+    table = np.zeros((2, 13, 13))
+    table[:, range(13), range(13)] = 2
+    for low, high in combinations(range(13), 2):
+        table[:, low, high] = 2 * (min(low + 1, 10) + min(high + 1, 10) == 15)
+    return table
+
+
+@kernel
+def mean_over_cuts(kept: Cards, dealt: Cards) -> float:
+    """The hand's mean worth over the 46 cards that may be cut."""
+    ranks = rank_set(kept)
+    total = int(OVER_WHOLE_DECK[ranks])
+    for suit in range(4):
+        flush, nobs = suit_points(kept, suit, False)
+        if flush or nobs:
+            total += (flush + nobs) * (13 - size(dealt & 0x1111111111111 << suit))
+    while dealt:
+        total, dealt = total - BY_CUT_RANK[ranks, rank_of(lowest(dealt))], rest(dealt)
+    return total / (DECK - 6)
+
+
+@kernel
+def choose_keep(rule: KeepRule, seen: Seen) -> Cards:
+    """The best of the 15 splits. Ties are uniform."""
+    dealer = int(seen.dealer)
+    factor = rule.endgame_factor if seen.score >= rule.endgame_from else 1.0
+    best, choice, ties = -np.inf, 0, 0
+    firsts = seen.hand
+    while firsts:
+        first, seconds = lowest(firsts), rest(firsts)
+        firsts = seconds
+        while seconds:
+            second, seconds = lowest(seconds), rest(seconds)
+            kept = seen.hand & ~(1 << first | 1 << second)
+            value = (2 * dealer - 1) * rule.crib[dealer, rank_of(first), rank_of(second)]
+            value += factor * rule.pegging[dealer, rank_set(kept)]
+            if rule.hand == WITHOUT_CUT:
+                value += show_points(kept, NO_CARD, False)
+            elif rule.hand == OVER_CUTS:
+                value += mean_over_cuts(kept, seen.hand)
+            if value > best + TIE:
+                best, choice, ties = value, kept, 1
+            elif value > best - TIE:
+                ties += 1
+                choice = kept if below(seen.luck, ties, ties) == 0 else choice
+    return choice

@@ -1,0 +1,54 @@
+"""The 15 throws from six cards, ranked."""
+
+from itertools import combinations
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from smallwits.cribbage import strategies
+from smallwits.cribbage.cards import DECK, Typed, mask_of, parse_exactly, show
+from smallwits.cribbage.policy import CompiledPolicy, Policy
+from smallwits.cribbage.show import rank_set, show_points
+from smallwits.cribbage.simulate import simulate_deals
+
+PEGGING_DEALS = 2000
+
+
+class Throw(NamedTuple):
+    """In points for the player."""
+
+    keep: str
+    throw: str
+    total: float
+    hand: float
+    """The mean over the 46 cuts."""
+    lowest: int
+    highest: int
+    crib: float
+    """Negative when it is the opponent's."""
+    pegging: float
+    """Own points less the opponent's."""
+
+
+def rank_throws(hand: Typed, dealer: bool, agent: Policy | None = None) -> list[Throw]:
+    """The best first. Pegging is a trained agent's prediction, or else simulated against Greedy."""
+    cards = sorted(parse_exactly(hand, 6, "a hand to throw from"))
+    dealt, seat = mask_of(cards), int(dealer)
+    strategy = agent.strategy if isinstance(agent, CompiledPolicy) else strategies.heuristic()
+
+    def pegging(kept: int) -> float:
+        if strategy.keep.pegging.any():
+            return float(strategy.keep.pegging[seat, rank_set(kept)])
+        sides, deals = (strategy, strategies.greedy()), np.full(PEGGING_DEALS, seat)
+        return float(simulate_deals(sides, deals, 0, (dealt, kept)).pegging.mean())
+
+    throws = []
+    for low, high in combinations(cards, 2):
+        kept = dealt & ~mask_of((low, high))
+        shows = [show_points(kept, cut, False) for cut in range(DECK) if cut not in cards]
+        crib = float(strategies.crib_table()[seat, low // 4, high // 4]) * (1 if dealer else -1)
+        mean, pegs = fmean(shows), pegging(kept)
+        figures = mean + crib + pegs, mean, min(shows), max(shows), crib, pegs
+        throws.append(Throw(show(kept), show(dealt & ~kept), *figures))
+    return sorted(throws, key=lambda throw: -throw.total)

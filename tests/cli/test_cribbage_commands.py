@@ -1,0 +1,112 @@
+import json
+import re
+
+import numpy as np
+import pytest
+
+import smallwits
+from smallwits.cli import cribbage_game
+from smallwits.cribbage import strategies
+from smallwits.cribbage.simulate import simulate_deals
+
+SMALL = ["evaluator.games=100", "evaluator.probe_games=10"]
+POLICIES = """
+from smallwits import cribbage
+
+class Lowest(cribbage.Policy):
+    def keep(self, view):
+        return view.hand[:4]
+
+    def peg(self, view):
+        return view.legal[0]
+
+class Cheat(Lowest):
+    def peg(self, view):
+        return view.cut
+"""
+
+
+def test_the_regressor_learns_what_a_hand_pegs(tmp_path):
+    run = smallwits.train(
+        "game=cribbage", "model=regressor", "data.rows=200000", *SMALL, folder=tmp_path
+    )
+    assert run.result["match/conf"] == run.result["match/net"] - 2 * run.result["match/stderr"]
+    table = smallwits.load_agent(tmp_path).strategy.keep.pegging
+    sides = strategies.heuristic()._replace(keep=strategies.random().keep), strategies.greedy()
+    for dealer in (0, 1):
+        fresh = simulate_deals(sides, np.full(20_000, dealer), seed=9)
+        errors = fresh.pegging - table[dealer, fresh.rank_set]
+        assert abs(errors.mean()) < 0.3
+        assert errors.var() < 0.98 * fresh.pegging.var()  # Most of a deal is luck.
+
+
+def test_the_published_recipe_has_13_inputs_and_three_layers_of_50(cli):
+    out = cli("train", "experiment=published_cribbage", "data.rows=500", "epochs=1", *SMALL).out
+    assert f"{13 * 50 + 2 * 50 * 50 + 50 + 151:,} weights, updated in batches of 70" in out
+    assert "The same rules without the network" in out
+    assert "Using the newest run" in cli("analyze", "game=cribbage", "hand=5h5d6sJcQcKd").out
+
+
+def test_evaluate_writes_the_match(cli, tmp_path):
+    out = cli("evaluate", "game=cribbage", "agent=greedy", "opponent=random", "games=1000").out
+    result = json.loads(next(tmp_path.rglob("result.json")).read_text())
+    assert f"NET {result['match/net']:+.4f}" in out
+    assert result["match/win_rate"] > 0.9
+    assert result["points/agent_pone_hand"] > result["points/opponent_pone_hand"] + 2
+
+
+def test_analyze_ranks_the_throws_and_itemises_a_hand(cli):
+    out = cli("analyze", "game=cribbage", "hand=5♥ 5d 6S Jc qc Kd", "dealer=true").out
+    throws = re.findall(r"^(?:\w\w ){4} (\w\w \w\w) +([\d.]+)", out, re.M)
+    assert len(throws) == 15
+    assert sorted(throws, key=lambda throw: -float(throw[1])) == throws
+    out = cli("analyze", "game=cribbage", "hand=5h5d5sJc", "cut=5c").out
+    assert " ".join(out.split()).endswith("fifteens 16 pairs 12 runs 0 flush 0 nobs 1 total 29")
+
+
+def test_a_whole_game_by_the_hints_adds_up(cli, monkeypatch, capsys):
+    printed = []
+
+    def follow_the_hint(question):
+        printed.append(capsys.readouterr().out)
+        found = re.match(r"Hint: (?:throw|play) ([^.]*)", printed[-1])
+        return found[1] if found else "hint" if len(printed) > 2 else "1h Kx"
+
+    monkeypatch.setattr(cribbage_game, "ask", follow_the_hint)
+    last = cli("play", "game=cribbage", "seed=3").out
+    out = "".join([*printed, last])
+    assert out.count("Not that: '1h' is not a card") == 2
+    totals = [
+        sum(map(int, re.findall(rf"^  {who}.*?[Ss]cores? (\d+)", out, re.M)))
+        for who in ("You", "The agent")
+    ]
+    assert re.search(rf"wins?, {max(totals)} to {min(totals)}\b", last)
+    assert ("You win" in last) == (totals[0] >= 121)
+
+
+def test_a_users_policy_plays_and_an_illegal_card_gets_one_line(cli, refusal, tmp_path):
+    (tmp_path / "own_policies.py").write_text(POLICIES)
+    assert "NET -" in cli("evaluate", "agent=own_policies:Lowest", "games=20").out
+    line = refusal("evaluate", "agent=own_policies:Cheat", "games=20")
+    assert re.match(r"error: Cheat.peg gave '(..)': \1 is not in the hand; choose from", line)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("analyze hand=5h5h6sJcQcKd", "5h is given twice"),
+        ("analyze hand=5h5d6s", "the hand has 3 cards; give six"),
+        ("analyze hand=5h5d6sJc", "or four and a cut="),
+        ("analyze hand=5h5d6sJcQcXd", "'Xd' is not a card"),
+        ("analyze position=x........", "position means nothing in Cribbage"),
+        ("evaluate agent=perfect", "name a run's folder, random, greedy"),
+        ("evaluate agent=greedy games=2", "games=4 or more"),
+    ],
+)
+def test_bad_input_gets_one_line(refusal, arguments, words):
+    assert words in refusal(*arguments.split(), "game=cribbage")
+
+
+def test_a_tic_tac_toe_run_is_no_cribbage_agent(refusal, short_run):
+    for agents in ([f"agent={short_run}"], ["agent=greedy", f"opponent={short_run}"]):
+        assert "plays TicTacToe, not Cribbage" in refusal("evaluate", "game=cribbage", *agents)

@@ -1,0 +1,25 @@
+"""Games set up by hand."""
+
+from smallwits.cribbage.cards import mask_of, parse_cards
+from smallwits.cribbage.session import Session
+from smallwits.cribbage.simulate import keys_for
+
+DEALER, PONE = 0, 1
+
+
+def after_the_throw(pone, dealer, cut, pone_score=0, dealer_score=0):
+    """Each hand is six cards, of which the first four are kept."""
+    session = Session(keys_for(0))
+    session.deal()
+    session.table.hand[:] = [mask_of(parse_cards(hand)) for hand in (dealer, pone)]
+    session.table.score[:] = dealer_score, pone_score
+    (session.table.cut,) = parse_cards(cut)
+    for hand in (pone, dealer):
+        session.keep(hand.split()[:4])
+    return session
+
+
+def play(session, cards):
+    for card in cards.split():
+        session.peg(card)
+    return session
