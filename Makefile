@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: train test lint wheel-check
+.PHONY: train serve test lint wheel-check experiments benchmarks
 
 train: .venv/.has-core
 	@$(BIN)/python -m src.train $(ARGS)
+
+serve: .venv/.has-web
+	@$(BIN)/python -m src.serve $(ARGS)
 
 test: .venv/.has-dev
 	$(BIN)/python -m pytest -n 2 $(ARGS)
@@ -18,12 +21,23 @@ lint: .venv/.has-dev
 wheel-check: .venv/.has-dev
 	.ci/check-wheel
 
+experiments: .venv/.has-dev
+	$(BIN)/python -m experiments $(ARGS)
+
+benchmarks: .venv/.has-dev
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[benchmarks]"
+	@$(BIN)/python -m benchmarks $(ARGS)
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.has-core: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install -c constraints.txt -e .
 	@touch $@
+
+.venv/.has-web: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install -c constraints.txt -e ".[web]"
+	@touch $@ .venv/.has-core
 
 .venv/.has-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install -c constraints.txt -e ".[dev]"

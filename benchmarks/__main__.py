@@ -9,7 +9,16 @@ from threadpoolctl import threadpool_limits
 
 from smallwits.errors import one_of
 
-NAMES = ["value_net", "matchbox", "classifier", "reading", "cribbage"]
+NAMES = [
+    "value_net",
+    "matchbox",
+    "classifier",
+    "reading",
+    "cribbage",
+    "random_play",
+    "scaling",
+    "sweep",
+]
 
 
 def main(names: list[str]) -> None:

@@ -10,7 +10,8 @@ from statistics import fmean
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from benchmarks.measure import Comparison, learner_for, seconds
+from benchmarks.measure import Comparison, seconds
+from smallwits.cli.train import learner_for
 from smallwits.learners.fits import Fit
 
 PUBLISHED_DATA = Path(__file__).parents[2] / "shared/data/tictac_multi.txt"

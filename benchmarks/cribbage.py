@@ -8,7 +8,8 @@ import numba
 import pyspiel
 
 import smallwits
-from benchmarks.measure import Comparison, advance, learner_for, rate
+from benchmarks.measure import Comparison, advance, rate
+from smallwits.cli.train import learner_for
 from smallwits.cribbage import Policy, match
 
 

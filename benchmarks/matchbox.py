@@ -10,8 +10,9 @@ from open_spiel.python import rl_environment, rl_tools
 from open_spiel.python.algorithms.tabular_qlearner import QLearner
 
 import smallwits
-from benchmarks.measure import Comparison, advance, learner_for, rate, seconds
+from benchmarks.measure import Comparison, advance, rate, seconds
 from smallwits.agents.agent import in_proportion, is_greatest
+from smallwits.cli.train import learner_for
 from smallwits.games import State, TicTacToe
 
 SEEDS = range(3)

@@ -1,13 +1,16 @@
 """What the benchmarks share."""
 
+import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from smallwits.cli.config import compose
-from smallwits.cli.train import recipe_of
 from smallwits.learners import Learner
-from smallwits.training.assembly import assemble
+
+ROOT = Path(__file__).parents[1]
 
 
 class Comparison(NamedTuple):
@@ -20,11 +23,6 @@ class Comparison(NamedTuple):
     def __str__(self) -> str:
         ours, theirs, ratio = map(_figure, (self.ours, self.theirs, self.ours / self.theirs))
         return f"| {self.what} | {ours} {self.unit} | {self.peer} | {theirs} | {ratio} |"
-
-
-def learner_for(*overrides: str) -> Learner[Any]:
-    """The learner that `train` would build, without the trainer around it."""
-    return assemble(recipe_of(compose("train", overrides))).learner
 
 
 def advance(learner: Learner[Any], units: int) -> None:
@@ -47,3 +45,15 @@ def rate(work: Callable[[int], object], count: int) -> float:
 
 def _figure(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def command(name: str, *arguments: str) -> tuple[float, float]:
+    """A whole command's seconds and peak megabytes, start-up included."""
+    started = time.perf_counter()
+    process = subprocess.Popen(
+        [sys.executable, "-m", f"src.{name}", *arguments], cwd=ROOT, stdout=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"error: {name} {' '.join(arguments)} failed")
+    return time.perf_counter() - started, usage.ru_maxrss / 1024

@@ -11,6 +11,9 @@ hydra:
     dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}
   sweep:
     dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}-sweep
+  hydra_logging:
+    loggers:
+      matplotlib: {level: WARNING}
   help:
     template: |
       ${hydra.help.header}

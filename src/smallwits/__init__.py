@@ -10,12 +10,13 @@ if TYPE_CHECKING:
     from smallwits.agents import Agent
     from smallwits.cli.train import train
     from smallwits.encodings import Encoding
+    from smallwits.evaluation.analysis import analyze
     from smallwits.evaluation.audit import audit
     from smallwits.games import Game
     from smallwits.learners import Learner
     from smallwits.training.loading import load_agent
 
-__all__ = ["Agent", "Encoding", "Game", "Learner", "audit", "load_agent", "train"]
+__all__ = ["Agent", "Encoding", "Game", "Learner", "analyze", "audit", "load_agent", "train"]
 
 # Imported on first use: PyTorch takes seconds, which a command should be able to interrupt.
 _HOMES = {
@@ -23,6 +24,7 @@ _HOMES = {
     "Encoding": "encodings",
     "Game": "games",
     "Learner": "learners",
+    "analyze": "evaluation.analysis",
     "audit": "evaluation.audit",
     "load_agent": "training.loading",
     "train": "cli.train",

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import smallwits
-from benchmarks.measure import learner_for
+from smallwits.cli.train import learner_for
 from smallwits.cribbage import Cribbage
 from smallwits.cribbage.cards import card_name, mask_of, names, size
 from smallwits.cribbage.engine import match_points, new_table

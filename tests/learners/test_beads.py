@@ -4,7 +4,8 @@ import pytest
 import torch
 
 import smallwits
-from benchmarks.measure import advance, learner_for
+from benchmarks.measure import advance
+from smallwits.cli.train import learner_for
 from smallwits.streams import below
 
 

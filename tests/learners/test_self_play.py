@@ -2,8 +2,9 @@ import pytest
 import torch
 
 import smallwits
-from benchmarks.measure import advance, learner_for
+from benchmarks.measure import advance
 from benchmarks.value_net import PlainLoop
+from smallwits.cli.train import learner_for
 from smallwits.games import graph as graphs
 from smallwits.learners.rollout import play_games
 from tests.runs import assert_same

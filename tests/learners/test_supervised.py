@@ -6,8 +6,9 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.neural_network import MLPClassifier
 
 import smallwits
-from benchmarks.measure import advance, learner_for
+from benchmarks.measure import advance
 from smallwits.agents import ClassifierAgent
+from smallwits.cli.train import learner_for
 from smallwits.encodings import Signed
 from smallwits.evaluation.intervals import mean_interval
 from smallwits.models import NearestNeighbours

@@ -12,6 +12,7 @@ COMMANDS = {
     "play": "play against an agent in the terminal",
     "analyze": "show what an agent thinks of each move",
     "report": "turn a sweep into a table and plots",
+    "serve": "play and train in the browser",
     "export": "write every position and its best moves to a file",
 }
 SIGNALLED = 128

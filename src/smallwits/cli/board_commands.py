@@ -2,12 +2,9 @@
 
 from smallwits.agents.agent import Agent, BestMoves
 from smallwits.cli.board_game import TerminalGame
-from smallwits.evaluation import Auditor, Report
+from smallwits.evaluation import Auditor, Report, analysis
 from smallwits.evaluation.match import play_match
-from smallwits.evaluation.pictures import show_score
-from smallwits.games.game import SEATS, seat_name
-from smallwits.games.graph import state_graph
-from smallwits.games.solver import VERDICTS, solve
+from smallwits.games.game import SEATS
 
 
 def evaluate(
@@ -25,21 +22,4 @@ def play(agent: Agent, seed: int, *, seat: str = "x", best_move: bool = False) -
 
 
 def analyze(agent: Agent, *, position: str | None = None) -> str:
-    state = (
-        agent.game.initial(1, "cpu") if position is None else agent.game.parse_unfinished(position)
-    )
-    game, graph = agent.game, state_graph(agent.game)
-    solution, node = solve(graph), graph.nodes(state)[0]
-    scores, best = agent.scores(state)[0].float().tolist(), agent.best_moves(state)[0]
-    lines = [
-        game.render(state),
-        f"\n{seat_name(game.player(state).item())} to move\n",
-        f"move  {agent.score_name:>11}  perfect play",
-    ]
-    for move in sorted(graph.legal[node].nonzero()[:, 0].tolist(), key=lambda m: -scores[m]):
-        verdict = VERDICTS[int(solution.move_values[node, move])]
-        verdict += " at once" if solution.wins_at_once[node, move] else ""
-        remark = f"<- {agent.best_name}" if best[move] else ""
-        remark += ", a mistake" if best[move] and not solution.optimal[node, move] else ""
-        lines.append(f"{move:>4}  {show_score(scores[move]):>11}  {verdict:<12}  {remark}".rstrip())
-    return "\n".join(lines)
+    return str(analysis.analyze(agent, position))

@@ -11,6 +11,9 @@ TEXT_KEYS = {
     "hand",
     "cut",
     "resume",
+    "host",
+    "runs",
+    "out",
     "path",
     "data.path",
     "hydra.run.dir",
@@ -33,7 +36,10 @@ def key_of(override: str) -> str:
 
 def _quote(argument: str, sweep: bool) -> str:
     key, _, value = argument.partition("=")
-    if key not in TEXT_KEYS or value in ("", "null") or value[0] in "'\"":
+    if key not in TEXT_KEYS or value in ("", "null") or value[0] in "'\"[":
         return argument
-    values = value.split(",") if sweep and not key.startswith("hydra.") else [value]
+    values = [value]
+    if not key.startswith("hydra."):  # Hydra's own folders are patterns.
+        value = value.replace("${", r"\${")
+        values = value.split(",") if sweep else [value]
     return f"{key}={','.join(QuotedString(text, Quote.single).with_quotes() for text in values)}"

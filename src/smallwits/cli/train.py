@@ -6,11 +6,20 @@ import shutil
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from smallwits.cli.config import Job, compose
 from smallwits.cli.hints import next_command, short_path, tensorboard_command
 from smallwits.errors import UserError, one_of
-from smallwits.training.assembly import MisfitError, fits, foreign_modules, locate, without_unused
+from smallwits.learners import Learner
+from smallwits.training.assembly import (
+    MisfitError,
+    assemble,
+    fits,
+    foreign_modules,
+    locate,
+    without_unused,
+)
 from smallwits.training.recipe import ADJUSTABLE, GROUPS, Recipe
 from smallwits.training.run import Run
 from smallwits.training.settings import checked_value
@@ -22,6 +31,11 @@ def train(*overrides: str, folder: str | os.PathLike[str] | None = None) -> Run:
     """Trains as the command does: `train("encoding=signed", "games=100000")`."""
     where = [] if folder is None else [f"hydra.run.dir={os.fspath(folder)}"]
     return _train(compose("train", [*overrides, *where]))[0]
+
+
+def learner_for(*overrides: str) -> Learner[Any]:
+    """The learner that `train` would build, without the trainer around it."""
+    return assemble(recipe_of(compose("train", overrides))).learner
 
 
 def job(job: Job) -> None:

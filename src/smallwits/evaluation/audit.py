@@ -1,6 +1,6 @@
 """The exact audit: an agent is asked about every position, and every line of play is counted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import torch
@@ -9,7 +9,7 @@ from torch import Tensor
 from smallwits.agents.agent import Agent, in_proportion
 from smallwits.errors import UserError
 from smallwits.evaluation.evaluator import Metrics
-from smallwits.games.game import SEATS
+from smallwits.games.game import SEATS, State
 from smallwits.games.graph import StateGraph, state_graph
 from smallwits.games.solver import solve
 
@@ -31,16 +31,20 @@ class SeatAudit:
     """The chance that the policy loses to the opponent who is best at beating it."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Audit:
     """Where several moves tie for the agent's best, the worst of them counts."""
 
     positions: int
-    mistakes: int
-    """Unfinished positions where its best move lowers the win/draw/loss value."""
+    mistaken: State = field(repr=False)
+    """The unfinished positions where its best move lowers the win/draw/loss value."""
     missed_wins: int
     """Positions with a win on the spot that it does not take."""
     seats: dict[str, SeatAudit]
+
+    @property
+    def mistakes(self) -> int:
+        return len(self.mistaken)
 
     @property
     def unbeatable(self) -> bool:
@@ -65,7 +69,7 @@ def audit(agent: Agent) -> Audit:
     can_win = solution.wins_at_once.any(1)
     return Audit(
         positions=int((~graph.is_finished).sum()),
-        mistakes=int((best & ~solution.optimal).any(1).sum()),
+        mistaken=graph.states[(best & ~solution.optimal).any(1)],
         missed_wins=int((can_win & (best & ~solution.wins_at_once).any(1)).sum()),
         seats={name: _audit_seat(graph, policy, best, sign) for name, sign in SEATS.items()},
     )

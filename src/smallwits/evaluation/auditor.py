@@ -7,9 +7,9 @@ import torch
 from PIL.Image import Image
 
 from smallwits.agents import Agent
+from smallwits.evaluation.analysis import analyze
 from smallwits.evaluation.audit import Audit, audit
 from smallwits.evaluation.evaluator import Evaluator, Metrics, Report
-from smallwits.evaluation.pictures import opening_picture
 from smallwits.games import Game
 from smallwits.games.game import seat_name
 
@@ -24,7 +24,7 @@ class Auditor(Evaluator[Agent]):
         return audit(agent).metrics()
 
     def pictures(self, agent: Agent) -> dict[str, Image]:
-        return {"opening/moves": opening_picture(agent)}
+        return {"opening/moves": analyze(agent).picture()}
 
     def report(self, agent: Agent) -> Report:
         result = audit(agent)

@@ -55,4 +55,4 @@ class Recipe:
         values = {k: v for k, v in asdict(self).items() if k not in (*GROUPS, "choices")}
         for group, part in self.parts().items():
             values |= {f"{group}.{key}": value for key, value in part.items()}
-        return self.choices | values
+        return {g: self.choices[g] for g in ("experiment", *GROUPS) if g in self.choices} | values

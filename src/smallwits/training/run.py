@@ -19,7 +19,7 @@ from smallwits.training.assembly import assemble
 from smallwits.training.checkpoint import FORMAT_VERSION, Checkpoint, damaged
 from smallwits.training.recipe import Recipe
 
-CHECKPOINT = "checkpoint.pt"
+CHECKPOINT, CONFIG, RESULT = "checkpoint.pt", "config.yaml", "result.json"
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Run:
 
     @property
     def result_path(self) -> Path:
-        return self.folder / "result.json"
+        return self.folder / RESULT
 
     @property
     def result(self) -> dict[str, Any]:
@@ -95,9 +95,16 @@ class Run:
         return learner
 
     def write_config(self, recipe: Recipe) -> None:
-        """For people. The copy that counts is in the checkpoint."""
-        with _replacing(self.folder / "config.yaml") as file:
+        """For people and reports. The copy that loads and resumes is in the checkpoint."""
+        with _replacing(self.folder / CONFIG) as file:
             file.write(config_text(recipe).encode())
+
+    def read_config(self) -> Recipe:
+        path = self.folder / CONFIG
+        try:
+            return Recipe.from_dict(yaml.safe_load(path.read_bytes()))
+        except (OSError, AttributeError, yaml.YAMLError):
+            raise UserError(f"{path} is missing or damaged; resume the run to write it") from None
 
     def write_result(self, figures: Mapping[str, Any]) -> None:
         result = {"format_version": FORMAT_VERSION, **figures, **_provenance()}

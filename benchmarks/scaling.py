@@ -1,0 +1,25 @@
+"""Time and memory of whole commands, at their usual size and at ten times that."""
+
+from collections.abc import Iterator
+from tempfile import TemporaryDirectory
+
+from benchmarks.measure import Comparison, command
+
+CASES = {
+    "Default run": (600_000, "train"),
+    "Cribbage match": (500_000, "evaluate", "agent=greedy"),
+}
+
+
+def comparisons() -> Iterator[Comparison]:
+    for title, (games, *arguments) in CASES.items():
+        with TemporaryDirectory() as folder:
+            # The first only fills the cache of compiled code.
+            _, usual, large = (
+                command(*arguments, f"games={count}", f"hydra.run.dir={folder}/{count}")
+                for count in (100, games, 10 * games)
+            )
+        for ours, theirs, unit in zip(large, usual, ("s", "MB"), strict=True):
+            yield Comparison(
+                f"{title}, {10 * games:,} games", ours, "a tenth of them", theirs, unit
+            )

@@ -1,0 +1,14 @@
+defaults:
+  - common
+  - _self_
+
+runs: null  # A folder, or [several,folders].
+metrics: null  # The table's columns, as in [audit/mistakes,first/unbeatable]. null: the usual ones.
+curve: null  # The tag to draw. null: the usual one.
+out: null  # null: report/ inside the first folder.
+
+hydra:
+  run:
+    dir: .
+  help:
+    header: "Turn a sweep into a table and plots: runs=FOLDER"

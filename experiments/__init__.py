@@ -1,0 +1,13 @@
+"""Each study's README holds the commands that make its results."""
+
+import re
+import shlex
+from pathlib import Path
+
+STUDIES = sorted(readme.parent for readme in Path(__file__).parent.glob("*/README.md"))
+
+
+def commands(study: Path) -> list[list[str]]:
+    """Each as the command's name and its arguments."""
+    text = (study / "README.md").read_text(encoding="utf-8").replace("\\\n", " ")
+    return [shlex.split(line) for line in re.findall(r"^python -m src\.(.*)", text, re.MULTILINE)]

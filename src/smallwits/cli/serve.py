@@ -1,0 +1,59 @@
+"""`serve`: the browser app."""
+
+import errno
+import socket
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+from hydra.core.global_hydra import GlobalHydra
+from pydantic import Field
+
+from smallwits.cli.config import Job
+from smallwits.cli.train import learner_for
+from smallwits.errors import UserError
+from smallwits.training.settings import checked
+
+UNTRAINED = {"matchboxes": "model=matchbox", "network": "model=value_net"}
+GRACE_SECONDS = 3
+
+
+@dataclass
+class Request:
+    port: Annotated[int, Field(ge=0, le=65535)]
+    host: Annotated[str, Field(min_length=1)]
+    runs: str
+    trust: list[str]
+
+
+def job(job: Job) -> None:
+    request = Request(**checked(Request, job.values))
+    if not (find_spec("fastapi") and find_spec("uvicorn")):
+        raise UserError("serve needs the web extra; install it: pip install '.[web]'")
+    import uvicorn
+
+    from smallwits.web.app import create_app
+    from smallwits.web.catalogue import Catalogue
+
+    with _listen(request.host, request.port) as listener:
+        GlobalHydra.instance().clear()  # This job's config is spent, and we compose others.
+        untrained = {name: learner_for(model).agent() for name, model in UNTRAINED.items()}
+        catalogue = Catalogue(Path(request.runs).expanduser(), untrained, request.trust)
+        app = create_app(catalogue, request.host)
+        host = f"[{request.host}]" if ":" in request.host else request.host
+        print(f"Open http://{host}:{listener.getsockname()[1]}/ (Ctrl-C stops)", flush=True)
+        config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=GRACE_SECONDS)
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise UserError(f"port {port} is in use; choose another, or port=0 for any") from None
+        raise UserError(
+            f"cannot listen on {host}:{port} ({error}); check host= and port="
+        ) from None

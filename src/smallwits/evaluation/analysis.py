@@ -1,0 +1,113 @@
+"""What an agent thinks of each move in one position, beside the solver's verdict."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from PIL import Image, ImageDraw, ImageFont
+
+from smallwits.agents import Agent
+from smallwits.games import State
+from smallwits.games.game import seat_name
+from smallwits.games.graph import state_graph
+from smallwits.games.solver import VERDICTS, solve
+
+CELL, CAPTION = 96, 30
+PALE, DEEP = (240, 245, 250), (110, 170, 220)
+
+
+class Move(NamedTuple):
+    move: int
+    score: float
+    verdict: str
+    """What perfect play makes of it: win at once, win, draw or loss."""
+    best: bool
+    """Whether it is the agent's choice."""
+    optimal: bool
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """It prints as a table, and a notebook draws it as a board."""
+
+    agent: Agent
+    state: State
+    moves: list[Move]
+    """The legal ones, the highest score first."""
+
+    def __str__(self) -> str:
+        lines = [
+            self.agent.game.render(self.state),
+            f"\n{self._mover} to move\n",
+            f"move  {self.agent.score_name:>11}  perfect play",
+        ]
+        for move in self.moves:
+            remark = f"<- {self.agent.best_name}{'' if move.optimal else ', a mistake'}" * move.best
+            lines.append(
+                f"{move.move:>4}  {show_score(move.score):>11}  {move.verdict:<12}  {remark}"
+            )
+        return "\n".join(line.rstrip() for line in lines)
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_png_(self) -> bytes | None:
+        return self.picture()._repr_png_()
+
+    def picture(self) -> Image.Image:
+        """Deeper is a higher score, and its choice is framed. Matplotlib would slow every start."""
+        game = self.agent.game
+        rows, columns = game.move_grid
+        picture = Image.new("RGB", (columns * CELL, rows * CELL + CAPTION), "white")
+        draw = ImageDraw.Draw(picture)
+
+        def write(square: int, text: str, size: int, down: float = 0.5) -> None:
+            at = (square % columns + 0.5) * CELL, (square // columns + down) * CELL
+            draw.text(at, text, "black", ImageFont.load_default(size), anchor="mm")
+
+        low, high = self.moves[-1].score, self.moves[0].score
+        for move in self.moves:
+            depth = (move.score - low) / (high - low) if 0 < high - low < float("inf") else 0
+            left, top = move.move % columns * CELL, move.move // columns * CELL
+            fill = tuple(round(a + (b - a) * depth) for a, b in zip(PALE, DEEP, strict=True))
+            box = (left + 2, top + 2, left + CELL - 3, top + CELL - 3)
+            draw.rectangle(box, fill, outline="black", width=3 * move.best)
+            write(move.move, show_score(move.score), 18, 0.4)
+            write(move.move, move.verdict, 14, 0.66)
+        cells = game.cells(self.state)[0].tolist()
+        if len(cells) == game.num_moves:  # Then a move is a cell.
+            for square in (square for square, cell in enumerate(cells) if cell):
+                write(square, seat_name(cells[square]), 56)
+        caption = f"{self._mover} to move: {self.agent.score_name}, and perfect play"
+        at = picture.width / 2, rows * CELL + CAPTION / 2
+        draw.text(at, caption, "black", ImageFont.load_default(14), anchor="mm")
+        return picture
+
+    @property
+    def _mover(self) -> str:
+        return seat_name(self.agent.game.player(self.state).item())
+
+
+def analyze(agent: Agent, position: str | State | None = None) -> Analysis:
+    """`position` is typed, or one of the game's states; by default the opening."""
+    game, graph = agent.game, state_graph(agent.game)
+    if isinstance(position, str):
+        position = game.parse_unfinished(position)
+    state = game.initial(1, "cpu") if position is None else position.reshape(1, -1)
+    solution, node = solve(graph), graph.nodes(state)[0]
+    scores, best = agent.scores(state)[0].detach().double().nan_to_num(), agent.best_moves(state)[0]
+    moves = [
+        Move(
+            move=move,
+            score=float(scores[move]),
+            verdict=VERDICTS[int(solution.move_values[node, move])]
+            + " at once" * bool(solution.wins_at_once[node, move]),
+            best=bool(best[move]),
+            optimal=bool(solution.optimal[node, move]),
+        )
+        for move in graph.legal[node].nonzero()[:, 0].tolist()
+    ]
+    return Analysis(agent, state, sorted(moves, key=lambda move: -move.score))
+
+
+def show_score(score: float) -> str:
+    return f"{score:,.0f}" if score.is_integer() else f"{score:.3f}"

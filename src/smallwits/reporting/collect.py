@@ -1,0 +1,84 @@
+"""Finds the runs under some folders, and names those that cannot be counted."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from smallwits.errors import FAILURE_NOTE, UserError
+from smallwits.evaluation import Metrics
+from smallwits.reporting.curves import LOSING_LINES, Curves, milestones, read_curves
+from smallwits.training.checkpoint import FORMAT_VERSION
+from smallwits.training.run import CHECKPOINT, CONFIG, RESULT, Run
+
+MAX_RUNS = 10_000
+
+
+@dataclass(frozen=True)
+class Finished:
+    folder: Path
+    seed: int
+    settings: dict[str, str]
+    """All but the seed, as a user would type them."""
+    metrics: Metrics
+    curves: Curves
+
+
+def collect(roots: Iterable[Path]) -> tuple[list[Finished], dict[Path, str]]:
+    """The finished runs, and the reason for leaving out each of the others."""
+    folders: dict[Path, None] = {}
+    for root in roots:
+        if not root.is_dir():
+            raise UserError(f"there is no folder {root}; name the folder of a sweep")
+        marks = (
+            file for name in (RESULT, CONFIG, CHECKPOINT, FAILURE_NOTE) for file in root.rglob(name)
+        )
+        folders |= dict.fromkeys(sorted({file.parent for file in marks}, key=_natural_order))
+    if len(folders) > MAX_RUNS:
+        raise UserError(f"a report takes up to {MAX_RUNS:,} runs; name a smaller folder")
+    runs: dict[str, Finished] = {}
+    left_out = {}
+    for folder in folders:
+        try:
+            run = _read(folder)
+        except UserError as reason:
+            left_out[folder] = str(reason)
+        except (OSError, ValueError, LookupError, TypeError):
+            left_out[folder] = f"its {RESULT} is damaged"
+        else:
+            # The same seed twice would make the interval look narrower than it is.
+            if (first := runs.setdefault(f"{run.seed} {run.settings}", run)) is not run:
+                left_out[folder] = f"it repeats {first.folder}, seed and all"
+    return list(runs.values()), left_out
+
+
+def _read(folder: Path) -> Finished:
+    if not (folder / RESULT).exists():
+        if (note := folder / FAILURE_NOTE).exists():
+            raise UserError(f"failed: {note.read_text(encoding='utf-8').strip()}")
+        raise UserError("unfinished; repeat the sweep's command, or resume it")
+    result = json.loads((folder / RESULT).read_bytes())
+    if result["format_version"] > FORMAT_VERSION:
+        raise UserError("it has a newer format; upgrade smallwits")
+    if "opponent" in result:  # Written by `evaluate`.
+        settings = {key: result[key] for key in ("agent", "opponent", "match/games")}
+    else:
+        settings = {"experiment": None} | Run(folder).read_config().flat()
+    curves = read_curves(folder)
+    metrics = {k: v for k, v in result.items() if "/" in k and isinstance(v, int | float)}
+    if "audit/mistakes" in metrics:
+        metrics["audit/unbeatable"] = not any(metrics[tag] for tag in LOSING_LINES["unbeatable"])
+        metrics["audit/perfect"] = not metrics["audit/mistakes"]
+    typed = {k: _as_typed(v) for k, v in settings.items() if k != "seed" and "_target_" not in k}
+    return Finished(folder, result["seed"], typed, metrics | milestones(curves), curves)
+
+
+def _as_typed(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)  # 1 and 1.0 are one setting.
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+
+
+def _natural_order(folder: Path) -> tuple[Path, int, str]:
+    return folder.parent, len(folder.name), folder.name

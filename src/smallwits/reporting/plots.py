@@ -1,0 +1,76 @@
+"""The report's two pictures."""
+
+from collections.abc import Sequence
+from itertools import cycle
+from pathlib import Path
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator
+
+from smallwits.reporting.summary import Group, estimate
+
+STYLE = {
+    "text.parse_math": False,  # A label is the user's text.
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "grid.alpha": 0.3,
+    "font.size": 9,
+    "savefig.dpi": 110,
+}
+COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"]
+DASHES = ["-", "--", ":", "-."]
+
+
+def plot_curves(groups: Sequence[Group], tag: str, path: Path) -> None:
+    """Each setting's mean, with its 95% band, at the steps that all its seeds share."""
+    with mpl.rc_context(STYLE):  # type: ignore[arg-type]
+        figure = Figure(figsize=(8, min(4 + 0.1 * len(groups), 100)), layout="constrained")
+        axes, units, means = figure.subplots(), set(), []
+        for group, colour, dashes in zip(groups, cycle(COLOURS), cycle(DASHES)):
+            curves = [run.curves[tag] for run in group.runs if tag in run.curves]
+            steps = sorted(set.intersection(*map(set, curves))) if curves else []
+            if steps:
+                mean, low, high = np.array([estimate([c[s] for c in curves]) for s in steps]).T
+                marker = "o" if len(steps) < 8 else None
+                axes.plot(steps, mean, dashes, color=colour, marker=marker, label=group.label)
+                axes.fill_between(steps, low, high, color=colour, alpha=0.18, linewidth=0)
+                units.add("games" if "train/games" in group.runs[0].metrics else "epochs")
+                means += list(mean)
+        if (
+            min(means, default=0) >= 0 and max(means, default=0) > 100
+        ):  # Counts that fall towards 0.
+            axes.set_yscale("symlog", linthresh=10)
+            axes.set_ylim(bottom=0)
+            axes.yaxis.set_major_formatter("{x:,.0f}")
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.set(xlabel=" or ".join(sorted(units)), ylabel=tag)
+        axes.set_title("Mean over seeds, with a 95% band", loc="left")
+        figure.legend(loc="outside lower center", ncols=2, frameon=False)
+        figure.savefig(path)
+
+
+def plot_finals(groups: Sequence[Group], tags: Sequence[str], path: Path) -> None:
+    """A panel per figure: each setting's mean and interval, over its single runs."""
+    with mpl.rc_context(STYLE):  # type: ignore[arg-type]
+        size = 2.6 + 2.2 * len(tags), min(1 + 0.3 * len(groups), 100)
+        figure = Figure(figsize=size, layout="constrained")
+        panels = figure.subplots(1, len(tags), sharey=True, squeeze=False)[0]
+        for axes, tag in zip(panels, tags, strict=True):
+            for row, group in enumerate(groups):
+                if found := group.figure(tag):
+                    singles = [run.metrics[tag] for run in group.runs if tag in run.metrics]
+                    if not found.is_share:
+                        axes.plot(singles, [row] * len(singles), "|", color="#999999")
+                    axes.plot(found.estimate[1:], [row, row], color=COLOURS[0], linewidth=2)
+                    axes.plot(found.estimate.value, row, "o", color=COLOURS[0])
+            axes.xaxis.set_major_locator(MaxNLocator(3))
+            if axes.get_xlim()[1] >= 10_000:
+                axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+            axes.set_xlabel(tag)
+        panels[0].set_yticks(range(len(groups)), [group.label for group in groups])
+        panels[0].set_ylim(len(groups) - 0.5, -0.5)
+        figure.savefig(path)

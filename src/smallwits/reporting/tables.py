@@ -1,0 +1,75 @@
+"""The table, for the terminal, as Markdown and as CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Mapping, Sequence
+from math import isnan
+from pathlib import Path
+
+from smallwits.reporting.summary import Figure, Group, all_metrics
+
+CAPTION = "Means over seeds, with 95% intervals."
+
+
+def as_text(groups: Sequence[Group], tags: Sequence[str], left_out: Mapping[Path, str]) -> str:
+    rows = _rows(groups, tags)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return "\n".join([CAPTION, "", *lines, *_notes(left_out)])
+
+
+def as_markdown(groups: Sequence[Group], tags: Sequence[str], left_out: Mapping[Path, str]) -> str:
+    head, *body = ([_escaped(cell) for cell in row] for row in _rows(groups, tags))
+    lines = [f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *body)]
+    return "\n".join([CAPTION, "", *lines, *map(_escaped, _notes(left_out)), ""])
+
+
+def as_csv(groups: Sequence[Group], tags: Sequence[str]) -> str:
+    """A row per setting and figure: the chosen ones first, then all the others."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow([*map(_inert, groups[0].settings), "figure", "runs", "mean", "low", "high"])
+    for tag in dict.fromkeys([*tags, *all_metrics(groups)]):
+        for group in groups:
+            if figure := group.figure(tag):
+                numbers = ["" if isnan(x) else f"{x:.7g}" for x in figure.estimate]
+                writer.writerow(
+                    [*map(_inert, [*group.settings.values(), tag]), figure.runs, *numbers]
+                )
+    return text.getvalue()
+
+
+def _rows(groups: Sequence[Group], tags: Sequence[str]) -> list[list[str]]:
+    body = [
+        [g.label, str(len(g.runs)), *(_cell(g.figure(t), len(g.runs)) for t in tags)]
+        for g in groups
+    ]
+    return [["setting", "runs", *tags], *body]
+
+
+def _cell(figure: Figure | None, runs: int) -> str:
+    if figure is None:
+        return "none"
+    mean, low, high = figure.estimate
+    if figure.is_share:
+        return f"{round(mean * figure.runs)} of {figure.runs} ({low:.0%} to {high:.0%})"
+    size = max(abs(mean), 0 if isnan(high) else abs(high))
+    spec = ",.0f" if size >= 100 else ".1f" if size >= 2 else ".3f" if size >= 0.01 else ".2g"
+    interval = "" if isnan(low) else f" ({low:{spec}} to {high:{spec}})"
+    return f"{mean:{spec}}{interval}" + (f" in {figure.runs}" if figure.runs < runs else "")
+
+
+def _notes(left_out: Mapping[Path, str]) -> list[str]:
+    notes = [f"- {folder}: {reason}" for folder, reason in left_out.items()]
+    return ["", "Not counted:", "", *notes] if notes else []
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\|<>*`$&\]]|(?<!\w)_", r"\\\g<0>", " ".join(text.splitlines()))
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet would run text that starts like a formula."""
+    is_formula = text[:1] in tuple("=+-@\t\r") and not re.fullmatch(r"-[\d.e-]*", text)
+    return f"'{text}" if is_formula else text

@@ -1,0 +1,55 @@
+"""Keeps other sites from using the app through a visitor's browser."""
+
+from collections.abc import Awaitable, Callable
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from fastapi import Request, Response
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, ConfigDict
+
+MAX_BODY = 4096
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+EVERYWHERE = ("0.0.0.0", "::")
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; form-action 'self'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+Next = Callable[[Request], Awaitable[Response]]
+
+
+class Body(BaseModel):
+    """A request's JSON: the listed fields and no others."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=1000)
+
+
+def guard(host: str) -> Callable[[Request, Next], Awaitable[Response]]:
+    async def check(request: Request, call_next: Next) -> Response:
+        asked, length = request.headers.get("host", ""), request.headers.get("content-length", "0")
+        if not _is_ours(asked, host):
+            return _refuse(403, "that Host is not this server; use the address that it printed")
+        if request.headers.get("origin", f"http://{asked}") != f"http://{asked}":
+            return _refuse(403, "requests from another Origin are refused")
+        if "transfer-encoding" in request.headers or int(length) > MAX_BODY:
+            return _refuse(413, f"a request must state its length, of at most {MAX_BODY} bytes")
+        response = await call_next(request)
+        response.headers.update(HEADERS)
+        return response
+
+    return check
+
+
+def _is_ours(asked: str, host: str) -> bool:
+    try:
+        name = urlsplit(f"//{asked}").hostname or ""
+        # An attacker can point a name of theirs at us, but not a number.
+        return name in (*LOOPBACK, host.lower()) or (host in EVERYWHERE and bool(ip_address(name)))
+    except ValueError:
+        return False
+
+
+def _refuse(status: int, reason: str) -> Response:
+    return JSONResponse({"detail": reason}, status)

@@ -1,0 +1,85 @@
+"""Training runs in processes of their own, through the ordinary command."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fastapi import HTTPException
+
+MAX_RUNNING = 2
+SECONDS_TO_SAVE = 30
+LOG = "train.log"
+STOPPED = {0 - signal.SIGTERM, 128 + signal.SIGTERM, 128 + signal.SIGINT}
+
+
+@dataclass
+class Job:
+    folder: Path
+    overrides: Sequence[str]
+    budget: int
+    process: subprocess.Popen[bytes]
+
+    @property
+    def state(self) -> str:
+        code = self.process.poll()
+        if code is None:
+            return "running"
+        return "finished" if code == 0 else "stopped" if code in STOPPED else "failed"
+
+    def failure(self) -> str:
+        if (code := self.process.returncode) < 0:
+            return f"the training process was killed by signal {-code}"
+        lines = (self.folder / LOG).read_text(encoding="utf-8", errors="replace").splitlines()
+        return lines[-1].removeprefix("error: ") if lines else f"it ended with status {code}"
+
+
+class Jobs:
+    def __init__(self) -> None:
+        self.by_folder: dict[Path, Job] = {}
+        self.lock = threading.Lock()
+
+    def running(self) -> list[Job]:
+        return [job for job in list(self.by_folder.values()) if job.state == "running"]
+
+    def start(self, folder: Path, overrides: Sequence[str], budget: int) -> None:
+        with self.lock:
+            if any(job.folder == folder for job in self.running()):
+                raise HTTPException(409, "that run is already training")
+            if len(self.running()) >= MAX_RUNNING:
+                raise HTTPException(
+                    429, f"{MAX_RUNNING} runs are training already; stop one, or wait"
+                )
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / LOG).unlink(missing_ok=True)
+            # Working in the folder keeps its name out of the command, and -P keeps its files off
+            # Python's path. PYTHONPATH makes the job this very copy of the package.
+            command = [sys.executable, "-P", "-m", "smallwits", "train", "hydra.run.dir=."]
+            with (folder / LOG).open("xb") as log:
+                process = subprocess.Popen(
+                    [*command, *overrides, f"games={budget}"],
+                    cwd=folder,
+                    env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])},
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=subprocess.STDOUT,
+                )
+            self.by_folder[folder] = Job(folder, overrides, budget, process)
+
+    def stop(self, jobs: Sequence[Job]) -> None:
+        """Returns when they have saved and gone."""
+        for job in jobs:
+            job.process.terminate()
+        for job in jobs:
+            try:
+                job.process.wait(SECONDS_TO_SAVE)
+            except subprocess.TimeoutExpired:
+                job.process.kill()
+                job.process.wait()
+
+    def stop_all(self) -> None:
+        self.stop(self.running())

@@ -1,0 +1,29 @@
+import { element } from "./dom.js";
+
+const SUITS = { c: ["♣", "clubs"], d: ["♦", "diamonds"], h: ["♥", "hearts"], s: ["♠", "spades"] };
+const RANKS = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king" };
+const AS_TEXT = "\ufe0e"; // Or a phone draws the suit as an emoji.
+
+const printed = (rank) => rank.replace("T", "10");
+
+/** "Td" becomes "10♦", wherever it stands in a text. */
+export const withSymbols = (text) =>
+  text.replace(/\b([A2-9TJQK])([cdhs])\b/g, (_, rank, suit) => printed(rank) + SUITS[suit][0] + AS_TEXT);
+
+/** A button if it has something to do, and otherwise a picture. */
+export function card(name, onclick) {
+  const [rank, suit] = name;
+  const attributes = {
+    class: "dh".includes(suit) ? "card red" : "card",
+    "aria-label": `${RANKS[rank] ?? rank} of ${SUITS[suit][1]}`,
+    "data-card": name,
+    ...(!onclick && { role: "img" }),
+  };
+  const node = element(onclick ? "button" : "span", attributes, printed(rank), element("br"), SUITS[suit][0] + AS_TEXT);
+  node.onclick = onclick;
+  return node;
+}
+
+export const isPicked = (button) => button.getAttribute("aria-pressed") === "true";
+export const pick = (button, picked) => button.setAttribute("aria-pressed", picked);
+export const pickedIn = (container) => [...container.children].filter(isPicked).map(({ dataset }) => dataset.card);

@@ -1,0 +1,45 @@
+import { shape } from "./dom.js";
+
+const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [400, 200, 46, 392, 32, 176];
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+
+/** `series` maps a name to [games, value] points. `scale` has the ticks, and maps a value to 0..1. */
+export function drawChart(figure, series, games, scale) {
+  const x = (value) => LEFT + ((RIGHT - LEFT) * value) / Math.max(games, 1);
+  const y = (value) => BOTTOM - (BOTTOM - TOP) * scale.position(value);
+  const parts = scale.ticks.flatMap((tick) => [
+    shape("line", { class: "grid", x1: LEFT, x2: RIGHT, y1: y(tick), y2: y(tick) }),
+    shape("text", { x: LEFT - 6, y: y(tick) + 4, "text-anchor": "end" }, scale.format(tick)),
+  ]);
+  parts.push(
+    shape("text", { x: LEFT, y: HEIGHT - 5 }, "0"),
+    shape("text", { x: RIGHT, y: HEIGHT - 5, "text-anchor": "end" }, `${compact.format(games)} games`),
+  );
+  const labels = Object.entries(series).map(([name, points], index) => {
+    const style = `series series-${index}`;
+    const label = points.length ? `${name} ${scale.format(points.at(-1)[1])}` : name;
+    const left = 4 + index * 134;
+    parts.push(
+      shape("polyline", { class: style, points: points.map(([at, value]) => `${x(at)},${y(value)}`).join(" ") }),
+      shape("line", { class: style, x1: left, x2: left + 20, y1: 11, y2: 11 }),
+      shape("text", { x: left + 25, y: 15 }, label),
+    );
+    return label;
+  });
+  figure.querySelector("svg")?.remove();
+  const description = { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": labels.join(", ") };
+  figure.append(shape("svg", description, ...parts));
+}
+
+export const SHARES = {
+  ticks: [0, 0.5, 1],
+  position: (share) => share,
+  format: (share) => `${Math.round(100 * share)}%`,
+};
+
+// Logarithmic, because the last few mistakes are the interesting ones.
+export const COUNTS = {
+  ticks: [0, 10, 100, 1000],
+  position: (count) => Math.log1p(count) / Math.log(5000),
+  format: (count) => count.toLocaleString("en"),
+};

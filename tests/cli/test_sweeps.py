@@ -1,0 +1,67 @@
+import json
+import signal
+
+import filelock
+import pytest
+
+from tests.runs import assert_same, stored, wait_for
+
+SWEEP = ["-m", "model=matchbox", "seed=0,1,2,3", "games=600000", "audit_every=50000"]
+
+
+def test_a_parallel_sweep_killed_and_run_again_equals_a_serial_one(cli, spawn, tmp_path):
+    parallel = [
+        *SWEEP,
+        "hydra/launcher=joblib",
+        "hydra.launcher.n_jobs=2",
+        "hydra.sweep.dir=parallel",
+    ]
+    process = spawn("train", *parallel)
+    wait_for((tmp_path / "parallel/2/checkpoint.pt").exists)
+    process.send_signal(signal.SIGKILL)
+    process.communicate(timeout=60)  # The pipes close only when the workers have gone too.
+    for lock in tmp_path.glob("parallel/*/.lock"):
+        filelock.FileLock(lock).acquire(timeout=0).lock.release()
+    finished = {file: file.stat().st_mtime_ns for file in tmp_path.glob("parallel/*/result.json")}
+    assert 0 < len(finished) < 4
+
+    again = spawn("train", *parallel)
+    out, err = again.communicate()
+    assert again.returncode == 0, err
+    assert out.count("Already finished") == len(finished)
+    assert all(file.stat().st_mtime_ns == then for file, then in finished.items())
+    cli("train", *SWEEP, "hydra.sweep.dir=serial")
+    for job in "0123":
+        assert_same(*(stored(tmp_path / kind / job)["learner"] for kind in ("parallel", "serial")))
+
+
+def test_submitit_runs_a_sweep_in_its_local_mode(spawn, tmp_path):
+    sweep = ["-m", "model=matchbox", "games=10", "seed=5,6", "hydra.sweep.dir=sweep"]
+    process = spawn("train", *sweep, "hydra/launcher=submitit_local")
+    assert process.wait() == 0, process.communicate()
+    seeds = [
+        json.loads((tmp_path / f"sweep/{job}/result.json").read_text())["seed"] for job in "01"
+    ]
+    assert seeds == [5, 6]
+
+
+def test_a_failed_job_does_not_stop_the_rest_and_the_report_names_it(cli):
+    code, _, err = cli("train", "-m", "games=10,-5,20", "hydra.sweep.dir=sweep")
+    assert code == 1
+    assert "error: job 1: games=-5 is not valid" in err
+    assert "Traceback" not in err
+    out = cli("report", "runs=sweep").out
+    assert "games=10 " in out
+    assert "games=20 " in out
+    assert "sweep/1: failed: games=-5: games=-5 is not valid" in out
+
+
+@pytest.mark.parametrize("change", ["seed=1", "games=20", "optimizer.lr=0.1"])
+def test_a_sweep_refuses_a_folder_that_holds_another_job(cli, tmp_path, change):
+    sweep = ["train", "-m", "games=10", "hydra.sweep.dir=sweep"]
+    cli(*sweep)
+    before = (tmp_path / "sweep/0/checkpoint.pt").read_bytes()
+    code, _, err = cli(*sweep, change)
+    assert code == 1
+    assert f"holds a run with {change.partition('=')[0]}=" in err
+    assert (tmp_path / "sweep/0/checkpoint.pt").read_bytes() == before

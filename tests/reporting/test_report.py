@@ -1,0 +1,121 @@
+import csv
+import json
+import shutil
+
+import pytest
+from PIL import Image
+from scipy import stats
+
+import smallwits
+from smallwits.reporting.curves import milestones, read_curves
+from tests.runs import curves
+
+
+@pytest.fixture(scope="module")
+def finished_sweep(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sweep")
+    jobs = [(optimizer, seed) for optimizer in ("amsgrad", "sgd") for seed in range(3)]
+    for job, (optimizer, seed) in enumerate(jobs):
+        settings = f"optimizer={optimizer}", f"seed={seed}", "games=1000", "audit_every=500"
+        smallwits.train(*settings, folder=folder / str(job))
+    return folder
+
+
+@pytest.fixture
+def sweep(finished_sweep, tmp_path):
+    return shutil.copytree(finished_sweep, tmp_path / "my sweep")
+
+
+def table(sweep):
+    with (sweep / "report/table.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+def test_it_finds_what_varied_and_gives_students_intervals(cli, sweep):
+    out = cli("report", "runs=my sweep").out
+    row = next(
+        r for r in table(sweep) if (r["optimizer"], r["figure"]) == ("sgd", "audit/mistakes")
+    )
+    assert list(row) == ["optimizer", "figure", "runs", "mean", "low", "high"]  # Not its lr too.
+    mistakes = [
+        json.loads((sweep / j / "result.json").read_text())["audit/mistakes"] for j in "345"
+    ]
+    low, high = stats.ttest_1samp(mistakes, 0).confidence_interval()
+    assert [float(row[k]) for k in ("runs", "low", "high")] == pytest.approx([3, low, high])
+    cell = f"{sum(mistakes) / 3:,.0f} ({low:,.0f} to {high:,.0f})"
+    assert cell in out
+    assert (
+        f"| optimizer=sgd | 3 | 0 of 3 (0% to 56%) | {cell} |"
+        in (sweep / "report/table.md").read_text()
+    )
+    for name in ("curves", "finals"):
+        assert len(Image.open(sweep / f"report/{name}.png").getcolors(10**6)) > 50
+
+
+def test_runs_that_cannot_be_counted_are_named(cli, sweep):
+    (sweep / "0/result.json").unlink()
+    (sweep / "1/result.json").write_text("{")
+    shutil.copytree(sweep / "5", sweep / "6")
+    (sweep / "multirun.yaml").write_text(
+        "hydra: {sweep: {subdir: '${hydra.job.num}'}, overrides: {task: ['s=range(4)', 'a=1,2']}}"
+    )
+    out = cli("report", "runs=my sweep").out
+    for words in (
+        "0: unfinished",
+        "1: its result.json",
+        "6: it repeats my sweep/5",
+        "7: never started",
+    ):
+        assert f"my sweep/{words}" in out
+        assert f"my sweep/{words}" in (sweep / "report/table.md").read_text()
+    alone = next(
+        row
+        for row in table(sweep)
+        if row["optimizer"] == "amsgrad" and row["figure"] == "audit/mistakes"
+    )
+    assert (alone["runs"], alone["low"]) == ("1", "")
+
+
+def test_a_users_text_stays_text(cli, sweep):
+    for job in "345":
+        config = sweep / job / "config.yaml"
+        config.write_text(config.read_text().replace("optimizer: sgd", "optimizer: '=A1|<b>$\\x$'"))
+    assert cli("report", "runs=my sweep").code == 0
+    assert {row["optimizer"] for row in table(sweep)} == {"amsgrad", "'=A1|<b>$\\x$"}
+    assert r"=A1\|\<b\>\$\\x\$ |" in (sweep / "report/table.md").read_text()
+
+
+def test_a_sweep_of_matches_is_reported_too(cli):
+    cli("evaluate", "-m", "agent=random,perfect", "seed=0,1", "games=20", "hydra.sweep.dir=matches")
+    assert "agent=perfect   2" in cli("report", "runs=matches").out
+
+
+def test_curves_are_those_that_tensorboard_reads_even_from_a_cut_file(sweep):
+    assert {tag: list(c.items()) for tag, c in read_curves(sweep / "0").items()} == curves(
+        sweep / "0"
+    )
+    (events,) = (sweep / "0").glob("events.*")
+    events.write_bytes(events.read_bytes()[:-500])
+    assert list(read_curves(sweep / "0")["audit/mistakes"]) == [0, 500, 1000]
+
+
+def test_milestones():
+    x, o = dict(enumerate([5, 0, 0, 0, 0, 0, 0])), dict(enumerate([5, 5, 0, 1, 0, 1, 1]))
+    found = milestones({"audit/losing_lines_x": x, "audit/losing_lines_o": o})
+    assert (found["first/safe_as_x"], found["lapses/safe_as_x"]) == (1, 0)
+    assert (found["first/unbeatable"], found["lapses/unbeatable"]) == (2, 0.75)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ([], "runs=FOLDER"),
+        (["runs=nowhere"], "there is no folder nowhere"),
+        (["runs=empty"], "no finished run in empty"),
+        (["runs=my sweep", "metrics=[audit/mistake]"], "did you mean audit/mistakes?"),
+        (["runs=my sweep", "curve=train/los"], "did you mean train/loss?"),
+    ],
+)
+def test_bad_input_gets_one_line(refusal, sweep, tmp_path, arguments, words):
+    (tmp_path / "empty").mkdir()
+    assert words in refusal("report", *arguments)
