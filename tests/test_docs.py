@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 
-PAGE = (Path(__file__).parents[1] / "docs/extending.md").read_text()
+ROOT = Path(__file__).parents[1]
+PAGES = "\n".join((ROOT / "docs" / name).read_text() for name in ("extending.md", "cribbage.md"))
 
 
 def follow(cli, folder, heading, typed=""):
-    section = PAGE.partition(f"## {heading}\n")[2].partition("\n## ")[0]
+    section = PAGES.partition(f"## {heading}\n")[2].partition("\n## ")[0]
     for name, text in re.findall(r"^`(\S+)`\n\n```\w+\n(.*?)```", section, re.M | re.S):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
@@ -37,3 +38,13 @@ def test_a_part_from_outside_learns_to_beat_a_random_player(cli, tmp_path, headi
     follow(cli, tmp_path, heading)
     result = json.loads(next(tmp_path.rglob("result.json")).read_text())
     assert result["versus_random/win_x"] > 737 / 1260  # What a random X wins.
+
+
+def test_a_cribbage_policy_from_outside_beats_a_random_player(cli, tmp_path):
+    assert "CONF +" in follow(cli, tmp_path, "Your own policy")[0]
+
+
+def test_every_link_within_the_project_leads_somewhere():
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("experiments/**/*.md")):
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"

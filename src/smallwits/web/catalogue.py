@@ -66,7 +66,7 @@ class Catalogue:
 
     def without_root(self, message: str) -> str:
         """The page needs no path of the server's."""
-        return message.replace(f"{self.root}{os.sep}", "")
+        return message.replace(f"{self.root}{os.sep}", "").replace(str(self.root), ".")
 
 
 def _entry(kind: str, name: str, label: str | None = None) -> dict[str, str]:
