@@ -5,7 +5,7 @@ defaults:
   - override /model: matchbox
 
 model:
-  beads: 50
+  beads: 100
   symmetry: true
 learner:
   win: 0
@@ -13,5 +13,5 @@ learner:
   loss: -1
   clear_others: true
   opponent: random
-games: 3000000
-audit_every: 100000
+games: 6000000
+audit_every: 200000

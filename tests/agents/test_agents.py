@@ -37,3 +37,16 @@ def test_a_network_that_gives_nan_still_makes_a_legal_move(game):
     network[0].bias.data.fill_(torch.nan)
     agent = AfterstateAgent(game, OneHot(game), network, True, torch.device("cpu"))
     assert agent.move("xo./.../...") == 2
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: smallwits.load_agent("random").move(5),
+        lambda: smallwits.load_agent(None),
+        lambda: smallwits.audit(smallwits.load_agent("greedy")),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_a_value_error(call):
+    with pytest.raises(ValueError, match="; "):
+        call()

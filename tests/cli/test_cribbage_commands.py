@@ -20,6 +20,9 @@ class Lowest(cribbage.Policy):
     def peg(self, view):
         return view.legal[0]
 
+class Half(cribbage.Policy):
+    pass
+
 class Cheat(Lowest):
     def peg(self, view):
         return view.cut
@@ -87,6 +90,11 @@ def test_a_whole_game_by_the_hints_adds_up(cli, monkeypatch, capsys):
 def test_a_users_policy_plays_and_an_illegal_card_gets_one_line(cli, refusal, tmp_path):
     (tmp_path / "own_policies.py").write_text(POLICIES)
     assert "NET -" in cli("evaluate", "agent=own_policies:Lowest", "games=20").out
+    assert "needs keep and peg" in refusal("evaluate", "agent=own_policies:Half")
+    assert (
+        "itself throws Qc Kd"
+        in cli("analyze", "agent=own_policies:Lowest", "hand=5h5d6sJcQcKd").out
+    )
     line = refusal("evaluate", "agent=own_policies:Cheat", "games=20")
     assert re.match(r"error: Cheat.peg gave '(..)': \1 is not in the hand; choose from", line)
 

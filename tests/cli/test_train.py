@@ -54,6 +54,7 @@ def test_every_network_runs_with_either_kind_of_learner(cli, tmp_path):
         ("encoding=rank_counts", "or encoding=lines, onehot or signed"),
         ("game=cribbage encoding=onehot", "or encoding=rank_counts"),
         ("game=cribbage learner=td", "or learner=supervised"),
+        ("model=linear compiled=false optimizer.lr=1e39", "the optimizer failed"),
         ("folds=10", "learner=td has no data set"),
         ("data.path=moves.txt", "unknown key data"),
         ("model=knn folds=1", "folds=1 is not valid"),
@@ -111,6 +112,7 @@ def test_the_commands_that_it_suggests_work(cli):
         ("experiment=publshed", "published_value_net"),
         ("~encoding", "encoding=null does not fit learner=td; choose encoding="),
         ("games=-5", "games=-5 is not valid: it should be greater than or equal to 1"),
+        ("games=true", "games=true is not valid"),
         ("games=2.5", "games=2.5 is not valid"),
         ("seed=abc", "seed=abc is not valid: it should be a valid integer"),
         ("seed=0,1", "add -m to sweep"),
@@ -150,6 +152,7 @@ def test_a_mistyped_key_in_an_experiment_file_is_refused(refusal, tmp_path):
         ("model.hidden=[4]", "model.hidden=[18, 9, 9]"),
         ("encoding=signed", "encoding=onehot"),
         ("seed=1", "seed=0"),
+        ("model.beads=5", "a resume cannot change model.beads"),
         ("experiment=large_batch", "cannot make it large_batch"),
         ("games=10", "already at 2,000 games"),
     ],
@@ -158,6 +161,14 @@ def test_a_resume_cannot_change_the_run(refusal, short_run, tmp_path, override, 
     shutil.copytree(short_run, tmp_path / "run")
     assert words in refusal("train", "resume=run", override)
     assert (tmp_path / "run/result.json").exists()
+
+
+def test_a_budget_that_does_not_apply_is_pointed_out(cli):
+    assert "games= has no effect" in cli("train", "model=knn", "games=5").out
+
+
+def test_an_experiments_optimizer_is_dropped_for_a_model_with_no_weights(cli):
+    assert cli("train", "experiment=published_classifier", "model=knn", "epochs=1").code == 0
 
 
 def test_a_resume_may_repeat_the_original_command(cli):

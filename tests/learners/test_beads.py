@@ -109,6 +109,7 @@ def test_what_an_empty_box_does(rule, left):
     advance(learner, 100)
     assert learner.agent().beads[0].sum() == left
     assert (learner.tally.o_wins == 100) == (rule == "resign")
+    assert ("resigns every game" in learner.report().text) == (rule == "resign")
 
 
 def test_a_win_on_the_spot_is_boosted_or_clears_its_box():
@@ -125,7 +126,7 @@ def test_a_win_on_the_spot_is_boosted_or_clears_its_box():
 
 def test_the_best_settings_take_every_win_and_cannot_be_tricked():
     learner = learner_for("experiment=matchbox_best")
-    advance(learner, 3_000_000)
+    advance(learner, 6_000_000)
     result = smallwits.audit(learner.agent())
     assert result.unbeatable
     assert result.missed_wins == 0

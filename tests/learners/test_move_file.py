@@ -18,7 +18,7 @@ NAMES = " ".join(f"{kind}{square}" for kind in "xy" for square in range(9))
         *(CLEAN.replace(" ", separator) for separator in (",", ", ", "\t", ";", "  ")),
         *(CLEAN.replace("\n", ending) for ending in ("\r\n", "\r", " \n", ",\n", "\n\n,,,\n")),
         "\ufeff" + CLEAN,
-        f"Données 2026\n\n{NAMES}\n{CLEAN}",
+        f"Données 3 2026\n\n{NAMES}\n{CLEAN}",
         " ".join(map(str, range(18))) + "\n" + CLEAN,
         CLEAN.replace("1", "1.0"),
         CLEAN.replace("1", "1.000e+00").replace("-", "\N{MINUS SIGN}"),
@@ -53,7 +53,7 @@ def test_a_file_as_people_save_it_reads_the_same(game, tmp_path, text):
     ],
 )
 def test_a_bad_file_is_refused_with_its_line_and_leaves_no_run(refusal, tmp_path, text, words):
-    (tmp_path / "mes données (1).csv").write_text(text, encoding="utf-8")
+    (tmp_path / "mes données (1).csv").write_text(text, encoding="latin-1")
     line = refusal("train", "model=linear", "data.path=mes données (1).csv")
     assert line.startswith("error: mes données (1).csv, line ")
     assert words in line

@@ -85,9 +85,23 @@ def test_a_users_text_stays_text(cli, sweep):
     assert r"=A1\|\<b\>\$\\x\$ |" in (sweep / "report/table.md").read_text()
 
 
-def test_a_sweep_of_matches_is_reported_too(cli):
-    cli("evaluate", "-m", "agent=random,perfect", "seed=0,1", "games=20", "hydra.sweep.dir=matches")
-    assert "agent=perfect   2" in cli("report", "runs=matches").out
+def test_two_settings_that_changed_together_are_both_named(cli):
+    for job, settings in enumerate([[], ["model.beads=3", "learner.tie=3"]]):
+        cli("train", "model=matchbox", "games=1", *settings, f"hydra.run.dir=runs/{job}")
+    assert "model.beads=3 learner.tie=3 " in cli("report", "runs=runs").out
+
+
+def test_a_sweep_of_matches_can_be_repeated_and_is_reported_too(cli):
+    sweep = [
+        "agent=random",
+        "best_move=true,false",
+        "seed=0,1",
+        "games=20",
+        "hydra.sweep.dir=matches",
+    ]
+    cli("evaluate", "-m", *sweep)
+    assert cli("evaluate", "-m", *sweep).out.count("Already finished") == 4
+    assert "best_move=false   2" in cli("report", "runs=matches").out
 
 
 def test_curves_are_those_that_tensorboard_reads_even_from_a_cut_file(sweep):

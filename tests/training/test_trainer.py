@@ -11,6 +11,8 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import smallwits
+from smallwits.evaluation import Auditor
+from smallwits.training.progress import Progress
 from smallwits.training.run import Run
 from tests.runs import assert_same, curves, stored, wait_for
 
@@ -161,7 +163,28 @@ def test_no_run_overwrites_another(cli, refusal, short_run, tmp_path):
     assert len(list(tmp_path.glob("outputs/*/*"))) == 2
 
 
+def test_a_users_own_config_file_is_not_overwritten(refusal, tmp_path):
+    (tmp_path / "config.yaml").write_text("mine: true")
+    assert "config.yaml of its own" in refusal("train", "games=1", "hydra.run.dir=.")
+    assert (tmp_path / "config.yaml").read_text() == "mine: true"
+
+
+def test_ctrl_c_in_the_closing_report_is_not_swallowed(cli, monkeypatch, tmp_path):
+    monkeypatch.setattr(Auditor, "report", lambda *_: signal.raise_signal(signal.SIGINT))
+    assert cli("train", "-m", "seed=0,1", "games=1", "hydra.sweep.dir=sweep").code == 130
+    assert not (tmp_path / "sweep/1").exists()
+
+
+def test_a_run_stopped_between_audits_can_end_where_it_stands(cli, monkeypatch, tmp_path):
+    with monkeypatch.context() as patch:
+        patch.setattr(Progress, "advance", lambda *_: signal.raise_signal(signal.SIGINT))
+        assert cli("train", "hydra.run.dir=run").code == 130
+    cli("train", "resume=run", "games=500")
+    assert Run(tmp_path / "run").result["train/games"] == 500
+
+
 def test_resume_into_a_new_folder_leaves_the_original(cli, short_run, tmp_path):
+    assert cli("train", f"resume={short_run}", "games=5", "hydra.run.dir=branch").code == 1
     assert cli("train", f"resume={short_run}", "games=2500", "hydra.run.dir=branch").code == 0
     assert Run(short_run).result["train/games"] == 2000
     assert [step for step, _ in curves(tmp_path / "branch")["train/games"]] == [0, 2000, 2500]

@@ -78,7 +78,7 @@ def launch(command: str, arguments: Sequence[str]) -> None:
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors instead of printing them.
     sys.argv[1:] = quoted(arguments)
-    with _one_line_errors():
+    with _one_line_errors(resuming="resume" in map(key_of, arguments)):
         hydra.main(str(CONF), command, version_base="1.3")(task)()
 
 
@@ -104,11 +104,11 @@ def compose(command: str, overrides: Sequence[str]) -> Job:
 
 
 @contextmanager
-def _one_line_errors() -> Iterator[None]:
+def _one_line_errors(resuming: bool = False) -> Iterator[None]:
     try:
         yield
     except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
-        raise _explain(error) from None
+        raise _explain(error, resuming) from None
     except BrokenPipeError:  # As after `| head`. Python would complain again while exiting.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
@@ -118,7 +118,7 @@ def _one_line_errors() -> Iterator[None]:
         ) from error
 
 
-def _explain(error: Exception) -> UserError:
+def _explain(error: Exception, resuming: bool) -> UserError:
     message, cause = str(error), error.__cause__
     if isinstance(error, MissingConfigException) and error.options and error.missing_cfg_file:
         group, _, option = error.missing_cfg_file.rpartition("/")
@@ -135,7 +135,10 @@ def _explain(error: Exception) -> UserError:
             f"{sweep[1]} gives several values; add -m to sweep, or write [a,b] for a list"
         )
     if isinstance(cause, OmegaConfBaseException) and message.startswith("Could not override"):
-        beside = [str(key) for key in cause.parent_node if key != "hydra"]
+        key = message.split("'")[1]
+        if resuming and "." in key:  # The key may be a real one of the stored run's parts.
+            return UserError(f"a resume cannot change {key}; leave that out, or start a new run")
+        beside = [str(key) for key in cause.parent_node if key not in ("hydra", "_target_")]
         return unknown_key(str(cause.full_key), beside)
     if isinstance(error, yaml.YAMLError):
         return UserError(f"a config file is not valid YAML: {' '.join(message.split())}")

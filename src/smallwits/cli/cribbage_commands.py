@@ -4,6 +4,7 @@ from smallwits.cli.cribbage_game import TerminalGame
 from smallwits.cribbage import Policy, match, rank_throws
 from smallwits.cribbage.cards import parse_cards
 from smallwits.cribbage.scoring import hand_items
+from smallwits.cribbage.throws import own_throw
 from smallwits.errors import UserError
 from smallwits.evaluation import Report
 from smallwits.evaluation.greedy_match import match_report
@@ -31,6 +32,8 @@ def analyze(
             f"the hand has {count} cards; give six to rank the throws, as in hand=5h5d6sJcQcKd,"
             " or four and a cut= to score them"
         )
+    if crib and cut is None:
+        raise UserError("crib=true scores four cards and a cut; for your own crib use dealer=true")
     if cut is not None:
         items = hand_items(hand, cut, crib)
         return "\n".join(
@@ -45,4 +48,5 @@ def analyze(
             f"{t.keep}  {t.throw}  {t.total:6.2f}  {t.hand:6.2f}  {t.lowest:6}  {t.highest:7}"
             f"  {t.crib:+6.2f}  {t.pegging:+7.2f}"
         )
-    return "\n".join(lines)
+    own = own_throw(hand, dealer, agent)
+    return "\n".join([*lines, f"\nAt the start of a game the agent itself throws {own}."])

@@ -29,11 +29,21 @@ def job(job: Job) -> None:
     opponent = request.load_named(name, agent.game)
     evaluate = request.command("evaluate", agent, "best_move")
     run = Run(Path(short_path(job.folder)))
+    facts = {
+        "game": type(agent.game).__name__,
+        "agent": request.agent,
+        "opponent": name,
+        "best_move": bool(request.best_move),
+        "games": request.games,
+        "seed": request.seed,
+        "device": "cpu",
+    }
+    if job.in_sweep and run.result_path.exists() and facts.items() <= run.result.items():
+        print(f"Already finished: {run.folder}")
+        return
     run.check_unused()
     report = evaluate(opponent, name, request.games, request.seed)
     print(report.text)
-    with run.locked():
-        run.check_unused()
-        facts = {"agent": request.agent, "opponent": name, "seed": request.seed, "device": "cpu"}
+    with run.claimed():
         run.write_result(report.metrics | facts)
     print(f"\nSaved in {run.result_path}")

@@ -7,6 +7,8 @@ def ask(question: str) -> str:
     """Their answer, in lower case. Raises EOFError when they quit or the input ends."""
     try:
         answer = input(question).strip().lower()
+    except UnicodeDecodeError:
+        return "?"
     except EOFError:
         print()
         raise

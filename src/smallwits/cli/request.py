@@ -60,5 +60,8 @@ class Request:
         (function,) = (getattr(m, name) for k, m in COMMANDS.items() if isinstance(agent.game, k))
         given = {key: value for key in keys if (value := getattr(self, key)) is not None}
         for key in given.keys() - function.__annotations__.keys():
-            raise UserError(f"{key} means nothing in {type(agent.game).__name__}; leave it out")
+            raise UserError(
+                f"{key} means nothing in {type(agent.game).__name__};"
+                " leave it out, or name its game with game="
+            )
         return partial(function, agent, **given)

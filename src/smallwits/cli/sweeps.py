@@ -25,7 +25,8 @@ def sweep_job(folder: Path, overrides: Sequence[str], launcher: int) -> Iterator
     except Exception as error:
         reason = str(error) if isinstance(error, UserError) else repr(error)
         folder.mkdir(exist_ok=True)
-        note.write_text(f"{' '.join(overrides)}: {reason}\n", encoding="utf-8")
+        if not (folder / "result.json").exists():  # Or the folder is another job's, and it is fine.
+            note.write_text(f"{' '.join(overrides)}: {reason}\n", encoding="utf-8")
         print(error_line(UserError(f"job {folder.name}: {reason}")), file=sys.stderr)
         if isinstance(error, UserError):
             raise UserError(f"not every job finished; the first to fail was {folder}") from None

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import shutil
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -30,7 +29,7 @@ from smallwits.training.trainer import Trainer
 def train(*overrides: str, folder: str | os.PathLike[str] | None = None) -> Run:
     """Trains as the command does: `train("encoding=signed", "games=100000")`."""
     where = [] if folder is None else [f"hydra.run.dir={os.fspath(folder)}"]
-    return _train(compose("train", [*overrides, *where]))[0]
+    return _train(compose("train", [*overrides, *where]))
 
 
 def learner_for(*overrides: str) -> Learner[Any]:
@@ -39,16 +38,16 @@ def learner_for(*overrides: str) -> Learner[Any]:
 
 
 def job(job: Job) -> None:
+    trusting = [f"trust=[{','.join(trust)}]"] if (trust := _trusted(job)) else []
     try:
-        run, trust = _train(job)
+        run = _train(job)
     except Stopped as stop:
-        resume = next_command("train", f"resume={short_path(stop.folder)}")
+        resume = next_command("train", f"resume={short_path(stop.folder)}", *trusting)
         print(f"\nStopped and saved. To go on: {resume}")
         if job.in_sweep:
             folder = shlex.quote(f"hydra.sweep.dir={short_path(job.folder.parent)}")
             print(f"To finish the whole sweep, repeat its command with {folder}")
         raise
-    trusting = [f"trust=[{','.join(trust)}]"] if trust else []
     print(f"\nSee the curves: {tensorboard_command(run.folder)}")
     print(f"Play it:        {next_command('play', f'agent={short_path(run.folder)}', *trusting)}")
 
@@ -62,31 +61,42 @@ def recipe_of(job: Job) -> Recipe:
     return without_unused(recipe, keep=[key.partition(".")[0] for key in job.typed])
 
 
-def _train(job: Job) -> tuple[Run, list[str]]:
-    resume = checked_value("resume", job.values["resume"], str | None)
-    trust = checked_value("trust", job.values["trust"], list[str])
-    recipe = recipe_of(job)
-    # The user wrote this config, so its modules are theirs. A stored one has no such standing.
-    trust = sorted({*trust, *foreign_modules(recipe.parts().values())})
-    run = Run(Path(short_path(job.folder)))
-    if resume is not None:
-        recipe, run = _resumed(Run.at(resume), recipe, job)
-    again = resume is None and job.in_sweep and run.checkpoint_path.exists()
-    if again:
+def _trusted(job: Job) -> list[str]:
+    """The user wrote this config, so its modules are theirs. A stored one has no such standing."""
+    parts = [part for group in GROUPS if isinstance(part := job.values.get(group), dict)]
+    named = checked_value("trust", job.values.get("trust", []), list[str])
+    return sorted({*named, *foreign_modules(parts)})
+
+
+def _train(job: Job) -> Run:
+    recipe, trust, run = recipe_of(job), _trusted(job), Run(Path(short_path(job.folder)))
+    resume = None
+    if named := checked_value("resume", job.values.get("resume"), str | None):
+        resume = Run.at(named)
+        recipe = _resumed(resume, recipe, job)
+        if "hydra.run.dir" not in job.typed or run.folder.resolve() == resume.folder.resolve():
+            run = resume
+    elif job.in_sweep and run.checkpoint_path.exists():
         _check_same_job(run, recipe)
         if run.result_path.exists():
             print(f"Already finished: {run.folder}")
-            return run, trust
+            return run
+        resume = run
     try:
         trainer = Trainer(recipe, run, trust)
     except MisfitError as misfit:
         raise UserError(f"{misfit}; choose {_alternatives(misfit, recipe, job, trust)}") from None
-    print(f"\n{trainer.train(again or resume is not None).text}")
-    return run, trust
+    unit = trainer.learner.unit
+    if unit not in job.typed and (idle := {"games", "epochs"}.intersection(job.typed)):
+        print(f"Note: {idle.pop()}= has no effect, since this learner's budget is {unit}=.")
+    if "folds_by" in job.typed and not recipe.folds:
+        print("Note: folds_by= has no effect without folds=.")
+    print(f"\n{trainer.train(resume).text}")
+    return run
 
 
-def _resumed(run: Run, asked: Recipe, job: Job) -> tuple[Recipe, Run]:
-    """The stored recipe with the changes that a resume allows, and the folder to go on in."""
+def _resumed(run: Run, asked: Recipe, job: Job) -> Recipe:
+    """The stored recipe with the changes that a resume allows."""
     stored = run.load().recipe
     before, now = stored.flat(), asked.flat()
     for key in job.typed:
@@ -95,15 +105,7 @@ def _resumed(run: Run, asked: Recipe, job: Job) -> tuple[Recipe, Run]:
                 f"{run.folder} was trained with {key}={before.get(key, 'null')}, and a resume"
                 f" cannot make it {now[key]}; leave that out, or start a new run"
             )
-    recipe = replace(stored, **{key: now[key] for key in job.typed if key in ADJUSTABLE})
-    if "hydra.run.dir" not in job.typed or job.folder.resolve() == run.folder.resolve():
-        return recipe, run
-    branch = Run(job.folder)
-    branch.check_unused()
-    for file in (*run.folder.glob("events.out.tfevents.*"), run.checkpoint_path):
-        branch.folder.mkdir(parents=True, exist_ok=True)
-        shutil.copy(file, branch.folder)
-    return recipe, branch
+    return replace(stored, **{key: now[key] for key in job.typed if key in ADJUSTABLE})
 
 
 def _check_same_job(run: Run, asked: Recipe) -> None:

@@ -8,9 +8,11 @@ import numpy as np
 
 from smallwits.cribbage import strategies
 from smallwits.cribbage.cards import DECK, Typed, mask_of, parse_exactly, show
+from smallwits.cribbage.engine import deal
 from smallwits.cribbage.policy import CompiledPolicy, Policy
+from smallwits.cribbage.session import Session
 from smallwits.cribbage.show import rank_set, show_points
-from smallwits.cribbage.simulate import simulate_deals
+from smallwits.cribbage.simulate import keys_for, simulate_deals
 
 PEGGING_DEALS = 2000
 
@@ -52,3 +54,12 @@ def rank_throws(hand: Typed, dealer: bool, agent: Policy | None = None) -> list[
         figures = mean + crib + pegs, mean, min(shows), max(shows), crib, pegs
         throws.append(Throw(show(kept), show(dealt & ~kept), *figures))
     return sorted(throws, key=lambda throw: -throw.total)
+
+
+def own_throw(hand: Typed, dealer: bool, agent: Policy) -> str:
+    """What the agent does by its own keep rule, with no score yet."""
+    session, seat = Session(keys_for(0)), 0 if dealer else 1
+    deal(session.table, seat, mask_of(parse_exactly(hand, 6, "a hand to throw from")))
+    session.table.turn = seat
+    session.ask(agent)
+    return show(session.table.thrown[seat])

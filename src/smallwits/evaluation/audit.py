@@ -61,6 +61,8 @@ class Audit:
 
 
 def audit(agent: Agent) -> Audit:
+    if not isinstance(agent, Agent):
+        raise UserError(f"a {type(agent).__name__} cannot be audited; give a board game's agent")
     graph = state_graph(agent.game)
     solution = solve(graph)
     policy = _policy_table(agent, graph)

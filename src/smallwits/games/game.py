@@ -97,7 +97,7 @@ class Game(Rules):
 
     def parse_unfinished(self, text: str) -> State:
         try:
-            state = self.parse(text)
+            state = self.parse(str(text))
         except ValueError as error:  # A user's own game raises the plain kind.
             raise UserError(str(error)) from error
         if self.finished(state).item():

@@ -92,7 +92,14 @@ class Beads(Learner[Agent]):
         return f"{self.box_count:,} matchboxes with a choice to make, playing {against}"
 
     def report(self) -> Report:
-        return self.tally.report()
+        empty = int((self.boxes.first_fill.any(1) & ~self.boxes.beads.any(1)).sum())
+        if not empty or self.regime.when_empty != WHEN_EMPTY["resign"]:
+            return self.tally.report()
+        dead = " The opening box is one, so it resigns every game." * (
+            not self.boxes.beads[0].any()
+        )
+        note = f"{empty:,} boxes are empty.{dead} In play, and in the figures below, they guess."
+        return self.tally.report() + Report({}, note)
 
     def state_dict(self) -> dict[str, Any]:
         return {"beads": self.player.beads, "tally": self.tally._asdict()}

@@ -88,9 +88,13 @@ def _data_lines(path: Path, width: int) -> Iterator[tuple[int, list[str]]]:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise UserError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB; use fewer rows")
-    if b"\0" in data:
-        raise UserError(f"{path}, line 1: this is not UTF-8 text; save it as plain text or CSV")
-    numbered = enumerate(data.decode("utf-8-sig", errors="replace").splitlines(), 1)
+    try:
+        numbered = enumerate(data.decode("utf-8-sig").splitlines(), 1)
+    except UnicodeDecodeError as error:
+        number = data.count(b"\n", 0, error.start) + 1
+        raise UserError(
+            f"{path}, line {number}: this is not UTF-8 text; save it as UTF-8"
+        ) from None
     lines = ((number, fields) for number, line in numbered if (fields := _fields(line)))
     heading: list[tuple[int, list[str]]] = []
     for line in lines:
@@ -112,7 +116,8 @@ def _fields(line: str) -> list[str]:
 
 
 def _is_heading(fields: list[str], width: int) -> bool:
-    """Mostly words, or the columns' numbers. A row with a slip in it is neither."""
+    """A short title, mostly words, or the columns' numbers. A row with a slip in it is none."""
     numbers = sum(bool(NUMBER.fullmatch(field)) for field in fields)
     counting = [[str(start + column) for column in range(width)] for start in (0, 1)]
-    return numbers <= len(fields) / 2 or fields in counting
+    is_title = len(fields) < width / 2 and not NUMBER.fullmatch(fields[0])
+    return is_title or numbers <= len(fields) / 2 or fields in counting

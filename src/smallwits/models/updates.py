@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from smallwits.errors import UserError
 from smallwits.models.compiled import CompiledUpdates, obstacle
 from smallwits.models.heads import Head
 
@@ -60,7 +61,10 @@ class Updater:
             self.optimizer.zero_grad()
             losses = self.head.loss(self.network(features[rows]), targets[rows])
             losses.mean().backward()
-            self.optimizer.step()
+            try:
+                self.optimizer.step()
+            except (RuntimeError, AssertionError) as error:  # It checks some settings only now.
+                raise UserError(f"the optimizer failed ({error}); change its settings") from error
             total += losses.detach().sum()
         self.network.eval()
         finite = torch.stack([weights.isfinite().all() for weights in self.network.parameters()])

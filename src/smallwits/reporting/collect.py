@@ -62,7 +62,7 @@ def _read(folder: Path) -> Finished:
     if result["format_version"] > FORMAT_VERSION:
         raise UserError("it has a newer format; upgrade smallwits")
     if "opponent" in result:  # Written by `evaluate`.
-        settings = {key: result[key] for key in ("agent", "opponent", "match/games")}
+        settings = {key: result[key] for key in ("game", "agent", "opponent", "best_move", "games")}
     else:
         settings = {"experiment": None} | Run(folder).read_config().flat()
     curves = read_curves(folder)

@@ -10,6 +10,7 @@ from google.protobuf.message import DecodeError
 from tensorboard.compat.proto.event_pb2 import Event
 
 from smallwits.evaluation import Metrics
+from smallwits.training.run import EVENTS
 
 Curves: TypeAlias = dict[str, dict[int, float]]
 """By tag, then by step."""
@@ -21,7 +22,7 @@ MILESTONES = [f"{kind}/{name}" for kind in ("first", "lapses") for name in LOSIN
 
 def read_curves(folder: Path) -> Curves:
     curves: Curves = defaultdict(dict)
-    for file in sorted(folder.glob("events.out.tfevents.*")):
+    for file in sorted(folder.glob(EVENTS)):
         for event in _events(file.read_bytes()):
             for value in event.summary.value:
                 if value.HasField("simple_value"):

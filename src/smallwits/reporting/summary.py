@@ -19,6 +19,8 @@ USUAL_METRICS = (
     "match/net",
     "match/win_rate",
 )
+PRESETS = ("experiment", "game", "model", "learner")
+"""Their options set keys in other groups too."""
 KEYS_IN_A_LABEL = 2
 ABSENT = "-"
 
@@ -58,19 +60,24 @@ def group_runs(runs: Sequence[Finished]) -> list[Group]:
     members = defaultdict(list)
     for run in runs:
         members[_values(run, keys)].append(run)
-    # With many keys, as in an ablation, a label names only what differs from the commonest value.
-    usual = [Counter(column).most_common(1)[0][0] for column in zip(*members, strict=True)]
+    settings = [dict(zip(keys, values, strict=True)) for values in members]
+    usual = baseline(settings)
+    labels = [
+        spelled({k: v for k, v in own.items() if v != usual.get(k)}) or "baseline"
+        for own in settings
+    ]
+    return list(map(Group, labels if keys else ["all runs"], settings, members.values()))
 
-    def label(values: tuple[str, ...]) -> str:
-        named = zip(keys, values, usual, strict=True)
-        shown = [
-            f"{k}={v}"
-            for k, v, u in named
-            if v != ABSENT and (v != u or len(keys) <= KEYS_IN_A_LABEL)
-        ]
-        return " ".join(shown) or ("baseline" if keys else "all runs")
 
-    return [Group(label(v), dict(zip(keys, v, strict=True)), group) for v, group in members.items()]
+def baseline(settings: Sequence[dict[str, str]]) -> dict[str, str]:
+    """With many keys, as in an ablation, labels leave out the commonest value of each."""
+    if len(settings[0]) <= KEYS_IN_A_LABEL:
+        return {}
+    return {key: Counter(own[key] for own in settings).most_common(1)[0][0] for key in settings[0]}
+
+
+def spelled(settings: dict[str, str]) -> str:
+    return " ".join(f"{key}={value}" for key, value in settings.items() if value != ABSENT)
 
 
 def all_metrics(groups: Sequence[Group]) -> list[str]:
@@ -93,11 +100,19 @@ def _values(run: Finished, keys: Sequence[str]) -> tuple[str, ...]:
 
 
 def _telling_keys(runs: Sequence[Finished]) -> list[str]:
-    """Keys that tell the runs apart. One that only follows from earlier ones is left out."""
+    """Keys that vary, less those that only follow from the config options picked."""
     keys: list[str] = []
-    distinct = 1
-    for key in dict.fromkeys(key for run in runs for key in run.settings):
-        if (now := len({_values(run, [*keys, key]) for run in runs})) > distinct:
+    for key in varied_keys(runs):
+        sources = [k for k in keys if k in (*PRESETS, key.partition(".")[0])]
+        if len({_values(run, [*sources, key]) for run in runs}) > len(
+            {_values(run, sources) for run in runs}
+        ):
             keys.append(key)
-            distinct = now
     return keys
+
+
+def varied_keys(runs: Sequence[Finished]) -> list[str]:
+    every = dict.fromkeys(key for run in runs for key in run.settings)
+    # The options picked come first, since the other values follow from them.
+    ordered = dict.fromkeys([*(key for key in PRESETS if key in every), *every])
+    return [key for key in ordered if len({_values(run, [key]) for run in runs}) > 1]

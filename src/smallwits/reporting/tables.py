@@ -7,22 +7,20 @@ from collections.abc import Mapping, Sequence
 from math import isnan
 from pathlib import Path
 
-from smallwits.reporting.summary import Figure, Group, all_metrics
-
-CAPTION = "Means over seeds, with 95% intervals."
+from smallwits.reporting.summary import Figure, Group, all_metrics, baseline, spelled, varied_keys
 
 
 def as_text(groups: Sequence[Group], tags: Sequence[str], left_out: Mapping[Path, str]) -> str:
     rows = _rows(groups, tags)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    return "\n".join([CAPTION, "", *lines, *_notes(left_out)])
+    return "\n".join([_caption(groups), "", *lines, *_notes(left_out)])
 
 
 def as_markdown(groups: Sequence[Group], tags: Sequence[str], left_out: Mapping[Path, str]) -> str:
     head, *body = ([_escaped(cell) for cell in row] for row in _rows(groups, tags))
     lines = [f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *body)]
-    return "\n".join([CAPTION, "", *lines, *map(_escaped, _notes(left_out)), ""])
+    return "\n".join([_escaped(_caption(groups)), "", *lines, *map(_escaped, _notes(left_out)), ""])
 
 
 def as_csv(groups: Sequence[Group], tags: Sequence[str]) -> str:
@@ -38,6 +36,19 @@ def as_csv(groups: Sequence[Group], tags: Sequence[str]) -> str:
                     [*map(_inert, [*group.settings.values(), tag]), figure.runs, *numbers]
                 )
     return text.getvalue()
+
+
+def _caption(groups: Sequence[Group]) -> str:
+    usual = spelled(baseline([group.settings for group in groups]))
+    varied = varied_keys([run for group in groups for run in group.runs])
+    implied = ", ".join(key for key in varied if key not in groups[0].settings)
+    return " ".join(
+        [
+            "Means over seeds, with 95% intervals.",
+            *[f"Unless named: {usual}."] * bool(usual),
+            *[f"Along with the options named, these differ too: {implied}."] * bool(implied),
+        ]
+    )
 
 
 def _rows(groups: Sequence[Group], tags: Sequence[str]) -> list[list[str]]:

@@ -80,8 +80,11 @@ def assemble(recipe: Recipe, trust: Collection[str] = ()) -> Assembly:
 
 def without_unused(recipe: Recipe, keep: Collection[str]) -> Recipe:
     """The user's own recipe, less the parts not in `keep` that its learner does not ask for."""
-    learner = locate("learner", recipe.learner, foreign_modules([recipe.learner]))
-    unused = {g for g in recipe.parts() if g not in (*ALWAYS_USED, *parameters(learner), *keep)}
+    classes = {g: locate(g, part, foreign_modules([part])) for g, part in recipe.parts().items()}
+    asked = set(parameters(classes["learner"]))
+    if not issubclass(classes.get("model", nn.Module), nn.Module):
+        asked.discard("optimizer")  # It has no weights.
+    unused = classes.keys() - {*ALWAYS_USED, *asked, *keep}
     choices = {group: option for group, option in recipe.choices.items() if group not in unused}
     return Recipe.from_dict(asdict(recipe) | dict.fromkeys(unused) | {"choices": choices})
 

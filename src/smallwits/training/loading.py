@@ -51,8 +51,12 @@ def load_agent(
         if isinstance(agent, str) and agent in family.built_in:
             return family.built_in[agent](game or family.usual_game)
     if own_policy_module(str(agent)):
-        loaded = locate("policy", {"_target_": str(agent).replace(":", ".")}, trust)()
-    elif Path(agent).expanduser().exists():
+        cls = locate("policy", {"_target_": str(agent).replace(":", ".")}, trust)
+        try:
+            loaded = cls()
+        except TypeError as error:
+            raise UserError(f"{agent} needs keep and peg, and no arguments: {error}") from error
+    elif Path(str(agent)).expanduser().exists():
         with torch.random.fork_rng(devices=[]):  # Building a learner seeds it.
             loaded = Run.at(agent).learner(trust).agent()
     else:

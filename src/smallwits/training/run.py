@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -20,6 +21,7 @@ from smallwits.training.checkpoint import FORMAT_VERSION, Checkpoint, damaged
 from smallwits.training.recipe import Recipe
 
 CHECKPOINT, CONFIG, RESULT = "checkpoint.pt", "config.yaml", "result.json"
+EVENTS = "events.out.tfevents.*"
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,16 @@ class Run:
         with lock:
             yield
 
+    @contextmanager
+    def claimed(self, curves_from: "Run | None" = None) -> Iterator[None]:
+        """Holds a folder for something new, which may carry on another run's curves."""
+        self.check_unused()
+        with self.locked():
+            self.check_unused()
+            for file in curves_from.folder.glob(EVENTS) if curves_from else ():
+                shutil.copy(file, self.folder)
+            yield
+
     def check_unused(self) -> None:
         if self.checkpoint_path.exists():
             raise UserError(
@@ -68,6 +80,13 @@ class Run:
             )
         if self.result_path.exists():
             raise UserError(f"{self.folder} already holds a result; choose another folder")
+        if (self.folder / CONFIG).exists():
+            try:
+                self.read_config()  # Ours, from a run that was killed before its first checkpoint.
+            except UserError:
+                raise UserError(
+                    f"{self.folder} has a {CONFIG} of its own; choose another folder"
+                ) from None
 
     def load(self) -> Checkpoint:
         return Checkpoint.read(self.checkpoint_path)

@@ -42,7 +42,10 @@ def checked(
 
 def checked_value(key: str, value: Any, hint: Any) -> Any:
     try:
-        return TypeAdapter(hint, config=LENIENT).validate_python(value)
+        valid = TypeAdapter(hint, config=LENIENT).validate_python(value)
     except ValidationError as error:
         reason = error.errors()[0]["msg"].replace("Input should", "it should")
         raise UserError(f"{key}={value} is not valid: {reason}") from None
+    if isinstance(value, bool) and not isinstance(valid, bool):
+        raise UserError(f"{key}={str(value).lower()} is not valid: it should be a number")
+    return valid

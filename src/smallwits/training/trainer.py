@@ -4,7 +4,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import scipy.linalg  # noqa: F401  # Loads the BLAS that Numba calls, so that it can be limited.
 import torch
@@ -38,40 +38,50 @@ class Trainer:
         self.latest: Metrics = {}
         self.seconds = 0.0
 
-    def train(self, resume: bool = False) -> Report:
+    def train(self, resume: Run | None = None) -> Report:
         """Spends the budget, writes result.json and returns the closing report."""
-        learner = self.learner
-        if not resume:
-            learner.describe()  # This reads any data: a bad file must not leave a folder behind.
-        with self.run.locked(), deferred_signals() as signals, _threads(self.recipe.threads):
+        learner, run = self.learner, self.run
+        with _threads(self.recipe.threads), ExitStack() as held:
+            if resume == run:
+                held.enter_context(run.locked())
+            # Whatever can refuse comes before a new folder is claimed, and so leaves none behind.
             if resume:
-                self._restore()
-            else:
-                self.run.check_unused()
+                self._restore(resume)
+            description = learner.describe()
+            if resume != run:
+                held.enter_context(run.claimed(curves_from=resume))
             names = " ".join(self.recipe.name(group) for group in ("game", "model", "learner"))
             print(f"{names} seed={self.recipe.seed} {learner.unit}={self.budget}")
-            print(learner.describe(), flush=True)
-            self.run.write_config(self.recipe)
-            if learner.progress < self.budget:
-                self.run.result_path.unlink(missing_ok=True)  # It describes the old weights.
+            print(description, flush=True)
+            return self._train(fresh=resume is None)
 
-            with closing(Board(self.run.folder, learner.progress + 1 if resume else 0)) as board:
+    def _train(self, fresh: bool) -> Report:
+        learner = self.learner
+        self.run.write_config(self.recipe)
+        if learner.progress < self.budget:
+            self.run.result_path.unlink(missing_ok=True)  # It describes the old weights.
+        with closing(Board(self.run.folder, 0 if fresh else learner.progress + 1)) as board:
+            with deferred_signals() as signals:
                 board.describe(self.recipe)
-                if not resume:
+                # A run that stopped between audits may now be at the end of its budget.
+                if fresh or (self.window_units and learner.progress == self.budget):
                     self._audit(board)
                 self._save()
                 self._loop(board, signals)
-                report = learner.report() + self.evaluator.report(learner.agent())
-                board.log(learner.progress, self._unlogged(report.metrics), {})
-            facts = {"seed": self.recipe.seed, "device": self.recipe.device}
-            timing = {"train/seconds": round(self.seconds, 3)}
-            self.run.write_result(self.latest | report.metrics | timing | facts)
+            if signals:
+                self._save()
+                raise Stopped(signals[0], self.run.folder)
+            report = learner.report() + self.evaluator.report(learner.agent())
+            board.log(learner.progress, self._unlogged(report.metrics), {})
+        facts = {"seed": self.recipe.seed, "device": self.recipe.device}
+        timing = {"train/seconds": round(self.seconds, 3)}
+        self.run.write_result(self.latest | report.metrics | timing | facts)
         return report
 
     def _loop(self, board: Board, signals: list[int]) -> None:
         learner = self.learner
         with closing(Progress(learner.progress, self.budget, learner.unit)) as progress:
-            while learner.progress < self.budget:
+            while learner.progress < self.budget and not signals:
                 due = min(
                     (learner.progress // self.audit_every + 1) * self.audit_every, self.budget
                 )
@@ -80,10 +90,7 @@ class Trainer:
                     self._audit(board)
                     shown = ("train/loss", *self.evaluator.headline)
                     progress.show(due, {k: self.latest[k] for k in shown if k in self.latest})
-                if learner.progress >= due or signals:
                     self._save()
-                if signals:
-                    raise Stopped(signals[0], self.run.folder)
 
     def _step(self, limit: int) -> int:
         before, started = self.learner.progress, time.perf_counter()
@@ -126,9 +133,9 @@ class Trainer:
         }
         self.run.save(Checkpoint(self.recipe, self.learner.state_dict(), state))
 
-    def _restore(self) -> None:
-        checkpoint = self.run.load()
-        with self.run.restoring():
+    def _restore(self, run: Run) -> None:
+        checkpoint = run.load()
+        with run.restoring():
             self.learner.load_state_dict(checkpoint.learner)
             self.window.update(checkpoint.trainer["window"])
             self.window_units = checkpoint.trainer["window_units"]
@@ -138,7 +145,7 @@ class Trainer:
         if self.budget < self.learner.progress:
             unit = self.learner.unit
             raise UserError(
-                f"{self.run.folder} is already at {self.learner.progress:,} {unit};"
+                f"{run.folder} is already at {self.learner.progress:,} {unit};"
                 f" give a larger {unit}= to extend it"
             )
 

@@ -39,7 +39,9 @@ class Catalogue:
                 name = self.name_of(folder)
                 choices = _choices(self.folder(name), _version(folder / CONFIG))
                 label = f"{name} ({choices.get('experiment') or choices.get('model')})"
-                found.get(choices.get("game", ""), []).append(_entry("run", name, label))
+                found.get(choices.get("game", ""), []).append(
+                    _entry("run", name, label) | {"learner": choices.get("learner", "")}
+                )
         return found
 
     def agent(self, agent_id: str, game: str) -> Any:

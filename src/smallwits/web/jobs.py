@@ -57,13 +57,14 @@ class Jobs:
             folder.mkdir(parents=True, exist_ok=True)
             (folder / LOG).unlink(missing_ok=True)
             # Working in the folder keeps its name out of the command, and -P keeps its files off
-            # Python's path. PYTHONPATH makes the job this very copy of the package.
+            # Python's path. PYTHONPATH gives the job the same modules as the server.
             command = [sys.executable, "-P", "-m", "smallwits", "train", "hydra.run.dir=."]
             with (folder / LOG).open("xb") as log:
                 process = subprocess.Popen(
                     [*command, *overrides, f"games={budget}"],
                     cwd=folder,
-                    env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])},
+                    env=os.environ
+                    | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=subprocess.STDOUT,

@@ -66,7 +66,7 @@ def router(catalogue: Catalogue, jobs: Jobs) -> APIRouter:
     def status(folder: Path) -> dict[str, Any]:
         run, job = Run(folder), jobs.by_folder.get(folder)
         # The state is read first, so that a finished run is never shown with curves cut short.
-        state = job.state if job else "finished" if run.result_path.exists() else "stopped"
+        state = job.state if job else "finished" if run.result_path.exists() else "unfinished"
         curves = read_curves(folder)
         games = max(curves.get("train/games", [0]))
         return {
@@ -107,10 +107,11 @@ def router(catalogue: Catalogue, jobs: Jobs) -> APIRouter:
         if job and not run.checkpoint_path.exists():  # It was stopped before it began.
             jobs.start(folder, job.overrides, body.games)
             return status(folder)
-        learner = Run.at(folder).learner()
+        learner = Run.at(folder).learner(catalogue.trust)
         if learner.unit != "games":
             raise UserError("that run does not learn by playing; resume it with the train command")
-        jobs.start(folder, ["resume=.", "device=cpu"], learner.progress + body.games)
+        trust = f"trust=[{','.join(catalogue.trust)}]"
+        jobs.start(folder, ["resume=.", "device=cpu", trust], learner.progress + body.games)
         return status(folder)
 
     return routes

@@ -4,7 +4,8 @@ import { COUNTS, SHARES, drawChart } from "./chart.js";
 import { byId, say } from "./dom.js";
 
 const POLL_MILLISECONDS = 400;
-const STATES = { running: "Training…", finished: "Finished.", stopped: "Stopped and saved." };
+const STATES = { running: "Training…", finished: "Finished.", stopped: "Stopped and saved.", unfinished: "Not finished." };
+const BEFORE_THE_FIRST_SAVE = { running: "Starting…", stopped: "Stopped before it began." };
 const form = byId("train-form");
 const select = byId("train-run");
 const board = new Board(byId("train-board"));
@@ -45,7 +46,7 @@ async function follow(path, body) {
   offer(run);
   if (select.value !== run) select.value = run;
 
-  const text = !status.playable && running ? "Starting…" : STATES[state];
+  const text = (!status.playable && BEFORE_THE_FIRST_SAVE[state]) || STATES[state];
   say(byId("train-state"), status.failure ? `Training failed: ${status.failure}.` : text);
   byId("train-progress").value = games / Math.max(budget, 1);
   const lines = [curves.losing_lines_x.at(-1)?.[1], curves.losing_lines_o.at(-1)?.[1]];
@@ -76,7 +77,7 @@ export async function openTrain() {
   showSettings();
   drawCharts({}, 0);
   const [agents, running] = await Promise.all([api("agents"), api("training")]);
-  const saved = agents.tictactoe.filter(({ kind }) => kind === "run").map(({ name }) => name);
+  const saved = agents.tictactoe.filter(({ learner }) => learner && learner !== "supervised").map(({ name }) => name);
   const runs = [...new Set([...running, ...saved])];
   select.replaceChildren(...runs.map((run) => new Option(run, run)));
   select.value = sessionStorage.getItem("run");
