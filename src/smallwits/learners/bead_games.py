@@ -13,6 +13,8 @@ REFILL, RESIGN, GUESS = range(3)
 WHEN_EMPTY = {"refill": REFILL, "resign": RESIGN, "guess": GUESS}
 NO_MOVE = -1
 
+inlined = njit(_nrt=False, forceinline=True)
+
 
 class Boxes(NamedTuple):
     """By box, and by colour where there is a second axis."""
@@ -68,20 +70,19 @@ def play_and_reward(
     return outcomes
 
 
-@njit(_nrt=False)
+@inlined
 def _draw(beads: NDArray[np.int64], box: int, key: int, index: int) -> int:
     total = 0
     for colour in range(beads.shape[1]):
         total += beads[box, colour]
-    bead = below(key, index, total)
-    for colour in range(beads.shape[1]):
+    bead, passed = below(key, index, total), 0
+    for colour in range(beads.shape[1]):  # Counted to the end: a branch here is a coin toss.
         bead -= beads[box, colour]
-        if bead < 0:
-            return colour
-    return NO_MOVE
+        passed += bead >= 0
+    return passed if total else NO_MOVE
 
 
-@njit(_nrt=False)
+@inlined
 def _draw_own(boxes: Boxes, regime: Regime, box: int, key: int, index: int) -> int:
     colour = _draw(boxes.beads, box, key, index)
     if colour != NO_MOVE or regime.when_empty == RESIGN:
@@ -92,7 +93,7 @@ def _draw_own(boxes: Boxes, regime: Regime, box: int, key: int, index: int) -> i
     return _draw(boxes.first_fill, box, key, index)
 
 
-@njit(_nrt=False)
+@inlined
 def _reward(boxes: Boxes, regime: Regime, box: int, colour: int, outcome: int) -> None:
     result = outcome * boxes.player[box]
     change = regime.win if result > 0 else regime.loss if result < 0 else regime.tie
