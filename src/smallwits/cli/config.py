@@ -1,5 +1,6 @@
 """Runs Hydra, and hands each job on as plain values."""
 
+import gc
 import os
 import re
 import sys
@@ -83,6 +84,7 @@ def launch(command: str, arguments: Sequence[str]) -> None:
 
 
 def _run(command: str, config: DictConfig, folder: Path) -> None:
+    gc.set_threshold(100_000)  # At the usual 700, collecting takes a fifth of the start-up.
     try:
         with _one_line_errors():
             # Only now is PyTorch imported: --help, a typo and a sweep's parent never wait for it.
