@@ -6,3 +6,4 @@ _target_: smallwits.models.MLP
 hidden: [1000]
 activation: relu
 init: xavier
+random_biases: true  # As scikit-learn starts them; false starts them at 0.

@@ -24,6 +24,7 @@ class MLP(nn.Sequential):
         hidden: Annotated[Sequence[Annotated[int, Field(ge=1)]], Field(max_length=100)],
         activation: Literal["tanh", "relu"] = "tanh",
         init: Literal["xavier", "he"] = "xavier",
+        random_biases: bool = False,
     ) -> None:
         shapes = list(pairwise([inputs, *hidden, outputs]))
         if sum(fan_in * fan_out for fan_in, fan_out in shapes) > MAX_WEIGHTS:
@@ -33,5 +34,8 @@ class MLP(nn.Sequential):
             linear = nn.Linear(fan_in, fan_out)
             INITIALISERS[init](linear.weight)  # type: ignore[operator]
             nn.init.zeros_(linear.bias)
+            if random_biases:  # As scikit-learn starts them.
+                bound = (6 / (fan_in + fan_out)) ** 0.5
+                nn.init.uniform_(linear.bias, -bound, bound)
             layers += [linear, ACTIVATIONS[activation]()]
         super().__init__(*layers[:-1])
