@@ -7,7 +7,7 @@ from benchmarks.measure import Comparison, command
 
 CASES = {
     "Default run": (600_000, "train"),
-    "Cribbage match": (500_000, "evaluate", "agent=greedy"),
+    "Cribbage match": (200_000, "evaluate", "agent=greedy"),
 }
 
 
