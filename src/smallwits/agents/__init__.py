@@ -3,5 +3,6 @@
 from smallwits.agents.agent import Agent
 from smallwits.agents.classifier import ClassifierAgent
 from smallwits.agents.pegging import PeggingAgent
+from smallwits.agents.searching import SearchAgent
 
-__all__ = ["Agent", "ClassifierAgent", "PeggingAgent"]
+__all__ = ["Agent", "ClassifierAgent", "PeggingAgent", "SearchAgent"]

@@ -16,6 +16,8 @@ TEXT_KEYS = {
     "out",
     "path",
     "data.path",
+    "evaluator.path",
+    "positions",
     "hydra.run.dir",
     "hydra.sweep.dir",
 }

@@ -3,5 +3,6 @@
 from smallwits.evaluation.auditor import Auditor
 from smallwits.evaluation.evaluator import Evaluator, Metrics, Report
 from smallwits.evaluation.greedy_match import GreedyMatch
+from smallwits.evaluation.position_audit import PositionAuditor
 
-__all__ = ["Auditor", "Evaluator", "GreedyMatch", "Metrics", "Report"]
+__all__ = ["Auditor", "Evaluator", "GreedyMatch", "Metrics", "PositionAuditor", "Report"]

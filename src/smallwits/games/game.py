@@ -57,6 +57,9 @@ class Rules(ABC):
 class Game(Rules):
     """Rules, plus what encodings and people need. States are [batch, width]."""
 
+    first_label = 0
+    """What people call move 0. The others follow on."""
+
     @abstractmethod
     def cells(self, state: State) -> Tensor:
         """The board as encodings read it: [batch, cells], +1 for X's, -1 for O's, 0 if empty."""

@@ -1,5 +1,6 @@
 """The ways an agent is taught, and the data sets that it is taught from."""
 
+from smallwits.learners.alphazero import AlphaZero
 from smallwits.learners.beads import Beads
 from smallwits.learners.data import DataSet
 from smallwits.learners.learner import Learner
@@ -8,4 +9,4 @@ from smallwits.learners.pegging_deals import PeggingDeals
 from smallwits.learners.self_play import SelfPlay
 from smallwits.learners.supervised import Supervised
 
-__all__ = ["Beads", "DataSet", "Learner", "MoveLabels", "PeggingDeals", "SelfPlay", "Supervised"]
+__all__ = ["AlphaZero", "Beads", "DataSet", "Learner", "MoveLabels", "PeggingDeals", "SelfPlay", "Supervised"]

@@ -4,8 +4,6 @@ The player to move is always written as O, -1, so a board on which O seems to ha
 position with X to move and the colours swapped.
 """
 
-import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,12 +12,10 @@ import torch
 from torch import Tensor
 
 from smallwits.errors import UserError
+from smallwits.evaluation.text_rows import NUMBER, data_lines
 from smallwits.games import Game, State
 from smallwits.games.graph import state_graph
 
-MAX_BYTES = 50_000_000
-MAX_HEADING_LINES = 5
-NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 
 
 class Labelled(NamedTuple):
@@ -60,8 +56,8 @@ def read_moves(path: Path, game: Game) -> Labelled:
             raise ValueError("no move is labelled 1; mark at least one")
         return node, labels
 
-    rows = []
-    for number, fields in _data_lines(path, cells + game.num_moves):
+    rows, width = [], cells + game.num_moves
+    for number, fields in data_lines(path, lambda row: _is_heading(row, width), f"{width} numbers"):
         try:
             rows.append(checked(fields))
         except ValueError as error:
@@ -80,39 +76,6 @@ def _number(field: str, what: str, allowed: tuple[int, ...]) -> int:
             f"{what} must be one of {', '.join(map(str, allowed))}, not {field[:20]!r}"
         )
     return int(float(field))
-
-
-def _data_lines(path: Path, width: int) -> Iterator[tuple[int, list[str]]]:
-    """Each line's number and fields, without blank lines and any title or header."""
-    with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise UserError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB; use fewer rows")
-    try:
-        numbered = enumerate(data.decode("utf-8-sig").splitlines(), 1)
-    except UnicodeDecodeError as error:
-        number = data.count(b"\n", 0, error.start) + 1
-        raise UserError(
-            f"{path}, line {number}: this is not UTF-8 text; save it as UTF-8"
-        ) from None
-    lines = ((number, fields) for number, line in numbered if (fields := _fields(line)))
-    heading: list[tuple[int, list[str]]] = []
-    for line in lines:
-        if not _is_heading(line[1], width):
-            yield line
-            yield from lines
-            return
-        heading.append(line)
-        if len(heading) > MAX_HEADING_LINES:
-            yield heading[0]  # So much text is data in another layout, and this gets it refused.
-    raise UserError(f"{path}, line 1: the file has no rows; each needs {width} numbers")
-
-
-def _fields(line: str) -> list[str]:
-    line = line.replace("\N{MINUS SIGN}", "-").replace('"', "")
-    if ";" in line or "\t" in line:  # Then a comma between digits is a decimal mark.
-        line = re.sub(r"(?<=\d),(?=0+\s*(?:;|\t|$))", ".", line)
-    return re.findall(r"[^\s,;|]+", line)
 
 
 def _is_heading(fields: list[str], width: int) -> bool:

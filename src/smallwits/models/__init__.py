@@ -4,5 +4,6 @@ from smallwits.models.lbfgs import LBFGS
 from smallwits.models.matchboxes import Matchboxes
 from smallwits.models.mlp import MLP
 from smallwits.models.neighbours import NearestNeighbours
+from smallwits.models.residual import ResidualMLP
 
-__all__ = ["LBFGS", "MLP", "Matchboxes", "NearestNeighbours"]
+__all__ = ["LBFGS", "MLP", "Matchboxes", "NearestNeighbours", "ResidualMLP"]

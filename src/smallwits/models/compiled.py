@@ -15,13 +15,15 @@ ACTIVATIONS = {nn.Tanh: kernels.TANH, nn.ReLU: kernels.RELU}
 UNSUPPORTED_SETTINGS = ("maximize", "momentum", "decoupled_weight_decay", "differentiable")
 
 
-def obstacle(network: nn.Module, optimizer: Optimizer) -> str | None:
+def obstacle(network: nn.Module, optimizer: Optimizer, head: Head) -> str | None:
     """Why the compiled routine would not do what autograd does."""
     parameters = list(network.parameters())
     if any(p.device.type != "cpu" or p.dtype != torch.float32 for p in parameters):
         return "the weights are not float32 on the CPU"
     if not _is_dense(network):
         return "the model is not a plain dense network"
+    if head is Head.POLICY_AND_VALUE:
+        return "the loss has two parts"
     if type(optimizer) not in (SGD, Adam) or len(optimizer.param_groups) != 1:
         return "the optimizer is not plain SGD or Adam"
     group = optimizer.param_groups[0]

@@ -1,11 +1,13 @@
 """What a network's raw outputs mean, and the loss that goes with that."""
 
 from enum import IntEnum
+from functools import partial
 
 from torch import Tensor
 from torch.nn import functional
 
 SURE = 1 - 1e-6
+VALUE_WEIGHT = 2.0
 
 
 class Head(IntEnum):
@@ -15,6 +17,12 @@ class Head(IntEnum):
     """The output as it is, and half the squared error."""
     LABELS = 2
     """A sigmoid per output, and log loss."""
+    POLICY_AND_VALUE = 3
+    """A softmax over all but the last output, tanh on the last, and log loss for both."""
+
+    @staticmethod
+    def policy_and_value(raw: Tensor) -> tuple[Tensor, Tensor]:
+        return raw[:, :-1], raw[:, -1].tanh()
 
     def predict(self, raw: Tensor) -> Tensor:
         if self is Head.REGRESSION:
@@ -33,8 +41,10 @@ class Head(IntEnum):
 
     def loss(self, raw: Tensor, targets: Tensor) -> Tensor:
         """Summed over the outputs: [rows]."""
+        log_loss = partial(functional.binary_cross_entropy_with_logits, reduction="none")
         if self is Head.LABELS:
-            return functional.binary_cross_entropy_with_logits(raw, targets, reduction="none").sum(
-                1
-            )
+            return log_loss(raw, targets).sum(1)
+        if self is Head.POLICY_AND_VALUE:
+            policy = functional.cross_entropy(raw[:, :-1], targets[:, :-1], reduction="none")
+            return policy + VALUE_WEIGHT * log_loss(2 * raw[:, -1], (1 + targets[:, -1]) / 2)
         return (self.predict(raw) - targets).square().sum(1) / 2

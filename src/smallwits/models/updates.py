@@ -28,7 +28,7 @@ class Updater:
         self.weights = sum(parameter.numel() for parameter in network.parameters())
         self.head = head
         self.batch_size = batch_size
-        self.obstacle = obstacle(network, optimizer) if compiled else "compiled=false"
+        self.obstacle = obstacle(network, optimizer, head) if compiled else "compiled=false"
         self._compiled: CompiledUpdates | None = None
 
     def __call__(self, features: Tensor, targets: Tensor) -> float:

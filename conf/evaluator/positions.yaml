@@ -1,0 +1,4 @@
+# Mistakes in a set of solved positions, for a game too large to audit whole.
+_target_: smallwits.evaluation.PositionAuditor
+path: null  # Your file. null: the set that ships for the game.
+probe_simulations: 64  # A searching agent's, for the curves.

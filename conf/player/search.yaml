@@ -1,0 +1,3 @@
+# Tree search, guided by the network.
+_target_: smallwits.agents.SearchAgent
+simulations: 600  # 0: the network alone.

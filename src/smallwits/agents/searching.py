@@ -1,0 +1,55 @@
+"""An agent that searches, guided by a network's move priors and position values."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+
+from smallwits.agents.agent import Agent, in_proportion, is_greatest
+from smallwits.bounds import Simulations
+from smallwits.encodings import Encoding
+from smallwits.games import Game, State
+from smallwits.models.heads import Head
+from smallwits.search import Findings, search
+
+
+@dataclass
+class SearchAgent(Agent):
+    """With no simulations it plays the network's likeliest move."""
+
+    network: nn.Module
+    game: Game
+    encoding: Encoding
+    simulations: Simulations
+    device: str = "cpu"
+
+    def __post_init__(self) -> None:
+        self.score_name = "value" if self.simulations else "probability"
+        self.best_name = (
+            f"its best move after {self.simulations:,} simulations"
+            if self.simulations
+            else "its network's first choice"
+        )
+
+    def with_simulations(self, simulations: int) -> Self:
+        return replace(self, simulations=simulations)
+
+    @torch.no_grad()
+    def judge(self, state: State) -> tuple[Tensor, Tensor]:
+        """The moves' logits, and the value for the player to move."""
+        shown, value = Head.policy_and_value(self.network(self.encoding(state)))
+        return shown.scatter(1, self.encoding.shown_moves(state), shown), value
+
+    def search(self, state: State) -> Findings:
+        return search(self.game, self.judge, state.to(self.device), self.simulations)
+
+    def scores(self, state: State) -> Tensor:
+        if self.simulations:
+            return self.search(state).values.to(state.device)
+        logits = self.judge(state.to(self.device))[0].to(state.device)
+        return logits.where(self.game.legal_moves(state), -torch.inf).softmax(1)
+
+    def policy(self, state: State) -> Tensor:
+        merits = self.search(state).merits if self.simulations else self.scores(state)
+        return in_proportion(is_greatest(merits.to(state.device), self.game.legal_moves(state)))

@@ -1,0 +1,162 @@
+"""An exact Connect Four solver: alpha-beta with null windows and a table of bounds.
+
+The method and the scores are those of Pascal Pons' tutorial, blog.gamesolver.org. A score is for
+the player to move: 0 for a draw, else 22 less the winner's stones at the end, negative for a loss.
+"""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from smallwits.games.connect4 import (
+    BOARD,
+    BOTTOM,
+    COLUMN,
+    COLUMNS,
+    DIRECTIONS,
+    ROWS,
+    STRIDE,
+    ConnectFour,
+)
+from smallwits.games.game import State
+from smallwits.jit import jit
+
+CELLS = COLUMNS * ROWS
+CENTRE_FIRST = (3, 2, 4, 1, 5, 0, 6)
+TABLE_BITS = 23
+BIAS = 32  # Makes a stored bound positive, in six bits.
+MIXER = 0x1E3779B97F4A7C15
+GAVE_UP = 99
+
+kernel = jit(nogil=True, _nrt=False)
+
+
+class Solver:
+    """Remembers what it has proved, so related positions get quicker."""
+
+    def __init__(self) -> None:
+        self.game = ConnectFour()
+        self.table = np.zeros(1 << TABLE_BITS, dtype=np.int64)
+
+    def score(self, state: State, limit: int = CELLS, effort: int = 2**62) -> int | None:
+        """Of one position, held within +-`limit`; None if `effort` positions do not settle it.
+
+        With a limit of 1 it only tells a win, a draw and a loss apart, which is quicker.
+        """
+        last, stones, count = state.flatten().tolist()
+        if self.game.finished(state):
+            return -min(limit, _win_score(count - 1)) if self.game.outcome(state) else 0
+        found = _solve(stones ^ last, stones, count, limit, self.table, np.array([effort]))
+        return None if found == GAVE_UP else found
+
+    def move_values(self, state: State, effort: int = 2**62) -> Tensor:
+        """[moves] for the mover: +1 win, 0 draw, -1 loss, -inf if illegal, NaN if not settled."""
+        values = torch.full((COLUMNS,), -torch.inf)
+        for move in self.game.legal_moves(state)[0].nonzero():
+            reply = self.score(self.game.step(state, move), 1, effort)
+            values[move] = torch.nan if reply is None else -reply
+        return values
+
+
+@kernel
+def _win_score(count: int) -> int:
+    """Of a win with the next stone, when `count` are on the board."""
+    return (CELLS + 1 - count) // 2
+
+
+@kernel
+def _threats(own: int, stones: int) -> int:
+    """The empty cells that would complete a line."""
+    cells = 0
+    for step in DIRECTIONS:
+        before, after = (own << step) & (own << 2 * step), (own >> step) & (own >> 2 * step)
+        cells |= before & (own << 3 * step | own >> step) | after & (own >> 3 * step | own << step)
+    return cells & (BOARD ^ stones)
+
+
+@kernel
+def _safe_moves(own: int, stones: int) -> int:
+    """The cells that can be played without losing on the next move."""
+    playable, dangers = (stones + BOTTOM) & BOARD, _threats(own ^ stones, stones)
+    forced = playable & dangers
+    if forced & (forced - 1):
+        return 0
+    return (forced or playable) & ~(dangers >> 1)
+
+
+@kernel
+def _promise(own: int, stones: int, moves: int) -> int:
+    """A byte per column of CENTRE_FIRST: 0 if it is not in `moves`, else 1 + its threats."""
+    promise = 0
+    for place in range(COLUMNS):
+        cell = moves & COLUMN << STRIDE * CENTRE_FIRST[place]
+        if cell:
+            threats, count = _threats(own | cell, stones | cell), 1
+            while threats:
+                threats &= threats - 1
+                count += 1
+            promise |= count << 8 * place
+    return promise
+
+
+@kernel
+def _exceeds(
+    own: int, stones: int, count: int, bar: int, table: NDArray[np.int64], effort: NDArray[np.int64]
+) -> int:
+    """A lower bound above `bar`, or an upper bound at most `bar`. The mover cannot win at once."""
+    effort[0] -= 1
+    if effort[0] < 0:
+        return GAVE_UP
+    moves = _safe_moves(own, stones)
+    if not moves:
+        return -_win_score(count + 1)
+    if count >= CELLS - 2:
+        return 0
+
+    key = own + stones  # No two positions share it.
+    slot = (key * MIXER >> 63 - TABLE_BITS) & (1 << TABLE_BITS) - 1
+    low, high, entry = -_win_score(count + 3), _win_score(count + 2), table[slot]
+    if entry >> 12 == key and entry:
+        low, high = (entry >> 6 & 63) - BIAS, (entry & 63) - BIAS
+    if low > bar or high <= bar:
+        return low if low > bar else high
+
+    promise, best = _promise(own, stones, moves), -CELLS
+    while promise and best <= bar:
+        place = 0
+        for other in range(1, COLUMNS):
+            if promise >> 8 * other & 255 > promise >> 8 * place & 255:
+                place = other
+        promise &= ~(255 << 8 * place)
+        cell = moves & COLUMN << STRIDE * CENTRE_FIRST[place]
+        reply = _exceeds(own ^ stones, stones | cell, count + 1, -bar - 1, table, effort)
+        if reply == GAVE_UP:
+            return GAVE_UP
+        best = max(best, -reply)
+    low, high = (best, high) if best > bar else (low, best)
+    table[slot] = key << 12 | low + BIAS << 6 | high + BIAS
+    return best
+
+
+@kernel
+def _solve(
+    own: int,
+    stones: int,
+    count: int,
+    limit: int,
+    table: NDArray[np.int64],
+    effort: NDArray[np.int64],
+) -> int:
+    if _threats(own, stones) & (stones + BOTTOM):
+        return min(limit, _win_score(count))
+    low, high = max(-limit, -_win_score(count + 1)), min(limit, _win_score(count))
+    while low < high:
+        bar = (low + high) // 2
+        # A quick win or loss is cheap to prove, so look far from a draw first.
+        bar = min(bar, low // 2) if bar <= 0 else max(bar, high // 2)
+        bound = _exceeds(own, stones, count, bar, table, effort)
+        if bound == GAVE_UP:
+            return GAVE_UP
+        low, high = (min(bound, high), high) if bound > bar else (low, max(bound, low))
+    return low

@@ -1,0 +1,17 @@
+"""Varied openings."""
+
+import torch
+from torch import Tensor
+
+from smallwits.games.game import Rules, State
+
+
+def random_openings(rules: Rules, lengths: Tensor, generator: torch.Generator) -> State:
+    """A position per length, after that many random moves. A move that would end it is left out."""
+    state = rules.initial(len(lengths), "cpu")
+    for played in range(int(lengths.max())):
+        whims = torch.rand(len(state), rules.num_moves, generator=generator)
+        after = rules.step(state, whims.where(rules.legal_moves(state), -1).argmax(1))
+        going = (played < lengths) & ~rules.finished(after)
+        state[going] = after[going]
+    return state

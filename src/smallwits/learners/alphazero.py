@@ -1,0 +1,137 @@
+"""AlphaZero: a network guides a search, and learns what the search found. It never sees a solver."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from typing import Annotated, Any
+
+import torch
+from pydantic import Field
+
+from smallwits.agents import Agent
+from smallwits.agents.searching import SearchAgent
+from smallwits.bounds import BatchSize, Probability, Simulations
+from smallwits.encodings import Encoding
+from smallwits.evaluation.evaluator import Metrics, Report
+from smallwits.games import Game
+from smallwits.games.openings import random_openings
+from smallwits.learners.learner import Learner
+from smallwits.learners.replay import Replay
+from smallwits.learners.search_games import play_games
+from smallwits.learners.tally import Tally
+from smallwits.models.heads import Head
+from smallwits.models.updates import NetworkFactory, OptimizerFactory, Updater
+from smallwits.seeds import seeded_generator
+
+REPLAYED_SHARE = 0.4
+"""Of all the positions so far, the latest are replayed: early ones come from a weak network."""
+AVERAGED_SHARE = 0.05
+"""The agent's weights are a running mean over about this share of the updates so far."""
+
+
+class AlphaZero(Learner[Agent]):
+    """Plays `parallel_games`, and learns once the budget has covered all of them."""
+
+    def __init__(
+        self,
+        *,
+        game: Game,
+        encoding: Encoding,
+        model: NetworkFactory,
+        optimizer: OptimizerFactory,
+        player: Callable[..., SearchAgent],
+        simulations: Annotated[Simulations, Field(ge=1)],
+        opening_moves: Annotated[int, Field(ge=0, le=1000)],
+        horizon: Probability,
+        parallel_games: Annotated[int, Field(ge=1, le=100_000)],
+        replay_size: Annotated[int, Field(ge=1, le=20_000_000)],
+        reuse: Annotated[float, Field(gt=0, le=1000)],
+        batch_size: BatchSize,
+        seed: int = 0,
+        device: str = "cpu",
+    ) -> None:
+        network = model(encoding.width, game.num_moves + 1).to(device)
+        self.updater = Updater(network, optimizer(network.parameters()), Head.POLICY_AND_VALUE, batch_size, True)
+        self.player = player(deepcopy(network))
+        self.game, self.encoding = game, encoding
+        self.simulations = simulations
+        self.opening_moves = opening_moves
+        self.horizon = horizon
+        self.parallel_games = parallel_games
+        self.replay_size = replay_size
+        self.reuse = reuse
+        self.seed, self.device = seed, device
+        self.replay = Replay.empty(game)
+        self.tally = Tally()
+        self.positions = self.updates = 0
+        self.losses: Metrics = {}
+        self._round: tuple[Replay, torch.Tensor] | None = None
+
+    def step(self, limit: int) -> Metrics:
+        number, start = divmod(self.progress, self.parallel_games)
+        # A round depends on nothing but its number and the weights, so a resume plays it again.
+        rows, outcomes = self._round = self._round or self._play(number)
+        tally = Tally.of(outcomes[start : start + limit])
+        self.tally = self.tally.plus(tally)
+        self.progress += sum(tally)
+        if self.progress % self.parallel_games == 0:
+            self._learn(rows, number)
+            self._round = None
+        return self.losses | tally.rates()
+
+    def agent(self) -> Agent:
+        return self.player
+
+    def describe(self) -> str:
+        return (
+            f"AlphaZero, {self.parallel_games:,} games at once, {self.simulations:,} simulations"
+            f" a move; {self.updater.describe()}"
+        )
+
+    def report(self) -> Report:
+        return self.tally.report() + Report({"train/positions": self.positions}, "")
+
+    def state_dict(self) -> dict[str, Any]:
+        return {
+            **self.updater.state_dict(),
+            "average": self.player.network.state_dict(),
+            "replay": self.replay._asdict(),
+            "tally": self.tally._asdict(),
+            "positions": self.positions,
+            "updates": self.updates,
+            "losses": self.losses,
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.updater.load_state_dict(state)
+        self.player.network.load_state_dict(state["average"])
+        self.replay, self.tally = Replay(**state["replay"]), Tally(**state["tally"])
+        self.positions, self.updates = state["positions"], state["updates"]
+        self.progress, self.losses, self._round = sum(self.tally), state["losses"], None
+
+    def _play(self, number: int) -> tuple[Replay, torch.Tensor]:
+        generator = seeded_generator(self.seed, number, 0, device="cpu")
+        lengths = torch.randint(self.opening_moves + 1, (self.parallel_games,), generator=generator)
+        openings = random_openings(self.game, lengths, generator)
+        agent = self.player.with_simulations(self.simulations)
+        return play_games(agent, openings, self.horizon, generator)
+
+    def _learn(self, rows: Replay, number: int) -> None:
+        generator = seeded_generator(self.seed, number, 1, device="cpu")
+        new, size = len(rows.states), self.updater.batch_size
+        self.positions += new
+        kept = min(self.replay_size, max(new, int(REPLAYED_SHARE * self.positions)))
+        self.replay = self.replay.extended(rows, kept)
+        batches, loss = max(1, round(self.reuse * new / size)), 0.0
+        for _ in range(batches):
+            states, policies, values = (part.to(self.device) for part in self.replay.sample(self.game, size, generator))
+            shown = policies.gather(1, self.encoding.shown_moves(states))
+            loss += self.updater(self.encoding(states), torch.cat([shown, values[:, None]], dim=1))
+            self.updates += 1
+            self._average(1 / (1 + AVERAGED_SHARE * self.updates))
+        self.losses = {"train/loss": loss / (batches * size)}
+
+    def _average(self, weight: float) -> None:
+        """It does what a falling learning rate would, with no need to know the budget."""
+        learned = self.updater.network.state_dict()
+        for name, mean in self.player.network.state_dict().items():
+            mean.lerp_(learned[name], weight) if mean.is_floating_point() else mean.copy_(learned[name])

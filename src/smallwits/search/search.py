@@ -1,0 +1,92 @@
+"""Runs the trees: the rules and the judge each see one batch per simulation."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from smallwits.games import Rules, State
+from smallwits.search.trees import ILLEGAL, OPEN, SOON, Trees, expand, select
+
+Judge: TypeAlias = Callable[[State], tuple[Tensor, Tensor]]
+"""Positions -> logits, [batch, moves], and values for the player to move, [batch]."""
+
+MOVES_AT_ONCE = 10_000_000
+"""Over all nodes of all trees, at 16 bytes each. A larger batch is searched in parts."""
+
+
+class Findings(NamedTuple):
+    """About each move of the searched positions: [batch, moves], on the CPU."""
+
+    priors: Tensor
+    visits: Tensor
+    values: Tensor
+    """For the mover. An untried move has its position's value."""
+    proofs: Tensor
+
+    @property
+    def proven(self) -> Tensor:
+        return self.proofs != OPEN
+
+    @property
+    def candidates(self) -> Tensor:
+        """The quickest sure wins; else the moves not known to lose; else the slowest losses."""
+        rank = self.proofs.where(self.proven, 0)
+        return rank == rank.amax(1, keepdim=True)
+
+    @property
+    def merits(self) -> Tensor:
+        """Greatest for the move to play: the candidate with the most visits.
+
+        Visits that a sure draw or a refuted rival has drawn away must not decide, so a move has
+        to be about as valuable as the best well-tried one to count.
+        """
+        visits = self.visits.where(self.candidates, -1)
+        tried = visits >= visits.amax(1, keepdim=True) / 3
+        trusted = self.candidates & (tried | (self.proofs == 0))
+        return (self.values + 0.1 * visits / self.visits.sum(1, keepdim=True).clamp(min=1)).where(trusted, -torch.inf)
+
+
+@torch.inference_mode()
+def search(rules: Rules, judge: Judge, state: State, simulations: int) -> Findings:
+    """From unfinished positions. A simulation adds a position, and notes its moves that end it."""
+    batch = max(1, MOVES_AT_ONCE // ((simulations + 1) * rules.num_moves))
+    roots = np.concatenate([_grow(rules, judge, part, simulations) for part in state.split(batch)])
+    fields = ("prior", "visits", "value", "proof")
+    return Findings(*(torch.from_numpy(roots[field].copy()) for field in fields))
+
+
+def _grow(rules: Rules, judge: Judge, roots: State, simulations: int) -> np.ndarray:
+    trees = Trees.empty(len(roots), simulations + 1, rules.num_moves)
+    states = roots.new_empty(simulations + 1, *roots.shape)
+    states[0] = roots
+    expand(trees, 0, np.arange(len(roots)), *_inspect(rules, judge, roots))
+    for new in range(1, simulations + 1):
+        leaves = select(trees, new)
+        if leaves.size:
+            tree, parent, move = torch.from_numpy(leaves).to(roots.device)
+            states[new, tree] = state = rules.step(states[parent, tree], move)
+            expand(trees, new, leaves[0].copy(), *_inspect(rules, judge, state))
+    moves = trees.moves[:, 0].copy()
+    estimated = np.where(moves["visits"] > 0, moves["value"], trees.nodes["value"][:, :1])
+    moves["value"] = np.where(moves["proof"] == OPEN, estimated, np.sign(moves["proof"]))
+    return moves
+
+
+def _inspect(rules: Rules, judge: Judge, state: State) -> list[np.ndarray]:
+    """What `expand` needs: players, proofs, priors and estimates."""
+    players, legal = rules.player(state).float(), rules.legal_moves(state)
+    after = rules.successors(state).flatten(0, 1)
+    results = rules.outcome(after).view_as(legal) * players[:, None]
+    proofs = (results * SOON).where(rules.finished(after).view_as(legal), OPEN)
+    proofs = proofs.where(legal, ILLEGAL).short()
+
+    unwon = (proofs != SOON).all(1).nonzero()[:, 0]  # The judge is the main cost.
+    priors, estimates = torch.zeros_like(results), torch.zeros_like(players)
+    if len(unwon):
+        logits, values = judge(state[unwon])
+        priors[unwon] = logits.nan_to_num().where(legal[unwon], -torch.inf).softmax(1)
+        estimates[unwon] = values.nan_to_num()
+    return [part.cpu().numpy() for part in (players, proofs, priors, estimates)]
