@@ -6,7 +6,7 @@ defaults:
 _target_: smallwits.learners.AlphaZero
 simulations: 32  # Per move of self-play.
 opening_moves: 16  # A game starts with up to so many random moves.
-horizon: 0.8  # A value target's weight on what came later. 0: its own search; 1: the result.
+horizon: 0.9  # A value target's weight on what came later. 0: its own search; 1: the result.
 parallel_games: 1000  # A round. The network learns after each whole one.
 replay_size: 1500000  # The most positions kept.
 reuse: 6  # How often a position is learned from, on average.

@@ -1,3 +1,3 @@
 # @package _global_
-games: 20000
-audit_every: 4000
+games: 12000
+audit_every: 2000

@@ -5,6 +5,7 @@ import inspect
 import sys
 from collections.abc import Callable
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,7 +16,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def jit(**options: Any) -> Callable[[Function], Function]:
-    """Compiles on first use, into a cache named after the sources beside it and beside this.
+    """Compiles on first use, into a cache named after the sources beside it and above it.
 
     Numba's own cache keeps the old code of a callee in another file, with no warning.
     """
@@ -51,6 +52,7 @@ def announce_compiling() -> None:
 
 @cache
 def _digest(folder: Path) -> str:
-    files = sorted([*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")])
+    packages = takewhile(lambda parent: (parent / "__init__.py").exists(), folder.parents)
+    files = sorted(file for home in {folder, *packages} for file in home.glob("*.py"))
     sources = b"".join(file.read_bytes() for file in files)
     return hashlib.sha256(sources).hexdigest()[:16]

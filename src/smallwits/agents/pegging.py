@@ -9,7 +9,7 @@ from smallwits.agents.classifier import Predictor
 from smallwits.bounds import NonNegative
 from smallwits.cribbage import Cribbage, strategies
 from smallwits.cribbage.keep_rules import OVER_CUTS, WITHOUT_CUT
-from smallwits.cribbage.policy import CompiledPolicy
+from smallwits.cribbage.policy import RulePolicy
 from smallwits.cribbage.show import RANK_SETS
 from smallwits.encodings import RankCounts
 
@@ -17,7 +17,7 @@ LEAST, MOST = -18, 19
 """The published range of one deal's pegging difference, which the network sees as 0 to 1."""
 
 
-class PeggingAgent(CompiledPolicy):
+class PeggingAgent(RulePolicy):
     """The heuristic's rules, with one forward pass over every rank set as a table to look up."""
 
     def __init__(
@@ -40,6 +40,6 @@ class PeggingAgent(CompiledPolicy):
         )
         super().__init__(rules._replace(keep=keep))
 
-    def without_network(self) -> CompiledPolicy:
+    def without_network(self) -> RulePolicy:
         keep = self.strategy.keep._replace(pegging=0 * self.strategy.keep.pegging)
-        return CompiledPolicy(self.strategy._replace(keep=keep))
+        return RulePolicy(self.strategy._replace(keep=keep))

@@ -159,10 +159,15 @@ def peg(table: Table, card: int) -> None:
 
 
 @kernel
+def stake(loser: int) -> int:
+    """The match points that change hands, by the loser's score."""
+    return 3 if loser <= DOUBLE_SKUNK else 2 if loser <= SKUNK else 1
+
+
+@kernel
 def match_points(table: Table) -> int:
     """What a finished game is worth to seat 0."""
-    loser = min(table.score[0], table.score[1])
-    worth = 3 if loser <= DOUBLE_SKUNK else 2 if loser <= SKUNK else 1
+    worth = stake(min(table.score[0], table.score[1]))
     return worth if table.score[0] >= GOAL else -worth
 
 

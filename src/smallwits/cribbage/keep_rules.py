@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from smallwits.cribbage.cards import DECK, NO_CARD, Cards, kernel, lowest, rank_of, rest, size
+from smallwits.cribbage.cards import DECK, NO_CARD, Cards, kernel, lowest, nth, rank_of, rest, size
 from smallwits.cribbage.engine import GOAL, Seen
 from smallwits.cribbage.show import (
     NO_CUT,
@@ -16,12 +16,13 @@ from smallwits.cribbage.show import (
     show_points,
     suit_points,
 )
-from smallwits.streams import below
+from smallwits.cribbage.ties import NOTHING_YET, better
 
 IGNORE_HAND, WITHOUT_CUT, OVER_CUTS = range(3)
 BY_CUT_RANK = RANK_POINTS.sum(2, dtype=np.int8)
 OVER_WHOLE_DECK = 4 * BY_CUT_RANK[:, :NO_CUT].sum(1, dtype=np.int16)
-TIE = 1e-9
+THROWS = tuple(combinations(range(6), 2))
+"""The 15 ways to throw two of six cards, by their order in the hand."""
 
 
 class KeepRule(NamedTuple):
@@ -65,23 +66,15 @@ def choose_keep(rule: KeepRule, seen: Seen) -> Cards:
     """The best of the 15 splits. Ties are uniform."""
     dealer = int(seen.dealer)
     factor = rule.endgame_factor if seen.score >= rule.endgame_from else 1.0
-    best, choice, ties = -np.inf, 0, 0
-    firsts = seen.hand
-    while firsts:
-        first, seconds = lowest(firsts), rest(firsts)
-        firsts = seconds
-        while seconds:
-            second, seconds = lowest(seconds), rest(seconds)
-            kept = seen.hand & ~(1 << first | 1 << second)
-            value = (2 * dealer - 1) * rule.crib[dealer, rank_of(first), rank_of(second)]
-            value += factor * rule.pegging[dealer, rank_set(kept)]
-            if rule.hand == WITHOUT_CUT:
-                value += show_points(kept, NO_CARD, False)
-            elif rule.hand == OVER_CUTS:
-                value += mean_over_cuts(kept, seen.hand)
-            if value > best + TIE:
-                best, choice, ties = value, kept, 1
-            elif value > best - TIE:
-                ties += 1
-                choice = kept if below(seen.luck, ties, ties) == 0 else choice
-    return choice
+    best = NOTHING_YET
+    for low, high in THROWS:
+        first, second = nth(seen.hand, low), nth(seen.hand, high)
+        kept = seen.hand & ~(1 << first | 1 << second)
+        value = (2 * dealer - 1) * rule.crib[dealer, rank_of(first), rank_of(second)]
+        value += factor * rule.pegging[dealer, rank_set(kept)]
+        if rule.hand == WITHOUT_CUT:
+            value += show_points(kept, NO_CARD, False)
+        elif rule.hand == OVER_CUTS:
+            value += mean_over_cuts(kept, seen.hand)
+        best = better(best, kept, value, seen.luck)
+    return best.option

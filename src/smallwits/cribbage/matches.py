@@ -1,16 +1,25 @@
 """A match. Every sequence of deals is played twice, with the seats swapped."""
 
 from dataclasses import dataclass
+from functools import partial, reduce
+from itertools import count
 
 import numpy as np
 
-from smallwits.cribbage.engine import Event, match_points, new_table
-from smallwits.cribbage.policy import CompiledPolicy, Policy
-from smallwits.cribbage.session import Session
-from smallwits.cribbage.simulate import Keys, Totals, count_deal, in_chunks, keys_for, play_pairs
+from smallwits.cribbage.engine import Event
+from smallwits.cribbage.policy import BatchPolicy, OneByOne, Policy
+from smallwits.cribbage.simulate import (
+    TABLES_AT_ONCE,
+    Keys,
+    Sides,
+    in_chunks,
+    keys_for,
+    new_games,
+    play_deal,
+)
+from smallwits.cribbage.totals import Totals, count_deal, count_pairs
 from smallwits.errors import UserError
 
-PAIRS_PER_CHUNK = 500
 WORTH = np.arange(-3, 4)
 SOURCES = {
     "pegging": [Event.CARD, Event.LAST_CARD],
@@ -106,35 +115,23 @@ def match(agent: Policy, opponent: Policy, games: int, seed: int = 0) -> Match:
     if games < 3 or seed < 0:
         raise UserError("a match needs games=4 or more, for its error, and a seed of 0 or more")
     pairs, keys = (games + 1) // 2, keys_for(seed)
-    if isinstance(agent, CompiledPolicy) and isinstance(opponent, CompiledPolicy):
-        return Match(_compiled(agent, opponent, keys, pairs))
-    return Match(_interpreted(agent, opponent, keys, pairs))
+    if isinstance(agent, BatchPolicy) and isinstance(opponent, BatchPolicy):
+        play = partial(_play, (agent, opponent), keys, TABLES_AT_ONCE)
+        parts = in_chunks(play, pairs, TABLES_AT_ONCE // 2)
+    else:  # A user's policy may remember things, so it sees one game at a time, on this thread.
+        play = partial(_play, (OneByOne(agent), OneByOne(opponent)), keys, 1)
+        parts = (play(pair, pair + 1) for pair in range(pairs))
+    return Match(reduce(lambda a, b: Totals(*map(np.add, a, b)), parts))
 
 
-def _compiled(agent: CompiledPolicy, opponent: CompiledPolicy, keys: Keys, pairs: int) -> Totals:
-    def play(start: int, stop: int) -> Totals:
-        part = Totals.zero()
-        play_pairs(new_table(), (agent.strategy, opponent.strategy), keys, (start, stop), part)
-        return part
-
-    totals = Totals.zero()
-    for part in in_chunks(play, pairs, PAIRS_PER_CHUNK):
-        totals = Totals(*map(np.add, totals, part))
-    return totals
-
-
-def _interpreted(agent: Policy, opponent: Policy, keys: Keys, pairs: int) -> Totals:
-    totals = Totals.zero()
-
-    def play(pair: int, seat: int) -> int:
-        session = Session(keys, pair, seat)
-        while not session.over:
-            session.deal()
-            while session.in_deal:
-                session.ask(agent if session.table.turn == seat else opponent)
-            count_deal(session.table, seat, totals)
-        return match_points(session.table)
-
-    for pair in range(pairs):
-        totals.pairs[3 + play(pair, 0), 3 - play(pair, 1)] += 1
+def _play(sides: Sides, keys: Keys, at_once: int, start: int, stop: int) -> Totals:
+    pairs, seats = np.arange(2 * start, 2 * stop) // 2, np.arange(2 * start, 2 * stop) % 2
+    tables, totals = new_games(keys, pairs, seats), Totals.zero()
+    for first in range(0, len(tables), at_once):
+        some = tables[first : first + at_once], seats[first : first + at_once]
+        for number in count(1):
+            play_deal(*some, sides)
+            if not count_deal(*some, number, totals):
+                break
+    count_pairs(tables, totals)
     return totals

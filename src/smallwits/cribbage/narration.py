@@ -4,7 +4,7 @@ from smallwits.cribbage import strategies
 from smallwits.cribbage.cards import card_name, show
 from smallwits.cribbage.engine import Event, match_points
 from smallwits.cribbage.pile import Pile, peg_items, unpack
-from smallwits.cribbage.policy import CompiledPolicy, View
+from smallwits.cribbage.policy import RulePolicy, View
 from smallwits.cribbage.scoring import itemised
 from smallwits.cribbage.session import Happening, Session
 from smallwits.cribbage.show import show_items
@@ -33,7 +33,7 @@ def hint(view: View) -> str:
             f"Hint: throw {best.throw}. On average the hand makes {best.hand:.1f},"
             f" the crib {best.crib:+.1f} and the pegging {best.pegging:+.1f}."
         )
-    return f"Hint: play {CompiledPolicy(strategies.heuristic()).peg(view)}."
+    return f"Hint: play {RulePolicy(strategies.heuristic()).peg(view)}."
 
 
 def _line(event: Happening, person: int, cut: int) -> str:

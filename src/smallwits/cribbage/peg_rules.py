@@ -5,10 +5,9 @@ import numpy as np
 from smallwits.cribbage.cards import DECK, Cards, kernel, lowest, of_rank, rank_of, rest, size
 from smallwits.cribbage.engine import GOAL, Seen
 from smallwits.cribbage.pile import LIMIT, Pile, lay, peg_points, playable
-from smallwits.streams import below
+from smallwits.cribbage.ties import NOTHING_YET, TIE, better
 
 RANDOM, GREEDY, LOOK_AHEAD = range(3)
-TIE = 1e-9
 WINNING = 30.0
 """What going out is worth, in points."""
 KEPT_SHARE = np.array([1.0, 1.05, 1.05, 1.1, 1.45, 1.05, 1.0, 1.0, 0.95, 0.95, 1.1, 0.9, 0.85])
@@ -25,7 +24,7 @@ def choose_card(rule: int, seen: Seen) -> int:
     cards = playable(seen.hand, seen.pile.total)
     if not rest(cards):
         return lowest(cards)
-    best, choice, ties = -np.inf, 0, 0
+    best = NOTHING_YET
     while cards:
         card, cards = lowest(cards), rest(cards)
         value = 0.0
@@ -33,12 +32,8 @@ def choose_card(rule: int, seen: Seen) -> int:
             value = _greedy_value(seen, card)
         elif rule == LOOK_AHEAD:
             value = _look_ahead(seen, card)
-        if value > best + TIE:
-            best, choice, ties = value, card, 1
-        elif value > best - TIE:
-            ties += 1
-            choice = card if below(seen.luck, ties, ties) == 0 else choice
-    return choice
+        best = better(best, card, value, seen.luck)
+    return best.option
 
 
 @kernel

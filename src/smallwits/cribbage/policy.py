@@ -1,17 +1,18 @@
-"""Policies in plain Python, and what they are shown."""
+"""Policies, and what they are shown."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Self
 
-from smallwits.cribbage import strategies
+import numpy as np
+
 from smallwits.cribbage.cards import NO_CARD, Typed, card_name, names
 from smallwits.cribbage.engine import Seen
-from smallwits.cribbage.keep_rules import choose_keep
-from smallwits.cribbage.peg_rules import choose_card
+from smallwits.cribbage.legal import checked_card, checked_keep
 from smallwits.cribbage.pile import playable, unpack
-from smallwits.cribbage.simulate import Strategy
+from smallwits.cribbage.sights import Choices, Player, Sights, seen_at, sights_of
+from smallwits.cribbage.strategies import Strategy
+from smallwits.errors import UserError
 
 
 class Cribbage:
@@ -70,21 +71,58 @@ class Policy(ABC):
         """One card of `view.legal`, which is never empty: the engine says go for you."""
 
 
-class CompiledPolicy(Policy):
-    """A match between two of these never leaves compiled code."""
 
-    def __init__(self, strategy: Strategy) -> None:
-        self.strategy = strategy
+class BatchPolicy(Policy):
+    """One that decides for many tables at once, as a Player."""
+
+    @abstractmethod
+    def keeps(self, sights: Sights) -> Choices: ...
+
+    @abstractmethod
+    def cards(self, sights: Sights) -> Choices: ...
 
     def keep(self, view: View) -> tuple[str, ...]:
-        return names(choose_keep(self.strategy.keep, view.seen))
+        return names(int(self.keeps(sights_of(view.seen))[0]))
 
     def peg(self, view: View) -> str:
-        return card_name(choose_card(self.strategy.peg, view.seen))
+        return card_name(int(self.cards(sights_of(view.seen))[0]))
 
 
-BUILT_IN: dict[str, Callable[[Cribbage], Policy]] = {
-    "random": lambda _: CompiledPolicy(strategies.random()),
-    "greedy": lambda _: CompiledPolicy(strategies.greedy()),
-    "heuristic": lambda _: CompiledPolicy(strategies.heuristic()),
-}
+class Team(BatchPolicy):
+    """One player's keeps and another's cards."""
+
+    def __init__(self, keeper: Player, pegger: Player) -> None:
+        self.keeper, self.pegger = keeper, pegger
+
+    def keeps(self, sights: Sights) -> Choices:
+        return self.keeper.keeps(sights)
+
+    def cards(self, sights: Sights) -> Choices:
+        return self.pegger.cards(sights)
+
+
+class RulePolicy(Team):
+    def __init__(self, strategy: Strategy) -> None:
+        super().__init__(strategy, strategy)
+        self.strategy = strategy
+
+
+class OneByOne:
+    """Any policy as a Player. Its answers are checked before the engine gets them."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+
+    def keeps(self, sights: Sights) -> Choices:
+        return np.array([self.ask(seen_at(sights, row)) for row in range(len(sights))])
+
+    cards = keeps
+
+    def ask(self, seen: Seen) -> int:
+        name, check = ("keep", checked_keep) if seen.cut == NO_CARD else ("peg", checked_card)
+        answer = getattr(self.policy, name)(View.of(seen))
+        try:
+            return check(seen, answer)
+        except UserError as error:
+            who = f"{type(self.policy).__name__}.{name}"
+            raise UserError(f"{who} gave {answer!r}: {error}") from None

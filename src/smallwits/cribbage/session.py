@@ -1,14 +1,21 @@
-"""One game, driven from Python. Decisions are checked here before the engine gets them."""
+"""One game, a decision at a time, for a person to take part in."""
 
 from typing import NamedTuple
 
 from smallwits.cribbage import engine
-from smallwits.cribbage.cards import Typed, card_name, mask_of, parse_exactly, show
-from smallwits.cribbage.engine import OVER, PEGGING, THROWING, Event
-from smallwits.cribbage.pile import LIMIT, playable
-from smallwits.cribbage.policy import Policy, View
+from smallwits.cribbage.cards import Typed
+from smallwits.cribbage.engine import OVER, PEGGING, THROWING, Event, Seen
+from smallwits.cribbage.legal import checked_card, checked_keep, checked_throw
+from smallwits.cribbage.policy import OneByOne, Policy, View
 from smallwits.cribbage.simulate import Keys, start_paired_game
-from smallwits.errors import UserError, one_of
+
+
+class Decision(NamedTuple):
+    seat: int
+    deal: int
+    seen: Seen
+    choice: int
+    """The cards kept, as a mask, or the card laid."""
 
 
 class Happening(NamedTuple):
@@ -20,9 +27,10 @@ class Happening(NamedTuple):
 
 
 class Session:
-    def __init__(self, keys: Keys, pair: int = 0, seat: int = 0) -> None:
+    def __init__(self, keys: Keys) -> None:
         self.table = engine.new_table()
-        start_paired_game(self.table, keys, pair, seat)
+        start_paired_game(self.table, keys, 0, 0)
+        self.decisions: list[Decision] = []
 
     @property
     def over(self) -> bool:
@@ -41,7 +49,7 @@ class Session:
         engine.deal(self.table, 0, 0)
 
     def view(self) -> View:
-        return View.of(engine.look(self.table))
+        return View.of(self._seen())
 
     def events(self) -> list[Happening]:
         """Of this deal so far."""
@@ -49,32 +57,22 @@ class Session:
         return [Happening(Event(kind), *others) for kind, *others in events]
 
     def keep(self, cards: Typed) -> None:
-        engine.keep(self.table, self._held(parse_exactly(cards, 4, "a keep")))
+        self._choose(checked_keep(self._seen(), cards))
 
     def throw(self, cards: Typed) -> None:
-        thrown = self._held(parse_exactly(cards, 2, "a throw"))
-        engine.keep(self.table, int(self.table.hand[self.table.turn]) & ~thrown)
+        self._choose(checked_throw(self._seen(), cards))
 
     def peg(self, card: Typed) -> None:
-        (number,) = parse_exactly(card, 1, "a play")
-        if not playable(self._held([number]), self.table.total):
-            raise UserError(
-                f"{card_name(number)} would take the count of {self.table.total} past {LIMIT};"
-                f" play {one_of(self.view().legal)}"
-            )
-        engine.peg(self.table, number)
+        self._choose(checked_card(self._seen(), card))
 
     def ask(self, policy: Policy) -> None:
         """Makes the policy's next decision."""
-        name, act = ("keep", self.keep) if self.throwing else ("peg", self.peg)
-        answer = getattr(policy, name)(self.view())
-        try:
-            act(answer)
-        except UserError as error:
-            raise UserError(f"{type(policy).__name__}.{name} gave {answer!r}: {error}") from None
+        self._choose(OneByOne(policy).ask(self._seen()))
 
-    def _held(self, cards: list[int]) -> int:
-        hand, mask = int(self.table.hand[self.table.turn]), mask_of(cards)
-        if mask & ~hand:
-            raise UserError(f"{show(mask & ~hand)} is not in the hand; choose from {show(hand)}")
-        return mask
+    def _seen(self) -> Seen:
+        return engine.look(self.table)
+
+    def _choose(self, choice: int) -> None:
+        table = self.table
+        self.decisions.append(Decision(int(table.turn), int(table.deals), self._seen(), choice))
+        (engine.keep if self.throwing else engine.peg)(table, choice)

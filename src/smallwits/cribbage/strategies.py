@@ -1,6 +1,7 @@
-"""The built-in strategies, and the crib tables that the engine computes for them."""
+"""The rule-based strategies, and the crib tables that the engine computes for them."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +16,25 @@ from smallwits.cribbage.keep_rules import (
     choose_keep,
     thrown_points,
 )
-from smallwits.cribbage.peg_rules import GREEDY, LOOK_AHEAD, RANDOM
+from smallwits.cribbage.peg_rules import GREEDY, LOOK_AHEAD, RANDOM, choose_card
 from smallwits.cribbage.show import show_points
-from smallwits.cribbage.simulate import Counts, Keys, Strategy, keys_for, start_paired_game
+from smallwits.cribbage.sights import Choices, Sights, seen_at
+from smallwits.cribbage.simulate import Counts, Keys, keys_for, start_paired_game
 
 CRIB_DEALS = 10_000
+
+
+class Strategy(NamedTuple):
+    keep: KeepRule
+    peg: int
+
+    def keeps(self, sights: Sights) -> Choices:
+        _keeps(self.keep, sights, choices := np.empty(len(sights), np.int64))
+        return choices
+
+    def cards(self, sights: Sights) -> Choices:
+        _cards(self.peg, sights, choices := np.empty(len(sights), np.int64))
+        return choices
 
 
 def random() -> Strategy:
@@ -41,6 +56,18 @@ def crib_table() -> NDArray[np.float64]:
     sums, counts = np.zeros((2, 2, 13, 13), np.int64)
     _sum_cribs(new_table(), greedy().keep, keys_for(0), sums, counts)
     return sums / np.maximum(counts, 1)
+
+
+@kernel
+def _keeps(rule: KeepRule, sights: Sights, choices: Choices) -> None:
+    for row in range(len(sights)):
+        choices[row] = choose_keep(rule, seen_at(sights, row))
+
+
+@kernel
+def _cards(rule: int, sights: Sights, choices: Choices) -> None:
+    for row in range(len(sights)):
+        choices[row] = choose_card(rule, seen_at(sights, row))
 
 
 @kernel

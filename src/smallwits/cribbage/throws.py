@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from smallwits.cribbage import strategies
-from smallwits.cribbage.cards import DECK, Typed, mask_of, parse_exactly, show
+from smallwits.cribbage.cards import DECK, Cards, Typed, mask_of, parse_exactly, show
 from smallwits.cribbage.engine import deal
-from smallwits.cribbage.policy import CompiledPolicy, Policy
+from smallwits.cribbage.policy import RulePolicy, Policy
 from smallwits.cribbage.session import Session
 from smallwits.cribbage.show import rank_set, show_points
 from smallwits.cribbage.simulate import keys_for, simulate_deals
+from smallwits.cribbage.sights import Choices, Sights
+from smallwits.cribbage.strategies import Strategy
 
 PEGGING_DEALS = 2000
 
@@ -33,17 +35,27 @@ class Throw(NamedTuple):
     """Own points less the opponent's."""
 
 
+class _Keeping:
+    """A strategy's pegging, with one keep."""
+
+    def __init__(self, strategy: Strategy, kept: Cards) -> None:
+        self.cards, self.kept = strategy.cards, kept
+
+    def keeps(self, sights: Sights) -> Choices:
+        return np.full(len(sights), self.kept)
+
+
 def rank_throws(hand: Typed, dealer: bool, agent: Policy | None = None) -> list[Throw]:
     """The best first. Pegging is a trained agent's prediction, or else simulated against Greedy."""
     cards = sorted(parse_exactly(hand, 6, "a hand to throw from"))
     dealt, seat = mask_of(cards), int(dealer)
-    strategy = agent.strategy if isinstance(agent, CompiledPolicy) else strategies.heuristic()
+    strategy = agent.strategy if isinstance(agent, RulePolicy) else strategies.heuristic()
 
     def pegging(kept: int) -> float:
         if strategy.keep.pegging.any():
             return float(strategy.keep.pegging[seat, rank_set(kept)])
-        sides, deals = (strategy, strategies.greedy()), np.full(PEGGING_DEALS, seat)
-        return float(simulate_deals(sides, deals, 0, (dealt, kept)).pegging.mean())
+        sides = _Keeping(strategy, kept), strategies.greedy()
+        return float(simulate_deals(sides, np.full(PEGGING_DEALS, seat), 0, dealt).pegging.mean())
 
     throws = []
     for low, high in combinations(cards, 2):

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from smallwits.agents import PeggingAgent
 from smallwits.cribbage import Cribbage, Match, Policy, match
-from smallwits.cribbage.policy import BUILT_IN
+from smallwits.cribbage.builtin import BUILT_IN
 from smallwits.evaluation.evaluator import Evaluator, Metrics, Report
 from smallwits.seeds import derive_seed
 

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import torch
 
 from smallwits.agents import builtin
-from smallwits.cribbage import Cribbage, Policy, policy
+from smallwits.cribbage import Cribbage, Policy
+from smallwits.cribbage import builtin as cribbage_builtin
 from smallwits.errors import UserError, one_of
 from smallwits.games import Game, TicTacToe
 from smallwits.training.assembly import locate
@@ -29,7 +30,7 @@ class Family(NamedTuple):
 
 FAMILIES = (
     Family(Game, TicTacToe(), builtin.BUILT_IN, "random"),
-    Family(Cribbage, Policy.game, policy.BUILT_IN, "greedy"),
+    Family(Cribbage, Policy.game, cribbage_builtin.BUILT_IN, "greedy"),
 )
 
 

@@ -1,0 +1,1 @@
+"""The expert: it searches the pegging, and values everything by the score. See docs/expert.md."""

@@ -1,0 +1,136 @@
+"""What each keep is worth at this score.
+
+The pegging, the hands and the crib each have a distribution, and are counted in the rules' order.
+They are taken to be independent, though they share the cut.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from smallwits.cribbage.cards import DECK, JACK, Cards, kernel, nth, of_rank, rank_of, size, suit_of
+from smallwits.cribbage.engine import GOAL, Seen
+from smallwits.cribbage.expert.book import POINTS, SCORES, Book
+from smallwits.cribbage.expert.holdings import MEMBERS, SETS, WITH, Weights, count_ways
+from smallwits.cribbage.keep_rules import BY_CUT_RANK, THROWS
+from smallwits.cribbage.show import rank_set, suit_points
+
+CLUBS = 0x1111111111111
+RARE = 1e-5
+"""Outcomes less likely than this are left out."""
+
+PAD = np.dtype(
+    [
+        ("their_throws", "f8", SETS[2]),
+        *((name, "f8", POINTS) for name in ("hand", "crib")),
+        *((name, "f8", SCORES) for name in ("ours", "theirs")),
+    ]
+)
+Pad: TypeAlias = Any
+"""One PAD record: scratch for the chance of each number of points, and of each score."""
+
+
+def new_pad() -> Pad:
+    return np.zeros(1, PAD).view(np.recarray)[0]
+
+
+@kernel
+def kept_by(hand: Cards, throw: int) -> Cards:
+    low, high = THROWS[throw]
+    return hand & ~(1 << nth(hand, low) | 1 << nth(hand, high))
+
+
+@kernel
+def weigh_keeps(book: Book, pad: Pad, seen: Seen, worths: NDArray[np.complex128]) -> None:
+    """Fills in the worth of each of THROWS."""
+    dealer = int(seen.dealer)
+    count_ways(2, book.throw_rates[dealer], seen.hand, pad.their_throws)
+    for throw in range(len(THROWS)):
+        kept = kept_by(seen.hand, throw)
+        hand_chances(kept, seen.hand, pad.hand)
+        crib_chances(seen.hand & ~kept, seen.hand, pad.their_throws, pad.crib)
+        worths[throw] = _deal_worth(book, pad, seen, book.pegging[dealer, rank_set(kept)])
+
+
+@kernel
+def hand_chances(kept: Cards, dealt: Cards, chances: Weights) -> None:
+    chances[:] = 0
+    by_rank = BY_CUT_RANK[rank_set(kept)]
+    for suit in range(4):
+        flush, nobs = suit_points(kept, suit, False)
+        for cut in range(suit, DECK, 4):
+            if not dealt >> cut & 1:
+                chances[by_rank[rank_of(cut)] + flush + nobs] += 1 / (DECK - 6)
+
+
+@kernel
+def crib_chances(thrown: Cards, dealt: Cards, their_throws: Weights, chances: Weights) -> None:
+    """Exact in ranks, over the opponent's throws and the cut. Nobs and a flush are added after."""
+    chances[:] = 0
+    first, second, jacks, mass = nth(thrown, 0), nth(thrown, 1), 0.0, 0.0
+    for pair in range(SETS[2]):
+        low, high, weight = MEMBERS[2, pair, 0], MEMBERS[2, pair, 1], their_throws[pair]
+        by_rank = BY_CUT_RANK[WITH[3, rank_of(second), WITH[2, rank_of(first), pair]]]
+        for cut in range(13):
+            left = 4 - size(of_rank(dealt, cut)) - (low == cut) - (high == cut)
+            chances[min(by_rank[cut], POINTS - 1)] += weight * left
+        mass, jacks = mass + weight, jacks + weight * ((low == JACK) + (high == JACK))
+    for points in range(POINTS):
+        chances[points] /= mass * (DECK - 8)
+    _perhaps_add(chances, 1, (size(of_rank(thrown, JACK)) + jacks / mass) / 4)
+    if suit_of(first) == suit_of(second):
+        left = 13 - size(dealt & CLUBS << suit_of(first))
+        _perhaps_add(chances, 5, left * (left - 1) * (left - 2) / (46 * 45 * 44))
+
+
+@kernel
+def _perhaps_add(chances: Weights, points: int, chance: float) -> None:
+    for before in range(POINTS - points - 1, -1, -1):
+        chances[before + points] += chance * chances[before]
+        chances[before] *= 1 - chance
+
+
+@kernel
+def _deal_worth(book: Book, pad: Pad, seen: Seen, pegging: Weights) -> complex:
+    dealer, ours, theirs = int(seen.dealer), pad.ours, pad.theirs
+    worths, their_hand = book.worths[1 - dealer], book.their_hand[dealer]
+    ours[:] = theirs[:] = 0
+    ours[seen.score] = theirs[seen.opponent_score] = 1
+    _advance(ours, pegging[0])
+    _advance(theirs, pegging[1])
+    total, mass = _settle(worths, ours, theirs, GOAL)
+    _advance(theirs if dealer else ours, their_hand if dealer else pad.hand)
+    worth, chance = _settle(worths, ours, theirs, GOAL)
+    _advance(ours if dealer else theirs, pad.hand if dealer else their_hand)
+    _advance(ours if dealer else theirs, pad.crib)
+    rest_worth, rest_chance = _settle(worths, ours, theirs, 0)
+    return (total + worth + rest_worth) / (mass + chance + rest_chance)
+
+
+@kernel
+def _advance(scores: Weights, chances: Weights) -> None:
+    """A player scores, and stops at the goal."""
+    for score in range(GOAL - 1, -1, -1):
+        chance, scores[score] = scores[score], 0.0
+        if chance > RARE:
+            for points in range(POINTS):
+                scores[min(score + points, GOAL)] += chance * chances[points]
+
+
+@kernel
+def _settle(
+    worths: NDArray[np.complex64], ours: Weights, theirs: Weights, least: int
+) -> tuple[complex, float]:
+    """The summed worth and chance of the outcomes where a score is `least` or more; those out go."""
+    total, mass = 0j, 0.0
+    for our_score in range(SCORES):
+        if ours[our_score] > RARE:
+            row, row_mass = 0j, 0.0
+            for their_score in range(0 if our_score >= least else least, SCORES):
+                if theirs[their_score] > RARE:
+                    row += theirs[their_score] * worths[our_score, their_score]
+                    row_mass += theirs[their_score]
+            total, mass = total + ours[our_score] * row, mass + ours[our_score] * row_mass
+    ours[GOAL] = theirs[GOAL] = 0
+    return total, mass

@@ -1,0 +1,86 @@
+"""The expert's decisions: looked up where they repeat, and searched where they do not."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from smallwits.cribbage.cards import kernel, lowest, of_rank, rank_of, size
+from smallwits.cribbage.engine import Seen
+from smallwits.cribbage.expert.book import NO_LEAD, REGRET_STEP, Book, for_points
+from smallwits.cribbage.expert.keeps import Pad, kept_by, new_pad, weigh_keeps
+from smallwits.cribbage.expert.search import Desk, new_desk, search_cards
+from smallwits.cribbage.keep_rules import THROWS
+from smallwits.cribbage.pile import playable
+from smallwits.cribbage.policy import BatchPolicy
+from smallwits.cribbage.show import rank_set
+from smallwits.cribbage.sights import Choices, Sights, cards_at, seen_at, without_scores
+
+Worths = NDArray[np.complex128]
+NEAR_THE_END = 112
+"""From this score on, the first card is searched too. The book's are for points."""
+
+
+class Expert(BatchPolicy):
+    """Without `to_the_score` it plays for points, and its worths are in points."""
+
+    def __init__(self, book: Book, to_the_score: bool = True) -> None:
+        self.book, self.to_the_score = book if to_the_score else for_points(book), to_the_score
+
+    def keeps(self, sights: Sights) -> Choices:
+        choices = self.keep_worths(sights).real.argmax(1)
+        _to_keeps(sights, choices)
+        return choices
+
+    def cards(self, sights: Sights) -> Choices:
+        return cards_at(sights, self.card_worths(sights).real.argmax(1))
+
+    def keep_worths(self, sights: Sights) -> Worths:
+        """[rows, THROWS]"""
+        worths = np.empty((len(sights), len(THROWS)), complex)
+        _weigh_keeps(self.book, new_pad(), self._scored(sights), worths)
+        return worths
+
+    def card_worths(self, sights: Sights, exact: bool = False) -> Worths:
+        """[rows, place in the hand], -inf where there is no playable card.
+
+        Unless they must be `exact`, only the differences between the real parts hold.
+        """
+        worths = np.full((len(sights), 4), -np.inf, complex)
+        _weigh_cards(self.book, new_desk(), self._scored(sights), exact, worths)
+        return worths
+
+    def _scored(self, sights: Sights) -> Sights:
+        return sights if self.to_the_score else without_scores(sights)
+
+
+@kernel
+def _weigh_keeps(book: Book, pad: Pad, sights: Sights, worths: Worths) -> None:
+    for row in range(len(sights)):
+        weigh_keeps(book, pad, seen_at(sights, row), worths[row])
+
+
+@kernel
+def _to_keeps(sights: Sights, throws: Choices) -> None:
+    for row in range(len(sights)):
+        throws[row] = kept_by(seen_at(sights, row).hand, throws[row])
+
+
+@kernel
+def _weigh_cards(book: Book, desk: Desk, sights: Sights, exact: bool, worths: Worths) -> None:
+    for row in range(len(sights)):
+        seen = seen_at(sights, row)
+        if exact or not _look_up(book, seen, worths[row]):
+            search_cards(book, desk, seen, worths[row])
+
+
+@kernel
+def _look_up(book: Book, seen: Seen, worths: Worths) -> bool:
+    cards = playable(seen.hand, seen.pile.total)
+    if cards == of_rank(cards, rank_of(lowest(cards))):  # There is no choice.
+        worths[: size(cards)] = 0
+        return True
+    if seen.hand != seen.kept or max(seen.score, seen.opponent_score) >= NEAR_THE_END:
+        return False
+    lead = rank_of(lowest(seen.opponent_played)) if seen.dealer else NO_LEAD
+    for place in range(4):
+        worths[place] = -REGRET_STEP * book.regrets[lead, rank_set(seen.kept), place]
+    return True
