@@ -16,6 +16,7 @@ NAMES = [
     "reading",
     "cribbage",
     "random_play",
+    "search",
     "scaling",
     "sweep",
 ]

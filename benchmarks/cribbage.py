@@ -38,6 +38,8 @@ def comparisons() -> Iterator[Comparison]:
     yield Comparison(
         "The regressor's agent against Greedy", against_greedy(learner.agent(), 20_000), *peer
     )
+    expert = against_greedy(smallwits.load_agent("expert_vs_greedy"), 1000)
+    yield Comparison("`expert_vs_greedy` against Greedy", expert, *peer)
     if (os.cpu_count() or 1) > 1:
         two_cores = against_greedy(greedy, 200_000, threads=2)
         yield Comparison(

@@ -1,4 +1,4 @@
-"""Batched random games of tic-tac-toe, beside Pgx's under JAX."""
+"""Batched random games, beside Pgx's under JAX."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -7,7 +7,7 @@ from functools import partial
 import torch
 
 from benchmarks.measure import Comparison, rate
-from smallwits.games import Rules, TicTacToe
+from smallwits.games import ConnectFour, Rules, TicTacToe
 from smallwits.games.graph import state_graph
 
 BATCH = 4096
@@ -24,11 +24,11 @@ def play(rules: Rules, games: int) -> None:
         rules.outcome(state)
 
 
-def pgx_player() -> Callable[[int], None]:
+def pgx_player(name: str, moves: int) -> Callable[[int], None]:
     import jax  # Only now, so that its threads inherit the one core.
     import pgx
 
-    game = pgx.make("tic_tac_toe")
+    game = pgx.make(name)
 
     @jax.jit
     def batch(key: jax.Array) -> jax.Array:
@@ -39,7 +39,7 @@ def pgx_player() -> Callable[[int], None]:
             return state, state.rewards
 
         start = jax.vmap(game.init)(jax.random.split(key, BATCH))
-        return jax.lax.scan(move, start, jax.random.split(key, 9))[1].sum(0)
+        return jax.lax.scan(move, start, jax.random.split(key, moves))[1].sum(0)
 
     def play_pgx(games: int) -> None:
         for seed in range(games // BATCH):
@@ -52,9 +52,13 @@ def comparisons() -> Iterator[Comparison]:
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(cores)})
     try:
-        theirs, game = rate(pgx_player(), 50 * BATCH), TicTacToe()
-        for how, rules in (("the rules", game), ("the state graph", state_graph(game))):
-            ours = rate(partial(play, rules), 50 * BATCH)
-            yield Comparison(f"Random play, by {how}", ours, "Pgx", theirs, "games/s")
+        tictactoe, games = TicTacToe(), 50 * BATCH
+        theirs = rate(pgx_player("tic_tac_toe", 9), games)
+        for how, rules in (("the rules", tictactoe), ("the state graph", state_graph(tictactoe))):
+            ours = rate(partial(play, rules), games)
+            yield Comparison(f"Random tic-tac-toe, by {how}", ours, "Pgx", theirs, "games/s")
+        theirs = rate(pgx_player("connect_four", 42), 10 * BATCH)
+        ours = rate(partial(play, ConnectFour()), 10 * BATCH)
+        yield Comparison("Random Connect Four", ours, "Pgx", theirs, "games/s")
     finally:
         os.sched_setaffinity(0, cores)

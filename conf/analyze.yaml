@@ -7,12 +7,17 @@ agent: null  # A run folder or a built-in name. null: the newest run.
 
 # Board games
 position: null  # null: the opening.
+simulations: null  # Of a searching agent. 0: its network alone.
 
 # Cribbage
-hand: null  # Six cards to throw from, or four to score.
+hand: null  # Six cards to throw from, or the four kept.
 dealer: null  # true: it is your crib.
 cut: null
 crib: null  # true: score the four as a crib.
+played: null  # Both players' cards so far, in order, to rank your next. Empty: you lead.
+thrown: null  # With that, your two in the crib, if you remember them.
+score: null
+opponent_score: null
 
 hydra:
   run:

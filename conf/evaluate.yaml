@@ -5,9 +5,14 @@ defaults:
 
 agent: null  # A run folder or a built-in name. null: the newest run.
 opponent: null  # null: random, or in cribbage greedy.
-games: 10000
-best_move: null  # true: a matchbox agent plays its fullest colour, and draws no bead.
+games: null  # null: 10,000, or 200 of a game too large to audit whole.
 seed: 0
+
+# Board games
+best_move: null  # true: a matchbox agent plays its fullest colour, and draws no bead.
+simulations: null  # Of a searching agent. 0: its network alone.
+positions: null  # Audit on this file of solved positions.
+opening_moves: null  # Random moves that start each game. null: 0, or 4 in a large game.
 
 hydra:
   run:

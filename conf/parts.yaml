@@ -6,5 +6,6 @@ defaults:
   - optimizer: null
   - encoding: null
   - learner: null
+  - usual@_global_: null
   - model: null
   - game: null

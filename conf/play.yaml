@@ -3,12 +3,13 @@ defaults:
   - parts
   - _self_
 
-agent: null  # A run folder or a built-in name. null: the newest run.
+agent: null  # A run folder or a built-in name. null: the newest run, or in cribbage the expert.
 seed: null
 
 # Board games
 seat: null  # Yours: x, who opens, or o.
 best_move: null  # true: a matchbox agent plays its fullest colour, and draws no bead.
+simulations: null  # The difficulty of a searching agent. 0: its network alone.
 
 # Cribbage
 dealer: null  # true: you deal first.

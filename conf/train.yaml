@@ -8,6 +8,7 @@ defaults:
   - optimizer: amsgrad
   - encoding: onehot
   - learner: td
+  - usual@_global_: null
   - model: value_net
   - game: tictactoe
   - optional tuned: ${game}_${model}_${learner}

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import torch
 from torch import Tensor
 
-from smallwits.cribbage import Cribbage
+from smallwits.cribbage import Cribbage, card_features
 from smallwits.cribbage.show import RANK_COUNTS
 from smallwits.games import ConnectFour, Game, State
 from smallwits.games.connect4 import COLUMNS, ROWS
@@ -94,7 +94,9 @@ class Columns(Encoding):
         self.enough = torch.tensor([6.0, 3, 1] * 2)[:, None]
 
     def features(self, cells: Tensor) -> Tensor:
-        crosses, held_alone, enough = (t.to(cells) for t in (self.crosses, self.held_alone, self.enough))
+        crosses, held_alone, enough = (
+            t.to(cells) for t in (self.crosses, self.held_alone, self.enough)
+        )
         x, o = cells.clamp(min=0), -cells.clamp(max=0)
         empty = 1 - x - o
         held = (((x + 5 * o) @ crosses)[:, None] - held_alone).abs_().clamp_(max=1).neg_().add_(1)
@@ -102,7 +104,9 @@ class Columns(Encoding):
 
         free = empty.view(-1, ROWS, COLUMNS).sum(1, keepdim=True).long()
         rows = free - 1 - torch.arange(self.LOWEST, device=cells.device)[:, None]
-        places = (rows.clamp(min=0) * COLUMNS + torch.arange(COLUMNS, device=cells.device)).flatten(1)
+        places = (rows.clamp(min=0) * COLUMNS + torch.arange(COLUMNS, device=cells.device)).flatten(
+            1
+        )
         exists = (rows >= 0).flatten(1).float()
         lowest = through.gather(2, places[:, None].expand(-1, len(enough), -1)) * exists[:, None]
         parts = x, o, through, lowest, exists, free & 1, cells.sum(1, keepdim=True)
@@ -119,3 +123,13 @@ class RankCounts:
     def __call__(self, rank_sets: Tensor, dealer: Tensor) -> Tensor:
         counts = (torch.from_numpy(RANK_COUNTS) / 4)[rank_sets]
         return torch.cat([counts, dealer[:, None]], dim=1) if self.dealer else counts
+
+
+class CardFeatures:
+    """A cribbage pegging decision, as a row for each card that could be laid."""
+
+    width = card_features.WIDTH
+    __call__ = staticmethod(card_features.card_features)
+
+    def __init__(self, game: Cribbage) -> None:
+        self.game = game

@@ -3,9 +3,6 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-FAILURE_NOTE = "failed.txt"
-"""Where a job of a sweep leaves its error, in its folder."""
-
 
 class UserError(ValueError):
     """Bad input. The message names the cause and the fix."""

@@ -60,11 +60,38 @@ def test_evaluate_writes_the_match(cli, tmp_path):
 
 def test_analyze_ranks_the_throws_and_itemises_a_hand(cli):
     out = cli("analyze", "game=cribbage", "hand=5♥ 5d 6S Jc qc Kd", "dealer=true").out
-    throws = re.findall(r"^(?:\w\w ){4} (\w\w \w\w) +([\d.]+)", out, re.M)
+    throws = re.findall(r"^(?:\w\w ){4} (\w\w \w\w) +([\d.]+).*% +(\S+)$", out, re.M)
     assert len(throws) == 15
-    assert sorted(throws, key=lambda throw: -float(throw[1])) == throws
+    assert sorted(throws, key=lambda throw: -float(throw[2])) == throws
+    assert max(throws, key=lambda throw: float(throw[1])) == throws[0]  # At 0 to 0, points decide.
     out = cli("analyze", "game=cribbage", "hand=5h5d5sJc", "cut=5c").out
     assert " ".join(out.split()).endswith("fifteens 16 pairs 12 runs 0 flush 0 nobs 1 total 29")
+
+
+def test_analyze_ranks_the_cards_by_the_chance_of_winning(cli):
+    asked = "hand=5h7d9sKc", "cut=2c", "dealer=true", "played=Td", "score=119", "opponent_score=118"
+    out = cli("analyze", "game=cribbage", *asked).out
+    assert re.findall(r"^(\w\w) +(\d+) +(\d+) +(\S+)%", out, re.M)[0] == ("5h", "15", "2", "100.0")
+    assert (
+        "a count of 0" in cli("analyze", "game=cribbage", "hand=5h7d9sKc", "cut=2c", "played=").out
+    )
+
+
+def test_the_review_finds_a_bad_throw(cli):
+    first = cli("play", "game=cribbage", "seed=3", typed="review\n").out
+    assert "finds no fault" in first
+    hand = re.search(r"You hold ([^.]*)", first)[1]
+    ranked = cli("analyze", "game=cribbage", f"hand={hand}").out
+    best, *_, worst = re.findall(r"^(?:\w\w ){4} (\w\w \w\w)", ranked, re.M)
+    out = cli("play", "game=cribbage", "seed=3", typed=f"{worst}\nreview\n").out
+    assert re.search(rf"deal 1, 0 to 0, .* you threw {worst} .*; {best} was better", out)
+
+
+def test_the_pegging_network_learns_the_searchs_choices(tmp_path):
+    small = "data.deals=1500", "epochs=4", "learner.batch_size=32", "evaluator.games=300"
+    run = smallwits.train("game=cribbage", "model=peg_net", *small, SMALL[1], folder=tmp_path)
+    pegged = {who: run.result[f"points/{who}_pone_pegging"] for who in ("agent", "opponent")}
+    assert pegged["agent"] > pegged["opponent"] + 0.4  # Between two Greedys they are equal.
 
 
 def test_a_whole_game_by_the_hints_adds_up(cli, monkeypatch, capsys):
@@ -106,8 +133,12 @@ def test_a_users_policy_plays_and_an_illegal_card_gets_one_line(cli, refusal, tm
         ("analyze hand=5h5d6s", "the hand has 3 cards; give six"),
         ("analyze hand=5h5d6sJc", "or four and a cut="),
         ("analyze hand=5h5d6sJcQcXd", "'Xd' is not a card"),
+        ("analyze hand=5h7d9sKc cut=2c played=5h", "it is the opponent's turn"),
+        ("analyze hand=5h7d9sKc cut=2c played=Td", "Td is out of turn"),
+        ("analyze hand=5h7d9sKc cut=2c played=Kc2c", "2c is given twice"),
+        ("analyze hand=5h5d6sJcQcKd score=121", "less than 121"),
         ("analyze position=x........", "position means nothing in Cribbage"),
-        ("evaluate agent=perfect", "name a run's folder, random, greedy"),
+        ("evaluate agent=perfect", "name a run's folder, expert, expert_vs_greedy, greedy"),
         ("evaluate agent=greedy games=2", "games=4 or more"),
     ],
 )

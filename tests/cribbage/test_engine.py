@@ -9,7 +9,7 @@ from smallwits.cli.train import learner_for
 from smallwits.cribbage import Cribbage
 from smallwits.cribbage.cards import card_name, mask_of, names, size
 from smallwits.cribbage.engine import match_points, new_table
-from smallwits.cribbage.policy import BUILT_IN
+from smallwits.cribbage.builtin import BUILT_IN
 from smallwits.cribbage.session import Session
 from smallwits.cribbage.simulate import keys_for
 from tests.cribbage import plain
@@ -92,12 +92,12 @@ def test_after_a_go_greedy_values_31_at_one():
     assert {greedy.peg(view.of(seen)) for seen in lucks} == {"3s"}
 
 
-@pytest.mark.parametrize("name", [*BUILT_IN, "network"])
+@pytest.mark.parametrize("name", [*BUILT_IN, "regressor", "peg_net"])
 def test_changing_hidden_cards_never_changes_a_decision(name):
     agent = (
-        learner_for("game=cribbage", "data.rows=1").agent()
-        if name == "network"
-        else smallwits.load_agent(name, Cribbage())
+        smallwits.load_agent(name, Cribbage())
+        if name in BUILT_IN
+        else learner_for("game=cribbage", f"model={name}").agent()
     )
     session, chance, changed = Session(keys_for(1)), random.Random(0), 0
     table = session.table

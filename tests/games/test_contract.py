@@ -4,9 +4,11 @@ import pytest
 import torch
 
 from smallwits.agents.builtin import RandomAgent
-from smallwits.games import TicTacToe
+from smallwits.games import ConnectFour, TicTacToe
 
-pytestmark = pytest.mark.parametrize("rules", [TicTacToe()], ids=lambda game: type(game).__name__)
+pytestmark = pytest.mark.parametrize(
+    "rules", [TicTacToe(), ConnectFour()], ids=lambda game: type(game).__name__
+)
 
 
 def random_positions(rules):

@@ -147,3 +147,16 @@ def test_ranked_throws_and_a_whole_game_of_cribbage(open_tab):
     ]
     assert page.locator("#crib-scores b").all_inner_texts() == list(map(str, totals))
     assert max(totals) >= 121
+    page.get_by_role("button", name="Review my play").click()
+    expect(page.locator("#crib-slips li").nth(1)).to_contain_text("was better")
+
+
+def test_connect_four_at_a_chosen_difficulty_with_its_thoughts(open_tab):
+    board = open_tab("connect4").locator("#connect4-board")
+    board.get_by_label("Difficulty").select_option("10")
+    expect(board.locator(".key")).to_contain_text("after 10 simulations")
+    board.get_by_role("button", name="column 1: empty").click()
+    expect(board.locator(".disc[data-mark=O]")).to_have_count(1)
+    expect(board.get_by_role("button", name="column 1: from the bottom X")).to_be_visible()
+    board.get_by_label("Show what it thinks").check()
+    expect(board.locator(".column.best small").first).to_be_visible()

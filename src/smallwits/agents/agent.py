@@ -40,7 +40,8 @@ class Agent(ABC):
 
     def move(self, position: str) -> int:
         """Its best move in a typed position; the lowest, if several tie."""
-        return int(self.best_moves(self.game.parse_unfinished(position))[0].nonzero()[0])
+        best = self.best_moves(self.game.parse_unfinished(position))[0]
+        return self.game.first_label + int(best.nonzero()[0])
 
 
 class BestMoves(Agent):

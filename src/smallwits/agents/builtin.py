@@ -5,6 +5,7 @@ from collections.abc import Callable
 from torch import Tensor
 
 from smallwits.agents.agent import Agent, in_proportion
+from smallwits.agents.minimax import MinimaxAgent
 from smallwits.games import Game, State
 from smallwits.games.graph import state_graph
 from smallwits.games.solver import solve
@@ -34,4 +35,8 @@ class PerfectAgent(Agent):
         return self.table[self.graph.nodes(state)].to(state.device)
 
 
-BUILT_IN: dict[str, Callable[[Game], Agent]] = {"random": RandomAgent, "perfect": PerfectAgent}
+BUILT_IN: dict[str, Callable[[Game], Agent]] = {
+    "random": RandomAgent,
+    "minimax": MinimaxAgent,
+    "perfect": PerfectAgent,
+}

@@ -14,6 +14,7 @@ COMMANDS = {
     "report": "turn a sweep into a table and plots",
     "serve": "play and train in the browser",
     "export": "write every position and its best moves to a file",
+    "rebuild": "make a file that ships with smallwits again",
 }
 SIGNALLED = 128
 """Shells report death by a signal as this plus its number."""

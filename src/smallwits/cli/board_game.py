@@ -5,11 +5,10 @@ from itertools import zip_longest
 import torch
 
 from smallwits.agents import Agent
-from smallwits.agents.builtin import PerfectAgent
 from smallwits.cli.prompt import ask
 from smallwits.errors import one_of
+from smallwits.evaluation.analysis import UNSOLVED, analyze
 from smallwits.games.game import seat_name
-from smallwits.games.solver import VERDICTS, solve
 from smallwits.seeds import seeded_generator
 
 ENDINGS = {1: "You win.", 0: "It is a draw.", -1: "The agent wins."}
@@ -32,7 +31,7 @@ class TerminalGame:
                 self._take_turn()
             else:
                 move = self.agent.draw_moves(self.state, self.generator)
-                print(f"The agent ({seat_name(-self.seat)}) plays {move.item()}.")
+                print(f"The agent ({seat_name(-self.seat)}) plays {game.first_label + int(move)}.")
                 self.state = game.step(self.state, move)
         print(
             f"\n{game.render(self.state)}\n\n{ENDINGS[self.seat * int(game.outcome(self.state))]}"
@@ -44,7 +43,8 @@ class TerminalGame:
             answer = ask(f"Your move ({seat_name(self.seat)}): ")
             if answer in self._legal_moves():
                 self.own_turns.append(self.state)
-                self.state = self.game.step(self.state, torch.tensor([int(answer)]))
+                move = int(answer) - self.game.first_label
+                self.state = self.game.step(self.state, torch.tensor([move]))
                 return
             if answer in ("u", "undo") and self.own_turns:
                 self.state = self.own_turns.pop()
@@ -57,18 +57,23 @@ class TerminalGame:
                 print(f"That is not a legal move. Choose {one_of(self._legal_moves())}.")
 
     def _legal_moves(self) -> list[str]:
-        return [str(move) for move in self.game.legal_moves(self.state)[0].nonzero()[:, 0].tolist()]
+        moves = self.game.legal_moves(self.state)[0].nonzero()[:, 0] + self.game.first_label
+        return [str(move) for move in moves.tolist()]
 
     def _hint(self) -> str:
-        perfect = PerfectAgent(self.game)
-        moves = perfect.best_moves(self.state)[0].nonzero()[:, 0].tolist()
-        value = solve(perfect.graph).move_values[perfect.graph.nodes(self.state)].max()
-        choices, verdict = one_of(map(str, moves)), VERDICTS[int(value)]
-        return f"Hint: play {choices}. With perfect play it is a {verdict}."
+        moves = sorted(analyze(self.agent, self.state).moves)
+        for verdict in ("win at once", "win", UNSOLVED, "draw", "loss"):
+            if choices := [str(move.move) for move in moves if move.verdict == verdict]:
+                break
+        if verdict == UNSOLVED:
+            own = one_of(str(move.move) for move in moves if move.best)
+            return f"Hint: the agent would play {own}. The solver cannot tell this early."
+        return f"Hint: play {one_of(choices)}. With perfect play it is a {verdict.split()[0]}."
 
     def _board_and_moves(self) -> str:
         legal, (rows, columns) = self._legal_moves(), self.game.move_grid
-        labels = [str(move) if str(move) in legal else "." for move in range(rows * columns)]
+        every = (str(self.game.first_label + move) for move in range(rows * columns))
+        labels = [label if label in legal else "." for label in every]
         key = [" ".join(labels[row * columns : (row + 1) * columns]) for row in range(rows)]
         board = self.game.render(self.state).splitlines()
         width = max(map(len, board)) + 6

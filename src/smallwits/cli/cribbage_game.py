@@ -2,7 +2,8 @@
 
 from smallwits.cli.prompt import ask
 from smallwits.cribbage import Policy, View
-from smallwits.cribbage.narration import ending, hint, narrate
+from smallwits.cribbage.expert.advice import hint, review
+from smallwits.cribbage.narration import ending, narrate
 from smallwits.cribbage.session import Session
 from smallwits.cribbage.simulate import keys_for
 from smallwits.errors import UserError
@@ -15,7 +16,7 @@ class TerminalGame:
 
     def play(self) -> None:
         session, table = self.session, self.session.table
-        print("First to 121 wins. Type cards as 5h or Td, or hint or quit.")
+        print("First to 121 wins. Type cards as 5h or Td, or hint, review or quit.")
         while not session.over:
             session.deal()
             whose = "your" if table.dealer == self.seat else "the agent's"
@@ -31,7 +32,11 @@ class TerminalGame:
                 for line in lines[told:]:
                     print(f"  {line}")
                 told = len(lines)
+        self._review()
         print(f"\n{ending(session, self.seat)}")
+
+    def _review(self) -> None:
+        print("\n" + "\n  ".join(review(self.session.decisions, self.seat)))
 
     def _decide(self, view: View) -> None:
         """Asks until the answer is legal."""
@@ -40,7 +45,10 @@ class TerminalGame:
         while True:
             answer = ask(f"You hold {' '.join(view.hand)}. {question} ")
             if answer in ("h", "hint"):
-                print(hint(view))
+                print(hint(view.seen))
+                continue
+            if answer in ("r", "review"):
+                self._review()
                 continue
             try:
                 return self.session.throw(answer) if throwing else self.session.peg(answer)

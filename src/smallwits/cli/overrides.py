@@ -10,6 +10,8 @@ TEXT_KEYS = {
     "position",
     "hand",
     "cut",
+    "played",
+    "thrown",
     "resume",
     "host",
     "runs",

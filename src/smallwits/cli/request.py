@@ -11,7 +11,7 @@ from smallwits.cli.config import Job
 from smallwits.cli.hints import next_command
 from smallwits.cribbage import Cribbage
 from smallwits.errors import UserError, unknown_key
-from smallwits.games import Game
+from smallwits.games import ConnectFour, Game
 from smallwits.training.assembly import build_game, foreign_modules
 from smallwits.training.loading import load_agent, newest_run, own_policy_module
 from smallwits.training.recipe import GROUPS
@@ -20,7 +20,7 @@ from smallwits.training.settings import checked, parameters
 OUTPUTS = Path("outputs")
 COMMANDS = {Game: board_commands, Cribbage: cribbage_commands}
 """Each kind of game has its own three commands, whose keyword-only parameters are its own keys."""
-WITHOUT_A_RUN: dict[type, str] = {Cribbage: "heuristic"}
+WITHOUT_A_RUN: dict[type, str] = {Cribbage: "expert", ConnectFour: "connect4_pretrained"}
 
 
 @dataclass

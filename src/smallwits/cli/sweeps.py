@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from smallwits.errors import FAILURE_NOTE, UserError, error_line
+from smallwits.errors import UserError, error_line
+from smallwits.run_files import FAILURE_NOTE, RESULT
 
 
 @contextmanager
@@ -25,7 +26,7 @@ def sweep_job(folder: Path, overrides: Sequence[str], launcher: int) -> Iterator
     except Exception as error:
         reason = str(error) if isinstance(error, UserError) else repr(error)
         folder.mkdir(exist_ok=True)
-        if not (folder / "result.json").exists():  # Or the folder is another job's, and it is fine.
+        if not (folder / RESULT).exists():  # Or the folder is another job's, and it is fine.
             note.write_text(f"{' '.join(overrides)}: {reason}\n", encoding="utf-8")
         print(error_line(UserError(f"job {folder.name}: {reason}")), file=sys.stderr)
         if isinstance(error, UserError):
@@ -41,8 +42,7 @@ def _end_with(launcher: int) -> None:
         while True:
             time.sleep(0.2)
             if os.getppid() != launcher:
-                os.kill(
-                    os.getpid(), signal.SIGTERM
-                )  # The first saves the run; a later one ends us.
+                # The first saves the run; a later one ends us.
+                os.kill(os.getpid(), signal.SIGTERM)
 
     threading.Thread(target=watch, daemon=True).start()

@@ -1,14 +1,11 @@
 """What happened, in words, for the person in one seat."""
 
-from smallwits.cribbage import strategies
 from smallwits.cribbage.cards import card_name, show
 from smallwits.cribbage.engine import Event, match_points
 from smallwits.cribbage.pile import Pile, peg_items, unpack
-from smallwits.cribbage.policy import RulePolicy, View
 from smallwits.cribbage.scoring import itemised
 from smallwits.cribbage.session import Happening, Session
 from smallwits.cribbage.show import show_items
-from smallwits.cribbage.throws import rank_throws
 
 
 def narrate(session: Session, person: int) -> list[str]:
@@ -24,16 +21,6 @@ def ending(session: Session, person: int) -> str:
     low, high = sorted(session.table.score.tolist())
     skunk = {1: "", 2: ", a skunk", 3: ", a double skunk"}[abs(worth)]
     return f"{'You win' if worth > 0 else 'The agent wins'}, {high} to {low}{skunk}."
-
-
-def hint(view: View) -> str:
-    if view.cut is None:
-        best = rank_throws(view.hand, view.dealer)[0]
-        return (
-            f"Hint: throw {best.throw}. On average the hand makes {best.hand:.1f},"
-            f" the crib {best.crib:+.1f} and the pegging {best.pegging:+.1f}."
-        )
-    return f"Hint: play {RulePolicy(strategies.heuristic()).peg(view)}."
 
 
 def _line(event: Happening, person: int, cut: int) -> str:

@@ -71,7 +71,6 @@ class Policy(ABC):
         """One card of `view.legal`, which is never empty: the engine says go for you."""
 
 
-
 class BatchPolicy(Policy):
     """One that decides for many tables at once, as a Player."""
 

@@ -53,4 +53,6 @@ def store(sights: Sights, row: int, seen: Seen) -> None:
 def seen_at(sights: Sights, row: int) -> Seen:
     at = sights[row]
     pile, dealer, passed = Pile(at[7], at[8]), at[4] != 0, at[11] != 0
-    return Seen(at[0], at[1], at[2], at[3], dealer, at[5], at[6], pile, at[9], at[10], passed, at[12])
+    return Seen(
+        at[0], at[1], at[2], at[3], dealer, at[5], at[6], pile, at[9], at[10], passed, at[12]
+    )

@@ -130,7 +130,9 @@ def _deal(tables: Tables, first_seats: Counts, given: Cards) -> None:
 
 
 @kernel
-def _look(tables: Tables, seats: Counts, side: int, phase: int, rows: Counts, sights: Sights) -> int:
+def _look(
+    tables: Tables, seats: Counts, side: int, phase: int, rows: Counts, sights: Sights
+) -> int:
     count = 0
     for row in range(len(tables)):
         if tables[row].phase == phase and tables[row].turn == seats[row] ^ side:

@@ -8,12 +8,11 @@ import numpy as np
 
 from smallwits.cribbage import strategies
 from smallwits.cribbage.cards import DECK, Cards, Typed, mask_of, parse_exactly, show
-from smallwits.cribbage.engine import deal
-from smallwits.cribbage.policy import RulePolicy, Policy
-from smallwits.cribbage.session import Session
+from smallwits.cribbage.expert.player import Expert
+from smallwits.cribbage.policy import Policy, RulePolicy
 from smallwits.cribbage.show import rank_set, show_points
-from smallwits.cribbage.simulate import keys_for, simulate_deals
 from smallwits.cribbage.sights import Choices, Sights
+from smallwits.cribbage.simulate import simulate_deals
 from smallwits.cribbage.strategies import Strategy
 
 PEGGING_DEALS = 2000
@@ -46,12 +45,17 @@ class _Keeping:
 
 
 def rank_throws(hand: Typed, dealer: bool, agent: Policy | None = None) -> list[Throw]:
-    """The best first. Pegging is a trained agent's prediction, or else simulated against Greedy."""
+    """The best first. Pegging is the agent's own estimate, or else simulated against Greedy."""
     cards = sorted(parse_exactly(hand, 6, "a hand to throw from"))
     dealt, seat = mask_of(cards), int(dealer)
     strategy = agent.strategy if isinstance(agent, RulePolicy) else strategies.heuristic()
 
-    def pegging(kept: int) -> float:
+    def crib_and_pegging(kept: Cards, low: int, high: int) -> tuple[float, float]:
+        if isinstance(agent, Expert):
+            return agent.crib_and_pegging(dealt, kept, dealer)
+        return float(strategies.crib_table()[seat, low // 4, high // 4]), pegging(kept)
+
+    def pegging(kept: Cards) -> float:
         if strategy.keep.pegging.any():
             return float(strategy.keep.pegging[seat, rank_set(kept)])
         sides = _Keeping(strategy, kept), strategies.greedy()
@@ -61,17 +65,8 @@ def rank_throws(hand: Typed, dealer: bool, agent: Policy | None = None) -> list[
     for low, high in combinations(cards, 2):
         kept = dealt & ~mask_of((low, high))
         shows = [show_points(kept, cut, False) for cut in range(DECK) if cut not in cards]
-        crib = float(strategies.crib_table()[seat, low // 4, high // 4]) * (1 if dealer else -1)
-        mean, pegs = fmean(shows), pegging(kept)
+        crib, pegs = crib_and_pegging(kept, low, high)
+        mean, crib = fmean(shows), crib if dealer else -crib
         figures = mean + crib + pegs, mean, min(shows), max(shows), crib, pegs
         throws.append(Throw(show(kept), show(dealt & ~kept), *figures))
     return sorted(throws, key=lambda throw: -throw.total)
-
-
-def own_throw(hand: Typed, dealer: bool, agent: Policy) -> str:
-    """What the agent does by its own keep rule, with no score yet."""
-    session, seat = Session(keys_for(0)), 0 if dealer else 1
-    deal(session.table, seat, mask_of(parse_exactly(hand, 6, "a hand to throw from")))
-    session.table.turn = seat
-    session.ask(agent)
-    return show(session.table.thrown[seat])

@@ -8,9 +8,10 @@ from PIL import Image, ImageDraw, ImageFont
 from smallwits.agents import Agent
 from smallwits.games import State
 from smallwits.games.game import seat_name
-from smallwits.games.graph import state_graph
-from smallwits.games.solver import VERDICTS, solve
+from smallwits.games.verdicts import move_values
 
+VERDICTS = {1.0: "win", 0.0: "draw", -1.0: "loss"}
+UNSOLVED = "unsolved"
 CELL, CAPTION = 96, 30
 PALE, DEEP = (240, 245, 250), (110, 170, 220)
 
@@ -19,10 +20,11 @@ class Move(NamedTuple):
     move: int
     score: float
     verdict: str
-    """What perfect play makes of it: win at once, win, draw or loss."""
+    """What perfect play makes of it: win at once, win, draw, loss, or unsolved."""
     best: bool
     """Whether it is the agent's choice."""
     optimal: bool
+    """False if another move is known to be better."""
 
 
 @dataclass(frozen=True)
@@ -67,12 +69,13 @@ class Analysis:
         low, high = self.moves[-1].score, self.moves[0].score
         for move in self.moves:
             depth = (move.score - low) / (high - low) if 0 < high - low < float("inf") else 0
-            left, top = move.move % columns * CELL, move.move // columns * CELL
+            square = move.move - game.first_label
+            left, top = square % columns * CELL, square // columns * CELL
             fill = tuple(round(a + (b - a) * depth) for a, b in zip(PALE, DEEP, strict=True))
             box = (left + 2, top + 2, left + CELL - 3, top + CELL - 3)
             draw.rectangle(box, fill, outline="black", width=3 * move.best)
-            write(move.move, show_score(move.score), 18, 0.4)
-            write(move.move, move.verdict, 14, 0.66)
+            write(square, show_score(move.score), 18, 0.4)
+            write(square, move.verdict, 14, 0.66)
         cells = game.cells(self.state)[0].tolist()
         if len(cells) == game.num_moves:  # Then a move is a cell.
             for square in (square for square, cell in enumerate(cells) if cell):
@@ -89,22 +92,22 @@ class Analysis:
 
 def analyze(agent: Agent, position: str | State | None = None) -> Analysis:
     """`position` is typed, or one of the game's states; by default the opening."""
-    game, graph = agent.game, state_graph(agent.game)
+    game = agent.game
     if isinstance(position, str):
         position = game.parse_unfinished(position)
     state = game.initial(1, "cpu") if position is None else position.reshape(1, -1)
-    solution, node = solve(graph), graph.nodes(state)[0]
+    values, ends = move_values(game, state), game.finished(game.successors(state)[0])
     scores, best = agent.scores(state)[0].detach().double().nan_to_num(), agent.best_moves(state)[0]
     moves = [
         Move(
-            move=move,
+            move=game.first_label + move,
             score=float(scores[move]),
-            verdict=VERDICTS[int(solution.move_values[node, move])]
-            + " at once" * bool(solution.wins_at_once[node, move]),
+            verdict=VERDICTS.get(float(values[move]), UNSOLVED)
+            + " at once" * bool(ends[move] and values[move] == 1),
             best=bool(best[move]),
-            optimal=bool(solution.optimal[node, move]),
+            optimal=not (values > values[move]).any(),
         )
-        for move in graph.legal[node].nonzero()[:, 0].tolist()
+        for move in game.legal_moves(state)[0].nonzero()[:, 0].tolist()
     ]
     return Analysis(agent, state, sorted(moves, key=lambda move: -move.score))
 

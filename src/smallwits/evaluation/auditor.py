@@ -68,7 +68,7 @@ def show_game(game: Game, moves: Sequence[int]) -> str:
     """The board after each move, side by side."""
     state, columns = game.initial(1, "cpu"), []
     for move in moves:
-        heading = f"{seat_name(game.player(state).item())}: {move}"
+        heading = f"{seat_name(game.player(state).item())}: {game.first_label + move}"
         state = game.step(state, torch.tensor([move]))
         lines = [heading, *game.render(state).splitlines()]
         columns.append([line.ljust(max(map(len, lines))) for line in lines])

@@ -9,7 +9,8 @@ from torch import Tensor
 from smallwits.agents import Agent
 from smallwits.evaluation.evaluator import Report
 from smallwits.evaluation.intervals import wilson
-from smallwits.games.game import SEATS
+from smallwits.games.game import SEATS, State
+from smallwits.games.openings import random_openings
 from smallwits.seeds import seeded_generator
 
 GAMES_AT_ONCE = 10_000
@@ -44,20 +45,27 @@ class Match:
         return Report(metrics, "\n".join(lines))
 
 
-def play_match(agent: Agent, opponent: Agent, games: int, seed: int) -> Match:
+def play_match(
+    agent: Agent, opponent: Agent, games: int, seed: int, opening_moves: int = 0
+) -> Match:
+    """Each seat gets the same random openings."""
     generator = seeded_generator(seed, device="cpu")
     results = {name: Counter[int]() for name in SEATS}
     for (name, sign), share in zip(SEATS.items(), (games - games // 2, games // 2), strict=True):
         for start in range(0, share, GAMES_AT_ONCE):
             batch = min(GAMES_AT_ONCE, share - start)
-            outcomes = _play({sign: agent, -sign: opponent}, batch, generator)
+            lengths, dice = (
+                torch.full((batch,), opening_moves),
+                seeded_generator(seed, start, device="cpu"),
+            )
+            openings = random_openings(agent.game, lengths, dice)
+            outcomes = _play({sign: agent, -sign: opponent}, openings, generator)
             results[name].update((sign * outcomes).long().tolist())
     return Match(results)
 
 
-def _play(seats: dict[int, Agent], games: int, generator: torch.Generator) -> Tensor:
+def _play(seats: dict[int, Agent], state: State, generator: torch.Generator) -> Tensor:
     game = seats[1].game
-    state = game.initial(games, "cpu")
     for _ in range(game.max_length):
         for sign, agent in seats.items():
             turn = (game.player(state) == sign) & ~game.finished(state)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-import torch
 from torch import Tensor
 
 from smallwits import shipped
@@ -27,7 +26,7 @@ class PositionAuditor(Evaluator[Agent]):
     def __init__(
         self, game: Game, path: str | None = None, probe_simulations: Simulations = 64
     ) -> None:
-        if path is None and type(game) not in SHIPPED:
+        if path is None and not is_large(game):
             raise UserError(
                 f"no positions ship for {type(game).__name__}; give your own in evaluator.path"
             )
@@ -63,6 +62,11 @@ class PositionAuditor(Evaluator[Agent]):
         yield "all", mistaken
         for third in thirds.unique().tolist():
             yield STAGES[third], mistaken[thirds == third]
+
+
+def is_large(game: object) -> bool:
+    """Whether it is audited on shipped positions, and not whole."""
+    return type(game) in SHIPPED
 
 
 def mistakes(agent: Agent, solved: Solved) -> Tensor:

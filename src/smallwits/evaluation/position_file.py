@@ -50,7 +50,9 @@ def _row(fields: list[str], game: Game, layout: str) -> tuple[State, list[float]
         if allowed and not NUMBER.fullmatch(score):
             raise ValueError(f"move {label} is legal, so it needs a number, not {score[:20]!r}")
         if not allowed and score != ILLEGAL:
-            raise ValueError(f"move {label} is illegal, so it needs {ILLEGAL!r}, not {score[:20]!r}")
+            raise ValueError(
+                f"move {label} is illegal, so it needs {ILLEGAL!r}, not {score[:20]!r}"
+            )
     return state, [-torch.inf if score == ILLEGAL else _sign(float(score)) for score in scores]
 
 

@@ -67,7 +67,9 @@ class ConnectFour(Game):
         columns = re.sub(r"[\s,]", "", text)
         if not re.fullmatch("[1-7]*", columns):
             raise UserError(f"cannot read the moves {text!r}; give columns 1 to 7, as in 4453")
-        moves = torch.tensor([int(column) - self.first_label for column in columns], dtype=torch.long)
+        moves = torch.tensor(
+            [int(column) - self.first_label for column in columns], dtype=torch.long
+        )
         states = [self.initial(1, "cpu")]
         for move in moves[: self.max_length, None]:
             states.append(self.step(states[-1], move))
@@ -75,7 +77,9 @@ class ConnectFour(Game):
         allowed = self.legal_moves(before).gather(1, moves[: len(before), None])[:, 0].tolist()
         if not all(allowed):
             at = allowed.index(False)
-            cause = "the game is over" if self.finished(states[at]) else f"column {columns[at]} is full"
+            cause = (
+                "the game is over" if self.finished(states[at]) else f"column {columns[at]} is full"
+            )
             raise UserError(f"{text!r} is impossible: {cause} at move {at + 1}; correct it")
         return states[-1]
 

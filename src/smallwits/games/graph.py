@@ -116,7 +116,7 @@ def state_graph(game: Game) -> StateGraph:
         if len(node_of) > MAX_POSITIONS:
             raise GameTooLargeError(
                 f"{type(game).__name__} has over {MAX_POSITIONS:,} positions,"
-                " too many to solve or audit exactly; choose a smaller game"
+                " too many for a table of them all; choose a smaller game"
             )
         nodes = torch.tensor(found, device="cpu")
         states.append(frontier)

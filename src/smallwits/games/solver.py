@@ -8,8 +8,6 @@ from torch import Tensor
 
 from smallwits.games.graph import StateGraph
 
-VERDICTS = {1: "win", 0: "draw", -1: "loss"}
-
 
 @dataclass(frozen=True)
 class Solution:

@@ -6,7 +6,18 @@ from smallwits.learners.data import DataSet
 from smallwits.learners.learner import Learner
 from smallwits.learners.move_labels import MoveLabels
 from smallwits.learners.pegging_deals import PeggingDeals
+from smallwits.learners.searched_cards import SearchedCards
 from smallwits.learners.self_play import SelfPlay
 from smallwits.learners.supervised import Supervised
 
-__all__ = ["AlphaZero", "Beads", "DataSet", "Learner", "MoveLabels", "PeggingDeals", "SelfPlay", "Supervised"]
+__all__ = [
+    "AlphaZero",
+    "Beads",
+    "DataSet",
+    "Learner",
+    "MoveLabels",
+    "PeggingDeals",
+    "SearchedCards",
+    "SelfPlay",
+    "Supervised",
+]

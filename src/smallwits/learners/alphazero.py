@@ -1,4 +1,4 @@
-"""AlphaZero: a network guides a search, and learns what the search found. It never sees a solver."""
+"""AlphaZero: a network guides a search, and learns what it found. It never sees a solver."""
 
 from collections.abc import Callable
 from copy import deepcopy
@@ -50,7 +50,9 @@ class AlphaZero(Learner[Agent]):
         device: str = "cpu",
     ) -> None:
         network = model(encoding.width, game.num_moves + 1).to(device)
-        self.updater = Updater(network, optimizer(network.parameters()), Head.POLICY_AND_VALUE, batch_size, True)
+        self.updater = Updater(
+            network, optimizer(network.parameters()), Head.POLICY_AND_VALUE, batch_size, True
+        )
         self.player = player(deepcopy(network))
         self.game, self.encoding = game, encoding
         self.simulations = simulations
@@ -101,6 +103,15 @@ class AlphaZero(Learner[Agent]):
             "losses": self.losses,
         }
 
+    def state_for_play(self) -> dict[str, Any]:
+        """A state the size of one network. Training can go on from it, with nothing to replay."""
+        state = self.state_dict()
+        return state | {
+            "network": state["average"],
+            "optimizer": state["optimizer"] | {"state": {}},
+            "replay": Replay.empty(self.game)._asdict(),
+        }
+
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.updater.load_state_dict(state)
         self.player.network.load_state_dict(state["average"])
@@ -123,7 +134,9 @@ class AlphaZero(Learner[Agent]):
         self.replay = self.replay.extended(rows, kept)
         batches, loss = max(1, round(self.reuse * new / size)), 0.0
         for _ in range(batches):
-            states, policies, values = (part.to(self.device) for part in self.replay.sample(self.game, size, generator))
+            states, policies, values = (
+                part.to(self.device) for part in self.replay.sample(self.game, size, generator)
+            )
             shown = policies.gather(1, self.encoding.shown_moves(states))
             loss += self.updater(self.encoding(states), torch.cat([shown, values[:, None]], dim=1))
             self.updates += 1
@@ -134,4 +147,6 @@ class AlphaZero(Learner[Agent]):
         """It does what a falling learning rate would, with no need to know the budget."""
         learned = self.updater.network.state_dict()
         for name, mean in self.player.network.state_dict().items():
-            mean.lerp_(learned[name], weight) if mean.is_floating_point() else mean.copy_(learned[name])
+            mean.copy_(
+                mean.lerp(learned[name], weight) if mean.is_floating_point() else learned[name]
+            )

@@ -13,7 +13,7 @@ from smallwits.errors import UserError
 from smallwits.evaluation.evaluator import Metrics, Report
 from smallwits.games import Game
 from smallwits.games.game import SEATS
-from smallwits.games.graph import state_graph
+from smallwits.games.graph import MAX_POSITIONS, GameTooLargeError, state_graph
 from smallwits.learners.bead_games import WHEN_EMPTY, Boxes, Regime, play_and_reward
 from smallwits.learners.learner import Learner
 from smallwits.learners.tally import Tally
@@ -45,7 +45,13 @@ class Beads(Learner[Agent]):
             raise UserError("matchboxes learn one game after another, on the CPU; use device=cpu")
         if opponent == "self" and seat != "both":
             raise UserError(f"learner.seat={seat} needs learner.opponent=random or perfect")
-        graph, shelf = state_graph(game), Shelf.of(game, model.symmetry)
+        try:
+            graph, shelf = state_graph(game), Shelf.of(game, model.symmetry)
+        except GameTooLargeError:
+            raise UserError(
+                f"matchboxes need a box for each position, and {type(game).__name__} has over"
+                f" {MAX_POSITIONS:,}; choose a network, such as model=policy_value_net"
+            ) from None
         is_box = (shelf.box == torch.arange(len(graph)))[:, None]
         colours = is_box & graph.legal & (shelf.colour == torch.arange(game.num_moves))
         first_fill = model.fill(colours, graph.depths // 2)

@@ -17,7 +17,6 @@ from smallwits.games import Game, State
 from smallwits.games.graph import state_graph
 
 
-
 class Labelled(NamedTuple):
     states: State
     labels: Tensor

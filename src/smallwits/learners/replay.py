@@ -22,7 +22,9 @@ class Replay(NamedTuple):
 
     def extended(self, new: "Replay", rows: int) -> "Replay":
         """The last `rows` of both."""
-        return Replay(*(torch.cat([old, added])[-rows:].clone() for old, added in zip(self, new, strict=True)))
+        return Replay(
+            *(torch.cat([old, added])[-rows:].clone() for old, added in zip(self, new, strict=True))
+        )
 
     def sample(self, game: Game, rows: int, generator: torch.Generator) -> "Replay":
         """Random rows, each under a random symmetry of the game."""

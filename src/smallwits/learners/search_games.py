@@ -41,7 +41,9 @@ def play_games(
         policies, best = improved_policy(found), found.merits.argmax(1, keepdim=True)
         moves = torch.multinomial(policies, 1, generator=generator)
         values, played = (found.values.gather(1, move)[:, 0] for move in (best, moves))
-        followed = (1 - (values - played) / DETOUR).clamp(0, 1) * ~found.proven.gather(1, best)[:, 0]
+        followed = (1 - (values - played) / DETOUR).clamp(0, 1) * ~found.proven.gather(1, best)[
+            :, 0
+        ]
         turns.append(Turn(games, before, policies, values * game.player(before), followed))
         state[games] = game.step(before, moves[:, 0])
     outcomes = game.outcome(state)

@@ -9,7 +9,7 @@ from pydantic import Field
 from torch import Tensor
 
 from smallwits.bounds import BatchSize
-from smallwits.encodings import Encoding, RankCounts
+from smallwits.encodings import CardFeatures, Encoding, RankCounts
 from smallwits.errors import UserError
 from smallwits.evaluation.evaluator import Metrics, Report
 from smallwits.learners.data import DataSet, Examples
@@ -33,7 +33,7 @@ class Supervised(Learner[Any]):
         self,
         *,
         data: DataSet,
-        encoding: Encoding | RankCounts,
+        encoding: Encoding | RankCounts | CardFeatures,
         model: NetworkFactory | NearestNeighbours,
         optimizer: OptimizerFactory | None,
         player: Callable[..., object],

@@ -17,7 +17,9 @@ class ResidualMLP(nn.Module):
         super().__init__()
         self.first = nn.Linear(inputs, width)
         self.blocks = nn.ModuleList(_block(width) for _ in range(blocks))
-        self.last = nn.Sequential(nn.LayerNorm(width), nn.ReLU(inplace=True), nn.Linear(width, outputs))
+        self.last = nn.Sequential(
+            nn.LayerNorm(width), nn.ReLU(inplace=True), nn.Linear(width, outputs)
+        )
 
     def forward(self, features: Tensor) -> Tensor:
         hidden = self.first(features)

@@ -6,13 +6,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from smallwits.errors import FAILURE_NOTE, UserError
+from smallwits.errors import UserError
 from smallwits.evaluation import Metrics
 from smallwits.reporting.curves import LOSING_LINES, Curves, milestones, read_curves
+from smallwits.run_files import CHECKPOINT, CONFIG, FAILURE_NOTE, RESULT
 from smallwits.training.checkpoint import FORMAT_VERSION
-from smallwits.training.run import CHECKPOINT, CONFIG, RESULT, Run
+from smallwits.training.run import Run
 
 MAX_RUNS = 10_000
+EVALUATE_KEYS = (
+    "game",
+    "agent",
+    "opponent",
+    "best_move",
+    "games",
+    "simulations",
+    "positions",
+    "opening_moves",
+)
 
 
 @dataclass(frozen=True)
@@ -62,7 +73,7 @@ def _read(folder: Path) -> Finished:
     if result["format_version"] > FORMAT_VERSION:
         raise UserError("it has a newer format; upgrade smallwits")
     if "opponent" in result:  # Written by `evaluate`.
-        settings = {key: result[key] for key in ("game", "agent", "opponent", "best_move", "games")}
+        settings = {key: result[key] for key in EVALUATE_KEYS if key in result}
     else:
         settings = {"experiment": None} | Run(folder).read_config().flat()
     curves = read_curves(folder)

@@ -10,7 +10,7 @@ from google.protobuf.message import DecodeError
 from tensorboard.compat.proto.event_pb2 import Event
 
 from smallwits.evaluation import Metrics
-from smallwits.training.run import EVENTS
+from smallwits.run_files import EVENTS
 
 Curves: TypeAlias = dict[str, dict[int, float]]
 """By tag, then by step."""

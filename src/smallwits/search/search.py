@@ -46,7 +46,9 @@ class Findings(NamedTuple):
         visits = self.visits.where(self.candidates, -1)
         tried = visits >= visits.amax(1, keepdim=True) / 3
         trusted = self.candidates & (tried | (self.proofs == 0))
-        return (self.values + 0.1 * visits / self.visits.sum(1, keepdim=True).clamp(min=1)).where(trusted, -torch.inf)
+        return (self.values + 0.1 * visits / self.visits.sum(1, keepdim=True).clamp(min=1)).where(
+            trusted, -torch.inf
+        )
 
 
 @torch.inference_mode()

@@ -44,7 +44,7 @@ class Trees(NamedTuple):
 
 @kernel
 def select(trees: Trees, new: int) -> NDArray[np.int64]:
-    """Walks down each unsolved tree to a move that leads to node `new`: rows of tree, node, move."""
+    """Walks each unsolved tree down to the move that leads to node `new`: tree, node and move."""
     leaves, count = np.empty((3, len(trees.nodes)), np.int64), 0
     for tree in range(len(trees.nodes)):
         nodes, moves = trees.nodes[tree], trees.moves[tree]

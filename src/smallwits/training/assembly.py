@@ -19,7 +19,7 @@ from torch.optim import Optimizer
 
 from smallwits.agents import Agent
 from smallwits.cribbage import Cribbage, Policy
-from smallwits.encodings import Encoding, RankCounts
+from smallwits.encodings import CardFeatures, Encoding, RankCounts
 from smallwits.errors import UserError
 from smallwits.evaluation import Evaluator
 from smallwits.games import Game
@@ -33,7 +33,7 @@ KINDS: dict[str, tuple[type, ...]] = {
     "game": (Game, Cribbage),
     "model": (nn.Module, Matchboxes, NearestNeighbours),
     "learner": (Learner,),
-    "encoding": (Encoding, RankCounts),
+    "encoding": (Encoding, RankCounts, CardFeatures),
     "optimizer": (Optimizer,),
     "data": (DataSet,),
     "player": (Agent, Policy),

@@ -16,12 +16,10 @@ import yaml
 
 from smallwits.errors import UserError
 from smallwits.learners import Learner
+from smallwits.run_files import CHECKPOINT, CONFIG, EVENTS, RESULT
 from smallwits.training.assembly import assemble
 from smallwits.training.checkpoint import FORMAT_VERSION, Checkpoint, damaged
 from smallwits.training.recipe import Recipe
-
-CHECKPOINT, CONFIG, RESULT = "checkpoint.pt", "config.yaml", "result.json"
-EVENTS = "events.out.tfevents.*"
 
 
 @dataclass(frozen=True)

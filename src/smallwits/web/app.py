@@ -26,9 +26,7 @@ def create_app(catalogue: Catalogue, host: str) -> FastAPI:
         finally:
             jobs.stop_all()
 
-    app = FastAPI(
-        lifespan=lifespan, openapi_url=None
-    )  # Its docs page loads scripts from elsewhere.
+    app = FastAPI(lifespan=lifespan, openapi_url=None)  # Its docs page loads outside scripts.
     app.middleware("http")(guard(host))
 
     @app.exception_handler(UserError)

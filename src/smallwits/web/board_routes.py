@@ -1,4 +1,4 @@
-"""Tic-tac-toe. The page sends the whole game each time, so tabs share nothing."""
+"""Board games. The page sends the whole game each time, so tabs share nothing."""
 
 from typing import Annotated, Any, Literal
 
@@ -6,6 +6,7 @@ import torch
 from fastapi import APIRouter
 from pydantic import Field
 
+from smallwits.agents import Agent, SearchAgent
 from smallwits.errors import UserError
 from smallwits.evaluation.analysis import analyze, show_score
 from smallwits.evaluation.audit import audit
@@ -15,15 +16,21 @@ from smallwits.web.catalogue import Catalogue
 from smallwits.web.guard import Body
 
 
-class Position(Body):
+class Opponent(Body):
     agent: str
-    moves: Annotated[list[int], Field(max_length=9)] = []  # noqa: RUF012  # Pydantic copies it.
+    simulations: Annotated[int, Field(ge=0, le=2000)] | None = None
+    """For an agent that searches."""
+
+
+class Position(Opponent):
+    game: Literal["tictactoe", "connect4"] = "tictactoe"
+    moves: Annotated[list[int], Field(max_length=42)] = []  # noqa: RUF012  # Pydantic copies it.
+    thoughts: bool = True
     agent_seat: Literal["X", "O"] | None = None
     """The agent moves if it is this seat's turn."""
 
 
-class Weakness(Body):
-    agent: str
+class Weakness(Opponent):
     agent_seat: Literal["X", "O"] = "O"
 
 
@@ -32,22 +39,24 @@ def router(catalogue: Catalogue) -> APIRouter:
 
     @routes.post("/position")
     def position(body: Position) -> dict[str, Any]:
-        agent, moves = catalogue.agent(body.agent, "tictactoe"), body.moves
+        agent, moves = _opponent(catalogue, body.agent, body.game, body.simulations), body.moves
         game = agent.game
         state = _replay(game, moves)
         if not game.finished(state) and seat_name(game.player(state)) == body.agent_seat:
             dice = torch.Generator()
             dice.seed()
-            moves = [*moves, int(agent.draw_moves(state, dice))]
+            moves = [*moves, game.first_label + int(agent.draw_moves(state, dice))]
             state = _replay(game, moves)
         over, outcome = bool(game.finished(state)), int(game.outcome(state))
-        thoughts = [] if over else analyze(agent, state).moves
+        thoughts = analyze(agent, state).moves if body.thoughts and not over else []
         return {
             "moves": moves,
             "cells": [seat_name(cell) if cell else "" for cell in game.cells(state)[0].tolist()],
             "to_move": None if over else seat_name(game.player(state)),
             "winner": seat_name(outcome) if outcome else None,
             "options": [m._asdict() | {"score": show_score(m.score)} for m in thoughts],
+            "legal": (game.legal_moves(state)[0].nonzero()[:, 0] + game.first_label).tolist(),
+            "searches": isinstance(agent, SearchAgent),
             "score_name": agent.score_name,
             "plays": agent.play_name,
             "best_name": agent.best_name,
@@ -56,7 +65,7 @@ def router(catalogue: Catalogue) -> APIRouter:
     @routes.post("/weakness")
     def weakness(body: Weakness) -> dict[str, Any]:
         """The shortest game that beats it: in the seat asked for, or else in the other."""
-        agent = catalogue.agent(body.agent, "tictactoe")
+        agent = _opponent(catalogue, body.agent, "tictactoe", body.simulations)
         seats = audit(agent).seats
         beatable = [name for name in (body.agent_seat, *seats) if seats[name].shortest_loss]
         return {
@@ -68,10 +77,17 @@ def router(catalogue: Catalogue) -> APIRouter:
     return routes
 
 
-def _replay(game: Game, moves: list[int]) -> State:
-    state = game.initial(1, "cpu")
-    for move in moves:
+def _opponent(catalogue: Catalogue, agent_id: str, game: str, simulations: int | None) -> Agent:
+    agent = catalogue.agent(agent_id, game)
+    adjustable = isinstance(agent, SearchAgent) and simulations is not None
+    return agent.with_simulations(simulations) if adjustable else agent
+
+
+def _replay(game: Game, labels: list[int]) -> State:
+    state, first = game.initial(1, "cpu"), game.first_label
+    for move in (label - first for label in labels):
         if not (0 <= move < game.num_moves and game.legal_moves(state)[0, move]):
-            raise UserError(f"square {move} cannot be played there; choose an empty one, 0 to 8")
+            choices = f"{first} to {first + game.num_moves - 1}"
+            raise UserError(f"{first + move} cannot be played there; choose a free one, {choices}")
         state = game.step(state, torch.tensor([move]))
     return state

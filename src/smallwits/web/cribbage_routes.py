@@ -9,7 +9,8 @@ from pydantic import Field
 
 from smallwits.cribbage import Policy, rank_throws
 from smallwits.cribbage.cards import DECK, card_name, size
-from smallwits.cribbage.narration import ending, hint, narrate
+from smallwits.cribbage.expert.advice import hint, review
+from smallwits.cribbage.narration import ending, narrate
 from smallwits.cribbage.session import Session
 from smallwits.cribbage.simulate import keys_for
 from smallwits.errors import UserError
@@ -22,10 +23,11 @@ Cards = Annotated[list[str], Field(max_length=6)]
 
 
 class Opponent(Body):
+    agent: str = "built-in:expert"
+
+
+class Hand(Body):
     agent: str = "built-in:heuristic"
-
-
-class Hand(Opponent):
     hand: Cards
     dealer: bool
 
@@ -124,6 +126,13 @@ def router(catalogue: Catalogue) -> APIRouter:
             if not session.in_deal:
                 raise UserError("there is nothing to decide now")
             view = session.view()
-        return {"hint": hint(view)}
+        return {"hint": hint(view.seen)}
+
+    @routes.get("/games/{game_id}/review")
+    def look_back(game_id: str) -> dict[str, list[str]]:
+        with lock:
+            game = find(game_id)
+            decisions = list(game.session.decisions)
+        return {"review": review(decisions, game.seat)}
 
     return routes

@@ -6,7 +6,7 @@ real part, which the expert maximises, is match points, and the imaginary part t
 
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -21,6 +21,8 @@ POINTS = 30
 SCORES = GOAL + 1
 NO_LEAD = 13
 REGRET_STEP = 1 / 32
+HEELS = 2 / 13
+"""The dealer's mean points for the cut, which count with the pegging."""
 
 STORED = [
     ("keep_rates", "f4", (2, SETS[4])),  # How readily the opponent keeps each set of ranks,
@@ -44,12 +46,13 @@ BOOK = np.dtype(
 Book: TypeAlias = Any
 """One BOOK record. Every table that starts with a 2 is first indexed by whether we deal."""
 
-OPPONENTS = {"sound": habits.sound, "greedy": habits.greedy}
+OpponentModel: TypeAlias = Literal["greedy", "sound"]
+HABITS_OF = {"sound": habits.sound, "greedy": habits.greedy}
 
 
 def new_book(opponent: str) -> Book:
     book = np.zeros(1, BOOK).view(np.recarray)[0]
-    book["habits"] = OPPONENTS[opponent]()
+    book["habits"] = HABITS_OF[opponent]()
     return book
 
 
@@ -81,7 +84,10 @@ def completed(book: Book) -> Book:
     after = np.minimum(np.arange(SCORES)[:, None] + np.arange(POINTS), GOAL)
     book.before_crib[0] = book.worths[1][:, after] @ book.crib[0]
     book.before_crib[1] = book.crib[1] @ book.worths[0][after]
-    book.before_crib[:, GOAL], book.before_crib[..., GOAL] = book.worths[0, GOAL], book.worths[0, :, GOAL]
+    book.before_crib[:, GOAL], book.before_crib[..., GOAL] = (
+        book.worths[0, GOAL],
+        book.worths[0, :, GOAL],
+    )
     return book
 
 

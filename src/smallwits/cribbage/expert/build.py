@@ -6,6 +6,7 @@ from smallwits.cribbage import strategies
 from smallwits.cribbage.cards import NO_CARD, mask_of
 from smallwits.cribbage.engine import Event, Seen
 from smallwits.cribbage.expert.book import (
+    HEELS,
     NO_LEAD,
     POINTS,
     REGRET_STEP,
@@ -19,7 +20,7 @@ from smallwits.cribbage.expert.search import EMPTY, believe, new_desk
 from smallwits.cribbage.expert.worths import score_worths
 from smallwits.cribbage.pile import lay
 from smallwits.cribbage.show import RANK_SETS
-from smallwits.cribbage.sights import sights_of
+from smallwits.cribbage.sights import Player, sights_of
 from smallwits.cribbage.simulate import (
     TABLES_AT_ONCE,
     Sides,
@@ -31,30 +32,37 @@ from smallwits.cribbage.simulate import (
 from smallwits.cribbage.strategies import Strategy
 
 RULES = {"greedy": strategies.greedy, "sound": strategies.heuristic}
-"""Whose keeps each model has."""
+"""Whose keeps each model has,"""
+CARELESS = {"greedy": 0.0, "sound": 0.2}
+"""and how many random ones it adds for each of those."""
 SEED = 1_000_000
 """Far from those that matches use."""
 WATCHED_DEALS, RECORDED_DEALS = 300_000, 30_000
 """In each seat."""
-HEELS = 2 / 13
-"""The dealer's mean points for the cut, which count with the pegging."""
 
 
 def build_book(opponent: str) -> Book:
     book, rules = new_book(opponent), RULES[opponent]()
     for dealer in range(2):
-        _note_keeps(book, dealer, rules)
+        _note_keeps(book, dealer, rules, CARELESS[opponent])
     _search_openings(book)
-    _note_points(book, [_deals((strategies.heuristic(), rules), dealer, RECORDED_DEALS) for dealer in range(2)])
+    _note_points(
+        book,
+        [_deals((strategies.heuristic(), rules), dealer, RECORDED_DEALS) for dealer in range(2)],
+    )
 
-    expert = Expert(completed(book), to_the_score=False)
-    sides = expert, expert if opponent == "sound" else rules
+    sides = Expert(completed(book), to_the_score=False), modelled_opponent(opponent, book)
     deals = [_deals(sides, dealer, RECORDED_DEALS) for dealer in range(2)]
     _note_points(book, deals)
     book.worths[:] = score_worths(*deals)
     if opponent == "sound":  # Between equals, each deal also counts from the other side.
         book.worths[:] = (book.worths + 1j - book.worths[::-1].swapaxes(1, 2)) / 2
     return completed(book)
+
+
+def modelled_opponent(opponent: str, book: Book) -> Player:
+    """Who stands for the model in simulated deals."""
+    return Expert(book, to_the_score=False) if opponent == "sound" else RULES[opponent]()
 
 
 def _deals(sides: Sides, dealer: int, count: int) -> Tables:
@@ -64,7 +72,7 @@ def _deals(sides: Sides, dealer: int, count: int) -> Tables:
     return np.concatenate(list(in_chunks(play, count, TABLES_AT_ONCE)))
 
 
-def _note_keeps(book: Book, dealer: int, rules: Strategy) -> None:
+def _note_keeps(book: Book, dealer: int, rules: Strategy, careless: float) -> None:
     """How often the opponent keeps and throws each set of ranks, per way to be dealt it."""
     tables = _deals((strategies.random(), rules), dealer, WATCHED_DEALS)
     for held, field, rates in ((4, "kept", book.keep_rates), (2, "thrown", book.throw_rates)):
@@ -74,6 +82,7 @@ def _note_keeps(book: Book, dealer: int, rules: Strategy) -> None:
         count_ways(held, np.ones(SETS[held], np.float32), 0, ways := np.empty(SETS[held]))
         # Half a sighting more, so that no holding is ever ruled out.
         rates[dealer] = (seen[MEMBERS[held, : SETS[held], :held] @ digits] + 0.5) / ways
+        rates[dealer] += careless * len(tables) / ways.sum()
 
 
 def _search_openings(book: Book) -> None:

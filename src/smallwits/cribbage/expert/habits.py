@@ -37,10 +37,12 @@ def sound() -> Habits:
     by_total[0, [5, 21]] = -1.2  # or any of the sixteen tens.
     by_total[0, 22:LIMIT] += np.linspace(0.2, 0.8, 9)  # The last card is near.
     by_gap[:3] = -0.5, -0.9, -0.5  # Three of a kind, or a run.
-    return _habits(by_total, by_gap, 0.02 * np.arange(13), looseness=0.4)
+    return _habits(by_total, by_gap, 0.02 * np.arange(13), looseness=0.7)
 
 
-def _habits(by_total: np.ndarray, by_gap: np.ndarray, by_rank: np.ndarray, looseness: float) -> Habits:
+def _habits(
+    by_total: np.ndarray, by_gap: np.ndarray, by_rank: np.ndarray, looseness: float
+) -> Habits:
     """From worths in points. A card that is `looseness` worse is laid e times less often."""
     worths = np.arange(MOST_POINTS + 1), by_total, by_gap, by_rank
     return np.array([tuple(np.exp(worth / looseness) for worth in worths)], HABITS)[0]
@@ -49,7 +51,9 @@ def _habits(by_total: np.ndarray, by_gap: np.ndarray, by_rank: np.ndarray, loose
 @kernel
 def urge(habits: Habits, before: Pile, after: Pile, points: int, alone: bool) -> float:
     rank = rank_of((after.cards & CARD_MASK) - 1)
-    factor = habits.by_points[points] * habits.by_total[int(alone), after.total] * habits.by_rank[rank]
+    factor = (
+        habits.by_points[points] * habits.by_total[int(alone), after.total] * habits.by_rank[rank]
+    )
     if before.cards and not alone and after.total < LIMIT:
         factor *= habits.by_gap[abs(rank - rank_of((before.cards & CARD_MASK) - 1))]
     return factor

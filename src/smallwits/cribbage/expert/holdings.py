@@ -1,4 +1,4 @@
-"""What the opponent may hold: a weight for every set of ranks, narrowed by each card and each go."""
+"""What the opponent may hold: a weight for every set of ranks, narrowed by each card and go."""
 
 from itertools import combinations_with_replacement
 from typing import TypeAlias

@@ -23,8 +23,9 @@ RARE = 1e-5
 PAD = np.dtype(
     [
         ("their_throws", "f8", SETS[2]),
+        ("cuts", "i8", 13),
         *((name, "f8", POINTS) for name in ("hand", "crib")),
-        *((name, "f8", SCORES) for name in ("ours", "theirs")),
+        *((name, "f8", GOAL + POINTS) for name in ("ours", "theirs")),
     ]
 )
 Pad: TypeAlias = Any
@@ -49,7 +50,7 @@ def weigh_keeps(book: Book, pad: Pad, seen: Seen, worths: NDArray[np.complex128]
     for throw in range(len(THROWS)):
         kept = kept_by(seen.hand, throw)
         hand_chances(kept, seen.hand, pad.hand)
-        crib_chances(seen.hand & ~kept, seen.hand, pad.their_throws, pad.crib)
+        crib_chances(seen.hand & ~kept, seen.hand, pad)
         worths[throw] = _deal_worth(book, pad, seen, book.pegging[dealer, rank_set(kept)])
 
 
@@ -65,16 +66,19 @@ def hand_chances(kept: Cards, dealt: Cards, chances: Weights) -> None:
 
 
 @kernel
-def crib_chances(thrown: Cards, dealt: Cards, their_throws: Weights, chances: Weights) -> None:
+def crib_chances(thrown: Cards, dealt: Cards, pad: Pad) -> None:
     """Exact in ranks, over the opponent's throws and the cut. Nobs and a flush are added after."""
+    chances = pad.crib
     chances[:] = 0
     first, second, jacks, mass = nth(thrown, 0), nth(thrown, 1), 0.0, 0.0
+    for cut in range(13):
+        pad.cuts[cut] = 4 - size(of_rank(dealt, cut))
     for pair in range(SETS[2]):
-        low, high, weight = MEMBERS[2, pair, 0], MEMBERS[2, pair, 1], their_throws[pair]
+        low, high, weight = MEMBERS[2, pair, 0], MEMBERS[2, pair, 1], pad.their_throws[pair]
         by_rank = BY_CUT_RANK[WITH[3, rank_of(second), WITH[2, rank_of(first), pair]]]
         for cut in range(13):
-            left = 4 - size(of_rank(dealt, cut)) - (low == cut) - (high == cut)
-            chances[min(by_rank[cut], POINTS - 1)] += weight * left
+            left = pad.cuts[cut] - (low == cut) - (high == cut)
+            chances[np.uint8(by_rank[cut])] += weight * left
         mass, jacks = mass + weight, jacks + weight * ((low == JACK) + (high == JACK))
     for points in range(POINTS):
         chances[points] /= mass * (DECK - 8)
@@ -93,17 +97,19 @@ def _perhaps_add(chances: Weights, points: int, chance: float) -> None:
 
 @kernel
 def _deal_worth(book: Book, pad: Pad, seen: Seen, pegging: Weights) -> complex:
-    dealer, ours, theirs = int(seen.dealer), pad.ours, pad.theirs
+    dealer, ours, theirs = int(seen.dealer), pad.ours[:], pad.theirs[:]
     worths, their_hand = book.worths[1 - dealer], book.their_hand[dealer]
     ours[:] = theirs[:] = 0
     ours[seen.score] = theirs[seen.opponent_score] = 1
     _advance(ours, pegging[0])
     _advance(theirs, pegging[1])
     total, mass = _settle(worths, ours, theirs, GOAL)
-    _advance(theirs if dealer else ours, their_hand if dealer else pad.hand)
+    pone, pone_hand = (theirs, their_hand) if dealer else (ours, pad.hand[:])
+    _advance(pone, pone_hand)
     worth, chance = _settle(worths, ours, theirs, GOAL)
-    _advance(ours if dealer else theirs, pad.hand if dealer else their_hand)
-    _advance(ours if dealer else theirs, pad.crib)
+    last, last_hand = (ours, pad.hand[:]) if dealer else (theirs, their_hand)
+    _advance(last, last_hand)
+    _advance(last, pad.crib)
     rest_worth, rest_chance = _settle(worths, ours, theirs, 0)
     return (total + worth + rest_worth) / (mass + chance + rest_chance)
 
@@ -114,23 +120,33 @@ def _advance(scores: Weights, chances: Weights) -> None:
     for score in range(GOAL - 1, -1, -1):
         chance, scores[score] = scores[score], 0.0
         if chance > RARE:
+            after = scores[score:]
             for points in range(POINTS):
-                scores[min(score + points, GOAL)] += chance * chances[points]
+                after[points] += chance * chances[points]
+    for score in range(SCORES, len(scores)):
+        scores[GOAL], scores[score] = scores[GOAL] + scores[score], 0.0
 
 
 @kernel
 def _settle(
     worths: NDArray[np.complex64], ours: Weights, theirs: Weights, least: int
 ) -> tuple[complex, float]:
-    """The summed worth and chance of the outcomes where a score is `least` or more; those out go."""
-    total, mass = 0j, 0.0
+    """The summed worth and chance where a score is `least` or more. Finished games then drop."""
+    total, mass, first, last = 0j, 0.0, 0, GOAL
+    while first < GOAL and theirs[first] <= RARE:
+        first += 1
+    while last > first and theirs[last] <= RARE:
+        last -= 1
     for our_score in range(SCORES):
         if ours[our_score] > RARE:
-            row, row_mass = 0j, 0.0
-            for their_score in range(0 if our_score >= least else least, SCORES):
-                if theirs[their_score] > RARE:
-                    row += theirs[their_score] * worths[our_score, their_score]
-                    row_mass += theirs[their_score]
-            total, mass = total + ours[our_score] * row, mass + ours[our_score] * row_mass
+            for their_score in range(first if our_score >= least else least, last + 1):
+                chance, worth = (
+                    ours[our_score] * theirs[their_score],
+                    worths[our_score, their_score],
+                )
+                total, mass = (
+                    total + complex(chance * worth.real, chance * worth.imag),
+                    mass + chance,
+                )
     ours[GOAL] = theirs[GOAL] = 0
     return total, mass

@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from smallwits.cribbage.cards import kernel, lowest, of_rank, rank_of, size
+from smallwits.cribbage.cards import Cards, kernel, lowest, of_rank, rank_of, size
 from smallwits.cribbage.engine import Seen
-from smallwits.cribbage.expert.book import NO_LEAD, REGRET_STEP, Book, for_points
-from smallwits.cribbage.expert.keeps import Pad, kept_by, new_pad, weigh_keeps
+from smallwits.cribbage.expert.book import HEELS, NO_LEAD, POINTS, REGRET_STEP, Book, for_points
+from smallwits.cribbage.expert.holdings import count_ways
+from smallwits.cribbage.expert.keeps import Pad, crib_chances, kept_by, new_pad, weigh_keeps
 from smallwits.cribbage.expert.search import Desk, new_desk, search_cards
 from smallwits.cribbage.keep_rules import THROWS
 from smallwits.cribbage.pile import playable
@@ -15,8 +16,11 @@ from smallwits.cribbage.show import rank_set
 from smallwits.cribbage.sights import Choices, Sights, cards_at, seen_at, without_scores
 
 Worths = NDArray[np.complex128]
-NEAR_THE_END = 112
-"""From this score on, the first card is searched too. The book's are for points."""
+SEARCHED_FROM = (116, 108)
+"""From this score on, pone's and the dealer's first cards are searched: the book plays for points.
+
+Pone's search is over ten times longer.
+"""
 
 
 class Expert(BatchPolicy):
@@ -48,6 +52,14 @@ class Expert(BatchPolicy):
         _weigh_cards(self.book, new_desk(), self._scored(sights), exact, worths)
         return worths
 
+    def crib_and_pegging(self, dealt: Cards, kept: Cards, dealer: bool) -> tuple[float, float]:
+        """The mean points of the crib, and of our pegging less theirs."""
+        pad, seat = new_pad(), int(dealer)
+        count_ways(2, self.book.throw_rates[seat], dealt, pad.their_throws)
+        crib_chances(dealt & ~kept, dealt, pad)
+        ours, theirs = self.book.mean_pegging[seat, rank_set(kept)]
+        return float(pad.crib @ np.arange(POINTS)), float(ours - theirs + HEELS * (1 - 2 * seat))
+
     def _scored(self, sights: Sights) -> Sights:
         return sights if self.to_the_score else without_scores(sights)
 
@@ -78,7 +90,8 @@ def _look_up(book: Book, seen: Seen, worths: Worths) -> bool:
     if cards == of_rank(cards, rank_of(lowest(cards))):  # There is no choice.
         worths[: size(cards)] = 0
         return True
-    if seen.hand != seen.kept or max(seen.score, seen.opponent_score) >= NEAR_THE_END:
+    near_the_end = max(seen.score, seen.opponent_score) >= SEARCHED_FROM[int(seen.dealer)]
+    if seen.hand != seen.kept or near_the_end:
         return False
     lead = rank_of(lowest(seen.opponent_played)) if seen.dealer else NO_LEAD
     for place in range(4):

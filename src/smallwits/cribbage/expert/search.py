@@ -70,7 +70,7 @@ def search_cards(book: Book, desk: Desk, seen: Seen, worths: NDArray[np.complex1
         card, cards = lowest(cards), rest(cards)
         if card == lowest(of_rank(seen.hand, rank_of(card))):  # Suits make no difference.
             pile, hand = lay(seen.pile, card), seen.hand & ~(1 << card)
-            score, never = seen.score + peg_points(pile), place < 0
+            score, never = seen.score + peg_points(pile), np.bool_(False)
             worth = _worth(book, desk, opponent, hand, score, pile, never, never) / opponent.mass
         worths[place] = worth
 
@@ -97,7 +97,7 @@ def believe(book: Book, desk: Desk, seen: Seen) -> Opponent:
         pile, ours_last = lay(pile, card), ours
     if ours_last or pile.total != seen.pile.total:
         mass = after_go(held, weights, pile.total, weights)
-    return Opponent(0, mass, held, int(shown), seen.opponent_score)
+    return Opponent(0, mass, held, np.int64(shown), seen.opponent_score)
 
 
 @kernel
@@ -111,17 +111,24 @@ def _worth(
     our_turn: bool,
     after_a_go: bool,
 ) -> complex:
-    """Of a position, times the opponent's mass."""
+    """Of a position, times the opponent's mass.
+
+    Every call must pass the same types, and no literal: Numba cannot cache a recursion otherwise.
+    """
     level, mass, held, shown, their_score = opponent
     if score >= GOAL or their_score >= GOAL:
         return mass * book.before_crib[0, min(score, GOAL), min(their_score, GOAL)]
     pile = EMPTY if pile.total == LIMIT else pile
     if not hand and not held:
         last = pile.total > 0
-        return mass * _show(book, desk, shown, score + (last and not our_turn), their_score + (last and our_turn))
+        return mass * _show(
+            book, desk, shown, score + (last and not our_turn), their_score + (last and our_turn)
+        )
+    if held == 1 and not rest(hand):
+        return _last_cards(book, desk, opponent, hand, score, pile, our_turn, after_a_go)
     # Two goes in a row end the count, and the second is said by whoever laid its last card.
     turn, stuck_pile, went = not our_turn, EMPTY if after_a_go else pile, not after_a_go
-    played = our_turn and turn  # False, but not as a literal, for which Numba would compile again.
+    played = np.bool_(False)
 
     if our_turn:
         cards, best = playable(hand, pile.total), complex(-np.inf)
@@ -136,7 +143,9 @@ def _worth(
         return best
 
     total, weights, below = 0j, desk.weights[level], desk.weights[level + 1]
-    chance = after_go(held, weights, pile.total, below) if pile.total > LIMIT - 10 or not held else 0.0
+    chance = (
+        after_go(held, weights, pile.total, below) if pile.total > LIMIT - 10 or not held else 0.0
+    )
     if chance > desk.negligible:
         stuck = Opponent(level + 1, chance, held, shown, their_score + after_a_go)
         total += _worth(book, desk, stuck, hand, score, stuck_pile, turn, went)
@@ -148,8 +157,43 @@ def _worth(
             chance = after_card(held, shares, rank, urges[rank], below) if urges[rank] else 0.0
             if chance > desk.negligible:
                 scored, more = their_score + desk.points[level, rank], WITH[4 - held, rank, shown]
-                laid = Opponent(level + 1, chance, held - 1, int(more), scored)
+                laid = Opponent(level + 1, chance, held - 1, np.int64(more), scored)
                 total += _worth(book, desk, laid, hand, score, lay(pile, 4 * rank), turn, played)
+    return total
+
+
+@kernel
+def _last_cards(
+    book: Book,
+    desk: Desk,
+    opponent: Opponent,
+    hand: Cards,
+    score: int,
+    pile: Pile,
+    our_turn: bool,
+    after_a_go: bool,
+) -> complex:
+    """As `_worth`, once nobody has a choice. Most of the tree is here, so it does not recurse."""
+    total = 0j
+    for rank in range(13):
+        weight = desk.weights[opponent.level, rank]
+        if weight <= desk.negligible:
+            continue
+        # The player to move is first in each pair.
+        ours, now, went = our_turn, pile, after_a_go
+        cards = (hand, 1 << 4 * rank) if ours else (1 << 4 * rank, hand)
+        scores = (score, opponent.score) if ours else (opponent.score, score)
+        while cards[0] | cards[1] and max(scores) < GOAL:
+            if playable(cards[0], now.total):
+                now, went = lay(now, lowest(cards[0])), False
+                last = not cards[1] and now.total < LIMIT
+                cards, scores = (cards[1], 0), (scores[1], scores[0] + peg_points(now) + last)
+            else:
+                cards, scores = (cards[1], cards[0]), (scores[1], scores[0] + went)
+                now, went = EMPTY if went else now, not went
+            now, ours = EMPTY if now.total == LIMIT else now, not ours
+        ends = scores if ours else (scores[1], scores[0])
+        total += weight * _show(book, desk, WITH[3, rank, opponent.shown], ends[0], ends[1])
     return total
 
 

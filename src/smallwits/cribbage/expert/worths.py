@@ -39,6 +39,9 @@ def _fill(worths: NDArray[np.complex128], gains: NDArray[np.int8]) -> None:
                     for gain in deal:
                         if not gain or our_score >= GOAL or their_score >= GOAL:
                             break
-                        our_score, their_score = our_score + max(gain, 0), their_score - min(gain, 0)
+                        our_score, their_score = (
+                            our_score + max(gain, 0),
+                            their_score - min(gain, 0),
+                        )
                     total += worths[1 - dealer, min(our_score, GOAL), min(their_score, GOAL)]
                 worths[dealer, ours, theirs] = total / len(gains[dealer])

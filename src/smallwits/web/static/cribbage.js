@@ -39,6 +39,7 @@ function draw(next) {
   sessionStorage.setItem("cribbage", game.id);
   const throwing = game.phase === "throw";
   table.hidden = false;
+  byId("crib-slips").replaceChildren();
   byId("crib-scores").replaceChildren(
     ...scoreRow("You", game.score, game.dealer),
     ...scoreRow("The agent", game.agent_score, !game.dealer),
@@ -81,9 +82,14 @@ byId("crib-hint").onclick = action(async () => {
   const { hint } = await api(`cribbage/games/${game.id}/hint`);
   if (game === asked) say(state, withSymbols(hint));
 });
+byId("crib-review").onclick = action(async () => {
+  const asked = game;
+  const { review } = await api(`cribbage/games/${game.id}/review`);
+  if (game === asked) byId("crib-slips").replaceChildren(...review.map((line) => element("li", {}, withSymbols(line))));
+});
 
 export async function openCribbage() {
-  listAgents(byId("crib-agent"), (await api("agents")).cribbage, "built-in:heuristic");
+  listAgents(byId("crib-agent"), (await api("agents")).cribbage, "built-in:expert");
   const id = sessionStorage.getItem("cribbage");
   if (id && !game) {
     sessionStorage.removeItem("cribbage"); // If the server has forgotten it, we ask only once.

@@ -1,12 +1,13 @@
 import { action } from "./api.js";
 import { openCribbage } from "./cribbage.js";
-import { openPlay } from "./play.js";
+import { openConnect4, openPlay } from "./play.js";
 import { openThrows } from "./throws.js";
 import { openTrain } from "./train.js";
 
 const PAGES = {
   play: openPlay,
   train: openTrain,
+  connect4: openConnect4,
   cribbage: () => Promise.all([openCribbage(), openThrows()]),
 };
 

@@ -13,7 +13,7 @@ async function rank() {
   table.hidden = true;
   say(state, hand.length < 6 ? `Pick six cards: ${6 - hand.length} to go.` : "Working…");
   if (hand.length < 6) return;
-  const throws = await api("cribbage/throws", { hand, dealer: byId("throws-dealer").checked });
+  const throws = await api("cribbage/throws", { agent: "built-in:expert", hand, dealer: byId("throws-dealer").checked });
   if (mine !== ticket) return;
   const rows = throws.map((t) => {
     const cells = [t.total.toFixed(2), t.hand.toFixed(2), `${t.lowest}–${t.highest}`, signed(t.crib), signed(t.pegging)];

@@ -2,13 +2,14 @@ import { action, api, showError } from "./api.js";
 import { Board } from "./board.js";
 import { COUNTS, SHARES, drawChart } from "./chart.js";
 import { byId, say } from "./dom.js";
+import { TICTACTOE } from "./layouts.js";
 
 const POLL_MILLISECONDS = 400;
 const STATES = { running: "Training…", finished: "Finished.", stopped: "Stopped and saved.", unfinished: "Not finished." };
 const BEFORE_THE_FIRST_SAVE = { running: "Starting…", stopped: "Stopped before it began." };
 const form = byId("train-form");
 const select = byId("train-run");
-const board = new Board(byId("train-board"));
+const board = new Board(byId("train-board"), TICTACTOE);
 let timer;
 /** Counts requests, so that a late answer about another run is dropped. */
 let ticket = 0;

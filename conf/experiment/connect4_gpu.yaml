@@ -1,0 +1,17 @@
+# @package _global_
+# Larger rounds, batches and network. The trees stay on the CPU; the rules and the network move.
+defaults:
+  - override /game: connect4
+  - override /model: policy_value_net
+
+device: cuda
+model:
+  width: 512
+  blocks: 4
+learner:
+  simulations: 64
+  parallel_games: 8000
+  replay_size: 8000000
+  batch_size: 2048
+games: 2000000
+audit_every: 80000

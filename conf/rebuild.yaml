@@ -1,0 +1,13 @@
+defaults:
+  - common
+  - _self_
+
+what: null  # cribbage_books, connect4_positions or connect4_pretrained.
+agent: null  # For the last: the run to take the network from.
+out: null  # A folder. null: over the shipped file.
+
+hydra:
+  run:
+    dir: .
+  help:
+    header: "Make a file that ships with smallwits again: what=cribbage_books"

@@ -1,0 +1,11 @@
+# @package _global_
+games: 40000
+audit_every: 5000
+model:
+  hidden: [64, 32]
+  activation: relu
+learner:
+  exploration: 0.15
+  discount: 0.99
+  update_per_error: null
+  batch_size: 128

@@ -1,0 +1,24 @@
+"""`expert_vs_greedy`, built up a part at a time from `heuristic`."""
+
+from smallwits.cribbage import strategies
+from smallwits.cribbage.expert.book import shipped_book
+from smallwits.cribbage.expert.player import Expert
+from smallwits.cribbage.policy import Team
+
+BOOK = shipped_book("greedy")
+FOR_POINTS = Expert(BOOK, to_the_score=False)
+
+
+class SearchedPegging(Team):
+    def __init__(self) -> None:
+        super().__init__(strategies.heuristic(), FOR_POINTS)
+
+
+class AndItsKeep(Team):
+    def __init__(self) -> None:
+        super().__init__(FOR_POINTS, FOR_POINTS)
+
+
+class AndKeepToTheScore(Team):
+    def __init__(self) -> None:
+        super().__init__(Expert(BOOK), FOR_POINTS)

@@ -1,0 +1,63 @@
+import pytest
+import torch
+
+import smallwits
+from smallwits.cli.train import learner_for
+from smallwits.games.solver import solve
+from smallwits.learners.replay import Replay
+from smallwits.learners.search_games import play_games
+from smallwits.training.run import Run
+
+TINY = ["model=policy_value_net", "model.width=16", "learner.simulations=4", "learner.reuse=2"]
+
+
+def test_a_resumed_run_equals_a_straight_one_even_from_inside_a_round(tmp_path):
+    recipe = [*TINY, "learner.parallel_games=20"]
+    straight = smallwits.train(*recipe, "games=80", folder=tmp_path / "straight")
+    smallwits.train(*recipe, "games=47", folder=tmp_path / "cut")
+    resumed = smallwits.train(f"resume={tmp_path / 'cut'}", "games=80", folder=tmp_path / "cut")
+    first, second = (Run(run.folder).load().learner for run in (straight, resumed))
+    assert len(first["replay"]["states"]) > 0
+    for part in ("network", "average", "replay", "tally", "updates"):
+        torch.testing.assert_close(first[part], second[part], rtol=0, atol=0)
+
+
+def test_it_learns_tictactoe_from_the_rules_alone():
+    learner = learner_for(
+        "model=policy_value_net", "learner.parallel_games=250", "learner.reuse=30"
+    )
+    before = smallwits.audit(learner.agent()).mistakes
+    while learner.progress < 750:
+        learner.step(1000)
+    assert smallwits.audit(learner.agent()).mistakes < before / 4
+
+
+def test_targets_of_solved_positions_are_exact(game, graph):
+    agent = learner_for(*TINY).agent().with_simulations(60)
+    starts = graph.states[(graph.depths == 5) & ~graph.is_finished]
+    rows, outcomes = play_games(agent, starts, 0.9, torch.Generator().manual_seed(0))
+    nodes, solution = graph.nodes(rows.states), solve(graph)
+    assert torch.equal(rows.values, solution.move_values[nodes].amax(1))
+    assert not rows.policies[~solution.optimal[nodes]].any()
+    assert set(outcomes.tolist()) == {1, 0, -1}
+
+
+def test_a_mirrored_row_keeps_its_best_moves(game, graph):
+    nodes, optimal = (~graph.is_finished).nonzero()[:50, 0], solve(graph).optimal
+    replay = Replay(graph.states[nodes], optimal[nodes].float(), torch.zeros(len(nodes)))
+    drawn = replay.sample(game, 2000, torch.Generator().manual_seed(0))
+    assert len(drawn.states.unique(dim=0)) > len(nodes)
+    assert torch.equal(drawn.policies.bool(), optimal[graph.nodes(drawn.states)])
+
+
+def test_the_replay_stays_within_its_size():
+    learner = learner_for(*TINY, "learner.parallel_games=30", "learner.replay_size=50")
+    learner.step(30)
+    assert len(learner.replay.states) == 50 < learner.positions
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+def test_the_gpu_recipe_runs():
+    learner = learner_for("experiment=connect4_gpu", "learner.parallel_games=64")
+    assert learner.step(64)["train/loss"] > 0
+    assert learner.agent().move("112233") == 4

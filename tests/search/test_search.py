@@ -1,0 +1,68 @@
+import pytest
+import torch
+
+from smallwits.agents.minimax import MinimaxAgent
+from smallwits.cli.train import learner_for
+from smallwits.games import ConnectFour
+from smallwits.games.solver import solve
+from smallwits.search import search
+
+
+def know_nothing(state):
+    return torch.zeros(len(state), 9), torch.zeros(len(state))
+
+
+def after(game, moves):
+    state = game.initial(1, "cpu")
+    for move in moves:
+        state = game.step(state, torch.tensor([move]))
+    return state
+
+
+@pytest.mark.parametrize(
+    ("moves", "good"), [((0, 3, 1, 4), {2}), ((0, 4, 1), {2}), ((0, 4, 8), {1, 3, 5, 7})]
+)
+def test_values_are_taken_from_the_right_side(game, moves, good):
+    assert int(search(game, know_nothing, after(game, moves), 200).merits.argmax()) in good
+
+
+def test_every_proof_is_the_solvers_verdict_and_the_chosen_move_is_optimal(game, graph):
+    nodes = ((graph.depths >= 4) & ~graph.is_finished).nonzero()[:, 0]
+    found, solution = search(game, know_nothing, graph.states[nodes], 250), solve(graph)
+    proven = found.proven & graph.legal[nodes]
+    assert proven.any(1).all()
+    assert torch.equal(found.values[proven], solution.move_values[nodes][proven])
+    assert solution.optimal[nodes, found.merits.argmax(1)].all()
+
+
+def test_true_values_guide_it_where_nothing_is_proven(game, graph):
+    def know_all(state):
+        return know_nothing(state)[0], solve(graph).move_values[graph.nodes(state)].amax(1)
+
+    nodes = (graph.depths <= 2).nonzero()[:, 0]
+    found = search(game, know_all, graph.states[nodes], 12)
+    assert not (found.proven & graph.legal[nodes]).any()
+    assert solve(graph).optimal[nodes, found.merits.argmax(1)].all()
+
+
+def test_a_tree_does_not_depend_on_its_batch(game, graph):
+    states = graph.states[:12]
+    together = search(game, know_nothing, states, 30)
+    assert (together.visits.sum(1) == 30).all()
+    assert torch.equal(together.visits[7:8], search(game, know_nothing, states[7:8], 30).visits)
+
+
+@pytest.mark.parametrize("simulations", [0, 5])
+def test_a_huge_logit_on_a_taken_square_still_gives_a_legal_move(game, simulations):
+    agent = learner_for("model=policy_value_net", "encoding.symmetry=false").agent()
+    agent.network.last[-1].bias.data[4] = 1000
+    policy = agent.with_simulations(simulations).policy(after(game, [4]))
+    assert (policy.sum(), policy[0, 4]) == (1, 0)
+
+
+def test_minimax_sees_as_far_as_its_depth():
+    # After 4 4 5, X threatens an open three, which is lost four moves on unless O plays beside it.
+    game = ConnectFour()
+    lost = [MinimaxAgent(game, depth).scores(game.parse("445"))[0] < -1e5 for depth in (3, 4)]
+    assert not lost[0].any()
+    assert lost[1].tolist() == [True, True, False, True, True, False, True]
