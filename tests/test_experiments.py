@@ -8,17 +8,24 @@ from experiments import STUDIES, commands
 
 
 def shrunk(command, arguments):
-    if command != "train":
+    if command == "report":
         return arguments
+    if command == "evaluate":
+        return with_values(arguments, {"seed": "0", "games": "4"})
     tiny = {"seed": "0", "epochs": "1"}
     if not any(argument.startswith("games=") and "," in argument for argument in arguments):
         tiny["games"] = "500"
     if "cribbage" in " ".join(arguments):
-        tiny |= {"data.rows": "200", "evaluator.games": "10", "evaluator.probe_games": "10"}
+        size = "data.deals" if "model=peg_net" in arguments else "data.rows"
+        tiny |= {size: "200", "evaluator.games": "10", "evaluator.probe_games": "10"}
     if "folds=null" not in arguments and (
         "folds" in " ".join(arguments) or "classifier" in arguments[1]
     ):
         tiny["folds"] = "2"
+    return with_values(arguments, tiny)
+
+
+def with_values(arguments, tiny):
     kept = [a for a in arguments if a.partition("=")[0] not in (*tiny, "data.path")]
     return [*kept, *(f"{key}={value}" for key, value in tiny.items())]
 

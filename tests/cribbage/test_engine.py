@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 import smallwits
 from smallwits.cli.train import learner_for
 from smallwits.cribbage import Cribbage
+from smallwits.cribbage.builtin import BUILT_IN
 from smallwits.cribbage.cards import card_name, mask_of, names, size
 from smallwits.cribbage.engine import match_points, new_table
-from smallwits.cribbage.builtin import BUILT_IN
 from smallwits.cribbage.session import Session
 from smallwits.cribbage.simulate import keys_for
 from tests.cribbage import plain

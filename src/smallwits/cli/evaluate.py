@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
@@ -10,6 +10,7 @@ from smallwits.bounds import Seed, Simulations
 from smallwits.cli.config import Job
 from smallwits.cli.hints import short_path
 from smallwits.cli.request import Request
+from smallwits.cribbage import Cribbage
 from smallwits.evaluation.position_audit import is_large
 from smallwits.training.loading import family_of
 from smallwits.training.run import Run
@@ -27,6 +28,7 @@ class Evaluate(Request):
     simulations: Simulations | None
     positions: str | None
     opening_moves: Annotated[int, Field(ge=0, le=1000)] | None
+    without_a_run: ClassVar = Request.without_a_run | {Cribbage: "heuristic"}
 
 
 def job(job: Job) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from smallwits.cli import board_commands, cribbage_commands
 from smallwits.cli.config import Job
@@ -20,13 +20,13 @@ from smallwits.training.settings import checked, parameters
 OUTPUTS = Path("outputs")
 COMMANDS = {Game: board_commands, Cribbage: cribbage_commands}
 """Each kind of game has its own three commands, whose keyword-only parameters are its own keys."""
-WITHOUT_A_RUN: dict[type, str] = {Cribbage: "expert", ConnectFour: "connect4_pretrained"}
 
 
 @dataclass
 class Request:
     agent: str | None
     trust: list[str]
+    without_a_run: ClassVar = {Cribbage: "expert", ConnectFour: "connect4_pretrained"}
 
     @classmethod
     def of(cls, job: Job) -> Self:
@@ -42,7 +42,7 @@ class Request:
         game = build_game(part, self.trust) if part else None
         if self.agent is None:
             run = newest_run(OUTPUTS, job.choices.get("game"))
-            self.agent = str(run.folder) if run else WITHOUT_A_RUN.get(type(game))
+            self.agent = str(run.folder) if run else self.without_a_run.get(type(game))
             if self.agent is None:
                 train = next_command("train", *([f"game={job.choices['game']}"] if part else []))
                 raise UserError(
