@@ -8,5 +8,6 @@ Count = Annotated[int, Field(ge=1, le=10**12)]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Probability = Annotated[float, Field(ge=0, le=1)]
 NonNegative = Annotated[float, Field(ge=0)]
-Simulations = Annotated[int, Field(ge=0, le=20_000)]
+MAX_SIMULATIONS = 20_000  # A tree numbers its nodes in 16 bits.
+Simulations = Annotated[int, Field(ge=0, le=MAX_SIMULATIONS)]
 BatchSize = Annotated[int, Field(ge=1, le=1_000_000)]

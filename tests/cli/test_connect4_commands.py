@@ -73,7 +73,9 @@ def test_a_person_can_play_a_whole_game(cli):
     [
         ("train game=connect4 model=matchbox", "a box for each position"),
         ("play game=connect4 agent=random simulations=5", "does not search"),
-        ("play game=tictactoe agent=connect4_pretrained", "plays ConnectFour, not TicTacToe"),
+        ("play game=tictactoe agent=connect4_pretrained", "there is no agent"),
+        ("train model=policy_value_net optimizer=lbfgs", "needs a fixed data set"),
+        ("train game=connect4 evaluator.path=missing", "cannot use missing"),
         ("evaluate agent=connect4_pretrained positions=missing", "cannot use missing"),
         ("rebuild what=connect4_pretrained", "give agent=RUN"),
     ],

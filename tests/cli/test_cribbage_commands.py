@@ -138,7 +138,7 @@ def test_a_users_policy_plays_and_an_illegal_card_gets_one_line(cli, refusal, tm
         ("analyze hand=5h7d9sKc cut=2c played=Kc2c", "2c is given twice"),
         ("analyze hand=5h5d6sJcQcKd score=121", "less than 121"),
         ("analyze position=x........", "position means nothing in Cribbage"),
-        ("evaluate agent=perfect", "name a run's folder, expert, expert_vs_greedy, greedy"),
+        ("evaluate agent=perfect", "name a run's folder, random, greedy"),
         ("evaluate agent=greedy games=2", "games=4 or more"),
     ],
 )

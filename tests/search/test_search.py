@@ -1,6 +1,7 @@
 import pytest
 import torch
 
+import smallwits
 from smallwits.agents.minimax import MinimaxAgent
 from smallwits.cli.train import learner_for
 from smallwits.games import ConnectFour
@@ -66,3 +67,12 @@ def test_minimax_sees_as_far_as_its_depth():
     lost = [MinimaxAgent(game, depth).scores(game.parse("445"))[0] < -1e5 for depth in (3, 4)]
     assert not lost[0].any()
     assert lost[1].tolist() == [True, True, False, True, True, False, True]
+
+
+def test_moves_that_were_never_tried_have_no_value():
+    agent = learner_for("model=policy_value_net", "player.simulations=5").agent()
+    analysis = smallwits.analyze(agent, "xx./oo./...")
+    assert [(move.move, move.score) for move in analysis.moves if move.score >= -1] == [(2, 1)]
+    assert analysis.picture().width > 0
+    with pytest.raises(ValueError, match="from 0 to 20,000"):
+        agent.with_simulations(40_000)

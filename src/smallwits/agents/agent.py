@@ -30,6 +30,10 @@ class Agent(ABC):
         """[batch, moves]: True for the likeliest move and any that tie with it."""
         return is_greatest(self.policy(state), self.game.legal_moves(state))
 
+    def opinion(self, state: State) -> tuple[Tensor, Tensor]:
+        """`scores` and `best_moves`, which an agent that thinks long can give in one go."""
+        return self.scores(state), self.best_moves(state)
+
     def draw_moves(self, state: State, generator: torch.Generator) -> Tensor:
         """[batch]: one move per position, drawn from the policy."""
         return torch.multinomial(self.policy(state), 1, generator=generator)[:, 0]

@@ -7,8 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from smallwits.agents.agent import Agent, in_proportion, is_greatest
-from smallwits.bounds import Simulations
+from smallwits.bounds import MAX_SIMULATIONS, Simulations
 from smallwits.encodings import Encoding
+from smallwits.errors import UserError
 from smallwits.games import Game, State
 from smallwits.models.heads import Head
 from smallwits.search import Findings, search
@@ -16,7 +17,7 @@ from smallwits.search import Findings, search
 
 @dataclass
 class SearchAgent(Agent):
-    """With no simulations it plays the network's likeliest move."""
+    """With no simulations it plays the network's likeliest move. An untried move scores NaN."""
 
     network: nn.Module
     game: Game
@@ -25,6 +26,8 @@ class SearchAgent(Agent):
     device: str = "cpu"
 
     def __post_init__(self) -> None:
+        if not 0 <= self.simulations <= MAX_SIMULATIONS:
+            raise UserError(f"simulations={self.simulations} is not from 0 to {MAX_SIMULATIONS:,}")
         self.score_name = "value" if self.simulations else "probability"
         self.best_name = (
             f"its best move after {self.simulations:,} simulations"
@@ -45,11 +48,17 @@ class SearchAgent(Agent):
         return search(self.game, self.judge, state.to(self.device), self.simulations)
 
     def scores(self, state: State) -> Tensor:
-        if self.simulations:
-            return self.search(state).values.to(state.device)
-        logits = self.judge(state.to(self.device))[0].to(state.device)
-        return logits.where(self.game.legal_moves(state), -torch.inf).softmax(1)
+        return self.opinion(state)[0]
 
     def policy(self, state: State) -> Tensor:
-        merits = self.search(state).merits if self.simulations else self.scores(state)
-        return in_proportion(is_greatest(merits.to(state.device), self.game.legal_moves(state)))
+        return in_proportion(self.opinion(state)[1])
+
+    def opinion(self, state: State) -> tuple[Tensor, Tensor]:
+        legal = self.game.legal_moves(state)
+        if self.simulations:
+            found = self.search(state)
+            scores = found.values.where(found.proven | (found.visits > 0), torch.nan)
+            return scores.to(state.device), is_greatest(found.merits.to(state.device), legal)
+        logits = self.judge(state.to(self.device))[0].to(state.device)
+        chances = logits.where(legal, -torch.inf).softmax(1)
+        return chances, is_greatest(chances, legal)

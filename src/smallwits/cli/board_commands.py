@@ -6,7 +6,6 @@ from smallwits.cli.board_game import TerminalGame
 from smallwits.errors import UserError
 from smallwits.evaluation import Auditor, PositionAuditor, Report, analysis
 from smallwits.evaluation.match import play_match
-from smallwits.evaluation.position_audit import is_large
 from smallwits.games.game import SEATS
 
 VARIED_OPENING = 4
@@ -25,7 +24,7 @@ def evaluate(
     positions: str | None = None,
     opening_moves: int | None = None,
 ) -> Report:
-    agent, large = _adjusted(agent, simulations, best_move), is_large(agent.game)
+    agent, large = _adjusted(agent, simulations, best_move), agent.game.large
     opening_moves = VARIED_OPENING * large if opening_moves is None else opening_moves
     title = f"{agent.play_name} against {name}, which plays {opponent.play_name}"
     title += f", after {opening_moves} random moves" * bool(opening_moves)
@@ -55,4 +54,4 @@ def _adjusted(agent: Agent, simulations: int | None, best_move: bool = False) ->
         if not isinstance(agent, SearchAgent):
             raise UserError("this agent does not search; leave simulations out")
         agent = agent.with_simulations(simulations)
-    return BestMoves(agent) if best_move else agent
+    return BestMoves(agent) if best_move and agent.drawn_name else agent

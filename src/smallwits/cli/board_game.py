@@ -61,13 +61,13 @@ class TerminalGame:
         return [str(move) for move in moves.tolist()]
 
     def _hint(self) -> str:
-        moves = sorted(analyze(self.agent, self.state).moves)
+        ranked = sorted(analyze(self.agent, self.state).moves, key=lambda move: not move.best)
         for verdict in ("win at once", "win", UNSOLVED, "draw", "loss"):
-            if choices := [str(move.move) for move in moves if move.verdict == verdict]:
+            if choices := [str(move.move) for move in sorted(ranked) if move.verdict == verdict]:
                 break
         if verdict == UNSOLVED:
-            own = one_of(str(move.move) for move in moves if move.best)
-            return f"Hint: the agent would play {own}. The solver cannot tell this early."
+            own = next(move for move in ranked if move.verdict == UNSOLVED).move
+            return f"Hint: the solver cannot tell this early, but the agent likes {own}."
         return f"Hint: play {one_of(choices)}. With perfect play it is a {verdict.split()[0]}."
 
     def _board_and_moves(self) -> str:

@@ -39,7 +39,9 @@ def analyze(
     opponent_score: int = 0,
 ) -> str:
     count = len(parse_cards(hand))
-    if count != (6 if cut is None else 4) or (played is not None and cut is None):
+    if played is not None and cut is None:
+        raise UserError("played= needs the cut; add it, as in cut=2c")
+    if count != (6 if cut is None else 4):
         raise UserError(
             f"the hand has {count} cards; give six to rank the throws, as in hand=5h5d6sJcQcKd,"
             " or four and a cut= to score them, with played= to rank the next card"

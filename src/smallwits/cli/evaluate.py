@@ -11,7 +11,6 @@ from smallwits.cli.config import Job
 from smallwits.cli.hints import short_path
 from smallwits.cli.request import Request
 from smallwits.cribbage import Cribbage
-from smallwits.evaluation.position_audit import is_large
 from smallwits.training.loading import family_of
 from smallwits.training.run import Run
 
@@ -37,7 +36,7 @@ def job(job: Job) -> None:
     name = request.opponent or family_of(agent.game).baseline
     opponent = request.load_named(name, agent.game)
     evaluate = request.command("evaluate", agent, "best_move", *BOARD_KEYS)
-    games = request.games or (FEW_GAMES if is_large(agent.game) else USUAL_GAMES)
+    games = request.games or (FEW_GAMES if getattr(agent.game, "large", False) else USUAL_GAMES)
     run = Run(Path(short_path(job.folder)))
     facts = {
         "game": type(agent.game).__name__,
@@ -48,7 +47,8 @@ def job(job: Job) -> None:
         "seed": request.seed,
         "device": "cpu",
     } | {key: value for key in BOARD_KEYS if (value := getattr(request, key)) is not None}
-    if job.in_sweep and run.result_path.exists() and facts.items() <= run.result.items():
+    stored = run.result if job.in_sweep and run.result_path.exists() else {}
+    if all(stored.get(key) == facts.get(key) for key in (*facts, *BOARD_KEYS)):
         print(f"Already finished: {run.folder}")
         return
     run.check_unused()

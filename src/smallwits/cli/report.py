@@ -19,7 +19,7 @@ from smallwits.reporting.plots import plot_curves, plot_finals
 from smallwits.reporting.summary import chosen_metrics, group_runs
 from smallwits.training.settings import checked
 
-USUAL_CURVES = ("cv/exact_match", "audit/mistakes", "probe/net", "train/loss")
+USUAL_CURVES = ("cv/exact_match", "audit/mistakes", "positions/alone", "probe/net", "train/loss")
 
 
 @dataclass

@@ -8,7 +8,7 @@ from smallwits.cribbage.engine import GOAL, Seen
 from smallwits.cribbage.pile import CARD_BITS, CARD_MASK, LIMIT, lay, peg_points, playable
 from smallwits.cribbage.sights import Sights, seen_at
 
-RANK, BEFORE, HELD, SHOWN, UNSEEN, REPLY, ANSWER, TOTAL = range(0, 8 * 13, 13)
+RANK, BEFORE, HELD, SHOWN, KNOWN, REPLY, ANSWER, TOTAL = range(0, 8 * 13, 13)
 """Where each block starts. The first seven go by rank."""
 THEY_HOLD = TOTAL + LIMIT + 1
 POINTS, DEALER, ALONE, WIDTH = range(THEY_HOLD + 5, THEY_HOLD + 9)
@@ -63,7 +63,7 @@ def _describe(seen: Seen, card: int, out: NDArray[np.float32]) -> None:
     for rank in range(13):
         out[HELD + rank] = size(of_rank(hand, rank))
         out[SHOWN + rank] = size(of_rank(seen.opponent_played, rank))
-        out[UNSEEN + rank] = -SCALE * size(of_rank(known, rank))
+        out[KNOWN + rank] = -SCALE * size(of_rank(known, rank))
         if not playable(1 << 4 * rank, pile.total):
             out[REPLY + rank] = CANNOT
             continue

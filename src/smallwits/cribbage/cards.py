@@ -117,5 +117,10 @@ def of_rank(cards: Cards, rank: int) -> Cards:
 
 
 @kernel
+def of_suit(cards: Cards, suit: int) -> Cards:
+    return cards & (0x1111111111111 << suit)
+
+
+@kernel
 def four(cards: Cards) -> Four:
     return nth(cards, 0), nth(cards, 1), nth(cards, 2), nth(cards, 3)

@@ -6,7 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from smallwits.cribbage.cards import DECK, NO_CARD, Cards, kernel, lowest, nth, rank_of, rest, size
+from smallwits.cribbage.cards import (
+    DECK,
+    NO_CARD,
+    Cards,
+    kernel,
+    lowest,
+    nth,
+    of_suit,
+    rank_of,
+    rest,
+    size,
+)
 from smallwits.cribbage.engine import GOAL, Seen
 from smallwits.cribbage.show import (
     NO_CUT,
@@ -48,6 +59,12 @@ def thrown_points() -> NDArray[np.float64]:
 
 
 @kernel
+def kept_by(hand: Cards, throw: int) -> Cards:
+    low, high = THROWS[throw]
+    return hand & ~(1 << nth(hand, low) | 1 << nth(hand, high))
+
+
+@kernel
 def mean_over_cuts(kept: Cards, dealt: Cards) -> float:
     """The hand's mean worth over the 46 cards that may be cut."""
     ranks = rank_set(kept)
@@ -55,7 +72,7 @@ def mean_over_cuts(kept: Cards, dealt: Cards) -> float:
     for suit in range(4):
         flush, nobs = suit_points(kept, suit, False)
         if flush or nobs:
-            total += (flush + nobs) * (13 - size(dealt & 0x1111111111111 << suit))
+            total += (flush + nobs) * (13 - size(of_suit(dealt, suit)))
     while dealt:
         total, dealt = total - BY_CUT_RANK[ranks, rank_of(lowest(dealt))], rest(dealt)
     return total / (DECK - 6)
@@ -67,9 +84,9 @@ def choose_keep(rule: KeepRule, seen: Seen) -> Cards:
     dealer = int(seen.dealer)
     factor = rule.endgame_factor if seen.score >= rule.endgame_from else 1.0
     best = NOTHING_YET
-    for low, high in THROWS:
-        first, second = nth(seen.hand, low), nth(seen.hand, high)
-        kept = seen.hand & ~(1 << first | 1 << second)
+    for throw in range(len(THROWS)):
+        kept = kept_by(seen.hand, throw)
+        first, second = nth(seen.hand ^ kept, 0), nth(seen.hand ^ kept, 1)
         value = (2 * dealer - 1) * rule.crib[dealer, rank_of(first), rank_of(second)]
         value += factor * rule.pegging[dealer, rank_set(kept)]
         if rule.hand == WITHOUT_CUT:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from smallwits.cribbage.cards import JACK, NO_CARD, Cards, four, kernel, rank_of, suit_of
+from smallwits.cribbage.cards import JACK, NO_CARD, Cards, four, kernel, of_suit, rank_of, suit_of
 
 RANK_SETS = np.array(list(combinations_with_replacement(range(13), 4)))
 """The 1,820 ways to hold four ranks, each in rising order."""
@@ -54,7 +54,7 @@ def suit_points(cards: Cards, suit: int, crib: bool) -> tuple[int, int]:
     """The flush and nobs, given the suit of the cut, or NO_CARD."""
     flush = 0
     for held in range(4):
-        if not cards & ~(0x1111111111111 << held):
+        if cards == of_suit(cards, held):
             flush = 5 if held == suit else 0 if crib else 4
     return flush, 0 if suit == NO_CARD else cards >> (4 * JACK + suit) & 1
 

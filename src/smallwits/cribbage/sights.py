@@ -12,6 +12,8 @@ from smallwits.cribbage.pile import Pile
 Sights: TypeAlias = NDArray[np.int64]
 Choices: TypeAlias = NDArray[np.int64]
 WIDTH = len(Seen._fields) + 1
+HAND, SCORES = 0, slice(5, 7)
+"""Columns, as `store` fills them."""
 
 
 class Player(Protocol):
@@ -31,13 +33,13 @@ def sights_of(*seen: Seen) -> Sights:
 
 def without_scores(sights: Sights) -> Sights:
     level = sights.copy()
-    level[:, 5:7] = 0
+    level[:, SCORES] = 0
     return level
 
 
 def cards_at(sights: Sights, places: Choices) -> Choices:
     """The card at each place of the hand, which is in rising order."""
-    return np.array([nth(hand, place) for hand, place in zip(sights[:, 0], places, strict=True)])
+    return np.array([nth(hand, place) for hand, place in zip(sights[:, HAND], places, strict=True)])
 
 
 @kernel

@@ -1,6 +1,7 @@
 """What an agent thinks of each move in one position, beside the solver's verdict."""
 
 from dataclasses import dataclass
+from math import inf, isnan
 from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
@@ -29,7 +30,7 @@ class Move(NamedTuple):
 
 @dataclass(frozen=True)
 class Analysis:
-    """It prints as a table, and a notebook draws it as a board."""
+    """It prints as a table, and a notebook draws it as a box per move."""
 
     agent: Agent
     state: State
@@ -66,9 +67,12 @@ class Analysis:
             at = (square % columns + 0.5) * CELL, (square // columns + down) * CELL
             draw.text(at, text, "black", ImageFont.load_default(size), anchor="mm")
 
-        low, high = self.moves[-1].score, self.moves[0].score
+        scores = [move.score for move in self.moves if not isnan(move.score)] or [0]
+        low, high = scores[-1], scores[0]
         for move in self.moves:
-            depth = (move.score - low) / (high - low) if 0 < high - low < float("inf") else 0
+            depth = (
+                (move.score - low) / (high - low) if low < move.score and high - low < inf else 0
+            )
             square = move.move - game.first_label
             left, top = square % columns * CELL, square // columns * CELL
             fill = tuple(round(a + (b - a) * depth) for a, b in zip(PALE, DEEP, strict=True))
@@ -97,7 +101,7 @@ def analyze(agent: Agent, position: str | State | None = None) -> Analysis:
         position = game.parse_unfinished(position)
     state = game.initial(1, "cpu") if position is None else position.reshape(1, -1)
     values, ends = move_values(game, state), game.finished(game.successors(state)[0])
-    scores, best = agent.scores(state)[0].detach().double().nan_to_num(), agent.best_moves(state)[0]
+    scores, best = (part[0].detach() for part in agent.opinion(state))
     moves = [
         Move(
             move=game.first_label + move,
@@ -109,8 +113,12 @@ def analyze(agent: Agent, position: str | State | None = None) -> Analysis:
         )
         for move in game.legal_moves(state)[0].nonzero()[:, 0].tolist()
     ]
-    return Analysis(agent, state, sorted(moves, key=lambda move: -move.score))
+    return Analysis(
+        agent, state, sorted(moves, key=lambda move: inf if isnan(move.score) else -move.score)
+    )
 
 
 def show_score(score: float) -> str:
+    if isnan(score):
+        return "-"
     return f"{score:,.0f}" if score.is_integer() else f"{score:.3f}"

@@ -1,7 +1,6 @@
 """The audit of a game too large to walk: mistakes in a set of solved positions."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 
 from torch import Tensor
@@ -17,7 +16,7 @@ from smallwits.games import ConnectFour, Game
 
 SHIPPED: dict[type, Path] = {ConnectFour: shipped.CONNECT4_POSITIONS}
 STAGES = ("opening", "middle", "end")
-"""By how many thirds of the longest game's moves have been made."""
+"""By thirds of the longest game, taking each occupied cell for a move made."""
 
 
 class PositionAuditor(Evaluator[Agent]):
@@ -26,19 +25,16 @@ class PositionAuditor(Evaluator[Agent]):
     def __init__(
         self, game: Game, path: str | None = None, probe_simulations: Simulations = 64
     ) -> None:
-        if path is None and not is_large(game):
+        file = Path(path).expanduser() if path else SHIPPED.get(type(game))
+        if file is None:
             raise UserError(
-                f"no positions ship for {type(game).__name__}; give your own in evaluator.path"
+                f"no solved positions ship for {type(game).__name__};"
+                " give a file in evaluator.path, or to evaluate in positions="
             )
-        self.game = game
-        self.path = Path(path).expanduser() if path else SHIPPED[type(game)]
+        self.game, self.solved = game, read_positions(file, game)
         self.title = f"the positions of {path}" if path else "the shipped positions"
         self.probe_simulations = probe_simulations
         self.headline = ("positions/alone", f"positions/search_{probe_simulations}")
-
-    @cached_property
-    def solved(self) -> Solved:
-        return read_positions(self.path, self.game)  # Not before: a run must open without it.
 
     def measure(self, agent: Agent) -> Metrics:
         if isinstance(agent, SearchAgent):
@@ -62,11 +58,6 @@ class PositionAuditor(Evaluator[Agent]):
         yield "all", mistaken
         for third in thirds.unique().tolist():
             yield STAGES[third], mistaken[thirds == third]
-
-
-def is_large(game: object) -> bool:
-    """Whether it is audited on shipped positions, and not whole."""
-    return type(game) in SHIPPED
 
 
 def mistakes(agent: Agent, solved: Solved) -> Tensor:

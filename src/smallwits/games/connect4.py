@@ -28,6 +28,7 @@ class ConnectFour(Game):
     num_moves = COLUMNS
     max_length = COLUMNS * ROWS
     first_label = 1
+    large = True
 
     def initial(self, batch: int, device: torch.device | str) -> State:
         return torch.zeros(batch, 3, dtype=torch.long, device=device)

@@ -59,6 +59,8 @@ class Game(Rules):
 
     first_label = 0
     """What people call move 0. The others follow on."""
+    large = False
+    """True if its positions do not fit in a table, so that it cannot be audited whole."""
 
     @abstractmethod
     def cells(self, state: State) -> Tensor:

@@ -113,7 +113,7 @@ def state_graph(game: Game) -> StateGraph:
         known = len(node_of)
         after = game.successors(frontier).flatten(0, 1)
         found = [node_of.setdefault(key, len(node_of)) for key in _keys(after)]
-        if len(node_of) > MAX_POSITIONS:
+        if game.large or len(node_of) > MAX_POSITIONS:
             raise GameTooLargeError(
                 f"{type(game).__name__} has over {MAX_POSITIONS:,} positions,"
                 " too many for a table of them all; choose a smaller game"

@@ -2,6 +2,7 @@
 
 from functools import cache, singledispatch
 
+import torch
 from torch import Tensor
 
 from smallwits.games.connect4 import ConnectFour
@@ -17,6 +18,8 @@ EFFORT = 2_000_000
 @singledispatch
 def move_values(game: Game, state: State) -> Tensor:
     """[moves] for the mover: +1 win, 0 draw, -1 loss, -inf if illegal, NaN if out of reach."""
+    if game.large:
+        return torch.where(game.legal_moves(state)[0], torch.nan, -torch.inf)
     graph = state_graph(game)
     return solve(graph).move_values[graph.nodes(state)[0]]
 

@@ -19,7 +19,7 @@ from smallwits.learners.replay import Replay
 from smallwits.learners.search_games import play_games
 from smallwits.learners.tally import Tally
 from smallwits.models.heads import Head
-from smallwits.models.updates import NetworkFactory, OptimizerFactory, Updater
+from smallwits.models.updates import NetworkFactory, OptimizerFactory, Updater, stepwise
 from smallwits.seeds import seeded_generator
 
 REPLAYED_SHARE = 0.4
@@ -50,9 +50,8 @@ class AlphaZero(Learner[Agent]):
         device: str = "cpu",
     ) -> None:
         network = model(encoding.width, game.num_moves + 1).to(device)
-        self.updater = Updater(
-            network, optimizer(network.parameters()), Head.POLICY_AND_VALUE, batch_size, True
-        )
+        descent = stepwise(optimizer(network.parameters()))
+        self.updater = Updater(network, descent, Head.POLICY_AND_VALUE, batch_size, compiled=True)
         self.player = player(deepcopy(network))
         self.game, self.encoding = game, encoding
         self.simulations = simulations

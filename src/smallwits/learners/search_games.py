@@ -12,7 +12,7 @@ from smallwits.search import Findings
 
 PRIOR_KEPT = 0.5
 """The power of the prior in the policy target. At 1, repeated steps would make it overconfident."""
-VALUE_WEIGHT = 5.0
+LOGITS_PER_VALUE = 5.0
 """Logits that the policy target gains per unit of a move's value."""
 DETOUR = 0.25
 """After a move so much worse than the best, the rest of the game says nothing of the position."""
@@ -41,9 +41,8 @@ def play_games(
         policies, best = improved_policy(found), found.merits.argmax(1, keepdim=True)
         moves = torch.multinomial(policies, 1, generator=generator)
         values, played = (found.values.gather(1, move)[:, 0] for move in (best, moves))
-        followed = (1 - (values - played) / DETOUR).clamp(0, 1) * ~found.proven.gather(1, best)[
-            :, 0
-        ]
+        unproven = ~found.proven.gather(1, best)[:, 0]
+        followed = (1 - (values - played) / DETOUR).clamp(0, 1) * unproven
         turns.append(Turn(games, before, policies, values * game.player(before), followed))
         state[games] = game.step(before, moves[:, 0])
     outcomes = game.outcome(state)
@@ -52,7 +51,7 @@ def play_games(
 
 def improved_policy(found: Findings) -> Tensor:
     """From the moves' values, as Danihelka et al. (2022) do: a few visits say too little."""
-    logits = PRIOR_KEPT * (found.priors + 1e-6).log() + VALUE_WEIGHT * found.values
+    logits = PRIOR_KEPT * (found.priors + 1e-6).log() + LOGITS_PER_VALUE * found.values
     return logits.where(found.candidates, -torch.inf).softmax(1)
 
 

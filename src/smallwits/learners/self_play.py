@@ -5,20 +5,18 @@ from typing import Annotated, Any, Literal, NamedTuple
 import torch
 from pydantic import Field
 from torch import Tensor
-from torch.optim import LBFGS
 
 from smallwits.agents import Agent
 from smallwits.agents.afterstate import AfterstateAgent
 from smallwits.bounds import BatchSize, Probability
 from smallwits.encodings import Encoding
-from smallwits.errors import UserError
 from smallwits.evaluation.evaluator import Metrics, Report
 from smallwits.games import Game
 from smallwits.learners.learner import Learner
 from smallwits.learners.rollout import Games, play_games
 from smallwits.learners.tally import Tally
 from smallwits.models.heads import Head
-from smallwits.models.updates import NetworkFactory, OptimizerFactory, Updater
+from smallwits.models.updates import NetworkFactory, OptimizerFactory, Updater, stepwise
 from smallwits.seeds import seeded_generator
 
 
@@ -59,12 +57,7 @@ class SelfPlay(Learner[Agent]):
         compiled: bool = True,
     ) -> None:
         network = model(encoding.width, 1).to(device)
-        descent = optimizer(network.parameters())
-        if isinstance(descent, LBFGS):
-            raise UserError(
-                "optimizer=lbfgs needs a fixed data set; choose optimizer=amsgrad, adam or sgd,"
-                " or learner=supervised"
-            )
+        descent = stepwise(optimizer(network.parameters()))
         self.updater = Updater(network, descent, Head.VALUE, batch_size, compiled)
         self.player = AfterstateAgent(
             game, encoding, network, finished_by_rules, torch.device(device)

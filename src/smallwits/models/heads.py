@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 SURE = 1 - 1e-6
-VALUE_WEIGHT = 2.0
+VALUE_LOSS_WEIGHT = 2.0
 
 
 class Head(IntEnum):
@@ -46,5 +46,5 @@ class Head(IntEnum):
             return log_loss(raw, targets).sum(1)
         if self is Head.POLICY_AND_VALUE:
             policy = functional.cross_entropy(raw[:, :-1], targets[:, :-1], reduction="none")
-            return policy + VALUE_WEIGHT * log_loss(2 * raw[:, -1], (1 + targets[:, -1]) / 2)
+            return policy + VALUE_LOSS_WEIGHT * log_loss(2 * raw[:, -1], (1 + targets[:, -1]) / 2)
         return (self.predict(raw) - targets).square().sum(1) / 2

@@ -12,7 +12,7 @@ class ResidualMLP(nn.Module):
         inputs: int,
         outputs: int,
         width: Annotated[int, Field(ge=1, le=1024)],
-        blocks: Annotated[int, Field(ge=0, le=20)],
+        blocks: Annotated[int, Field(ge=0, le=8)],
     ) -> None:
         super().__init__()
         self.first = nn.Linear(inputs, width)

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor, nn
-from torch.optim import Optimizer
+from torch.optim import LBFGS, Optimizer
 
 from smallwits.errors import UserError
 from smallwits.models.compiled import CompiledUpdates, obstacle
@@ -15,6 +15,16 @@ NetworkFactory: TypeAlias = Callable[..., nn.Module]
 """Called with the number of inputs and of outputs."""
 OptimizerFactory: TypeAlias = Callable[..., Optimizer]
 """Called with the network's parameters."""
+
+
+def stepwise(optimizer: Optimizer) -> Optimizer:
+    """For a learner whose rows keep changing."""
+    if isinstance(optimizer, LBFGS):
+        raise UserError(
+            "optimizer=lbfgs needs a fixed data set; choose optimizer=amsgrad, adam or sgd,"
+            " or learner=supervised"
+        )
+    return optimizer
 
 
 class Updater:

@@ -15,6 +15,8 @@ USUAL_METRICS = (
     "audit/unbeatable",
     "audit/mistakes",
     "audit/missed_wins",
+    "positions/alone",
+    "positions/search_600",
     "cv/exact_match",
     "match/net",
     "match/win_rate",

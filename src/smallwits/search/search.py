@@ -15,6 +15,10 @@ Judge: TypeAlias = Callable[[State], tuple[Tensor, Tensor]]
 
 MOVES_AT_ONCE = 10_000_000
 """Over all nodes of all trees, at 16 bytes each. A larger batch is searched in parts."""
+WELL_TRIED = 3
+"""A value is trusted if its move has at least the most visits over this."""
+VISITS_BONUS = 0.1
+"""What all of the visits would add to a move's value."""
 
 
 class Findings(NamedTuple):
@@ -38,17 +42,12 @@ class Findings(NamedTuple):
 
     @property
     def merits(self) -> Tensor:
-        """Greatest for the move to play: the candidate with the most visits.
-
-        Visits that a sure draw or a refuted rival has drawn away must not decide, so a move has
-        to be about as valuable as the best well-tried one to count.
-        """
+        """Greatest for the move to play: the best candidate whose value is well founded."""
         visits = self.visits.where(self.candidates, -1)
-        tried = visits >= visits.amax(1, keepdim=True) / 3
-        trusted = self.candidates & (tried | (self.proofs == 0))
-        return (self.values + 0.1 * visits / self.visits.sum(1, keepdim=True).clamp(min=1)).where(
-            trusted, -torch.inf
-        )
+        well_tried = visits >= visits.amax(1, keepdim=True) / WELL_TRIED
+        bonus = VISITS_BONUS * visits / self.visits.sum(1, keepdim=True).clamp(min=1)
+        founded = self.candidates & (well_tried | (self.proofs == 0))
+        return (self.values + bonus).where(founded, -torch.inf)
 
 
 @torch.inference_mode()

@@ -57,7 +57,12 @@ class MisfitError(UserError):
 @dataclass(frozen=True)
 class Assembly:
     learner: Learner[Any]
-    evaluator: Evaluator[Any]
+    build_evaluator: Callable[[], Evaluator[Any]]
+
+    @property
+    def evaluator(self) -> Evaluator[Any]:
+        """Built when asked for: a run must open without the files that its evaluator reads."""
+        return self.build_evaluator()
 
 
 def assemble(recipe: Recipe, trust: Collection[str] = ()) -> Assembly:
@@ -75,7 +80,7 @@ def assemble(recipe: Recipe, trust: Collection[str] = ()) -> Assembly:
             built[group] = _build(group, classes[group], recipe.parts()[group], get)
         return built.get(group)
 
-    return Assembly(get("learner"), get("evaluator"))
+    return Assembly(get("learner"), partial(get, "evaluator"))
 
 
 def without_unused(recipe: Recipe, keep: Collection[str]) -> Recipe:

@@ -14,7 +14,6 @@ from smallwits.agents import builtin
 from smallwits.cribbage import Cribbage, Policy
 from smallwits.cribbage import builtin as cribbage_builtin
 from smallwits.errors import UserError, one_of
-from smallwits.evaluation.position_audit import is_large
 from smallwits.games import ConnectFour, Game, TicTacToe
 from smallwits.run_files import CHECKPOINT
 from smallwits.training.assembly import locate
@@ -31,23 +30,19 @@ class Family(NamedTuple):
     """The opponent, unless another is named."""
 
 
+CONNECT4_AGENTS = {name: builtin.BUILT_IN[name] for name in ("random", "minimax")} | {
+    "connect4_pretrained": lambda game: load_agent(shipped.CONNECT4_PRETRAINED, game)
+}
 FAMILIES = (
     Family(Game, TicTacToe(), builtin.BUILT_IN, "random"),
+    Family(ConnectFour, ConnectFour(), CONNECT4_AGENTS, "random"),
     Family(Cribbage, Policy.game, cribbage_builtin.BUILT_IN, "greedy"),
 )
-SHIPPED_RUNS = {"connect4_pretrained": shipped.CONNECT4_PRETRAINED}
 
 
 def family_of(game: Any) -> Family:
-    return next(family for family in FAMILIES if isinstance(game, family.kind))
-
-
-def built_in_names(game: Any) -> list[str]:
-    """Those that can play the game. A perfect player needs a table of every position."""
-    names = [*family_of(game).built_in]
-    if is_large(game):
-        return [name for name in names if name != "perfect"] + [*SHIPPED_RUNS]
-    return names
+    """The narrowest."""
+    return next(family for family in reversed(FAMILIES) if isinstance(game, family.kind))
 
 
 def load_agent(
@@ -63,19 +58,17 @@ def load_agent(
     for family in families:
         if isinstance(agent, str) and agent in family.built_in:
             return family.built_in[agent](game or family.usual_game)
-    path = SHIPPED_RUNS.get(agent, agent) if isinstance(agent, str) else agent
     if own_policy_module(str(agent)):
         cls = locate("policy", {"_target_": str(agent).replace(":", ".")}, trust)
         try:
             loaded = cls()
         except TypeError as error:
             raise UserError(f"{agent} needs keep and peg, and no arguments: {error}") from error
-    elif Path(str(path)).expanduser().exists():
+    elif Path(str(agent)).expanduser().exists():
         with torch.random.fork_rng(devices=[]):  # Building a learner seeds it.
-            loaded = Run.at(path).learner(trust).agent()
+            loaded = Run.at(agent).learner(trust).agent()
     else:
-        games = [ConnectFour(), *(f.usual_game for f in FAMILIES)] if game is None else [game]
-        names = sorted({name for each in games for name in built_in_names(each)})
+        names = dict.fromkeys(name for family in families for name in family.built_in)
         raise UserError(f"there is no agent {agent}; name a run's folder, {one_of(names)}")
     if game is not None and _title(loaded.game) != _title(game):
         plays, wanted = _title(loaded.game), _title(game)

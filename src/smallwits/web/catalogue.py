@@ -12,7 +12,7 @@ from smallwits.cribbage import Policy
 from smallwits.errors import UserError
 from smallwits.games import ConnectFour, TicTacToe
 from smallwits.run_files import CHECKPOINT, CONFIG
-from smallwits.training.loading import built_in_names, load_agent
+from smallwits.training.loading import family_of, load_agent
 from smallwits.training.run import Run
 
 GAMES = {"tictactoe": TicTacToe(), "connect4": ConnectFour(), "cribbage": Policy.game}
@@ -28,7 +28,7 @@ class Catalogue:
     def listing(self) -> dict[str, list[dict[str, str]]]:
         """By game; runs come last, the newest first."""
         found = {
-            name: [_entry("built-in", agent) for agent in built_in_names(game)]
+            name: [_entry("built-in", agent) for agent in family_of(game).built_in]
             for name, game in GAMES.items()
         }
         found["tictactoe"][:0] = [
@@ -49,7 +49,7 @@ class Catalogue:
         kind, _, name = agent_id.partition(":")
         if kind == "untrained" and name in self.untrained and game == "tictactoe":
             return self.untrained[name]
-        if kind == "built-in" and name in built_in_names(GAMES[game]):
+        if kind == "built-in" and name in family_of(GAMES[game]).built_in:
             return _load(name, game, (), 0)
         if kind == "run" and (checkpoint := self.folder(name) / CHECKPOINT).is_file():
             return _load(checkpoint.parent, game, self.trust, _version(checkpoint))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from smallwits.cribbage.cards import NO_CARD, card_name, nth, show, size
 from smallwits.cribbage.engine import Seen
 from smallwits.cribbage.expert.book import shipped_book
-from smallwits.cribbage.expert.keeps import kept_by
 from smallwits.cribbage.expert.player import Expert
+from smallwits.cribbage.keep_rules import kept_by
 from smallwits.cribbage.pile import playable
 from smallwits.cribbage.session import Decision
 from smallwits.cribbage.sights import sights_of

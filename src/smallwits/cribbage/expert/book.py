@@ -14,6 +14,7 @@ from smallwits import shipped
 from smallwits.cribbage.engine import GOAL
 from smallwits.cribbage.expert import habits
 from smallwits.cribbage.expert.holdings import SETS
+from smallwits.errors import UserError
 
 FORMAT_VERSION = 1
 POINTS = 30
@@ -60,6 +61,8 @@ def new_book(opponent: str) -> Book:
 def shipped_book(opponent: str) -> Book:
     book = new_book(opponent)
     with np.load(shipped.cribbage_book(opponent)) as stored:
+        if stored["format_version"] != FORMAT_VERSION:
+            raise UserError("the expert's book is of another version; rebuild what=cribbage_books")
         for name, *_ in STORED:
             book[name] = stored[name]
     return completed(book)

@@ -9,14 +9,24 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from smallwits.cribbage.cards import DECK, JACK, Cards, kernel, nth, of_rank, rank_of, size, suit_of
+from smallwits.cribbage.cards import (
+    DECK,
+    JACK,
+    Cards,
+    kernel,
+    nth,
+    of_rank,
+    of_suit,
+    rank_of,
+    size,
+    suit_of,
+)
 from smallwits.cribbage.engine import GOAL, Seen
 from smallwits.cribbage.expert.book import POINTS, SCORES, Book
 from smallwits.cribbage.expert.holdings import MEMBERS, SETS, WITH, Weights, count_ways
-from smallwits.cribbage.keep_rules import BY_CUT_RANK, THROWS
+from smallwits.cribbage.keep_rules import BY_CUT_RANK, THROWS, kept_by
 from smallwits.cribbage.show import rank_set, suit_points
 
-CLUBS = 0x1111111111111
 RARE = 1e-5
 """Outcomes less likely than this are left out."""
 
@@ -34,12 +44,6 @@ Pad: TypeAlias = Any
 
 def new_pad() -> Pad:
     return np.zeros(1, PAD).view(np.recarray)[0]
-
-
-@kernel
-def kept_by(hand: Cards, throw: int) -> Cards:
-    low, high = THROWS[throw]
-    return hand & ~(1 << nth(hand, low) | 1 << nth(hand, high))
 
 
 @kernel
@@ -78,13 +82,14 @@ def crib_chances(thrown: Cards, dealt: Cards, pad: Pad) -> None:
         by_rank = BY_CUT_RANK[WITH[3, rank_of(second), WITH[2, rank_of(first), pair]]]
         for cut in range(13):
             left = pad.cuts[cut] - (low == cut) - (high == cut)
-            chances[np.uint8(by_rank[cut])] += weight * left
+            # Five of a rank have no chance, but would score past the end.
+            chances[min(np.uint8(by_rank[cut]), POINTS - 1)] += weight * left
         mass, jacks = mass + weight, jacks + weight * ((low == JACK) + (high == JACK))
     for points in range(POINTS):
         chances[points] /= mass * (DECK - 8)
     _perhaps_add(chances, 1, (size(of_rank(thrown, JACK)) + jacks / mass) / 4)
     if suit_of(first) == suit_of(second):
-        left = 13 - size(dealt & CLUBS << suit_of(first))
+        left = 13 - size(of_suit(dealt, suit_of(first)))
         _perhaps_add(chances, 5, left * (left - 1) * (left - 2) / (46 * 45 * 44))
 
 

@@ -7,9 +7,9 @@ from smallwits.cribbage.cards import Cards, kernel, lowest, of_rank, rank_of, si
 from smallwits.cribbage.engine import Seen
 from smallwits.cribbage.expert.book import HEELS, NO_LEAD, POINTS, REGRET_STEP, Book, for_points
 from smallwits.cribbage.expert.holdings import count_ways
-from smallwits.cribbage.expert.keeps import Pad, crib_chances, kept_by, new_pad, weigh_keeps
+from smallwits.cribbage.expert.keeps import Pad, crib_chances, new_pad, weigh_keeps
 from smallwits.cribbage.expert.search import Desk, new_desk, search_cards
-from smallwits.cribbage.keep_rules import THROWS
+from smallwits.cribbage.keep_rules import THROWS, kept_by
 from smallwits.cribbage.pile import playable
 from smallwits.cribbage.policy import BatchPolicy
 from smallwits.cribbage.show import rank_set

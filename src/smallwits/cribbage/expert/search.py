@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from smallwits.cribbage.cards import NO_CARD, Cards, kernel, lowest, of_rank, rank_of, rest, size
 from smallwits.cribbage.engine import GOAL, Seen
 from smallwits.cribbage.expert.book import Book
-from smallwits.cribbage.expert.habits import urge
+from smallwits.cribbage.expert.habits import MOST_POINTS, urge
 from smallwits.cribbage.expert.holdings import (
     SETS,
     WITH,
@@ -203,8 +203,9 @@ def _weigh_ranks(book: Book, desk: Desk, level: int, pile: Pile, alone: bool) ->
     for rank in range(13):
         after = lay(pile, 4 * rank)
         desk.urges[level, rank] = 0.0
-        if after.total <= LIMIT:
-            points = desk.points[level, rank] = peg_points(after)
+        # Only a fifth card of a rank would score more.
+        if after.total <= LIMIT and (points := peg_points(after)) <= MOST_POINTS:
+            desk.points[level, rank] = points
             desk.urges[level, rank] = urge(book.habits, pile, after, points, alone)
 
 

@@ -42,7 +42,8 @@ export class Board {
   }
 
   get #opponent() {
-    return { agent: this.agent, simulations: Number(this.find(".difficulty select").value) };
+    const { value } = this.find(".difficulty select");
+    return { agent: this.agent, simulations: value ? Number(value) : null };
   }
 
   get #thinking() {

@@ -1,14 +1,11 @@
-"""Position -> features."""
+"""Encodings for any Game."""
 
 from abc import ABC, abstractmethod
 
 import torch
 from torch import Tensor
 
-from smallwits.cribbage import Cribbage, card_features
-from smallwits.cribbage.show import RANK_COUNTS
-from smallwits.games import ConnectFour, Game, State
-from smallwits.games.connect4 import COLUMNS, ROWS
+from smallwits.games import Game, State
 
 
 class Encoding(ABC):
@@ -75,61 +72,3 @@ class Lines(OneHot):
         totals = held.sum(1)
         parts = [held, through >= 1, through >= 2, totals >= 1, totals >= 2, (through >= 2).any(1)]
         return torch.cat([super().features(cells), *(part.flatten(1) for part in parts)], dim=1)
-
-
-class Columns(Encoding):
-    """Connect Four: the stones, and the open lines through each empty cell, by how far they are.
-
-    The lowest empty cells of each column come again by their order, so that what is learned about
-    a move holds at every height.
-    """
-
-    LOWEST = 3
-
-    def __init__(self, game: ConnectFour, mover_view: bool = False, symmetry: bool = False) -> None:
-        super().__init__(game, mover_view, symmetry)
-        self.crosses = game.lines(torch.eye(ROWS * COLUMNS)).sum(2)
-        # With an X counting 1 and an O 5, these are the sums of lines that one player holds alone.
-        self.held_alone = torch.tensor([1.0, 2, 3, 5, 10, 15])[:, None]
-        self.enough = torch.tensor([6.0, 3, 1] * 2)[:, None]
-
-    def features(self, cells: Tensor) -> Tensor:
-        crosses, held_alone, enough = (
-            t.to(cells) for t in (self.crosses, self.held_alone, self.enough)
-        )
-        x, o = cells.clamp(min=0), -cells.clamp(max=0)
-        empty = 1 - x - o
-        held = (((x + 5 * o) @ crosses)[:, None] - held_alone).abs_().clamp_(max=1).neg_().add_(1)
-        through = (held @ crosses.T).div_(enough).clamp_(max=1).mul_(empty[:, None])
-
-        free = empty.view(-1, ROWS, COLUMNS).sum(1, keepdim=True).long()
-        rows = free - 1 - torch.arange(self.LOWEST, device=cells.device)[:, None]
-        places = (rows.clamp(min=0) * COLUMNS + torch.arange(COLUMNS, device=cells.device)).flatten(
-            1
-        )
-        exists = (rows >= 0).flatten(1).float()
-        lowest = through.gather(2, places[:, None].expand(-1, len(enough), -1)) * exists[:, None]
-        parts = x, o, through, lowest, exists, free & 1, cells.sum(1, keepdim=True)
-        return torch.cat([part.flatten(1).float() for part in parts], dim=1)
-
-
-class RankCounts:
-    """Four cribbage cards as 13 counts by rank, over 4; with `dealer`, a 14th says who deals."""
-
-    def __init__(self, game: Cribbage, dealer: bool = False) -> None:
-        self.dealer = dealer
-        self.width = 13 + dealer
-
-    def __call__(self, rank_sets: Tensor, dealer: Tensor) -> Tensor:
-        counts = (torch.from_numpy(RANK_COUNTS) / 4)[rank_sets]
-        return torch.cat([counts, dealer[:, None]], dim=1) if self.dealer else counts
-
-
-class CardFeatures:
-    """A cribbage pegging decision, as a row for each card that could be laid."""
-
-    width = card_features.WIDTH
-    __call__ = staticmethod(card_features.card_features)
-
-    def __init__(self, game: Cribbage) -> None:
-        self.game = game

@@ -1,0 +1,43 @@
+"""Connect Four's own encoding."""
+
+import torch
+from torch import Tensor
+
+from smallwits.encodings.boards import Encoding
+from smallwits.games.connect4 import COLUMNS, ROWS, ConnectFour
+
+NEXT_CELLS = 3
+O_WEIGHT = 5
+HELD_ALONE = (1, 2, 3, O_WEIGHT, 2 * O_WEIGHT, 3 * O_WEIGHT)
+"""With an X counting 1, the sums of the lines that one player holds alone."""
+ENOUGH = (6, 3, 1) * 2
+"""How many such lines through a cell make its feature 1."""
+
+
+class Columns(Encoding):
+    """The stones, and the open lines through each empty cell, by how far they have got.
+
+    The lowest empty cells of each column come again by their order, so that what is learned about
+    a move holds at every height.
+    """
+
+    def __init__(self, game: ConnectFour, mover_view: bool = False, symmetry: bool = False) -> None:
+        super().__init__(game, mover_view, symmetry)
+        self.crosses = game.lines(torch.eye(ROWS * COLUMNS)).sum(2)
+
+    def features(self, cells: Tensor) -> Tensor:
+        x, o = cells.clamp(min=0), -cells.clamp(max=0)
+        empty, crosses = 1 - x - o, self.crosses.to(cells)
+        # In place and in floats, since a search spends a fifth of its time here.
+        gaps = ((x + O_WEIGHT * o) @ crosses)[:, None] - cells.new_tensor(HELD_ALONE)[:, None]
+        held = gaps.abs_().clamp_(max=1).neg_().add_(1)
+        through = (held @ crosses.T).div_(cells.new_tensor(ENOUGH)[:, None])
+        through.clamp_(max=1).mul_(empty[:, None])
+
+        free = empty.view(-1, ROWS, COLUMNS).sum(1, keepdim=True).long()
+        rows = free - 1 - torch.arange(NEXT_CELLS, device=cells.device)[:, None]
+        places = rows.clamp(min=0) * COLUMNS + torch.arange(COLUMNS, device=cells.device)
+        exists = (rows >= 0).flatten(1).float()
+        upcoming = through.gather(2, places.flatten(1)[:, None].expand(-1, len(ENOUGH), -1))
+        parts = x, o, through, upcoming * exists[:, None], exists, free & 1, cells.sum(1)[:, None]
+        return torch.cat([part.flatten(1).float() for part in parts], dim=1)
