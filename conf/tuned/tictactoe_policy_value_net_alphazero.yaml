@@ -1,13 +1,14 @@
 # @package _global_
-games: 12000
+games: 6000
 audit_every: 2000
 model:
   width: 64
 learner:
   simulations: 16
-  opening_moves: 6
+  opening_moves: 5
+  horizon: 0
   parallel_games: 500
-  reuse: 16
+  reuse: 20
   batch_size: 256
 player:
-  simulations: 0  # A search alone solves this game, so only the network's own play says anything.
+  simulations: 16  # With hundreds the search would solve this game, whatever the network knew.

@@ -5,6 +5,7 @@ import smallwits
 from smallwits.evaluation import PositionAuditor
 from smallwits.evaluation.position_file import read_positions
 from smallwits.games import ConnectFour
+from smallwits.games.solver import solve
 
 GAME = ConnectFour()
 CLEAN = "112233 -3 -3 -3 18 -3 -3 -3\n444444 0 2 1 . 1 2 0\n"
@@ -49,8 +50,6 @@ def test_a_bad_file_is_refused_with_the_line_and_the_cause(tmp_path, text, cause
 def test_on_a_small_game_it_counts_the_mistakes_of_the_exact_audit(
     tmp_path, game, graph, short_run
 ):
-    from smallwits.games.solver import solve
-
     lines = []
     for node in (~graph.is_finished).nonzero()[::9, 0]:
         scores = (f"{v:.0f}" if v > -2 else "." for v in solve(graph).move_values[node])

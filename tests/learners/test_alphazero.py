@@ -8,7 +8,7 @@ from smallwits.learners.replay import Replay
 from smallwits.learners.search_games import play_games
 from smallwits.training.run import Run
 
-TINY = ["model=policy_value_net", "model.width=16", "learner.simulations=4", "learner.reuse=2"]
+TINY = ["model=policy_value_net", "model.width=16", "learner.simulations=4", "learner.reuse=2", "player.simulations=0"]
 
 
 def test_a_resumed_run_equals_a_straight_one_even_from_inside_a_round(tmp_path):
@@ -23,9 +23,8 @@ def test_a_resumed_run_equals_a_straight_one_even_from_inside_a_round(tmp_path):
 
 
 def test_it_learns_tictactoe_from_the_rules_alone():
-    learner = learner_for(
-        "model=policy_value_net", "learner.parallel_games=250", "learner.reuse=30"
-    )
+    quick = "learner.parallel_games=250", "learner.reuse=30", "learner.simulations=8"
+    learner = learner_for("model=policy_value_net", "player.simulations=0", *quick)
     before = smallwits.audit(learner.agent()).mistakes
     while learner.progress < 750:
         learner.step(1000)
@@ -33,8 +32,8 @@ def test_it_learns_tictactoe_from_the_rules_alone():
 
 
 def test_targets_of_solved_positions_are_exact(game, graph):
-    agent = learner_for(*TINY).agent().with_simulations(60)
-    starts = graph.states[(graph.depths == 5) & ~graph.is_finished]
+    agent = learner_for(*TINY).agent().with_simulations(200)
+    starts = graph.states[(graph.depths == 6) & ~graph.is_finished]
     rows, outcomes = play_games(agent, starts, 0.9, torch.Generator().manual_seed(0))
     nodes, solution = graph.nodes(rows.states), solve(graph)
     assert torch.equal(rows.values, solution.move_values[nodes].amax(1))

@@ -42,7 +42,7 @@ def router(catalogue: Catalogue) -> APIRouter:
         agent, moves = _opponent(catalogue, body.agent, body.game, body.simulations), body.moves
         game = agent.game
         state = _replay(game, moves)
-        if not game.finished(state) and seat_name(game.player(state)) == body.agent_seat:
+        if not game.finished(state) and seat_name(game.player(state).item()) == body.agent_seat:
             dice = torch.Generator()
             dice.seed()
             moves = [*moves, game.first_label + int(agent.draw_moves(state, dice))]
@@ -52,7 +52,7 @@ def router(catalogue: Catalogue) -> APIRouter:
         return {
             "moves": moves,
             "cells": [seat_name(cell) if cell else "" for cell in game.cells(state)[0].tolist()],
-            "to_move": None if over else seat_name(game.player(state)),
+            "to_move": None if over else seat_name(game.player(state).item()),
             "winner": seat_name(outcome) if outcome else None,
             "options": [m._asdict() | {"score": show_score(m.score)} for m in thoughts],
             "legal": (game.legal_moves(state)[0].nonzero()[:, 0] + game.first_label).tolist(),

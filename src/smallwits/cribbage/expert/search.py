@@ -30,6 +30,8 @@ NEGLIGIBLE = 1e-7
 """A line less likely than this is not followed."""
 LEVELS = 16
 EMPTY = Pile(0, 0)
+NO: Any = np.False_
+"""False, but not as a literal: see `_worth`."""
 
 DESK = np.dtype(
     [
@@ -50,7 +52,7 @@ class Opponent(NamedTuple):
     mass: float
     """whose sum is in proportion to the chance of getting here."""
     held: int
-    shown: int
+    shown: int | np.int64
     """The set of the ranks that it has laid."""
     score: int
 
@@ -70,8 +72,8 @@ def search_cards(book: Book, desk: Desk, seen: Seen, worths: NDArray[np.complex1
         card, cards = lowest(cards), rest(cards)
         if card == lowest(of_rank(seen.hand, rank_of(card))):  # Suits make no difference.
             pile, hand = lay(seen.pile, card), seen.hand & ~(1 << card)
-            score, never = seen.score + peg_points(pile), np.bool_(False)
-            worth = _worth(book, desk, opponent, hand, score, pile, never, never) / opponent.mass
+            score = seen.score + peg_points(pile)
+            worth = _worth(book, desk, opponent, hand, score, pile, NO, NO) / opponent.mass
         worths[place] = worth
 
 
@@ -128,7 +130,6 @@ def _worth(
         return _last_cards(book, desk, opponent, hand, score, pile, our_turn, after_a_go)
     # Two goes in a row end the count, and the second is said by whoever laid its last card.
     turn, stuck_pile, went = not our_turn, EMPTY if after_a_go else pile, not after_a_go
-    played = np.bool_(False)
 
     if our_turn:
         cards, best = playable(hand, pile.total), complex(-np.inf)
@@ -138,7 +139,7 @@ def _worth(
             card = lowest(cards)
             after, cards = lay(pile, card), cards & ~of_rank(cards, rank_of(card))
             left, scored = hand & ~(1 << card), score + peg_points(after)
-            worth = _worth(book, desk, opponent, left, scored, after, turn, played)
+            worth = _worth(book, desk, opponent, left, scored, after, turn, NO)
             best = worth if worth.real > best.real else best
         return best
 
@@ -158,7 +159,7 @@ def _worth(
             if chance > desk.negligible:
                 scored, more = their_score + desk.points[level, rank], WITH[4 - held, rank, shown]
                 laid = Opponent(level + 1, chance, held - 1, np.int64(more), scored)
-                total += _worth(book, desk, laid, hand, score, lay(pile, 4 * rank), turn, played)
+                total += _worth(book, desk, laid, hand, score, lay(pile, 4 * rank), turn, NO)
     return total
 
 
@@ -210,7 +211,7 @@ def _weigh_ranks(book: Book, desk: Desk, level: int, pile: Pile, alone: bool) ->
 
 
 @kernel
-def _show(book: Book, desk: Desk, shown: int, score: int, their_score: int) -> complex:
+def _show(book: Book, desk: Desk, shown: int | np.int64, score: int, their_score: int) -> complex:
     """The hands count in order, pone's first, and only until somebody is out."""
     ours, theirs = score + desk.our_hand, their_score + BY_CUT_RANK[shown, rank_of(desk.cut)]
     if score >= GOAL or their_score >= GOAL or desk.cut == NO_CARD:
