@@ -22,7 +22,7 @@ def test_the_shipped_network_is_small_and_beats_minimax(cli, tmp_path, positions
     assert sum(file.stat().st_size for file in shipped.CONNECT4_PRETRAINED.iterdir()) <= 2e6
     assert smallwits.load_agent("connect4_pretrained").simulations == 600
     asked = "agent=connect4_pretrained", "opponent=minimax", f"positions={positions}"
-    assert cli("evaluate", *asked, "simulations=8", "games=20").code == 0
+    assert cli("evaluate", *asked, "simulations=16", "games=20").code == 0
     figures = result(tmp_path)
     assert figures["positions/alone"] < 0.3
     assert figures["match/net"] > 0.4

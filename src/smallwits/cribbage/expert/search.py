@@ -204,8 +204,8 @@ def _weigh_ranks(book: Book, desk: Desk, level: int, pile: Pile, alone: bool) ->
     for rank in range(13):
         after = lay(pile, 4 * rank)
         desk.urges[level, rank] = 0.0
-        # Only a fifth card of a rank would score more.
-        if after.total <= LIMIT and (points := peg_points(after)) <= MOST_POINTS:
+        if after.total <= LIMIT:
+            points = min(peg_points(after), MOST_POINTS)  # Only a fifth of a rank would make more.
             desk.points[level, rank] = points
             desk.urges[level, rank] = urge(book.habits, pile, after, points, alone)
 
