@@ -1,5 +1,6 @@
 import io
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -20,6 +21,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 torch.set_num_threads(1)
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Tests already run side by side.
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts ignoring it.
 
 
 class Outcome(NamedTuple):

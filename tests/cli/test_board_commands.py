@@ -68,7 +68,7 @@ def test_evaluate_audits_plays_another_run_and_writes_a_result(cli, short_run, t
         ("analyze agent=perfect position=100020000", "give nine squares"),
         (
             "analyze agent=prefect",
-            "there is no agent prefect; name a run's folder, random, perfect",
+            "there is no agent prefect; name a run's folder, random, minimax, perfect",
         ),
         ("analyze agent=.", "there is no checkpoint.pt"),
         ("play agent=perfect seat=z", "seat=z is not valid"),

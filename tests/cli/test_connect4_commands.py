@@ -38,7 +38,7 @@ def test_training_logs_mistakes_by_stage_and_its_network_can_be_shipped(cli, tmp
 
     assert cli("rebuild", "what=connect4_pretrained", "agent=run", "out=copy").code == 0
     agents = map(smallwits.load_agent, ("run", "copy/connect4_pretrained"))
-    first, second = (smallwits.analyze(agent, "44444433333355").moves for agent in agents)
+    first, second = (str(smallwits.analyze(agent, "44444433333355")) for agent in agents)
     assert first == second
 
 

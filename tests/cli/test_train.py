@@ -12,7 +12,7 @@ from tests.runs import stored
 
 TINY = ["games=40", "epochs=1"]
 BOARD_EXPERIMENTS = [
-    f.stem for f in CONF.glob("experiment/*.yaml") if "cribbage" not in f.read_text()
+    f.stem for f in CONF.glob("experiment/*.yaml") if "override /game" not in f.read_text()
 ]
 
 
@@ -38,7 +38,8 @@ def test_every_network_runs_with_either_kind_of_learner(cli, tmp_path):
     [
         (
             "model=matchbox learner=td",
-            "; choose model=linear, mlp_1000, regressor or value_net, or learner=beads",
+            "; choose model=linear, mlp_1000, peg_net, policy_value_net, regressor or"
+            " value_net, or learner=beads",
         ),
         (
             "learner=beads",
@@ -52,7 +53,7 @@ def test_every_network_runs_with_either_kind_of_learner(cli, tmp_path):
         ("model=knn optimizer=adam", "leave optimizer out"),
         ("optimizer=lbfgs", "choose optimizer=amsgrad, adam or sgd"),
         ("encoding=rank_counts", "or encoding=lines, onehot or signed"),
-        ("game=cribbage encoding=onehot", "or encoding=rank_counts"),
+        ("game=cribbage encoding=onehot", "or encoding=card_features or rank_counts"),
         ("game=cribbage learner=td", "or learner=supervised"),
         ("model=linear compiled=false optimizer.lr=1e39", "the optimizer failed"),
         ("folds=10", "learner=td has no data set"),

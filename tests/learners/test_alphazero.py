@@ -8,7 +8,13 @@ from smallwits.learners.replay import Replay
 from smallwits.learners.search_games import play_games
 from smallwits.training.run import Run
 
-TINY = ["model=policy_value_net", "model.width=16", "learner.simulations=4", "learner.reuse=2", "player.simulations=0"]
+TINY = [
+    "model=policy_value_net",
+    "model.width=16",
+    "learner.simulations=4",
+    "learner.reuse=2",
+    "player.simulations=0",
+]
 
 
 def test_a_resumed_run_equals_a_straight_one_even_from_inside_a_round(tmp_path):
@@ -55,8 +61,11 @@ def test_the_replay_stays_within_its_size():
     assert len(learner.replay.states) == 50 < learner.positions
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
-def test_the_gpu_recipe_runs():
-    learner = learner_for("experiment=connect4_gpu", "learner.parallel_games=64")
-    assert learner.step(64)["train/loss"] > 0
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_the_gpu_recipe_runs(device):
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs a GPU")
+    small = "learner.parallel_games=4", "learner.simulations=2", "learner.batch_size=64"
+    learner = learner_for("experiment=connect4_gpu", f"device={device}", *small)
+    assert learner.step(4)["train/loss"] > 0
     assert learner.agent().move("112233") == 4

@@ -1,8 +1,8 @@
 import pytest
 import torch
 
+from smallwits.evaluation import text_rows
 from smallwits.games.solver import solve
-from smallwits.learners import move_file
 from smallwits.learners.move_file import read_moves
 from smallwits.learners.move_labels import solved_moves
 
@@ -64,7 +64,7 @@ def test_a_missing_oversized_or_tiny_file_is_refused(refusal, monkeypatch, tmp_p
     assert "No such file" in refusal("train", "model=knn", "data.path=moves.txt")
     (tmp_path / "moves.txt").write_text(CLEAN)
     assert "use fewer folds" in refusal("train", "model=knn", "data.path=moves.txt", "folds=3")
-    monkeypatch.setattr(move_file, "MAX_BYTES", 50)
+    monkeypatch.setattr(text_rows, "MAX_BYTES", 50)
     assert "over the limit" in refusal("train", "model=knn", "data.path=moves.txt")
 
 

@@ -28,7 +28,7 @@ def rows(count, outputs=1):
 
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
-@pytest.mark.parametrize("head", Head)
+@pytest.mark.parametrize("head", [Head.VALUE, Head.REGRESSION, Head.LABELS])
 @pytest.mark.parametrize(
     ("hidden", "activation", "batch"),
     [

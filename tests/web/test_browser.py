@@ -129,7 +129,7 @@ def test_ranked_throws_and_a_whole_game_of_cribbage(open_tab):
     expect(state).to_contain_text("Hint: throw")
 
     log = []
-    while " win" not in (prompt := state.inner_text()):
+    while not re.search("wins?, ", prompt := state.inner_text()):
         if "counted" in prompt:
             log += page.locator("#crib-log li").all_inner_texts()
             page.get_by_role("button", name="Next deal").click()

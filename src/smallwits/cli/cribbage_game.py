@@ -2,7 +2,7 @@
 
 from smallwits.cli.prompt import ask
 from smallwits.cribbage import Policy, View
-from smallwits.cribbage.expert.advice import hint, review
+from smallwits.cribbage.expert.advice import hint, review, warm_up
 from smallwits.cribbage.narration import ending, narrate
 from smallwits.cribbage.session import Session
 from smallwits.cribbage.simulate import keys_for
@@ -16,6 +16,7 @@ class TerminalGame:
 
     def play(self) -> None:
         session, table = self.session, self.session.table
+        warm_up()
         print("First to 121 wins. Type cards as 5h or Td, or hint, review or quit.")
         while not session.over:
             session.deal()

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from smallwits.cribbage import Policy, rank_throws
 from smallwits.cribbage.cards import DECK, card_name, size
-from smallwits.cribbage.expert.advice import hint, review
+from smallwits.cribbage.expert.advice import hint, review, warm_up
 from smallwits.cribbage.narration import ending, narrate
 from smallwits.cribbage.session import Session
 from smallwits.cribbage.simulate import keys_for
@@ -41,6 +41,7 @@ class WebGame:
     def __init__(self, agent: Policy) -> None:
         self.id, self.agent, self.seat = secrets.token_urlsafe(16), agent, secrets.randbelow(2)
         self.session = Session(keys_for(secrets.randbits(63)))
+        warm_up()
         self.take_turn([])
 
     def take_turn(self, cards: list[str]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from smallwits.cribbage import situations
 from smallwits.cribbage.cards import NO_CARD, card_name, nth, show, size
 from smallwits.cribbage.engine import Seen
 from smallwits.cribbage.expert.book import shipped_book
@@ -40,6 +41,12 @@ def rank_choices(seen: Seen, agent: object = None) -> list[Advice]:
         names = [card_name(card) for card in choices]
     ranked = map(Advice, choices, names, worths.real.tolist(), worths.imag.tolist())
     return sorted(ranked, key=lambda advice: -advice.match_points)
+
+
+def warm_up() -> None:
+    """Compiles or loads the expert, so that any wait comes before a game and not in it."""
+    rank_choices(situations.throwing("Ac 2c 3c 4c 5c 6c", dealer=False))
+    rank_choices(situations.pegging("Ac 2c 3c 4c", False, "5c", "Ac Kd 2c Qd", None))
 
 
 def hint(seen: Seen) -> str:
