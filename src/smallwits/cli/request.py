@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+import torch
+
 from smallwits.cli import board_commands, cribbage_commands
 from smallwits.cli.config import Job
 from smallwits.cli.hints import next_command
@@ -37,6 +39,7 @@ class Request:
 
     def load(self, job: Job) -> Any:
         """The agent named, or else the newest run's."""
+        torch.set_num_threads(1)  # A search's small batches crawl if a second thread must wait.
         part = job.values.get("game")
         self.trust += foreign_modules([part] if part else [])
         game = build_game(part, self.trust) if part else None

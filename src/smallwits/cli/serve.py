@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
+import torch
 from hydra.core.global_hydra import GlobalHydra
 from pydantic import Field
 
@@ -31,6 +32,7 @@ def job(job: Job) -> None:
     request = Request(**checked(Request, job.values))
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise UserError("serve needs the web extra; install it: pip install '.[web]'")
+    torch.set_num_threads(1)  # Training may have the other cores.
     import uvicorn
 
     from smallwits.web.app import create_app
