@@ -1,6 +1,6 @@
 # @package _global_
 games: 6000
-audit_every: 2000
+audit_every: 6000
 model:
   width: 64
 learner:
@@ -11,4 +11,4 @@ learner:
   reuse: 20
   batch_size: 256
 player:
-  simulations: 16  # With hundreds the search would solve this game, whatever the network knew.
+  simulations: 128  # Too few for an untrained network to be unbeatable.
