@@ -18,8 +18,8 @@ lint: .venv/.has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-wheel-check: .venv/.has-dev
-	.ci/check-wheel
+wheel-check:
+	PYTHON=$(PYTHON) .ci/check-wheel
 
 experiments: .venv/.has-dev
 	$(BIN)/python -m experiments $(ARGS)
