@@ -16,7 +16,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def jit(**options: Any) -> Callable[[Function], Function]:
-    """Compiles on first use, into a cache named after the sources beside it and above it.
+    """Compiles on first use, into a cache named after all the sources of its package.
 
     Numba's own cache keeps the old code of a callee in another file, with no warning.
     """
@@ -52,7 +52,13 @@ def announce_compiling() -> None:
 
 @cache
 def _digest(folder: Path) -> str:
-    packages = takewhile(lambda parent: (parent / "__init__.py").exists(), folder.parents)
-    files = sorted(file for home in {folder, *packages} for file in home.glob("*.py"))
-    sources = b"".join(file.read_bytes() for file in files)
-    return hashlib.sha256(sources).hexdigest()[:16]
+    """Of the outermost package around `folder`; outside any package, of the folder alone."""
+    packages = list(takewhile(_is_package, (folder, *folder.parents)))
+    if packages[1:]:
+        return _digest(packages[-1])
+    files = sorted(folder.rglob("*.py") if packages else folder.glob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
+
+
+def _is_package(folder: Path) -> bool:
+    return (folder / "__init__.py").exists()
