@@ -1,0 +1,61 @@
+"""python -m tests.release.same_weights COMMIT: trains each learner here and at that commit.
+
+Weights depend on the processor, so both sides must run on one machine. It takes a few minutes.
+"""
+
+import io
+import os
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tests.runs import assert_same, stored
+
+ROOT = Path(__file__).parents[2]
+SHORT_MATCH = "evaluator.games=20 evaluator.probe_games=10"
+RECIPES = [
+    "games=20000",
+    "learner=monte_carlo games=5000",
+    "experiment=published_value_net games=5000",
+    "experiment=large_batch games=10000",
+    "model=matchbox games=50000",
+    "experiment=menace",
+    "model=mlp_1000 epochs=3 folds=2",
+    "experiment=published_classifier epochs=5 folds=null",
+    "model=policy_value_net games=1000 player.simulations=4",
+    "game=connect4 games=1000",
+    "game=connect4 model=policy_value_net games=60 learner.parallel_games=30"
+    " player.simulations=4 evaluator.probe_simulations=4",
+    f"game=cribbage data.rows=20000 epochs=2 {SHORT_MATCH}",
+    f"game=cribbage model=peg_net data.deals=300 epochs=2 {SHORT_MATCH}",
+]
+TRAIN = """import sys, smallwits
+for number, recipe in enumerate(sys.argv[2:]):
+    smallwits.train(*recipe.split(), "seed=7", folder=f"{sys.argv[1]}/{number}")"""
+
+
+def train_all(checkout, folder):
+    command = [sys.executable, "-c", TRAIN, folder, *RECIPES]
+    environment = os.environ | {"PYTHONPATH": str(checkout / "src")}
+    subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, check=True)
+    return [stored(folder / str(number))["learner"] for number in range(len(RECIPES))]
+
+
+def main(commit):
+    with TemporaryDirectory() as name:
+        scratch = Path(name)
+        archive = subprocess.check_output(["git", "archive", commit, "src", "conf"], cwd=ROOT)
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(scratch / "release", filter="data")
+        then = train_all(scratch / "release", scratch / "then")
+        now = train_all(ROOT, scratch / "now")
+    for recipe, theirs, ours in zip(RECIPES, then, now, strict=True):
+        print(recipe, end=": ", flush=True)
+        assert_same(theirs, ours)
+        print("the same, bit for bit")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
