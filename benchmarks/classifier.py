@@ -30,7 +30,7 @@ def comparisons() -> Iterator[Comparison]:
     warnings.simplefilter("ignore", ConvergenceWarning)  # The recipe stops at 200 iterations.
     learner = learner_for("experiment=published_classifier", f"data.path={PUBLISHED_DATA}")
     times, matches = [], []
-    for fold, ours in enumerate(learner.fold_fits):
+    for fold, ours in enumerate(learner.fold_estimators):
         features, labels = (part.double().numpy() for part in ours.examples)
         theirs = MLPClassifier(
             [1000], solver="lbfgs", alpha=1e-4, max_iter=ITERATIONS, random_state=fold

@@ -11,7 +11,7 @@ from open_spiel.python.algorithms.tabular_qlearner import QLearner
 
 import smallwits
 from benchmarks.measure import Comparison, advance, rate, seconds
-from smallwits.agents.agent import in_proportion, is_greatest
+from smallwits.agents.agent import normalize, argmax_mask
 from smallwits.cli.train import learner_for
 from smallwits.games import State, TicTacToe
 
@@ -50,7 +50,7 @@ class QLearners(smallwits.Agent):
             for seat, p in zip(seats, planes, strict=True)
         )
         values = torch.tensor([[table.get(move, 0.0) for move in range(9)] for table in tables])
-        return in_proportion(is_greatest(values, self.game.legal_moves(state)))
+        return normalize(argmax_mask(values, self.game.legal_moves(state)))
 
 
 def until_unbeatable(train: Callable[[int], None], agent: smallwits.Agent, every: int) -> float:

@@ -7,7 +7,7 @@ import torch
 import smallwits
 from smallwits.cli import COMMANDS
 from smallwits.cli.config import CONF, compose
-from smallwits.cli.train import recipe_of
+from smallwits.cli.train import run_config_of
 from tests.runs import stored
 
 TINY = ["games=40", "epochs=1"]
@@ -74,7 +74,7 @@ def test_every_experiment_runs_and_its_agent_loads(tmp_path, name):
 
 
 def test_the_published_value_recipe_turns_every_addition_off():
-    recipe = recipe_of(compose("train", ["experiment=published_value_net"])).flat()
+    recipe = run_config_of(compose("train", ["experiment=published_value_net"])).flat()
     published = {
         "games": 1_000_000,
         "encoding": "onehot",

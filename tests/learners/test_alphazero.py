@@ -4,7 +4,7 @@ import torch
 import smallwits
 from smallwits.cli.train import learner_for
 from smallwits.games.solver import solve
-from smallwits.learners.replay import Replay
+from smallwits.learners.replay import ReplayBuffer
 from smallwits.learners.search_games import play_games
 from smallwits.training.run import Run
 
@@ -49,7 +49,7 @@ def test_targets_of_solved_positions_are_exact(game, graph):
 
 def test_a_mirrored_row_keeps_its_best_moves(game, graph):
     nodes, optimal = (~graph.is_finished).nonzero()[:50, 0], solve(graph).optimal
-    replay = Replay(graph.states[nodes], optimal[nodes].float(), torch.zeros(len(nodes)))
+    replay = ReplayBuffer(graph.states[nodes], optimal[nodes].float(), torch.zeros(len(nodes)))
     drawn = replay.sample(game, 2000, torch.Generator().manual_seed(0))
     assert len(drawn.states.unique(dim=0)) > len(nodes)
     assert torch.equal(drawn.policies.bool(), optimal[graph.nodes(drawn.states)])

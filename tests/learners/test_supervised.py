@@ -67,7 +67,7 @@ def test_folds_keep_their_groups_together_and_count_the_leak(game, moves, by):
     for fold in range(5):
         test, train = folds.held_out(fold).tolist(), folds.kept(fold).tolist()
         assert sorted(test + train) == list(range(5520))
-        assert len(learner.fold_fits[fold].examples.features) == len(train)
+        assert len(learner.fold_estimators[fold].examples.features) == len(train)
         seen, seen_classes = {boards[row] for row in train}, {classes[row] for row in train}
         leaked += sum(boards[row] in seen for row in test)
         leaked_class += sum(classes[row] in seen_classes for row in test)

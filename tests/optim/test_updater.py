@@ -6,7 +6,7 @@ import torch
 from torch.optim import SGD, Adam, AdamW
 
 from smallwits.models import MLP
-from smallwits.models.heads import Head
+from smallwits.models.heads import Loss
 from smallwits.models.updates import Updater
 
 OPTIMIZERS = {
@@ -16,7 +16,7 @@ OPTIMIZERS = {
 }
 
 
-def updater(network, optimizer=OPTIMIZERS["amsgrad"], head=Head.VALUE, batch=1, compiled=True):
+def updater(network, optimizer=OPTIMIZERS["amsgrad"], head=Loss.VALUE, batch=1, compiled=True):
     return Updater(network, optimizer(network.parameters()), head, batch, compiled)
 
 
@@ -28,7 +28,7 @@ def rows(count, outputs=1):
 
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
-@pytest.mark.parametrize("head", [Head.VALUE, Head.REGRESSION, Head.LABELS])
+@pytest.mark.parametrize("head", [Loss.VALUE, Loss.REGRESSION, Loss.LABELS])
 @pytest.mark.parametrize(
     ("hidden", "activation", "batch"),
     [
@@ -44,7 +44,7 @@ def test_compiled_updates_equal_autograd(optimizer, head, hidden, activation, ba
     network = MLP(6, 2, hidden, activation)
     fast = updater(network, OPTIMIZERS[optimizer], head, batch)
     slow = updater(copy.deepcopy(network), OPTIMIZERS[optimizer], head, batch, compiled=False)
-    assert fast.obstacle is None
+    assert fast.fallback_reason is None
     for count in (35, 0, 17):
         assert fast(*rows(count, 2)) == pytest.approx(slow(*rows(count, 2)), rel=1e-5)
     torch.testing.assert_close(network.state_dict(), slow.network.state_dict())
@@ -97,5 +97,5 @@ def test_idle_moments_become_zero_and_never_denormal():
 @pytest.mark.parametrize("compiled", [True, False])
 def test_weights_lost_in_the_last_update_show_as_a_nan_loss(compiled):
     features, targets = rows(1)
-    reckless = updater(MLP(6, 1, []), partial(SGD, lr=1e38), Head.REGRESSION, compiled=compiled)
+    reckless = updater(MLP(6, 1, []), partial(SGD, lr=1e38), Loss.REGRESSION, compiled=compiled)
     assert torch.tensor(reckless(features * 1000, targets)).isnan()

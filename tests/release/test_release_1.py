@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from smallwits.cli.config import compose
-from smallwits.cli.train import recipe_of
+from smallwits.cli.train import run_config_of
 from smallwits.training.assembly import KINDS, locate
 from tests.manual import follow, run_python, section
 from tests.runs import stored
@@ -58,8 +58,8 @@ def test_a_command_has_its_keys(command, keys):
 @pytest.mark.parametrize(("typed", "config"), SURFACE["configs"].items(), ids=str)
 def test_a_recipe_takes_every_key_and_its_defaults_are_those_values(typed, config):
     every_key = [f"{key}={json.dumps(value)}" for key, value in config.items()]
-    spelled_out = recipe_of(compose("train", every_key)).flat()
-    assert recipe_of(compose("train", typed.split())).flat() == spelled_out
+    spelled_out = run_config_of(compose("train", every_key)).flat()
+    assert run_config_of(compose("train", typed.split())).flat() == spelled_out
 
 
 def test_the_documented_python_runs(monkeypatch, tmp_path):

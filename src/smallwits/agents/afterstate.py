@@ -6,7 +6,7 @@ from functools import cached_property
 import torch
 from torch import Tensor, nn
 
-from smallwits.agents.agent import Agent, in_proportion, is_greatest
+from smallwits.agents.agent import Agent, normalize, argmax_mask
 from smallwits.agents.positions import Positions, TabulatedPositions, ValueFunction
 from smallwits.encodings import Encoding
 from smallwits.games import Game, Rules, State
@@ -50,4 +50,4 @@ class AfterstateAgent(Agent):
         return afterstate_values(self.positions.rules, self.value, own).to(state.device)
 
     def policy(self, state: State) -> Tensor:
-        return in_proportion(is_greatest(self.scores(state), self.game.legal_moves(state)))
+        return normalize(argmax_mask(self.scores(state), self.game.legal_moves(state)))

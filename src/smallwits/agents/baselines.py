@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 from torch import Tensor
 
-from smallwits.agents.agent import Agent, in_proportion
-from smallwits.agents.minimax import MinimaxAgent
+from smallwits.agents.agent import Agent, normalize
 from smallwits.games import Game, State
 from smallwits.games.graph import state_graph
 from smallwits.games.solver import solve
@@ -18,7 +17,23 @@ class RandomAgent(Agent):
         self.game = game
 
     def policy(self, state: State) -> Tensor:
-        return in_proportion(self.game.legal_moves(state))
+        return normalize(self.game.legal_moves(state))
+
+
+class MinimaxAgent(Agent):
+    """The classic opponent: it looks a few moves ahead, and counts the open lines."""
+
+    score_name = "score"
+
+    def __init__(self, game: Game, depth: int = 4) -> None:
+        self.game, self.depth = game, depth
+        self.best_name = f"its best move at depth {depth}"
+
+    def scores(self, state: State) -> Tensor:
+        return minimax(self.game, state, self.depth)
+
+    def policy(self, state: State) -> Tensor:
+        return normalize(argmax_mask(self.scores(state), self.game.legal_moves(state)))
 
 
 class PerfectAgent(Agent):
@@ -29,13 +44,13 @@ class PerfectAgent(Agent):
         self.graph = state_graph(game)
         solution = solve(self.graph)
         can_finish = solution.wins_at_once.any(1, keepdim=True)
-        self.table = in_proportion(solution.wins_at_once.where(can_finish, solution.optimal))
+        self.table = normalize(solution.wins_at_once.where(can_finish, solution.optimal))
 
     def policy(self, state: State) -> Tensor:
         return self.table[self.graph.nodes(state)].to(state.device)
 
 
-BUILT_IN: dict[str, Callable[[Game], Agent]] = {
+BASELINES: dict[str, Callable[[Game], Agent]] = {
     "random": RandomAgent,
     "minimax": MinimaxAgent,
     "perfect": PerfectAgent,

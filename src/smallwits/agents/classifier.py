@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import torch
 from torch import Tensor
 
-from smallwits.agents.agent import Agent, in_proportion, is_greatest
+from smallwits.agents.agent import Agent, normalize, argmax_mask
 from smallwits.encodings import Encoding
 from smallwits.games import Game, State
 
@@ -31,9 +31,9 @@ class ClassifierAgent(Agent):
 
     def policy(self, state: State) -> Tensor:
         scores, legal = self.scores(state), self.game.legal_moves(state)
-        highest = is_greatest(scores, legal)
+        highest = argmax_mask(scores, legal)
         if self.move_rule == "highest_score":
-            return in_proportion(highest)
+            return normalize(highest)
         moves = _or_else(legal & (scores > THRESHOLD), highest)
         if self.move_rule == "win_then_lowest":
             outcomes = self.game.outcome(self.game.successors(state).flatten(0, 1)).view_as(legal)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from smallwits.agents.agent import Agent, in_proportion, is_greatest
+from smallwits.agents.agent import Agent, normalize, argmax_mask
 from smallwits.games import Game, State
 from smallwits.games.graph import state_graph
 
@@ -49,11 +49,11 @@ class MatchboxAgent(Agent):
         return self.beads[self.shelf.box[nodes, None], self.shelf.colour[nodes]]
 
     def best_moves(self, state: State) -> Tensor:
-        return is_greatest(self.scores(state).double(), self.game.legal_moves(state))
+        return argmax_mask(self.scores(state).double(), self.game.legal_moves(state))
 
     def policy(self, state: State) -> Tensor:
         beads, legal = self.scores(state), self.game.legal_moves(state)
         # An empty box treats its colours alike, and a colour's moves share its chance.
         beads = beads.where(beads.any(1, keepdim=True), legal).double()
         colours = self.shelf.colour[state_graph(self.game).nodes(state)]
-        return in_proportion(beads / (colours[:, :, None] == colours[:, None]).sum(2))
+        return normalize(beads / (colours[:, :, None] == colours[:, None]).sum(2))

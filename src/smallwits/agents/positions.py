@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from smallwits.encodings import Encoding
 from smallwits.games import Rules, State
 from smallwits.games.graph import StateGraph
-from smallwits.models.heads import Head
+from smallwits.models.heads import Loss
 
 ValueFunction: TypeAlias = Callable[[State], Tensor]
 """Positions -> [batch] values for X, from -1 to 1."""
@@ -33,7 +33,7 @@ class Positions:
         return self.encoding.side(state)
 
     def predict(self, network: nn.Module, state: State) -> Tensor:
-        return Head.VALUE.predict(network(self.features(state)))[:, 0] * self.side(state)
+        return Loss.VALUE.predict(network(self.features(state)))[:, 0] * self.side(state)
 
     def memoise(self, value: ValueFunction) -> ValueFunction:
         return value
@@ -59,7 +59,7 @@ class TabulatedPositions(Positions):
         return self.sides.index_select(0, state)
 
     def predict(self, network: nn.Module, state: State) -> Tensor:
-        values = Head.VALUE.predict(network(self.inputs))[:, 0]
+        values = Loss.VALUE.predict(network(self.inputs))[:, 0]
         return values.index_select(0, self.input_of.index_select(0, state)) * self.side(state)
 
     def memoise(self, value: ValueFunction) -> ValueFunction:

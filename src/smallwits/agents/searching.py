@@ -6,13 +6,13 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from smallwits.agents.agent import Agent, in_proportion, is_greatest
+from smallwits.agents.agent import Agent, normalize, argmax_mask
 from smallwits.bounds import MAX_SIMULATIONS, Simulations
 from smallwits.encodings import Encoding
 from smallwits.errors import UserError
 from smallwits.games import Game, State
-from smallwits.models.heads import Head
-from smallwits.search import Findings, search
+from smallwits.models.heads import Loss
+from smallwits.search import SearchResult, search
 
 
 @dataclass
@@ -41,24 +41,24 @@ class SearchAgent(Agent):
     @torch.no_grad()
     def judge(self, state: State) -> tuple[Tensor, Tensor]:
         """The moves' logits, and the value for the player to move."""
-        shown, value = Head.policy_and_value(self.network(self.encoding(state)))
+        shown, value = Loss.policy_and_value(self.network(self.encoding(state)))
         return shown.scatter(1, self.encoding.shown_moves(state), shown), value
 
-    def search(self, state: State) -> Findings:
+    def search(self, state: State) -> SearchResult:
         return search(self.game, self.judge, state.to(self.device), self.simulations)
 
     def scores(self, state: State) -> Tensor:
         return self.opinion(state)[0]
 
     def policy(self, state: State) -> Tensor:
-        return in_proportion(self.opinion(state)[1])
+        return normalize(self.opinion(state)[1])
 
     def opinion(self, state: State) -> tuple[Tensor, Tensor]:
         legal = self.game.legal_moves(state)
         if self.simulations:
             found = self.search(state)
             scores = found.values.where(found.proven | (found.visits > 0), torch.nan)
-            return scores.to(state.device), is_greatest(found.merits.to(state.device), legal)
+            return scores.to(state.device), argmax_mask(found.action_scores.to(state.device), legal)
         logits = self.judge(state.to(self.device))[0].to(state.device)
         chances = logits.where(legal, -torch.inf).softmax(1)
-        return chances, is_greatest(chances, legal)
+        return chances, argmax_mask(chances, legal)

@@ -12,14 +12,14 @@ from smallwits.cli.hints import next_command, short_path, tensorboard_command
 from smallwits.errors import UserError, one_of
 from smallwits.learners import Learner
 from smallwits.training.assembly import (
-    MisfitError,
-    assemble,
+    IncompatibleConfigError,
+    build,
     fits,
     foreign_modules,
     locate,
     without_unused,
 )
-from smallwits.training.recipe import ADJUSTABLE, GROUPS, Recipe
+from smallwits.training.recipe import ADJUSTABLE, GROUPS, RunConfig
 from smallwits.training.run import Run
 from smallwits.training.settings import checked_value
 from smallwits.training.signals import Stopped
@@ -34,7 +34,7 @@ def train(*overrides: str, folder: str | os.PathLike[str] | None = None) -> Run:
 
 def learner_for(*overrides: str) -> Learner[Any]:
     """The learner that `train` would build, without the trainer around it."""
-    return assemble(recipe_of(compose("train", overrides))).learner
+    return build(run_config_of(compose("train", overrides))).learner
 
 
 def job(job: Job) -> None:
@@ -52,12 +52,12 @@ def job(job: Job) -> None:
     print(f"Play it:        {next_command('play', f'agent={short_path(run.folder)}', *trusting)}")
 
 
-def recipe_of(job: Job) -> Recipe:
+def run_config_of(job: Job) -> RunConfig:
     values = {key: value for key, value in job.values.items() if key not in ("resume", "trust")}
     choices = {
         group: job.choices[group] for group in (*GROUPS, "experiment") if group in job.choices
     }
-    recipe = Recipe.from_dict(values | {"choices": choices})
+    recipe = RunConfig.from_dict(values | {"choices": choices})
     return without_unused(recipe, keep=[key.partition(".")[0] for key in job.typed])
 
 
@@ -69,7 +69,7 @@ def _trusted(job: Job) -> list[str]:
 
 
 def _train(job: Job) -> Run:
-    recipe, trust, run = recipe_of(job), _trusted(job), Run(Path(short_path(job.folder)))
+    recipe, trust, run = run_config_of(job), _trusted(job), Run(Path(short_path(job.folder)))
     resume = None
     if named := checked_value("resume", job.values.get("resume"), str | None):
         resume = Run.at(named)
@@ -84,7 +84,7 @@ def _train(job: Job) -> Run:
         resume = run
     try:
         trainer = Trainer(recipe, run, trust)
-    except MisfitError as misfit:
+    except IncompatibleConfigError as misfit:
         raise UserError(f"{misfit}; choose {_alternatives(misfit, recipe, job, trust)}") from None
     unit = trainer.learner.unit
     if unit not in job.typed and (idle := {"games", "epochs"}.intersection(job.typed)):
@@ -95,7 +95,7 @@ def _train(job: Job) -> Run:
     return run
 
 
-def _resumed(run: Run, asked: Recipe, job: Job) -> Recipe:
+def _resumed(run: Run, asked: RunConfig, job: Job) -> RunConfig:
     """The stored recipe with the changes that a resume allows."""
     stored = run.load().recipe
     before, now = stored.flat(), asked.flat()
@@ -108,7 +108,7 @@ def _resumed(run: Run, asked: Recipe, job: Job) -> Recipe:
     return replace(stored, **{key: now[key] for key in job.typed if key in ADJUSTABLE})
 
 
-def _check_same_job(run: Run, asked: Recipe) -> None:
+def _check_same_job(run: Run, asked: RunConfig) -> None:
     before, now = run.load().recipe.flat(), asked.flat()
     for key in before | now:
         if before.get(key) != now.get(key):
@@ -118,7 +118,7 @@ def _check_same_job(run: Run, asked: Recipe) -> None:
             )
 
 
-def _alternatives(misfit: MisfitError, recipe: Recipe, job: Job, trust: list[str]) -> str:
+def _alternatives(misfit: IncompatibleConfigError, recipe: RunConfig, job: Job, trust: list[str]) -> str:
     """The options, in either of the two groups, that would fit the other's."""
 
     def classes(group: str) -> dict[str, type]:

@@ -26,7 +26,7 @@ from smallwits.games import Game
 from smallwits.learners import DataSet, Learner
 from smallwits.models import Matchboxes, NearestNeighbours
 from smallwits.seeds import derive_seed
-from smallwits.training.recipe import GROUPS, Part, Recipe
+from smallwits.training.recipe import GROUPS, Part, RunConfig
 from smallwits.training.settings import checked, parameters
 
 KINDS: dict[str, tuple[type, ...]] = {
@@ -46,7 +46,7 @@ ALWAYS_USED = ("game", "learner", "evaluator")
 SHARED_KEYS = ("seed", "device", "compiled", "folds", "folds_by")
 
 
-class MisfitError(UserError):
+class IncompatibleConfigError(UserError):
     """Two groups' options do not go together."""
 
     def __init__(self, message: str, group: str, other: str) -> None:
@@ -55,7 +55,7 @@ class MisfitError(UserError):
 
 
 @dataclass(frozen=True)
-class Assembly:
+class Parts:
     learner: Learner[Any]
     build_evaluator: Callable[[], Evaluator[Any]]
 
@@ -65,7 +65,7 @@ class Assembly:
         return self.build_evaluator()
 
 
-def assemble(recipe: Recipe, trust: Collection[str] = ()) -> Assembly:
+def build(recipe: RunConfig, trust: Collection[str] = ()) -> Parts:
     """`trust` names the modules, other than ours, whose classes may be loaded."""
     classes = {group: locate(group, part, trust) for group, part in recipe.parts().items()}
     _check_fit(recipe, classes)
@@ -80,10 +80,10 @@ def assemble(recipe: Recipe, trust: Collection[str] = ()) -> Assembly:
             built[group] = _build(group, classes[group], recipe.parts()[group], get)
         return built.get(group)
 
-    return Assembly(get("learner"), partial(get, "evaluator"))
+    return Parts(get("learner"), partial(get, "evaluator"))
 
 
-def without_unused(recipe: Recipe, keep: Collection[str]) -> Recipe:
+def without_unused(recipe: RunConfig, keep: Collection[str]) -> RunConfig:
     """The user's own recipe, less the parts not in `keep` that its learner does not ask for."""
     classes = {g: locate(g, part, foreign_modules([part])) for g, part in recipe.parts().items()}
     asked = set(parameters(classes["learner"]))
@@ -91,7 +91,7 @@ def without_unused(recipe: Recipe, keep: Collection[str]) -> Recipe:
         asked.discard("optimizer")  # It has no weights.
     unused = classes.keys() - {*ALWAYS_USED, *asked, *keep}
     choices = {group: option for group, option in recipe.choices.items() if group not in unused}
-    return Recipe.from_dict(asdict(recipe) | dict.fromkeys(unused) | {"choices": choices})
+    return RunConfig.from_dict(asdict(recipe) | dict.fromkeys(unused) | {"choices": choices})
 
 
 def build_game(part: Part, trust: Collection[str] = ()) -> Any:
@@ -141,11 +141,11 @@ def _accepted(hint: Any) -> tuple[type, ...]:
     return (object,) if hint is Any else (get_origin(hint) or hint,)
 
 
-def _check_fit(recipe: Recipe, classes: dict[str, type]) -> None:
+def _check_fit(recipe: RunConfig, classes: dict[str, type]) -> None:
     for group in GROUPS:
         for user, cls in classes.items():
             if user != group and not fits(cls, group, classes.get(group)):
-                raise MisfitError(
+                raise IncompatibleConfigError(
                     f"{recipe.name(group)} does not fit {recipe.name(user)}", group, user
                 )
 

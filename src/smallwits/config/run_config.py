@@ -18,7 +18,7 @@ ADJUSTABLE = ("games", "epochs", "audit_every", "device", "threads", "compiled")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
+class RunConfig:
     game: Part
     learner: Part
     evaluator: Part

@@ -8,7 +8,13 @@ from torch import Tensor
 from smallwits.games import Game, State
 
 
-class Agent(ABC):
+class BaseAgent:
+    """Whatever plays a game. Board games have `Agent`."""
+
+    game: BaseGame[Any]
+
+
+class Agent(BaseAgent, ABC):
     """A batch of unfinished positions in, a distribution over their legal moves out."""
 
     game: Game
@@ -20,7 +26,7 @@ class Agent(ABC):
 
     @abstractmethod
     def policy(self, state: State) -> Tensor:
-        """[batch, moves]: the chance of each move, 0 where it is illegal."""
+        """[batch, moves]: the probability of each move, 0 where it is illegal."""
 
     def scores(self, state: State) -> Tensor:
         """[batch, moves]: what the agent thinks of each legal move, for people to read."""
@@ -28,7 +34,7 @@ class Agent(ABC):
 
     def best_moves(self, state: State) -> Tensor:
         """[batch, moves]: True for the likeliest move and any that tie with it."""
-        return is_greatest(self.policy(state), self.game.legal_moves(state))
+        return argmax_mask(self.policy(state), self.game.legal_moves(state))
 
     def opinion(self, state: State) -> tuple[Tensor, Tensor]:
         """`scores` and `best_moves`, which an agent that thinks long can give in one go."""
@@ -37,6 +43,10 @@ class Agent(ABC):
     def draw_moves(self, state: State, generator: torch.Generator) -> Tensor:
         """[batch]: one move per position, drawn from the policy."""
         return torch.multinomial(self.policy(state), 1, generator=generator)[:, 0]
+
+    def as_searcher(self) -> "Searcher | None":
+        """The agent itself, if it searches and can be told for how long."""
+        return None
 
     @property
     def play_name(self) -> str:
@@ -48,6 +58,13 @@ class Agent(ABC):
         return self.game.first_label + int(best.nonzero()[0])
 
 
+class Searcher(Protocol):
+    simulations: int
+
+    def with_simulations(self, simulations: int) -> Agent:
+        """A copy at another strength. With 0 it does not search."""
+
+
 class BestMoves(Agent):
     """Another agent, held to its best moves."""
 
@@ -55,15 +72,15 @@ class BestMoves(Agent):
         self.agent, self.game, self.best_name = agent, agent.game, agent.best_name
 
     def policy(self, state: State) -> Tensor:
-        return in_proportion(self.agent.best_moves(state))
+        return normalize(self.agent.best_moves(state))
 
 
-def is_greatest(scores: Tensor, legal: Tensor) -> Tensor:
+def argmax_mask(scores: Tensor, legal: Tensor) -> Tensor:
     """The legal moves with the greatest score. There is one even if the scores are not finite."""
     scores = scores.nan_to_num().masked_fill(~legal, -torch.inf)
     return legal & (scores == scores.amax(1, keepdim=True))
 
 
-def in_proportion(weights: Tensor) -> Tensor:
+def normalize(weights: Tensor) -> Tensor:
     """Each row scaled to sum to 1. A mask gives the uniform choice among its moves."""
     return (weights / weights.sum(1, keepdim=True)).nan_to_num()

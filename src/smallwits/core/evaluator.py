@@ -6,18 +6,6 @@ from typing import Generic, TypeAlias, TypeVar
 
 from PIL.Image import Image
 
-AgentT = TypeVar("AgentT")
-Metrics: TypeAlias = dict[str, float]
-"""Figures by TensorBoard tag."""
-
-
-@dataclass(frozen=True)
-class Report:
-    metrics: Metrics
-    text: str
-
-    def __add__(self, other: "Report") -> "Report":
-        return Report(self.metrics | other.metrics, f"{self.text}\n{other.text}".strip("\n"))
 
 
 class Evaluator(ABC, Generic[AgentT]):
@@ -29,7 +17,7 @@ class Evaluator(ABC, Generic[AgentT]):
         """The closing verdict."""
 
     def measure(self, agent: AgentT) -> Metrics:
-        """The figures for one point of the curves."""
+        """The metrics for one point of the curves."""
         return self.report(agent).metrics
 
     def pictures(self, agent: AgentT) -> dict[str, Image]:

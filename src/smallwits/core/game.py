@@ -8,11 +8,21 @@ from torch import Tensor
 
 from smallwits.errors import UserError
 
+if TYPE_CHECKING:
+    from smallwits.core.agent import Agent  # noqa: F401  # Named in quotes below.
+
 State: TypeAlias = Tensor
 """A batch of positions, one integer row each. What a row holds is the game's own business."""
 
 SEATS = {"X": 1, "O": -1}
 """Each seat's name and its sign. X opens, and outcomes are from X's side."""
+
+
+AgentT = TypeVar("AgentT")
+
+
+class BaseGame(Generic[AgentT]):
+    """Whatever `game=` can name, and the kind of agent that plays it. Board games are `Game`s."""
 
 
 class Rules(ABC):
@@ -54,7 +64,7 @@ class Rules(ABC):
         return after.unflatten(0, (len(state), self.num_moves))
 
 
-class Game(Rules):
+class Game(Rules, BaseGame["Agent"]):
     """Rules, plus what encodings and people need. States are [batch, width]."""
 
     first_label = 0
@@ -83,7 +93,7 @@ class Game(Rules):
 
     @property
     def move_grid(self) -> tuple[int, int]:
-        """Rows and columns in which to lay out one figure per move."""
+        """Rows and columns in which to lay out one number per move."""
         return 1, self.num_moves
 
     def lines(self, cells: Tensor) -> Tensor:
@@ -108,6 +118,19 @@ class Game(Rules):
         if self.finished(state).item():
             raise UserError(f"the game is over in {text!r}; give a position with a move to make")
         return state
+
+
+@lru_cache(maxsize=16)
+@torch.inference_mode(False)  # It outlives the search that first asks for it.
+def line_matrix(game: Game, device: torch.device) -> Tensor:
+    """[cells, lines]: 1 where the cell is in the line."""
+    cells = game.cells(game.initial(1, "cpu")).shape[1]
+    return game.lines(torch.eye(cells, device=device)).sum(2)
+
+
+def legal_labels(game: Game, state: State) -> list[int]:
+    """The legal moves of one position, as people call them."""
+    return (game.legal_moves(state)[0].nonzero()[:, 0] + game.first_label).tolist()
 
 
 def seat_name(sign: float) -> str:

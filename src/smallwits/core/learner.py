@@ -34,5 +34,5 @@ class Learner(ABC, Generic[AgentT]):
         return type(self).__name__
 
     def report(self) -> Report:
-        """Figures about the run so far, logged at each audit, and any words for the end."""
+        """Metrics of the run so far, logged at each audit, and any words for the end."""
         return Report({}, "")

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from smallwits.errors import UserError
 from smallwits.evaluation.evaluator import Metrics
-from smallwits.models.heads import Head
+from smallwits.models.heads import Loss
 
 
 class Examples(NamedTuple):
@@ -22,7 +22,7 @@ class Examples(NamedTuple):
 class DataSet(ABC):
     """Building one is cheap: rows are made or read on first use, which playing may never need."""
 
-    head: Head
+    head: Loss
     outputs: int
 
     @abstractmethod

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from smallwits.agents.agent import is_greatest
+from smallwits.agents.agent import argmax_mask
 from smallwits.agents.classifier import THRESHOLD
 from smallwits.encodings import Encoding
 from smallwits.evaluation.evaluator import Metrics
@@ -16,7 +16,7 @@ from smallwits.games.graph import state_graph
 from smallwits.games.solver import solve
 from smallwits.learners.data import DataSet, Examples
 from smallwits.learners.move_file import Labelled, read_moves
-from smallwits.models.heads import Head
+from smallwits.models.heads import Loss
 
 
 def solved_moves(game: Game) -> Labelled:
@@ -26,7 +26,7 @@ def solved_moves(game: Game) -> Labelled:
 
 
 class MoveLabels(DataSet):
-    head = Head.LABELS
+    head = Loss.LABELS
 
     def __init__(self, game: Game, encoding: Encoding, path: str | None = None) -> None:
         self.game, self.encoding, self.path = game, encoding, path
@@ -59,7 +59,7 @@ class MoveLabels(DataSet):
         states, labels = self.rows.states[rows], self.rows.labels[rows]
         scores = predictions.scatter(1, self.encoding.shown_moves(states), predictions)
         right = (scores > THRESHOLD) == labels
-        top = is_greatest(scores, self.game.legal_moves(states))
+        top = argmax_mask(scores, self.game.legal_moves(states))
         shares = {
             "exact_match": right.all(1),
             "per_label": right,

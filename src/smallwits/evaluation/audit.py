@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from smallwits.agents.agent import Agent, in_proportion
+from smallwits.agents.agent import Agent, normalize
 from smallwits.errors import UserError
 from smallwits.evaluation.evaluator import Metrics
 from smallwits.games.game import SEATS, State
@@ -14,7 +14,7 @@ from smallwits.games.graph import StateGraph, state_graph
 from smallwits.games.solver import solve
 
 
-class Chances(NamedTuple):
+class Probabilities(NamedTuple):
     win: float
     draw: float
     loss: float
@@ -26,7 +26,7 @@ class SeatAudit:
     """Move sequences by which some opponent beats the agent's best moves."""
     shortest_loss: tuple[int, ...] | None
     """The moves of the shortest of them."""
-    versus_random: Chances
+    versus_random: Probabilities
     exploitability: float
     """The chance that the policy loses to the opponent who is best at beating it."""
 
@@ -91,7 +91,7 @@ def _audit_seat(graph: StateGraph, policy: Tensor, best: Tensor, sign: int) -> S
     result = (sign * graph.outcomes).where(graph.is_finished, torch.nan)
     lost = (result == -1).double()
     possible = best.where(own_turn[:, None], graph.legal)
-    with_random = policy.where(own_turn[:, None], in_proportion(graph.legal.double()))
+    with_random = policy.where(own_turn[:, None], normalize(graph.legal.double()))
 
     def summed(at_end: Tensor, weights: Tensor) -> float:
         return float(graph.back_up(at_end, lambda at, after: (weights[at] * after).sum(1))[0])
@@ -103,7 +103,7 @@ def _audit_seat(graph: StateGraph, policy: Tensor, best: Tensor, sign: int) -> S
     return SeatAudit(
         losing_lines=lines,
         shortest_loss=_shortest_line(graph, possible, result == -1) if lines else None,
-        versus_random=Chances(*(summed((result == r).double(), with_random) for r in (1, 0, -1))),
+        versus_random=Probabilities(*(summed((result == r).double(), with_random) for r in (1, 0, -1))),
         exploitability=float(graph.back_up(lost, exploited)[0]),
     )
 

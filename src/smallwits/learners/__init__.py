@@ -7,7 +7,7 @@ from smallwits.learners.learner import Learner
 from smallwits.learners.move_labels import MoveLabels
 from smallwits.learners.pegging_deals import PeggingDeals
 from smallwits.learners.searched_cards import SearchedCards
-from smallwits.learners.self_play import SelfPlay
+from smallwits.learners.self_play import TDLearner
 from smallwits.learners.supervised import Supervised
 
 __all__ = [
@@ -18,6 +18,6 @@ __all__ = [
     "MoveLabels",
     "PeggingDeals",
     "SearchedCards",
-    "SelfPlay",
+    "TDLearner",
     "Supervised",
 ]

@@ -10,7 +10,7 @@ from smallwits.cribbage import Cribbage, strategies
 from smallwits.cribbage.simulate import simulate_deals
 from smallwits.encodings import RankCounts
 from smallwits.learners.data import DataSet, Examples
-from smallwits.models.heads import Head
+from smallwits.models.heads import Loss
 from smallwits.seeds import derive_seed, seeded_generator
 
 DEALERS, CARDS = 100, 101
@@ -18,7 +18,7 @@ DEALERS, CARDS = 100, 101
 
 
 class PeggingDeals(DataSet):
-    head = Head.REGRESSION
+    head = Loss.REGRESSION
     outputs = 1
 
     def __init__(

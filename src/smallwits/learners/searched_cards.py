@@ -14,7 +14,7 @@ from smallwits.cribbage.sights import Choices, Sights, cards_at
 from smallwits.cribbage.simulate import TABLES_AT_ONCE, first_deals, in_chunks, keys_for
 from smallwits.encodings import CardFeatures
 from smallwits.learners.data import DataSet, Examples
-from smallwits.models.heads import Head
+from smallwits.models.heads import Loss
 from smallwits.seeds import derive_seed
 
 CARDS = 101
@@ -24,7 +24,7 @@ CARDS = 101
 class SearchedCards(DataSet):
     """A target is the card's worth in points, less the mean of the cards that could be laid."""
 
-    head = Head.REGRESSION
+    head = Loss.REGRESSION
     outputs = 1
 
     def __init__(

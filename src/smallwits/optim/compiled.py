@@ -8,21 +8,21 @@ from torch import Tensor, nn
 from torch.optim import SGD, Adam, Optimizer
 
 from smallwits.models import kernels
-from smallwits.models.heads import Head
+from smallwits.models.heads import Loss
 from smallwits.models.mlp import MLP
 
 ACTIVATIONS = {nn.Tanh: kernels.TANH, nn.ReLU: kernels.RELU}
 UNSUPPORTED_SETTINGS = ("maximize", "momentum", "decoupled_weight_decay", "differentiable")
 
 
-def obstacle(network: nn.Module, optimizer: Optimizer, head: Head) -> str | None:
+def fallback_reason(network: nn.Module, optimizer: Optimizer, head: Loss) -> str | None:
     """Why the compiled routine would not do what autograd does."""
     parameters = list(network.parameters())
     if any(p.device.type != "cpu" or p.dtype != torch.float32 for p in parameters):
         return "the weights are not float32 on the CPU"
     if not _is_dense(network):
         return "the model is not a plain dense network"
-    if head is Head.POLICY_AND_VALUE:
+    if head is Loss.POLICY_AND_VALUE:
         return "the loss has two parts"
     if type(optimizer) not in (SGD, Adam) or len(optimizer.param_groups) != 1:
         return "the optimizer is not plain SGD or Adam"
@@ -39,7 +39,7 @@ def obstacle(network: nn.Module, optimizer: Optimizer, head: Head) -> str | None
 class CompiledUpdates:
     """Re-seats each kind of tensor as views of one flat buffer, which the routine works on."""
 
-    def __init__(self, network: nn.Module, optimizer: Optimizer, head: Head) -> None:
+    def __init__(self, network: nn.Module, optimizer: Optimizer, head: Loss) -> None:
         layers = list(network.children())
         linears = [layer for layer in layers if isinstance(layer, nn.Linear)]
         widths = [linears[0].in_features, *(layer.out_features for layer in linears)]

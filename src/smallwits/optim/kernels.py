@@ -13,13 +13,13 @@ from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from smallwits.jit import jit
-from smallwits.models.heads import Head
+from smallwits.models.heads import Loss
 
 Floats: TypeAlias = NDArray[np.float32]
 Indices: TypeAlias = NDArray[np.uint64]
 
 TANH, RELU = 0, 1
-VALUE, LABELS = int(Head.VALUE), int(Head.LABELS)
+VALUE, LABELS = int(Loss.VALUE), int(Loss.LABELS)
 NEGLIGIBLE = f32(1e-30)
 """A moment below this is set to 0, before it decays into a denormal, which is very slow."""
 NEGLIGIBLE_WEIGHT = f32(1e-12)

@@ -10,7 +10,7 @@ SURE = 1 - 1e-6
 VALUE_LOSS_WEIGHT = 2.0
 
 
-class Head(IntEnum):
+class Loss(IntEnum):
     VALUE = 0
     """tanh, and half the squared error."""
     REGRESSION = 1
@@ -25,26 +25,26 @@ class Head(IntEnum):
         return raw[:, :-1], raw[:, -1].tanh()
 
     def predict(self, raw: Tensor) -> Tensor:
-        if self is Head.REGRESSION:
+        if self is Loss.REGRESSION:
             return raw
-        return raw.tanh() if self is Head.VALUE else raw.sigmoid()
+        return raw.tanh() if self is Loss.VALUE else raw.sigmoid()
 
     def raw(self, predictions: Tensor) -> Tensor:
         """The inverse of `predict`, kept finite."""
-        if self is Head.REGRESSION:
+        if self is Loss.REGRESSION:
             return predictions
         return (
             predictions.clamp(-SURE, SURE).atanh()
-            if self is Head.VALUE
+            if self is Loss.VALUE
             else predictions.logit(1 - SURE)
         )
 
     def loss(self, raw: Tensor, targets: Tensor) -> Tensor:
         """Summed over the outputs: [rows]."""
         log_loss = partial(functional.binary_cross_entropy_with_logits, reduction="none")
-        if self is Head.LABELS:
+        if self is Loss.LABELS:
             return log_loss(raw, targets).sum(1)
-        if self is Head.POLICY_AND_VALUE:
+        if self is Loss.POLICY_AND_VALUE:
             policy = functional.cross_entropy(raw[:, :-1], targets[:, :-1], reduction="none")
             return policy + VALUE_LOSS_WEIGHT * log_loss(2 * raw[:, -1], (1 + targets[:, -1]) / 2)
         return (self.predict(raw) - targets).square().sum(1) / 2

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from torch.optim import LBFGS, Optimizer
 
 from smallwits.errors import UserError
-from smallwits.models.compiled import CompiledUpdates, obstacle
-from smallwits.models.heads import Head
+from smallwits.models.compiled import CompiledUpdates, fallback_reason
+from smallwits.models.heads import Loss
 
 NetworkFactory: TypeAlias = Callable[..., nn.Module]
 """Called with the number of inputs and of outputs."""
@@ -31,26 +31,26 @@ class Updater:
     """Owns a network and its optimizer. Between calls the network is in evaluation mode."""
 
     def __init__(
-        self, network: nn.Module, optimizer: Optimizer, head: Head, batch_size: int, compiled: bool
+        self, network: nn.Module, optimizer: Optimizer, head: Loss, batch_size: int, compiled: bool
     ) -> None:
         self.network = network.eval()
         self.optimizer = optimizer
         self.weights = sum(parameter.numel() for parameter in network.parameters())
         self.head = head
         self.batch_size = batch_size
-        self.obstacle = obstacle(network, optimizer, head) if compiled else "compiled=false"
+        self.fallback_reason = fallback_reason(network, optimizer, head) if compiled else "compiled=false"
         self._compiled: CompiledUpdates | None = None
 
     def __call__(self, features: Tensor, targets: Tensor) -> float:
         """One update per batch of rows, in order. Returns the summed loss; NaN if diverged."""
-        if self.obstacle:
+        if self.fallback_reason:
             return self._by_autograd(features, targets)
         if self._compiled is None:
             self._compiled = CompiledUpdates(self.network, self.optimizer, self.head)
         return self._compiled(features, targets, self.batch_size)
 
     def describe(self) -> str:
-        path = f"autograd ({self.obstacle})" if self.obstacle else "the compiled routine"
+        path = f"autograd ({self.fallback_reason})" if self.fallback_reason else "the compiled routine"
         return f"{self.weights:,} weights, updated in batches of {self.batch_size:,} by {path}"
 
     def state_dict(self) -> dict[str, Any]:

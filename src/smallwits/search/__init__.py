@@ -1,5 +1,5 @@
 """Monte Carlo tree search over many positions at once, for any rules."""
 
-from smallwits.search.search import Findings, Judge, search
+from smallwits.search.search import SearchResult, PolicyValueFunction, search
 
-__all__ = ["Findings", "Judge", "search"]
+__all__ = ["SearchResult", "PolicyValueFunction", "search"]

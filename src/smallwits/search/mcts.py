@@ -1,4 +1,4 @@
-"""Runs the trees: the rules and the judge each see one batch per simulation."""
+"""Monte Carlo tree search. The rules and the network each see one batch per simulation."""
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
@@ -10,18 +10,16 @@ from torch import Tensor
 from smallwits.games import Rules, State
 from smallwits.search.trees import ILLEGAL, OPEN, SOON, Trees, expand, select
 
-Judge: TypeAlias = Callable[[State], tuple[Tensor, Tensor]]
+PolicyValueFunction: TypeAlias = Callable[[State], tuple[Tensor, Tensor]]
 """Positions -> logits, [batch, moves], and values for the player to move, [batch]."""
 
 MOVES_AT_ONCE = 10_000_000
 """Over all nodes of all trees, at 16 bytes each. A larger batch is searched in parts."""
-WELL_TRIED = 3
-"""A value is trusted if its move has at least the most visits over this."""
-VISITS_BONUS = 0.1
-"""What all of the visits would add to a move's value."""
+DEFAULT_SETTINGS = SearchSettings()
 
 
-class Findings(NamedTuple):
+@dataclass(frozen=True)
+class SearchResult:
     """About each move of the searched positions: [batch, moves], on the CPU."""
 
     priors: Tensor
@@ -29,6 +27,7 @@ class Findings(NamedTuple):
     values: Tensor
     """For the mover. An untried move has its position's value."""
     proofs: Tensor
+    settings: SearchSettings = DEFAULT_SETTINGS
 
     @property
     def proven(self) -> Tensor:
@@ -41,42 +40,46 @@ class Findings(NamedTuple):
         return rank == rank.amax(1, keepdim=True)
 
     @property
-    def merits(self) -> Tensor:
+    def action_scores(self) -> Tensor:
         """Greatest for the move to play: the best candidate whose value is well founded."""
         visits = self.visits.where(self.candidates, -1)
-        well_tried = visits >= visits.amax(1, keepdim=True) / WELL_TRIED
-        bonus = VISITS_BONUS * visits / self.visits.sum(1, keepdim=True).clamp(min=1)
+        well_tried = visits >= visits.amax(1, keepdim=True) / self.settings.trusted_visit_ratio
+        bonus = self.settings.visit_bonus * visits / self.visits.sum(1, keepdim=True).clamp(min=1)
         founded = self.candidates & (well_tried | (self.proofs == 0))
         return (self.values + bonus).where(founded, -torch.inf)
 
 
+@compat.old_keywords(judge="policy_value")
 @torch.inference_mode()
-def search(rules: Rules, judge: Judge, state: State, simulations: int) -> Findings:
+def search(rules: Rules, policy_value: PolicyValueFunction, state: State, simulations: int, settings: SearchSettings = DEFAULT_SETTINGS) -> SearchResult:
     """From unfinished positions. A simulation adds a position, and notes its moves that end it."""
     batch = max(1, MOVES_AT_ONCE // ((simulations + 1) * rules.num_moves))
-    roots = np.concatenate([_grow(rules, judge, part, simulations) for part in state.split(batch)])
-    fields = ("prior", "visits", "value", "proof")
-    return Findings(*(torch.from_numpy(roots[field].copy()) for field in fields))
+    parts = [_grow(rules, policy_value, part, simulations, settings) for part in state.split(batch)]
+    roots = np.concatenate(parts)
+    priors, visits, values, proofs = (
+        torch.from_numpy(roots[field].copy()) for field in ("prior", "visits", "value", "proof")
+    )
+    return SearchResult(priors, visits, values, proofs, settings)
 
 
-def _grow(rules: Rules, judge: Judge, roots: State, simulations: int) -> np.ndarray:
+def _grow(rules: Rules, policy_value: PolicyValueFunction, roots: State, simulations: int, settings: SearchSettings) -> np.ndarray:
     trees = Trees.empty(len(roots), simulations + 1, rules.num_moves)
     states = roots.new_empty(simulations + 1, *roots.shape)
     states[0] = roots
-    expand(trees, 0, np.arange(len(roots)), *_inspect(rules, judge, roots))
+    expand(trees, 0, np.arange(len(roots)), *_inspect(rules, policy_value, roots))
     for new in range(1, simulations + 1):
-        leaves = select(trees, new)
+        leaves = select(trees, new, settings)
         if leaves.size:
             tree, parent, move = torch.from_numpy(leaves).to(roots.device)
             states[new, tree] = state = rules.step(states[parent, tree], move)
-            expand(trees, new, leaves[0].copy(), *_inspect(rules, judge, state))
+            expand(trees, new, leaves[0].copy(), *_inspect(rules, policy_value, state))
     moves = trees.moves[:, 0].copy()
     estimated = np.where(moves["visits"] > 0, moves["value"], trees.nodes["value"][:, :1])
     moves["value"] = np.where(moves["proof"] == OPEN, estimated, np.sign(moves["proof"]))
     return moves
 
 
-def _inspect(rules: Rules, judge: Judge, state: State) -> list[np.ndarray]:
+def _inspect(rules: Rules, policy_value: PolicyValueFunction, state: State) -> list[np.ndarray]:
     """What `expand` needs: players, proofs, priors and estimates."""
     players, legal = rules.player(state).float(), rules.legal_moves(state)
     after = rules.successors(state).flatten(0, 1)
@@ -84,10 +87,10 @@ def _inspect(rules: Rules, judge: Judge, state: State) -> list[np.ndarray]:
     proofs = (results * SOON).where(rules.finished(after).view_as(legal), OPEN)
     proofs = proofs.where(legal, ILLEGAL).short()
 
-    unwon = (proofs != SOON).all(1).nonzero()[:, 0]  # The judge is the main cost.
+    unwon = (proofs != SOON).all(1).nonzero()[:, 0]  # The network is the main cost.
     priors, estimates = torch.zeros_like(results), torch.zeros_like(players)
     if len(unwon):
-        logits, values = judge(state[unwon])
+        logits, values = policy_value(state[unwon])
         priors[unwon] = logits.nan_to_num().where(legal[unwon], -torch.inf).softmax(1)
         estimates[unwon] = values.nan_to_num()
     return [part.cpu().numpy() for part in (players, proofs, priors, estimates)]

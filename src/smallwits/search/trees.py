@@ -1,6 +1,6 @@
 """The bookkeeping of a batch of search trees. It is told about positions, and knows no rules.
 
-Figures belong to moves, and are from the side of the player who makes the move. A result that is
+Statistics belong to moves, and are from the side of the player who makes the move. A result that is
 certain is a proof: 0 for a draw, or +-(SOON less the moves that it takes) for a win or a loss.
 """
 
@@ -14,12 +14,6 @@ from smallwits.jit import jit
 SOON = 30_000
 OPEN, ILLEGAL = SOON + 1, -SOON - 1
 """In place of a proof."""
-EXPLORATION = 1.5
-"""The weight of the prior against the values: PUCT's constant."""
-UNTRIED_PENALTY = 0.1
-"""An untried move is taken to be so much worse than the position's average."""
-ROOT_FLOOR = 0.25
-"""At the root every move gets this times the square root of all visits, whatever its prior."""
 
 kernel = jit(nogil=True, fastmath=True, error_model="numpy")
 
@@ -29,6 +23,16 @@ NODE = np.dtype(
 MOVE = np.dtype(
     [("prior", "f4"), ("visits", "f4"), ("value", "f4"), ("child", "i2"), ("proof", "i2")]
 )
+
+
+class SearchSettings(NamedTuple):
+    """conf/player/search.yaml explains each."""
+
+    c_puct: float = 1.5
+    fpu_reduction: float = 0.1
+    root_floor: float = 0.25
+    trusted_visit_ratio: float = 3.0
+    visit_bonus: float = 0.1
 
 
 class Trees(NamedTuple):
@@ -43,7 +47,7 @@ class Trees(NamedTuple):
 
 
 @kernel
-def select(trees: Trees, new: int) -> NDArray[np.int64]:
+def select(trees: Trees, new: int, settings: SearchSettings) -> NDArray[np.int64]:
     """Walks each unsolved tree down to the move that leads to node `new`: tree, node and move."""
     leaves, count = np.empty((3, len(trees.nodes)), np.int64), 0
     for tree in range(len(trees.nodes)):
@@ -52,7 +56,7 @@ def select(trees: Trees, new: int) -> NDArray[np.int64]:
             continue
         node = 0
         while True:
-            move = _most_urgent(moves[node], nodes[node].value, ROOT_FLOOR * (node == 0))
+            move = _best_by_puct(moves[node], nodes[node].value, node == 0, settings)
             chosen = moves[node, move]
             chosen.visits += 1
             if not chosen.child or chosen.proof != OPEN:
@@ -87,20 +91,23 @@ def expand(
 
 
 @kernel
-def _most_urgent(moves: NDArray[np.void], average: float, floor: float) -> int:
-    total = 0.0
+def _best_by_puct(
+    moves: NDArray[np.void], average: float, at_root: bool, settings: SearchSettings
+) -> int:
+    total, floor = 0.0, settings.root_floor if at_root else 0.0
     for move in moves:
         total += move.visits
     scale, best, most = np.sqrt(max(total, 1.0)), 0, -1e9
     for index, move in enumerate(moves):
         if move.proof < 0:
             continue
-        value = move.value if move.visits or move.proof == 0 else average - UNTRIED_PENALTY
-        urgency = value + EXPLORATION * move.prior * scale / (1 + move.visits)
+        tried = move.visits or move.proof == 0
+        value = move.value if tried else average - settings.fpu_reduction
+        puct_score = value + settings.c_puct * move.prior * scale / (1 + move.visits)
         if move.visits < floor * scale:
-            urgency += 1e3
-        if urgency > most:
-            best, most = index, urgency
+            puct_score += 1e3
+        if puct_score > most:
+            best, most = index, puct_score
     return best
 
 

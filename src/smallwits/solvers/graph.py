@@ -12,10 +12,15 @@ from smallwits.errors import UserError
 from smallwits.games.game import Game, Rules, State
 
 MAX_POSITIONS = 200_000
+TRIALS = 20_000
 
 
-class GameTooLargeError(UserError):
-    """The game's positions do not fit in a table."""
+class NoTableError(UserError):
+    """The game cannot be walked into a table."""
+
+
+class GameTooLargeError(NoTableError):
+    """The game's positions do not fit in one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,15 +82,15 @@ class StateGraph(Rules):
         return replace(self, **moved)  # type: ignore[arg-type]
 
     def back_up(self, at_end: Tensor, combine: Callable[[Tensor, Tensor], Tensor]) -> Tensor:
-        """Backward induction: one figure per node, from `at_end` on the finished ones.
+        """Backward induction: one value per node, from `at_end` on the finished ones.
 
-        `combine(nodes, figures)` gets the figures of those nodes' children, [nodes, moves],
+        `combine(nodes, values)` gets the values of those nodes' children, [nodes, moves],
         which mean nothing where the move is illegal.
         """
-        figures = at_end.clone()
+        values = at_end.clone()
         for nodes in self._levels:
-            figures[nodes] = combine(nodes, figures[self.children[nodes]])
-        return figures
+            values[nodes] = combine(nodes, values[self.children[nodes]])
+        return values
 
     @cached_property
     def _levels(self) -> list[Tensor]:
@@ -124,6 +129,7 @@ def state_graph(game: Game) -> StateGraph:
         frontier = after.new_empty(len(node_of) - known, after.shape[1])
         frontier[nodes[nodes >= known] - known] = after[nodes >= known]
     every = torch.cat(states)
+    check_no_chance(game, every)
     return StateGraph(
         num_moves=game.num_moves,
         max_length=game.max_length,
@@ -138,6 +144,21 @@ def state_graph(game: Game) -> StateGraph:
         is_finished=game.finished(every),
         node_of=node_of,
     )
+
+
+def check_no_chance(game: Game, states: State) -> None:
+    """A table would hold one roll of the dice, and pass it off as the rules."""
+    rows, moves = game.legal_moves(states).nonzero().T
+    copies = max(2, TRIALS // max(len(rows), 1))  # A rare slip takes many tries to show.
+    after = game.step(states[rows.repeat(copies)], moves.repeat(copies))
+    results = {"initial": game.initial(TRIALS, "cpu"), "step": after.reshape(copies, -1)}
+    for rule, tries in results.items():
+        if not (tries == tries[0]).all():
+            raise NoTableError(
+                f"{type(game).__name__}.{rule} gives different positions for the same arguments,"
+                " as if it drew random numbers; only a game without chance can be solved or"
+                " audited, so take the chance out"
+            )
 
 
 def _keys(state: State) -> list[bytes]:

@@ -1,4 +1,4 @@
-"""Exact minimax over a state graph."""
+"""Backward induction: exact minimax over a state graph."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -34,3 +34,16 @@ def solve(graph: StateGraph) -> Solution:
         optimal=graph.legal & (move_values == move_values.amax(1, keepdim=True)),
         wins_at_once=graph.is_finished[graph.children] & (move_values == 1),
     )
+
+
+@dataclass(frozen=True)
+class TableSolver:
+    """The `Solver` of any game. One that is too large for a table has every move out of reach."""
+
+    game: Game
+
+    def move_values(self, state: State) -> Tensor:
+        if self.game.large:
+            return torch.where(self.game.legal_moves(state)[0], torch.nan, -torch.inf)
+        graph = state_graph(self.game)
+        return solve(graph).move_values[graph.nodes(state)[0]]

@@ -9,7 +9,7 @@ from typing import IO, Any
 import torch
 
 from smallwits.errors import UserError
-from smallwits.training.recipe import Recipe
+from smallwits.training.recipe import RunConfig
 
 FORMAT_VERSION = 1
 UNREADABLE = (zipfile.BadZipFile, pickle.UnpicklingError, EOFError, OSError, RuntimeError)
@@ -17,7 +17,7 @@ UNREADABLE = (zipfile.BadZipFile, pickle.UnpicklingError, EOFError, OSError, Run
 
 @dataclass(frozen=True)
 class Checkpoint:
-    recipe: Recipe
+    recipe: RunConfig
     learner: dict[str, Any]
     trainer: dict[str, Any]
 
@@ -42,7 +42,7 @@ class Checkpoint:
                 " reads; upgrade smallwits"
             )
         try:
-            return cls(Recipe.from_dict(stored["recipe"]), stored["learner"], stored["trainer"])
+            return cls(RunConfig.from_dict(stored["recipe"]), stored["learner"], stored["trainer"])
         except (LookupError, TypeError, AttributeError):
             raise damaged(path) from None
 

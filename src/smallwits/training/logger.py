@@ -9,7 +9,7 @@ from torch.utils.tensorboard import SummaryWriter
 from torch.utils.tensorboard.summary import hparams
 
 from smallwits.evaluation import Metrics
-from smallwits.training.recipe import Recipe
+from smallwits.training.recipe import RunConfig
 from smallwits.training.run import config_text
 
 
@@ -19,7 +19,7 @@ class Board:
         self.writer = SummaryWriter(str(folder), purge_step=first_step)
         self.first_step = first_step
 
-    def describe(self, recipe: Recipe) -> None:
+    def describe(self, recipe: RunConfig) -> None:
         self.writer.add_text("config", indent(config_text(recipe), "    "), self.first_step)
         settings = {
             key: value if isinstance(value, int | float | str) else str(value)

@@ -17,9 +17,9 @@ import yaml
 from smallwits.errors import UserError
 from smallwits.learners import Learner
 from smallwits.run_files import CHECKPOINT, CONFIG, EVENTS, RESULT
-from smallwits.training.assembly import assemble
+from smallwits.training.assembly import build
 from smallwits.training.checkpoint import FORMAT_VERSION, Checkpoint, damaged
-from smallwits.training.recipe import Recipe
+from smallwits.training.recipe import RunConfig
 
 
 @dataclass(frozen=True)
@@ -106,20 +106,20 @@ class Run:
     def learner(self, trust: Collection[str] = ()) -> Learner[Any]:
         """The learner as last saved, on the CPU."""
         checkpoint = self.load()
-        learner = assemble(replace(checkpoint.recipe, device="cpu"), trust).learner
+        learner = build(replace(checkpoint.recipe, device="cpu"), trust).learner
         with self.restoring():
             learner.load_state_dict(checkpoint.learner)
         return learner
 
-    def write_config(self, recipe: Recipe) -> None:
+    def write_config(self, recipe: RunConfig) -> None:
         """For people and reports. The copy that loads and resumes is in the checkpoint."""
         with _replacing(self.folder / CONFIG) as file:
             file.write(config_text(recipe).encode())
 
-    def read_config(self) -> Recipe:
+    def read_config(self) -> RunConfig:
         path = self.folder / CONFIG
         try:
-            return Recipe.from_dict(yaml.safe_load(path.read_bytes()))
+            return RunConfig.from_dict(yaml.safe_load(path.read_bytes()))
         except (OSError, AttributeError, yaml.YAMLError):
             raise UserError(f"{path} is missing or damaged; resume the run to write it") from None
 
@@ -129,7 +129,7 @@ class Run:
             file.write(f"{json.dumps(result, indent=2)}\n".encode())
 
 
-def config_text(recipe: Recipe) -> str:
+def config_text(recipe: RunConfig) -> str:
     return yaml.safe_dump(asdict(recipe), sort_keys=False, allow_unicode=True)
 
 

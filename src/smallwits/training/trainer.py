@@ -12,11 +12,11 @@ from threadpoolctl import threadpool_limits
 
 from smallwits.errors import UserError
 from smallwits.evaluation import Metrics, Report
-from smallwits.training.assembly import assemble
+from smallwits.training.assembly import build
 from smallwits.training.board import Board
 from smallwits.training.checkpoint import Checkpoint
 from smallwits.training.progress import Progress
-from smallwits.training.recipe import Recipe
+from smallwits.training.recipe import RunConfig
 from smallwits.training.run import Run
 from smallwits.training.signals import Stopped, deferred_signals
 
@@ -26,8 +26,8 @@ DEFAULT_AUDIT_EVERY = {"games": 20_000, "epochs": 10}
 class Trainer:
     """Owns the budget, the audit schedule, the logs and the checkpoints, for any learner."""
 
-    def __init__(self, recipe: Recipe, run: Run, trust: Collection[str] = ()) -> None:
-        parts = assemble(recipe, trust)
+    def __init__(self, recipe: RunConfig, run: Run, trust: Collection[str] = ()) -> None:
+        parts = build(recipe, trust)
         self.recipe, self.run = recipe, run
         self.learner, self.evaluator = parts.learner, parts.evaluator
         self.budget: int = getattr(recipe, self.learner.unit)

@@ -15,10 +15,10 @@ from smallwits.evaluation.evaluator import Metrics, Report
 from smallwits.games import Game
 from smallwits.games.openings import random_openings
 from smallwits.learners.learner import Learner
-from smallwits.learners.replay import Replay
+from smallwits.learners.replay import ReplayBuffer
 from smallwits.learners.search_games import play_games
 from smallwits.learners.tally import Tally
-from smallwits.models.heads import Head
+from smallwits.models.heads import Loss
 from smallwits.models.updates import NetworkFactory, OptimizerFactory, Updater, stepwise
 from smallwits.seeds import seeded_generator
 
@@ -51,7 +51,7 @@ class AlphaZero(Learner[Agent]):
     ) -> None:
         network = model(encoding.width, game.num_moves + 1).to(device)
         descent = stepwise(optimizer(network.parameters()))
-        self.updater = Updater(network, descent, Head.POLICY_AND_VALUE, batch_size, compiled=True)
+        self.updater = Updater(network, descent, Loss.POLICY_AND_VALUE, batch_size, compiled=True)
         self.player = player(deepcopy(network))
         self.game, self.encoding = game, encoding
         self.simulations = simulations
@@ -61,11 +61,11 @@ class AlphaZero(Learner[Agent]):
         self.replay_size = replay_size
         self.reuse = reuse
         self.seed, self.device = seed, device
-        self.replay = Replay.empty(game)
+        self.replay = ReplayBuffer.empty(game)
         self.tally = Tally()
         self.positions = self.updates = 0
         self.losses: Metrics = {}
-        self._round: tuple[Replay, torch.Tensor] | None = None
+        self._round: tuple[ReplayBuffer, torch.Tensor] | None = None
 
     def step(self, limit: int) -> Metrics:
         number, start = divmod(self.progress, self.parallel_games)
@@ -108,24 +108,24 @@ class AlphaZero(Learner[Agent]):
         return state | {
             "network": state["average"],
             "optimizer": state["optimizer"] | {"state": {}},
-            "replay": Replay.empty(self.game)._asdict(),
+            "replay": ReplayBuffer.empty(self.game)._asdict(),
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.updater.load_state_dict(state)
         self.player.network.load_state_dict(state["average"])
-        self.replay, self.tally = Replay(**state["replay"]), Tally(**state["tally"])
+        self.replay, self.tally = ReplayBuffer(**state["replay"]), Tally(**state["tally"])
         self.positions, self.updates = state["positions"], state["updates"]
         self.progress, self.losses, self._round = sum(self.tally), state["losses"], None
 
-    def _play(self, number: int) -> tuple[Replay, torch.Tensor]:
+    def _play(self, number: int) -> tuple[ReplayBuffer, torch.Tensor]:
         generator = seeded_generator(self.seed, number, 0, device="cpu")
         lengths = torch.randint(self.opening_moves + 1, (self.parallel_games,), generator=generator)
         openings = random_openings(self.game, lengths, generator)
         agent = self.player.with_simulations(self.simulations)
         return play_games(agent, openings, self.horizon, generator)
 
-    def _learn(self, rows: Replay, number: int) -> None:
+    def _learn(self, rows: ReplayBuffer, number: int) -> None:
         generator = seeded_generator(self.seed, number, 1, device="cpu")
         new, size = len(rows.states), self.updater.batch_size
         self.positions += new

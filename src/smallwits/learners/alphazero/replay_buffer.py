@@ -8,7 +8,7 @@ from torch import Tensor
 from smallwits.games import Game, State
 
 
-class Replay(NamedTuple):
+class ReplayBuffer(NamedTuple):
     """Oldest first."""
 
     states: State
@@ -17,19 +17,19 @@ class Replay(NamedTuple):
     """For the player to move."""
 
     @classmethod
-    def empty(cls, game: Game) -> "Replay":
+    def empty(cls, game: Game) -> "ReplayBuffer":
         return cls(game.initial(0, "cpu"), torch.empty(0, game.num_moves), torch.empty(0))
 
-    def extended(self, new: "Replay", rows: int) -> "Replay":
+    def extended(self, new: "ReplayBuffer", rows: int) -> "ReplayBuffer":
         """The last `rows` of both."""
-        return Replay(
+        return ReplayBuffer(
             *(torch.cat([old, added])[-rows:].clone() for old, added in zip(self, new, strict=True))
         )
 
-    def sample(self, game: Game, rows: int, generator: torch.Generator) -> "Replay":
+    def sample(self, game: Game, rows: int, generator: torch.Generator) -> "ReplayBuffer":
         """Random rows, each under a random symmetry of the game."""
         drawn = torch.randint(len(self.states), (rows,), generator=generator)
         images, moves = game.symmetries(self.states[drawn])
         image = torch.randint(len(moves), (rows,), generator=generator)
         policies = self.policies[drawn].gather(1, moves[image])
-        return Replay(images[torch.arange(rows), image], policies, self.values[drawn])
+        return ReplayBuffer(images[torch.arange(rows), image], policies, self.values[drawn])

@@ -7,8 +7,8 @@ from torch import Tensor
 
 from smallwits.agents.searching import SearchAgent
 from smallwits.games import Rules, State
-from smallwits.learners.replay import Replay
-from smallwits.search import Findings
+from smallwits.learners.replay import ReplayBuffer
+from smallwits.search import SearchResult
 
 PRIOR_KEPT = 0.5
 """The power of the prior in the policy target. At 1, repeated steps would make it overconfident."""
@@ -32,13 +32,13 @@ class Turn(NamedTuple):
 
 def play_games(
     agent: SearchAgent, state: State, horizon: float, generator: torch.Generator
-) -> tuple[Replay, Tensor]:
+) -> tuple[ReplayBuffer, Tensor]:
     """The rows to learn from, and each game's outcome."""
     game, state, turns = agent.game, state.clone(), []
     while len(games := (~game.finished(state)).nonzero()[:, 0]):
         before = state[games]
         found = agent.search(before)
-        policies, best = improved_policy(found), found.merits.argmax(1, keepdim=True)
+        policies, best = improved_policy(found), found.action_scores.argmax(1, keepdim=True)
         moves = torch.multinomial(policies, 1, generator=generator)
         values, played = (found.values.gather(1, move)[:, 0] for move in (best, moves))
         unproven = ~found.proven.gather(1, best)[:, 0]
@@ -49,16 +49,16 @@ def play_games(
     return _rows(game, turns, outcomes, horizon), outcomes
 
 
-def improved_policy(found: Findings) -> Tensor:
+def improved_policy(found: SearchResult) -> Tensor:
     """From the moves' values, as Danihelka et al. (2022) do: a few visits say too little."""
     logits = PRIOR_KEPT * (found.priors + 1e-6).log() + LOGITS_PER_VALUE * found.values
     return logits.where(found.candidates, -torch.inf).softmax(1)
 
 
-def _rows(rules: Rules, turns: list[Turn], outcomes: Tensor, horizon: float) -> Replay:
+def _rows(rules: Rules, turns: list[Turn], outcomes: Tensor, horizon: float) -> ReplayBuffer:
     """Value targets blend the later searches and the result, as far as best moves were played."""
     later, rows = outcomes.clone(), []
     for turn in reversed(turns):
         later[turn.games] = turn.values.lerp(later[turn.games], horizon * turn.followed)
         rows.append((turn.states, turn.policies, later[turn.games] * rules.player(turn.states)))
-    return Replay(*map(torch.cat, zip(*rows, strict=True)))
+    return ReplayBuffer(*map(torch.cat, zip(*rows, strict=True)))

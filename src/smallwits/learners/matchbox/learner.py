@@ -7,7 +7,7 @@ from pydantic import Field
 from torch import Tensor
 
 from smallwits.agents import Agent
-from smallwits.agents.builtin import BUILT_IN
+from smallwits.agents.builtin import BASELINES
 from smallwits.agents.matchbox import MatchboxAgent, Shelf
 from smallwits.errors import UserError
 from smallwits.evaluation.evaluator import Metrics, Report
@@ -123,5 +123,5 @@ def _choices(game: Game, opponent: str) -> Tensor:
     """[nodes, moves]: 1 for each move that a built-in agent may make; it picks evenly."""
     graph = state_graph(game)
     return (
-        graph.legal if opponent == "self" else BUILT_IN[opponent](game).policy(graph.states) > 0
+        graph.legal if opponent == "self" else BASELINES[opponent](game).policy(graph.states) > 0
     ).long()

@@ -42,7 +42,7 @@ class Fit(ABC):
     def load_state_dict(self, state: dict[str, Any]) -> None: ...
 
 
-class MinibatchFit(Fit):
+class MinibatchEstimator(Fit):
     def __init__(self, examples: Callable[[], Examples], device: str, updater: Updater) -> None:
         super().__init__(examples, device)
         self.updater = updater
@@ -67,7 +67,7 @@ class MinibatchFit(Fit):
         self.updater.load_state_dict(state)
 
 
-class WholeBatchFit(MinibatchFit):
+class FullBatchEstimator(MinibatchEstimator):
     """An epoch is one iteration of L-BFGS."""
 
     @cached_property
@@ -88,7 +88,7 @@ class WholeBatchFit(MinibatchFit):
         return f"{self.updater.weights:,} weights, updated on all the rows by L-BFGS and autograd"
 
 
-class NeighbourFit(Fit):
+class NeighbourEstimator(Fit):
     """The rows are the model, so there is nothing to learn or to store."""
 
     def __init__(

@@ -13,7 +13,7 @@ from smallwits.encodings import CardFeatures, Encoding, RankCounts
 from smallwits.errors import UserError
 from smallwits.evaluation.evaluator import Metrics, Report
 from smallwits.learners.data import DataSet, Examples
-from smallwits.learners.fits import Fit, MinibatchFit, NeighbourFit, WholeBatchFit
+from smallwits.learners.fits import Fit, MinibatchEstimator, NeighbourEstimator, FullBatchEstimator
 from smallwits.learners.folds import Folds
 from smallwits.learners.learner import Learner
 from smallwits.models import LBFGS, NearestNeighbours
@@ -52,12 +52,12 @@ class Supervised(Learner[Any]):
             if isinstance(model, NearestNeighbours):
                 if optimizer is not None:
                     raise UserError("model=knn has no weights to optimize; leave optimizer out")
-                return NeighbourFit(examples, device, model)
+                return NeighbourEstimator(examples, device, model)
             if optimizer is None:
                 raise UserError("a network needs an optimizer; choose amsgrad, adam, sgd or lbfgs")
             network = model(encoding.width, data.outputs).to(device)
             descent = optimizer(network.parameters())
-            kind = WholeBatchFit if isinstance(descent, LBFGS) else MinibatchFit
+            kind = FullBatchEstimator if isinstance(descent, LBFGS) else MinibatchEstimator
             return kind(
                 examples, device, Updater(network, descent, data.head, batch_size, compiled)
             )
@@ -65,7 +65,7 @@ class Supervised(Learner[Any]):
         self.data, self.player, self.validation, self.seed = data, player, validation, seed
         self.folds = Folds(data, folds or 0, folds_by, derive_seed(seed, FOLDS))
         self.fit = new_fit(lambda: self.split[0])
-        self.fold_fits = [new_fit(partial(self.folds.kept, fold)) for fold in range(folds or 0)]
+        self.fold_estimators = [new_fit(partial(self.folds.kept, fold)) for fold in range(folds or 0)]
 
     @cached_property
     def examples(self) -> Examples:
@@ -84,8 +84,8 @@ class Supervised(Learner[Any]):
     def step(self, limit: int) -> Metrics:
         seed = derive_seed(self.seed, SHUFFLES, self.progress)
         metrics = {"train/loss": self.fit.epoch(seed)}
-        if self.fold_fits:
-            metrics["cv/train_loss"] = sum(f.epoch(seed) for f in self.fold_fits) / self.folds.count
+        if self.fold_estimators:
+            metrics["cv/train_loss"] = sum(f.epoch(seed) for f in self.fold_estimators) / self.folds.count
         self.progress += 1
         return metrics
 
@@ -94,7 +94,7 @@ class Supervised(Learner[Any]):
 
     def describe(self) -> str:
         line = f"{self.data.describe()}; {self.fit.describe()}"
-        if self.fold_fits:
+        if self.fold_estimators:
             smallest = int(self.folds.fold_of_row.bincount().min())
             line += f"\n{self.folds.count} more fits each hold out {smallest:,} rows or more"
         return line
@@ -105,8 +105,8 @@ class Supervised(Learner[Any]):
             shares, loss = self._judge(self.fit, held_out)
             figures = {f"validation/{name}": v for name, v in ({"loss": loss} | shares).items()}
             report += Report(figures, f"Loss on {len(held_out):,} held-out rows: {loss:.4g}")
-        if self.fold_fits:
-            judged = [self._judge(f, self.folds.held_out(i)) for i, f in enumerate(self.fold_fits)]
+        if self.fold_estimators:
+            judged = [self._judge(f, self.folds.held_out(i)) for i, f in enumerate(self.fold_estimators)]
             report += self.folds.report(*zip(*judged, strict=True))
         return report
 
@@ -115,13 +115,13 @@ class Supervised(Learner[Any]):
             **self.fit.state_dict(),
             "epochs": self.progress,
             "data": self.data.state_dict(),
-            "folds": [fit.state_dict() for fit in self.fold_fits],
+            "folds": [fit.state_dict() for fit in self.fold_estimators],
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.progress = state["epochs"]
         self.data.load_state_dict(state["data"])
-        for fit, stored in zip([self.fit, *self.fold_fits], [state, *state["folds"]], strict=True):
+        for fit, stored in zip([self.fit, *self.fold_estimators], [state, *state["folds"]], strict=True):
             fit.load_state_dict(stored)
 
     def _judge(self, fit: Fit, rows: Tensor) -> tuple[Metrics, float]:

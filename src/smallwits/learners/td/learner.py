@@ -15,12 +15,12 @@ from smallwits.games import Game
 from smallwits.learners.learner import Learner
 from smallwits.learners.rollout import Games, play_games
 from smallwits.learners.tally import Tally
-from smallwits.models.heads import Head
+from smallwits.models.heads import Loss
 from smallwits.models.updates import NetworkFactory, OptimizerFactory, Updater, stepwise
 from smallwits.seeds import seeded_generator
 
 
-class Lessons(NamedTuple):
+class Batch(NamedTuple):
     """What a round of games has to teach, game after game and move after move."""
 
     features: Tensor
@@ -29,12 +29,12 @@ class Lessons(NamedTuple):
     """Which game each row is from, counted from the start of the run."""
     outcomes: Tensor
 
-    def rest(self, rows: int, games: int) -> "Lessons":
+    def rest(self, rows: int, games: int) -> "Batch":
         features, targets, game_of_row, outcomes = self
-        return Lessons(features[rows:], targets[rows:], game_of_row[rows:], outcomes[games:])
+        return Batch(features[rows:], targets[rows:], game_of_row[rows:], outcomes[games:])
 
 
-class SelfPlay(Learner[Agent]):
+class TDLearner(Learner[Agent]):
     """Plays `parallel_games` with the weights as they stand, then learns from them in order."""
 
     def __init__(
@@ -58,7 +58,7 @@ class SelfPlay(Learner[Agent]):
     ) -> None:
         network = model(encoding.width, 1).to(device)
         descent = stepwise(optimizer(network.parameters()))
-        self.updater = Updater(network, descent, Head.VALUE, batch_size, compiled)
+        self.updater = Updater(network, descent, Loss.VALUE, batch_size, compiled)
         self.player = AfterstateAgent(
             game, encoding, network, finished_by_rules, torch.device(device)
         )
@@ -70,7 +70,7 @@ class SelfPlay(Learner[Agent]):
         self.parallel_games = parallel_games
         self.seed = seed
         self.tally = Tally()
-        self.pending: Lessons | None = None
+        self.pending: Batch | None = None
 
     def step(self, limit: int) -> Metrics:
         # A limit may fall inside a round. The rest then waits, so that limits change nothing.
@@ -95,7 +95,7 @@ class SelfPlay(Learner[Agent]):
 
     def describe(self) -> str:
         line = f"Self-play, {self.parallel_games:,} games at once; {self.updater.describe()}"
-        if self.updater.obstacle and self.updater.batch_size == 1:
+        if self.updater.fallback_reason and self.updater.batch_size == 1:
             line += "\nSingle updates by autograd are very slow: try experiment=large_batch."
         return line
 
@@ -114,9 +114,9 @@ class SelfPlay(Learner[Agent]):
         self.tally = Tally(**state["tally"])
         self.progress = sum(self.tally)
         pending = {key: v.to(self.player.device) for key, v in (state["pending"] or {}).items()}
-        self.pending = Lessons(**pending) if pending else None
+        self.pending = Batch(**pending) if pending else None
 
-    def _play_round(self) -> Lessons:
+    def _play_round(self) -> Batch:
         positions, rules = self.player.positions, self.player.positions.rules
         generator = seeded_generator(self.seed, self.progress, device=self.player.device)
         value = positions.memoise(self.player.value)
@@ -133,7 +133,7 @@ class SelfPlay(Learner[Agent]):
             updates *= (self.update_floor + self.update_per_error * errors + rounding).long()
         rows = torch.repeat_interleave(updates)
         states = states[rows]
-        return Lessons(
+        return Batch(
             features=positions.features(states),
             targets=(targets[rows] * positions.side(states))[:, None],
             game_of_row=self.progress + rows // rules.max_length,

@@ -26,12 +26,12 @@ def play_games(
     """Greedy play with a share of random moves. It never waits for the device."""
     device, length = generator.device, rules.max_length
     explores = torch.rand(length, games, 1, generator=generator, device=device) < exploration
-    whims = torch.rand(length, games, rules.num_moves, generator=generator, device=device)
+    noise = torch.rand(length, games, rules.num_moves, generator=generator, device=device)
     rows = torch.arange(games, device=device)
 
     state = rules.initial(games, device)
     states, best = [], []
-    for explore, whim in zip(explores, whims, strict=True):
+    for explore, whim in zip(explores, noise, strict=True):
         values = afterstate_values(rules, value, state)
         # Clamping keeps the -inf of illegal moves, and flattens the rest.
         move = torch.where(explore, values.clamp(max=-1) + whim, values).argmax(1)

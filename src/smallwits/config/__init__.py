@@ -1,0 +1,1 @@
+"""From a config to parts. The only code that knows Hydra."""

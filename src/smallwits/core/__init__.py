@@ -1,0 +1,1 @@
+"""The seams, and nothing else. This file imports none of them: errors load without PyTorch."""

@@ -1,0 +1,15 @@
+"""What a measurement gives: numbers by tag, and the same in words."""
+
+Metrics: TypeAlias = dict[str, float]
+"""Numbers by TensorBoard tag."""
+
+
+@dataclass(frozen=True)
+class Report:
+    metrics: Metrics
+    text: str
+
+    def __add__(self, other: "Report") -> "Report":
+        return Report(self.metrics | other.metrics, f"{self.text}\n{other.text}".strip("\n"))
+
+

@@ -1,0 +1,1 @@
+"""Data sets, their folds, and the files of labelled positions."""

@@ -1,0 +1,1 @@
+"""Matchboxes of beads, as in MENACE."""

@@ -1,0 +1,1 @@
+"""Temporal-difference and Monte Carlo learning of a value network, by self-play."""

@@ -1,0 +1,1 @@
+"""Losses, and the updates that lower them. Nothing here knows a game."""

@@ -1,0 +1,1 @@
+"""Exact answers for any game that fits in a table."""

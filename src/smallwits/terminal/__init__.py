@@ -1,0 +1,1 @@
+"""`evaluate`, `analyze` and `play` for any board game."""
