@@ -7,7 +7,7 @@ import scipy.linalg  # noqa: F401  # Loads its BLAS, so that it can be limited.
 import torch
 from threadpoolctl import threadpool_limits
 
-from smallwits.errors import one_of
+from smallwits.core.errors import one_of
 
 NAMES = [
     "value_net",

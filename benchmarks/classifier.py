@@ -11,14 +11,14 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from benchmarks.measure import Comparison, seconds
-from smallwits.cli.train import learner_for
-from smallwits.learners.fits import Fit
+from smallwits.learners.supervised.estimators import Estimator
+from smallwits.training.job import learner_for
 
 PUBLISHED_DATA = Path(__file__).parents[2] / "shared/data/tictac_multi.txt"
 ITERATIONS = 200
 
 
-def iterate(fit: Fit) -> None:
+def iterate(fit: Estimator) -> None:
     for epoch in range(ITERATIONS):
         fit.epoch(epoch)
 

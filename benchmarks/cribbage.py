@@ -9,8 +9,8 @@ import pyspiel
 
 import smallwits
 from benchmarks.measure import Comparison, advance, rate
-from smallwits.cli.train import learner_for
 from smallwits.cribbage import Policy, match
+from smallwits.training.job import learner_for
 
 
 def openspiel_games(games: int) -> None:

@@ -11,9 +11,10 @@ from open_spiel.python.algorithms.tabular_qlearner import QLearner
 
 import smallwits
 from benchmarks.measure import Comparison, advance, rate, seconds
-from smallwits.agents.agent import normalize, argmax_mask
-from smallwits.cli.train import learner_for
-from smallwits.games import State, TicTacToe
+from smallwits.core.agent import argmax_mask, normalize
+from smallwits.core.game import State
+from smallwits.games.tictactoe.rules import TicTacToe
+from smallwits.training.job import learner_for
 
 SEEDS = range(3)
 EXPLORATION_STEPS = 200_000

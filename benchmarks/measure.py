@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from smallwits.learners import Learner
+from smallwits.core.learner import Learner
 
 ROOT = Path(__file__).parents[1]
 

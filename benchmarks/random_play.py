@@ -7,8 +7,10 @@ from functools import partial
 import torch
 
 from benchmarks.measure import Comparison, rate
-from smallwits.games import ConnectFour, Rules, TicTacToe
-from smallwits.games.graph import state_graph
+from smallwits.core.game import Rules
+from smallwits.games.connect4.rules import ConnectFour
+from smallwits.games.tictactoe.rules import TicTacToe
+from smallwits.solvers.graph import state_graph
 
 BATCH = 4096
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.measure import Comparison, seconds
-from smallwits.games import TicTacToe
-from smallwits.learners.move_file import read_moves, write_moves
-from smallwits.learners.move_labels import solved_moves
+from smallwits.data.move_file import read_moves, write_moves
+from smallwits.data.move_labels import solved_moves
+from smallwits.games.tictactoe.rules import TicTacToe
 
 
 def comparisons() -> Iterator[Comparison]:

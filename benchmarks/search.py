@@ -6,7 +6,8 @@ import pyspiel
 import torch
 
 from benchmarks.measure import Comparison, rate
-from smallwits.games import ConnectFour, State
+from smallwits.core.game import State
+from smallwits.games.connect4.rules import ConnectFour
 from smallwits.search import search
 
 TREES, SIMULATIONS = 500, 600

@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from benchmarks.measure import Comparison, advance, rate
-from smallwits.cli.train import learner_for
+from smallwits.training.job import learner_for
 
 LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
 

@@ -6,6 +6,7 @@ defaults:
   - optimizer: null
   - encoding: null
   - learner: null
+  - preset/game@_global_: null
   - usual@_global_: null
   - model: null
   - game: null

@@ -8,10 +8,16 @@ defaults:
   - optimizer: amsgrad
   - encoding: onehot
   - learner: td
-  - usual@_global_: null
+  - preset/game@_global_: null
+  - usual@_global_: null  # Release 1's name for preset/game, for a user's own files.
   - model: value_net
   - game: tictactoe
-  - optional tuned: ${game}_${model}_${learner}
+  # Values that suit a learner or a model, in any game or in one. A later line wins.
+  - optional preset/learner: ${learner}
+  - optional preset/game_learner: ${game}+${learner}
+  - optional preset/model: ${model}
+  - optional preset/game_model: ${game}+${model}
+  - optional tuned: ${game}_${model}_${learner}  # Release 1's presets, for a user's own files.
   - experiment: null
 
 seed: 0

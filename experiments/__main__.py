@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from experiments import STUDIES, commands
-from smallwits.errors import one_of
+from smallwits.core.errors import one_of
 
 
 def main(names: list[str]) -> None:

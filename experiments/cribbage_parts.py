@@ -1,9 +1,9 @@
 """`expert_vs_greedy`, built up a part at a time from `heuristic`."""
 
-from smallwits.cribbage import strategies
 from smallwits.cribbage.expert.book import shipped_book
 from smallwits.cribbage.expert.player import Expert
-from smallwits.cribbage.policy import Team
+from smallwits.cribbage.policies import strategies
+from smallwits.cribbage.policies.policy import Team
 
 BOOK = shipped_book("greedy")
 FOR_POINTS = Expert(BOOK, to_the_score=False)

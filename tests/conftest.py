@@ -12,8 +12,8 @@ from hypothesis import settings
 
 import smallwits
 from smallwits.cli import main
-from smallwits.games import TicTacToe
-from smallwits.games.graph import state_graph
+from smallwits.games.tictactoe.rules import TicTacToe
+from smallwits.solvers.graph import state_graph
 
 ROOT = Path(__file__).parents[1]
 

@@ -1,3 +1,3 @@
 # Positions, labelled with every move that keeps their win/draw/loss value.
-_target_: smallwits.learners.MoveLabels
+_target_: smallwits.data.MoveLabels
 path: null  # Your file. null: every position, labelled by the solver.

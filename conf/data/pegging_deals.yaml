@@ -1,3 +1,3 @@
 # Cribbage: four random cards, and their pegging points less Greedy's in one deal.
-_target_: smallwits.learners.PeggingDeals
+_target_: smallwits.cribbage.learning.pegging_deals.PeggingDeals
 rows: 1000000

@@ -1,2 +1,2 @@
 # Cribbage: a card, the cards seen, and what each reply and our best answer to it would score.
-_target_: smallwits.encodings.CardFeatures
+_target_: smallwits.cribbage.learning.encodings.CardFeatures

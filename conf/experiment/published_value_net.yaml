@@ -3,6 +3,7 @@
 defaults:
   - override /learner: monte_carlo
 
+games: 1000000
 encoding:
   mover_view: false
   symmetry: false

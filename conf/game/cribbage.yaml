@@ -1,5 +1,5 @@
 defaults:
-  - override /usual@_global_: cribbage
+  - override /preset/game@_global_: cribbage
   - override /evaluator@_global_.evaluator: greedy_match
   - override /learner@_global_.learner: supervised
   - override /model@_global_.model: regressor

@@ -1,1 +1,1 @@
-_target_: smallwits.games.TicTacToe
+_target_: smallwits.games.tictactoe.TicTacToe

@@ -1,5 +1,5 @@
 # After a game, each move made gains or loses beads.
-_target_: smallwits.learners.Beads
+_target_: smallwits.learners.matchbox.Beads
 win: 3
 tie: 0
 loss: -1

@@ -4,6 +4,6 @@ defaults:
   - override /data@_global_.data: move_labels
   - override /player@_global_.player: classifier
 
-_target_: smallwits.learners.Supervised
+_target_: smallwits.learners.supervised.Supervised
 batch_size: 64
 validation: 0  # The share of rows held out of the agent's own fit.

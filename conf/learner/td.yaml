@@ -1,5 +1,5 @@
 # Self-play. Each position learns the value of the best move from it.
-_target_: smallwits.learners.SelfPlay
+_target_: smallwits.learners.td.TDLearner
 target: best_next
 exploration: 0.8  # The share of moves made at random.
 discount: 0.9  # Per move. It keeps tanh off its limits, and favours a quicker win.

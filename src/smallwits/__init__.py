@@ -7,27 +7,43 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from smallwits.agents import Agent
-    from smallwits.cli.train import train
-    from smallwits.encodings import Encoding
+    from smallwits.api import make_game, match, train
+    from smallwits.core.agent import Agent
+    from smallwits.core.encoding import Encoding
+    from smallwits.core.game import Game
+    from smallwits.core.learner import Learner
     from smallwits.evaluation.analysis import analyze
     from smallwits.evaluation.audit import audit
-    from smallwits.games import Game
-    from smallwits.learners import Learner
+    from smallwits.evaluation.contract import check_game
     from smallwits.training.loading import load_agent
 
-__all__ = ["Agent", "Encoding", "Game", "Learner", "analyze", "audit", "load_agent", "train"]
+__all__ = [
+    "Agent",
+    "Encoding",
+    "Game",
+    "Learner",
+    "analyze",
+    "audit",
+    "check_game",
+    "load_agent",
+    "make_game",
+    "match",
+    "train",
+]
 
 # Imported on first use: PyTorch takes seconds, which a command should be able to interrupt.
 _HOMES = {
-    "Agent": "agents",
-    "Encoding": "encodings",
-    "Game": "games",
-    "Learner": "learners",
+    "Agent": "core.agent",
+    "Encoding": "core.encoding",
+    "Game": "core.game",
+    "Learner": "core.learner",
     "analyze": "evaluation.analysis",
     "audit": "evaluation.audit",
+    "check_game": "evaluation.contract",
     "load_agent": "training.loading",
-    "train": "cli.train",
+    "make_game": "api",
+    "match": "api",
+    "train": "api",
 }
 
 

@@ -1,11 +1,19 @@
 """The list of built-in games. It names their packages, and imports one only when asked for it."""
 
+from importlib import import_module
+from typing import Any
+
+from smallwits.core.errors import UserError, one_of
+from smallwits.core.game import BaseGame
+from smallwits.core.spec import GameSpec
+
 GAMES = {
     "tictactoe": "smallwits.games.tictactoe",
     "connect4": "smallwits.games.connect4",
     "cribbage": "smallwits.cribbage",
 }
-"""Each package's `spec.SPEC` is its record. The first is the game when nothing says which."""
+"""Each package's `spec.SPEC` is its record."""
+DEFAULT_GAME = next(iter(GAMES))
 ANY_BOARD_GAME = "smallwits.games.default"
 
 
@@ -25,3 +33,8 @@ def name_of(game: BaseGame[Any]) -> str | None:
 def spec_of(game: BaseGame[Any]) -> GameSpec:
     name = name_of(game)
     return spec_named(name) if name else import_module(ANY_BOARD_GAME).SPEC
+
+
+def built_in_name(game: BaseGame[Any]) -> str | None:
+    """As `name_of`, but None for a subclass, whose rules may differ."""
+    return name_of(game) if type(game) is spec_of(game).game_class else None

@@ -3,13 +3,13 @@ import json
 import pytest
 
 import smallwits
-from smallwits import shipped
+from smallwits.games.connect4 import shipped
 
 
 @pytest.fixture
 def positions(tmp_path):
     path = tmp_path / "my positions.txt"
-    path.write_text("\n".join(shipped.CONNECT4_POSITIONS.read_text().splitlines()[::9]))
+    path.write_text("\n".join(shipped.POSITIONS.read_text().splitlines()[::9]))
     return path
 
 
@@ -19,7 +19,7 @@ def result(tmp_path):
 
 
 def test_the_shipped_network_is_small_and_beats_minimax(cli, tmp_path, positions):
-    assert sum(file.stat().st_size for file in shipped.CONNECT4_PRETRAINED.iterdir()) <= 2e6
+    assert sum(file.stat().st_size for file in shipped.PRETRAINED.iterdir()) <= 2e6
     assert smallwits.load_agent("connect4_pretrained").simulations == 600
     asked = "agent=connect4_pretrained", "opponent=minimax", f"positions={positions}"
     assert cli("evaluate", *asked, "simulations=16", "games=20").code == 0

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import smallwits
-from smallwits.cli import cribbage_game
-from smallwits.cribbage import strategies
-from smallwits.cribbage.simulate import simulate_deals
+from smallwits.cribbage.play import terminal
+from smallwits.cribbage.policies import strategies
+from smallwits.cribbage.rules.simulate import simulate_deals
 
 SMALL = ["evaluator.games=100", "evaluator.probe_games=10"]
 POLICIES = """
@@ -102,7 +102,7 @@ def test_a_whole_game_by_the_hints_adds_up(cli, monkeypatch, capsys):
         found = re.match(r"Hint: (?:throw|play) ([^.]*)", printed[-1])
         return found[1] if found else "hint" if len(printed) > 2 else "1h Kx"
 
-    monkeypatch.setattr(cribbage_game, "ask", follow_the_hint)
+    monkeypatch.setattr(terminal, "ask", follow_the_hint)
     last = cli("play", "game=cribbage", "seed=3").out
     out = "".join([*printed, last])
     assert out.count("Not that: '1h' is not a card") == 2

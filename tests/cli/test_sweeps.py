@@ -65,3 +65,22 @@ def test_a_sweep_refuses_a_folder_that_holds_another_job(cli, tmp_path, change):
     assert code == 1
     assert f"holds a run with {change.partition('=')[0]}=" in err
     assert (tmp_path / "sweep/0/checkpoint.pt").read_bytes() == before
+
+
+def test_a_sweep_refuses_a_command_that_drops_a_key(cli):
+    cli("train", "-m", "games=10", "optimizer.lr=0.1", "hydra.sweep.dir=sweep")
+    assert "optimizer.lr=0.1" in cli("train", "-m", "games=10", "hydra.sweep.dir=sweep").err
+
+
+def test_a_repeated_sweep_keeps_its_stored_config_when_a_default_has_changed(cli, tmp_path):
+    sweep = ["train", "-m", "games=10", "hydra.sweep.dir=sweep"]
+    cli(*sweep)
+    (tmp_path / "sweep/0/result.json").unlink()
+    preset = tmp_path / "mine/preset/learner/td.yaml"
+    preset.parent.mkdir(parents=True)
+    preset.write_text("# @package _global_\nlearner: {discount: 0.5}")
+    code, out, _ = cli("train", "--config-dir", "mine", *sweep[1:])
+    assert code == 0
+    assert "keeps its own learner.discount=0.9" in out
+    assert stored(tmp_path / "sweep/0")["recipe"]["learner"]["discount"] == 0.9
+    assert (tmp_path / "sweep/0/result.json").exists()

@@ -6,8 +6,8 @@ import torch
 
 import smallwits
 from smallwits.cli import COMMANDS
-from smallwits.cli.config import CONF, compose
-from smallwits.cli.train import run_config_of
+from smallwits.config.compose import CONF, compose
+from smallwits.training.job import run_config_of
 from tests.runs import stored
 
 TINY = ["games=40", "epochs=1"]

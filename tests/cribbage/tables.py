@@ -1,8 +1,8 @@
 """Games set up by hand."""
 
-from smallwits.cribbage.cards import mask_of, parse_cards
-from smallwits.cribbage.session import Session
-from smallwits.cribbage.simulate import keys_for
+from smallwits.cribbage.play.session import Session
+from smallwits.cribbage.rules.cards import mask_of, parse_cards
+from smallwits.cribbage.rules.simulate import keys_for
 
 DEALER, PONE = 0, 1
 

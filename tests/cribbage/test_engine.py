@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import smallwits
-from smallwits.cli.train import learner_for
 from smallwits.cribbage import Cribbage
 from smallwits.cribbage.builtin import BUILT_IN
-from smallwits.cribbage.cards import card_name, mask_of, names, size
-from smallwits.cribbage.engine import match_points, new_table
-from smallwits.cribbage.session import Session
-from smallwits.cribbage.simulate import keys_for
+from smallwits.cribbage.play.session import Session
+from smallwits.cribbage.rules.cards import card_name, mask_of, names, size
+from smallwits.cribbage.rules.engine import match_points, new_table
+from smallwits.cribbage.rules.simulate import keys_for
+from smallwits.training.job import learner_for
 from tests.cribbage import plain
 from tests.cribbage.tables import DEALER, PONE, after_the_throw, play
 

@@ -5,16 +5,17 @@ import numpy as np
 import pytest
 
 import smallwits
-from smallwits.cribbage import match, rank_throws, situations
-from smallwits.cribbage.cards import mask_of, parse_cards
-from smallwits.cribbage.engine import GOAL, PEGGING, Event, look, new_table, peg
+from smallwits.cribbage import match, rank_throws
 from smallwits.cribbage.expert import build
-from smallwits.cribbage.expert.advice import rank_choices
 from smallwits.cribbage.expert.book import new_book, shipped_book
 from smallwits.cribbage.expert.keeps import hand_chances
-from smallwits.cribbage.peg_rules import _greedy_value
-from smallwits.cribbage.pile import playable
-from smallwits.cribbage.show import rank_set, show_items, show_points
+from smallwits.cribbage.play import situations
+from smallwits.cribbage.play.advice import rank_choices
+from smallwits.cribbage.policies.peg_rules import _greedy_value
+from smallwits.cribbage.rules.cards import mask_of, parse_cards
+from smallwits.cribbage.rules.engine import GOAL, PEGGING, Event, look, new_table, peg
+from smallwits.cribbage.rules.pile import playable
+from smallwits.cribbage.rules.show import rank_set, show_items, show_points
 
 
 @pytest.fixture(scope="module")

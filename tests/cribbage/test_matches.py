@@ -6,9 +6,9 @@ import pytest
 
 import smallwits
 from smallwits import cribbage
-from smallwits.cribbage import strategies
-from smallwits.cribbage.cards import mask_of, parse_cards
-from smallwits.cribbage.keep_rules import mean_over_cuts
+from smallwits.cribbage.policies import strategies
+from smallwits.cribbage.policies.keep_rules import mean_over_cuts
+from smallwits.cribbage.rules.cards import mask_of, parse_cards
 from tests.cribbage import plain
 
 

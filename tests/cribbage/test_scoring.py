@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from smallwits.cribbage import score_hand, score_play
-from smallwits.cribbage.show import show_points
+from smallwits.cribbage.rules.show import show_points
 from tests.cribbage import plain
 
 # Scores 0 to 29. The hands' row is Steven Lumetta's table.

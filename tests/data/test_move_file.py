@@ -1,10 +1,10 @@
 import pytest
 import torch
 
-from smallwits.evaluation import text_rows
-from smallwits.games.solver import solve
-from smallwits.learners.move_file import read_moves
-from smallwits.learners.move_labels import solved_moves
+from smallwits.data import text_rows
+from smallwits.data.move_file import read_moves
+from smallwits.data.move_labels import solved_moves
+from smallwits.solvers.induction import solve
 
 CLEAN = "1 0 0 0 0 0 0 0 0 0 0 0 0 1 0 0 0 0\n-1 -1 0 1 1 0 0 0 0 0 0 1 0 0 0 0 0 0\n"
 FIRST = CLEAN.splitlines()[0]

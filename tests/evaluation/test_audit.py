@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import smallwits
-from smallwits.agents.builtin import PerfectAgent, RandomAgent
+from smallwits.agents.baselines import PerfectAgent, RandomAgent
 from smallwits.evaluation import Auditor
 from smallwits.evaluation.match import play_match
 
@@ -101,17 +101,20 @@ def test_a_policy_with_mass_on_illegal_moves_is_refused(game):
 
 
 def test_perfect_against_random_loses_none_in_either_seat(game):
-    results = play_match(PerfectAgent(game), RandomAgent(game), 2001, seed=0).results
-    assert [seat.total() for seat in results.values()] == [1001, 1000]
-    assert all(seat[-1] == 0 and seat[1] > 700 for seat in results.values())
+    pairs = play_match(PerfectAgent(game), RandomAgent(game), 2001, seed=0).pairs
+    as_x = [pair[0] for pair in pairs.elements()]
+    as_o = [pair[1] for pair in pairs.elements() if len(pair) == 2]
+    assert (len(as_x), len(as_o)) == (1001, 1000)
+    assert all(-1 not in seat and seat.count(1) > 700 for seat in (as_x, as_o))
 
 
 def test_a_match_agrees_with_the_exact_chances(game):
     agent = Lopsided(game)
-    sampled = play_match(agent, RandomAgent(game), 30_000, seed=0).report("random").metrics
+    sampled = play_match(agent, RandomAgent(game), 30_000, seed=0).metrics()
     exact = [seat.versus_random for seat in smallwits.audit(agent).seats.values()]
     net = sum(chances.win - chances.loss for chances in exact) / 2
     assert abs(sampled["match/net"] - net) < 4 * sampled["match/stderr"]
-    assert sampled["match/stderr"] == pytest.approx(0.95 / 30_000**0.5, rel=0.05)
+    variance = sum(seat.win + seat.loss - (seat.win - seat.loss) ** 2 for seat in exact) / 2
+    assert sampled["match/stderr"] == pytest.approx((variance / 30_000) ** 0.5, rel=0.02)
     width = sampled["match/win_rate_high"] - sampled["match/win_rate_low"]
     assert width == pytest.approx(2 * 1.96 * 0.5 / 30_000**0.5, rel=0.05)

@@ -2,10 +2,10 @@ import pytest
 import torch
 
 import smallwits
+from smallwits.data.position_file import read_positions
 from smallwits.evaluation import PositionAuditor
-from smallwits.evaluation.position_file import read_positions
-from smallwits.games import ConnectFour
-from smallwits.games.solver import solve
+from smallwits.games.connect4.rules import ConnectFour
+from smallwits.solvers.induction import solve
 
 GAME = ConnectFour()
 CLEAN = "112233 -3 -3 -3 18 -3 -3 -3\n444444 0 2 1 . 1 2 0\n"

@@ -4,18 +4,18 @@ import pyspiel
 import pytest
 import torch
 
-from smallwits import shipped
-from smallwits.evaluation.connect4_positions import STONES, solved_lines
-from smallwits.evaluation.position_file import read_positions
-from smallwits.games import ConnectFour
-from smallwits.games.connect4_solver import Solver
+from smallwits.data.position_file import read_positions
+from smallwits.games.connect4 import shipped
+from smallwits.games.connect4.positions import STONES, solved_lines
+from smallwits.games.connect4.rules import ConnectFour
+from smallwits.games.connect4.solver import ConnectFourSolver
 
 GAME = ConnectFour()
 
 
 @pytest.fixture(scope="module")
 def solver():
-    return Solver()
+    return ConnectFourSolver()
 
 
 def test_the_positions_of_each_ply_are_those_of_oeis_a212693():
@@ -87,7 +87,7 @@ def test_the_solver_and_the_shipped_endings_agree_with_plain_minimax(solver):
             for_mover[going] = -values(after[going]).amax(1)
         return torch.full(legal.shape, -torch.inf).masked_scatter(legal, for_mover)
 
-    solved = read_positions(shipped.CONNECT4_POSITIONS, GAME)
+    solved = read_positions(shipped.POSITIONS, GAME)
     late = solved.states[:, 2] >= 33
     assert late.sum() > 20
     assert torch.equal(values(solved.states[late]), solved.values[late])
@@ -95,10 +95,10 @@ def test_the_solver_and_the_shipped_endings_agree_with_plain_minimax(solver):
     assert torch.equal(torch.stack(found), solved.values[late])
 
 
-def test_the_solver_says_when_it_runs_out_of_effort(solver):
-    assert solver.move_values(GAME.parse("44"), effort=1000).isnan().all()
+def test_the_solver_says_when_it_runs_out_of_nodes(solver):
+    assert solver.move_values(GAME.parse("44"), node_budget=1000).isnan().all()
 
 
 def test_rebuilding_gives_the_shipped_positions():
-    lines = shipped.CONNECT4_POSITIONS.read_text().splitlines()
+    lines = shipped.POSITIONS.read_text().splitlines()
     assert list(solved_lines(2, STONES[1:])) == [*lines[300:302], *lines[600:602]]

@@ -1,65 +1,107 @@
-"""What every Game must do."""
+"""`check_game` passes every built-in game, and names the rule that a broken one breaks."""
 
 import pytest
 import torch
 
-from smallwits.agents.builtin import RandomAgent
-from smallwits.games import ConnectFour, TicTacToe
+import smallwits
+from smallwits.games.tictactoe import TicTacToe
+from smallwits.registry import GAMES
+from tests.games.nim import Blind, Dice, Nim
 
-pytestmark = pytest.mark.parametrize(
-    "rules", [TicTacToe(), ConnectFour()], ids=lambda game: type(game).__name__
+BOARD_GAMES = [game for game in map(smallwits.make_game, GAMES) if isinstance(game, smallwits.Game)]
+
+
+def name(game):
+    return type(game).__name__
+
+
+def nim_with(**members):
+    return type("Broken", (Nim,), members)()
+
+
+def in_place(self, state, move):
+    state[:, 0] -= move + 1
+    state[:, 1] *= -1
+    return state
+
+
+def strict(self, state, move):
+    if not self.legal_moves(state).gather(1, move[:, None]).all():
+        raise IndexError("no such move")
+    return Nim.step(self, state, move)
+
+
+class Unturned(TicTacToe):
+    def symmetries(self, state):
+        images, moves = super().symmetries(state)
+        return images, moves.argsort(1)
+
+
+class WithHistory(Nim):
+    """Its state also holds the last move, which changes nothing."""
+
+    def initial(self, batch, device):
+        return torch.tensor([self.stones, 1, 0]).repeat(batch, 1)
+
+    def step(self, state, move):
+        return torch.cat([super().step(state, move), move[:, None]], dim=1)
+
+    def cells(self, state):
+        return super().cells(state[:, :2])
+
+
+@pytest.mark.parametrize("game", [*BOARD_GAMES, Nim(), WithHistory()], ids=name)
+def test_a_sound_game_passes(game):
+    assert smallwits.check_game(game) is None
+
+
+@pytest.mark.parametrize(
+    ("game", "words"),
+    [
+        (Dice(), "Dice.step .* drew random numbers"),
+        (Blind(), "Blind.cells and player are the same .* cannot tell them apart"),
+        (Unturned(), "Unturned.symmetries is wrong in image 1"),
+        (nim_with(num_moves=None), "num_moves is None"),
+        (nim_with(max_length=property(lambda _: 3, lambda *_: None)), "max_length is 3"),
+        (nim_with(initial=lambda _, n, d: torch.ones(n, 2)), "initial must give an integer"),
+        (nim_with(initial=lambda _, n, d: torch.tensor([[5, -1]] * n)), r"X \(\+1\) is to move"),
+        (nim_with(legal_moves=lambda _, s: torch.ones(len(s), 3)), "legal_moves must give a bool"),
+        (nim_with(player=lambda _, s: s[:, 1:]), "player must give a tensor of shape"),
+        (nim_with(player=lambda _, s: (s[:, 1] + 1) // 2), r"player must be \+1 or -1"),
+        (nim_with(outcome=lambda _, s: 2.0 * (s[:, 0] == 0)), "outcome must be"),
+        (nim_with(outcome=lambda _, s: 1.0 * (s[:, 0] < 2)), "all False once a player has won"),
+        (nim_with(finished=lambda _, s: s[:, 0] < 2), "finished must be True just where"),
+        (nim_with(cells=lambda _, s: s - s[:1]), "cells depends on the rest of its batch"),
+        (nim_with(step=in_place), "step changes the state that it is given"),
+        (nim_with(step=strict), "step fails on an illegal move"),
+        (nim_with(render=lambda _, s: None), "render must give"),
+        (Nim, "give an instance"),
+        (smallwits.make_game("cribbage"), "not a board game"),
+    ],
 )
+def test_a_broken_rule_is_named(game, words):
+    with pytest.raises(ValueError, match=words):
+        smallwits.check_game(game)
 
 
-def random_positions(rules):
-    generator, agent = torch.Generator().manual_seed(0), RandomAgent(rules)
-    state, seen = rules.initial(64, "cpu"), []
-    for _ in range(rules.max_length):
-        seen.append(state)
-        state = state[~rules.finished(state)]
-        state = rules.step(state, agent.draw_moves(state, generator))
-    assert rules.finished(state).all()
-    return torch.cat([*seen, state])
+def test_a_dice_game_gets_no_exact_figures(tmp_path):
+    with pytest.raises(ValueError, match="drew random numbers"):
+        smallwits.audit(smallwits.load_agent("random", Dice()))
+    with pytest.raises(ValueError, match="drew random numbers"):
+        smallwits.train("games=10", game=Dice(), folder=tmp_path / "run")
+    assert not (tmp_path / "run").exists()
 
 
-def test_a_new_game_is_unfinished_and_x_opens(rules):
-    state = rules.initial(3, "cpu")
-    assert not rules.finished(state).any()
-    assert (rules.outcome(state) == 0).all()
-    assert (rules.player(state) == 1).all()
+def test_training_warns_of_positions_that_look_alike(cli, tmp_path):
+    with pytest.warns(UserWarning, match="cannot tell them apart"):
+        smallwits.train("games=10", game=Blind(), folder=tmp_path / "run")
+    code, _, err = cli("train", "games=10", "game._target_=tests.games.nim.Blind")
+    assert code == 0
+    assert "warning: Blind.cells and player are the same" in err
 
 
-def test_only_a_finished_game_has_a_winner_and_it_has_no_moves(rules):
-    state = random_positions(rules)
-    assert (rules.outcome(state)[~rules.finished(state)] == 0).all()
-    assert torch.equal(rules.finished(state), ~rules.legal_moves(state).any(1))
-
-
-def test_the_rules_leave_their_arguments_alone(rules):
-    state = random_positions(rules)
-    before = state.clone()
-    rules.step(state, torch.zeros(len(state), dtype=torch.long))
-    rules.canonical(state)
-    assert torch.equal(state, before)
-
-
-def test_a_position_does_not_depend_on_its_batch(rules):
-    state = random_positions(rules)[::7]
-    alone = torch.cat([rules.successors(row[None]) for row in state])
-    assert torch.equal(rules.successors(state), alone)
-
-
-def test_a_move_in_an_image_is_the_image_of_the_move(rules):
-    state = random_positions(rules)
-    images, moves = rules.symmetries(state)
-    for index, originals in enumerate(moves):
-        mirrored = rules.symmetries(rules.successors(state)[:, originals].flatten(0, 1))[0][
-            :, index
-        ]
-        assert torch.equal(rules.successors(images[:, index]).flatten(0, 1), mirrored)
-
-
-def test_the_rules_stay_on_the_device_of_the_state(rules):
-    state = rules.initial(4, "meta")
-    results = rules.successors(state), rules.outcome(state), rules.cells(state)
-    assert all(result.is_meta for result in (*results, *rules.canonical(state)))
+@pytest.mark.parametrize("game", BOARD_GAMES, ids=name)
+def test_the_rules_stay_on_the_device_of_the_state(game):
+    state = game.initial(4, "meta")
+    results = game.successors(state), game.outcome(state), game.cells(state)
+    assert all(result.is_meta for result in (*results, *game.canonical(state)))

@@ -2,7 +2,7 @@ import pyspiel
 import pytest
 import torch
 
-from smallwits.games.solver import solve
+from smallwits.solvers.induction import solve
 
 
 def after(game, moves):

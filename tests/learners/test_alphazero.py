@@ -2,17 +2,17 @@ import pytest
 import torch
 
 import smallwits
-from smallwits.cli.train import learner_for
-from smallwits.games.solver import solve
-from smallwits.learners.replay import ReplayBuffer
-from smallwits.learners.search_games import play_games
+from smallwits.learners.alphazero.replay_buffer import ReplayBuffer
+from smallwits.learners.alphazero.rollout import TargetSettings, play_games
+from smallwits.solvers.induction import solve
+from smallwits.training.job import learner_for
 from smallwits.training.run import Run
 
 TINY = [
     "model=policy_value_net",
     "model.width=16",
     "learner.simulations=4",
-    "learner.reuse=2",
+    "learner.replay_ratio=2",
     "player.simulations=0",
 ]
 
@@ -29,7 +29,7 @@ def test_a_resumed_run_equals_a_straight_one_even_from_inside_a_round(tmp_path):
 
 
 def test_it_learns_tictactoe_from_the_rules_alone():
-    quick = "learner.parallel_games=250", "learner.reuse=30", "learner.simulations=8"
+    quick = "learner.parallel_games=250", "learner.replay_ratio=30", "learner.simulations=8"
     learner = learner_for("model=policy_value_net", "player.simulations=0", *quick)
     before = smallwits.audit(learner.agent()).mistakes
     while learner.progress < 750:
@@ -40,7 +40,9 @@ def test_it_learns_tictactoe_from_the_rules_alone():
 def test_targets_of_solved_positions_are_exact(game, graph):
     agent = learner_for(*TINY).agent().with_simulations(200)
     starts = graph.states[(graph.depths == 6) & ~graph.is_finished]
-    rows, outcomes = play_games(agent, starts, 0.9, torch.Generator().manual_seed(0))
+    rows, outcomes = play_games(
+        agent, starts, TargetSettings(0.9, 0.25, 0.5, 5.0), torch.Generator().manual_seed(0)
+    )
     nodes, solution = graph.nodes(rows.states), solve(graph)
     assert torch.equal(rows.values, solution.move_values[nodes].amax(1))
     assert not rows.policies[~solution.optimal[nodes]].any()

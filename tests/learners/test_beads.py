@@ -5,8 +5,8 @@ import torch
 
 import smallwits
 from benchmarks.measure import advance
-from smallwits.cli.train import learner_for
 from smallwits.streams import below
+from smallwits.training.job import learner_for
 
 
 def boxes(*overrides):

@@ -8,10 +8,10 @@ from sklearn.neural_network import MLPClassifier
 import smallwits
 from benchmarks.measure import advance
 from smallwits.agents import ClassifierAgent
-from smallwits.cli.train import learner_for
 from smallwits.encodings import Signed
 from smallwits.evaluation.intervals import mean_interval
 from smallwits.models import NearestNeighbours
+from smallwits.training.job import learner_for
 from tests.runs import assert_same, stored
 
 
@@ -37,7 +37,7 @@ def test_lbfgs_reaches_the_optimum_that_scikit_learn_does(moves):
     advance(learner, 60)
     features, labels = (part.double().numpy() for part in learner.examples)
     peer = MLPClassifier([], solver="lbfgs", alpha=50, tol=1e-8).fit(features, labels)
-    ours = learner.fit.predict(learner.examples.features)
+    ours = learner.estimator.predict(learner.examples.features)
     np.testing.assert_allclose(ours, peer.predict_proba(features), atol=3e-3)
 
 
@@ -77,7 +77,7 @@ def test_folds_keep_their_groups_together_and_count_the_leak(game, moves, by):
     assert (
         leaked / 5520 < metrics["cv/exact_match"] < 0.6
     )  # 1-NN knows what leaked, and little else.
-    assert len(learner.fit.examples.features) == 5520
+    assert len(learner.estimator.examples.features) == 5520
 
 
 def test_the_three_shares_on_predictions_worked_by_hand():
@@ -86,7 +86,7 @@ def test_the_three_shares_on_predictions_worked_by_hand():
     predictions = data.rows.labels[rows] * 0.6
     predictions[0, 0] = 0.9  # Wrong, but taken, so not its top move.
     predictions[0, 8] = 0.8  # Wrong, and its top move.
-    assert data.judge(rows, predictions) == pytest.approx(
+    assert data.metrics(rows, predictions) == pytest.approx(
         {"exact_match": 1 / 2, "per_label": 16 / 18, "top_move_optimal": 1 / 2}
     )
 
@@ -99,7 +99,7 @@ def test_the_interval_over_folds_is_students():
 
 def test_validation_rows_are_kept_out_of_the_fit():
     learner = learner_for("model=knn", "learner.validation=0.25")
-    assert len(learner.fit.examples.features) == 3390
+    assert len(learner.estimator.examples.features) == 3390
     assert learner.report().metrics["validation/exact_match"] < 0.9
 
 

@@ -4,9 +4,9 @@ import torch
 import smallwits
 from benchmarks.measure import advance
 from benchmarks.value_net import PlainLoop
-from smallwits.cli.train import learner_for
-from smallwits.games import graph as graphs
-from smallwits.learners.rollout import play_games
+from smallwits.learners.td.rollout import play_games
+from smallwits.solvers import graph as graphs
+from smallwits.training.job import learner_for
 from tests.runs import assert_same
 
 

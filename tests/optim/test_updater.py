@@ -6,8 +6,8 @@ import torch
 from torch.optim import SGD, Adam, AdamW
 
 from smallwits.models import MLP
-from smallwits.models.heads import Loss
-from smallwits.models.updates import Updater
+from smallwits.optim.losses import Loss
+from smallwits.optim.updater import Updater
 
 OPTIMIZERS = {
     "amsgrad": partial(Adam, lr=1e-3, amsgrad=True),
@@ -16,8 +16,8 @@ OPTIMIZERS = {
 }
 
 
-def updater(network, optimizer=OPTIMIZERS["amsgrad"], head=Loss.VALUE, batch=1, compiled=True):
-    return Updater(network, optimizer(network.parameters()), head, batch, compiled)
+def updater(network, optimizer=OPTIMIZERS["amsgrad"], loss=Loss.VALUE, batch=1, compiled=True):
+    return Updater(network, optimizer(network.parameters()), loss, batch, compiled)
 
 
 def rows(count, outputs=1):
@@ -28,7 +28,7 @@ def rows(count, outputs=1):
 
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
-@pytest.mark.parametrize("head", [Loss.VALUE, Loss.REGRESSION, Loss.LABELS])
+@pytest.mark.parametrize("loss", [Loss.VALUE, Loss.REGRESSION, Loss.LABELS])
 @pytest.mark.parametrize(
     ("hidden", "activation", "batch"),
     [
@@ -39,11 +39,11 @@ def rows(count, outputs=1):
         ([33, 9], "relu", 16),
     ],
 )
-def test_compiled_updates_equal_autograd(optimizer, head, hidden, activation, batch):
+def test_compiled_updates_equal_autograd(optimizer, loss, hidden, activation, batch):
     torch.manual_seed(0)
     network = MLP(6, 2, hidden, activation)
-    fast = updater(network, OPTIMIZERS[optimizer], head, batch)
-    slow = updater(copy.deepcopy(network), OPTIMIZERS[optimizer], head, batch, compiled=False)
+    fast = updater(network, OPTIMIZERS[optimizer], loss, batch)
+    slow = updater(copy.deepcopy(network), OPTIMIZERS[optimizer], loss, batch, compiled=False)
     assert fast.fallback_reason is None
     for count in (35, 0, 17):
         assert fast(*rows(count, 2)) == pytest.approx(slow(*rows(count, 2)), rel=1e-5)

@@ -7,17 +7,23 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
+import torch
 import yaml
 
-from smallwits.cli.config import compose
-from smallwits.cli.train import run_config_of
-from smallwits.training.assembly import KINDS, locate
+from smallwits.agents import SearchAgent
+from smallwits.config.build import KINDS, locate
+from smallwits.config.compose import compose
+from smallwits.encodings import Signed
+from smallwits.learners.alphazero import AlphaZero
+from smallwits.search import search
+from smallwits.training.job import run_config_of
 from tests.manual import follow, run_python, section
 from tests.runs import stored
 
 RELEASE = Path(__file__).parents[1] / "fixtures/release_1"
 SURFACE = yaml.safe_load((RELEASE / "surface.yaml").read_text())
 EXAMPLES = RELEASE / "examples.md"
+OLD_KEYWORDS = {"td_lambda": "horizon", "replay_ratio": "reuse", "policy_value": "judge"}
 SWEEP = [
     *["train", "-m", "model=policy_value_net", "model.width=4", "model.blocks=0"],
     *["learner.simulations=2", "learner.parallel_games=10", "learner.reuse=2"],
@@ -47,7 +53,67 @@ def test_a_package_exports_its_names_with_their_members_and_arguments(package):
             member for member in released.get("members", ()) if not hasattr(thing, member)
         ] == []
         if "arguments" in released:
-            assert len(inspect.signature(thing).parameters) >= len(released["arguments"])
+            now = [OLD_KEYWORDS.get(name, name) for name in inspect.signature(thing).parameters]
+            assert now[: len(released["arguments"])] == released["arguments"] or (
+                name == "AlphaZero" and set(now) > set(released["arguments"])  # All by keyword.
+            )
+
+
+def test_old_keywords_and_members_are_honoured(game):
+    class Hopeful(SearchAgent):
+        def judge(self, state):
+            return super().judge(state)[0], torch.ones(len(state))
+
+    encoding, sizes = Signed(game), ("simulations", "parallel_games", "replay_size", "batch_size")
+    learner = AlphaZero(
+        **dict.fromkeys(sizes, 2),
+        game=game,
+        encoding=encoding,
+        model=torch.nn.Linear,
+        optimizer=torch.optim.Adam,
+        player=lambda network: Hopeful(network, game, encoding, 0),
+        opening_moves=0,
+        horizon=0.25,
+        reuse=3,
+    )
+    assert (learner.targets.td_lambda, learner.replay_ratio) == (0.25, 3)
+    agent, opening = learner.agent(), game.initial(1, "cpu")
+    found = search(rules=game, judge=agent.judge, state=opening, simulations=0)
+    _, _, values, _ = found
+    assert (values == 1).all()
+    assert torch.equal(found.merits, agent.search(opening).merits)
+
+
+def test_a_users_files_may_use_the_old_keys_and_folders(tmp_path):
+    files = {
+        "experiment/old": "# @package _global_\nlearner: {horizon: 0.3, reuse: 7}",
+        "tuned/tictactoe_policy_value_net_alphazero": "# @package _global_\ngames: 77",
+        "optimizer/rate/tictactoe_policy_value_net_alphazero": "lr: 0.5",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / f"{name}.yaml").write_text(text)
+    typed = "model=policy_value_net experiment=old learner.replay_ratio=9".split()
+    now = run_config_of(compose("train", [*typed, f"hydra.searchpath=[file://{tmp_path}]"])).flat()
+    keys = "learner.td_lambda", "learner.replay_ratio", "games", "optimizer.lr"
+    assert [now[key] for key in keys] == [0.3, 9, 77, 0.5]
+    assert run_config_of(compose("train", ["~tuned"])).games == 1_000_000
+
+
+class Counted(AlphaZero):
+    def __init__(self, game, encoding, model, optimizer, player, horizon, reuse):
+        sizes = dict.fromkeys(("simulations", "parallel_games", "replay_size", "batch_size"), 2)
+        parts = {"game": game, "encoding": encoding, "model": model, "optimizer": optimizer}
+        super().__init__(
+            **parts, **sizes, player=player, opening_moves=0, horizon=horizon, reuse=reuse
+        )
+
+
+def test_a_users_subclass_with_the_old_constructor_is_built_from_todays_config(cli):
+    sizes = "simulations", "parallel_games", "replay_size", "batch_size", "opening_moves"
+    own = [f"learner._target_={__name__}.Counted", *(f"~learner.{key}" for key in sizes)]
+    code, _, err = cli("train", "model=policy_value_net", "player.simulations=0", "games=2", *own)
+    assert code == 0, err
 
 
 @pytest.mark.parametrize(("command", "keys"), SURFACE["command_keys"].items())

@@ -7,7 +7,8 @@ from PIL import Image
 from scipy import stats
 
 import smallwits
-from smallwits.reporting.curves import milestones, read_curves
+from smallwits.reporting.milestones import milestones
+from smallwits.training.history import read_curves
 from tests.runs import curves
 
 

@@ -2,11 +2,12 @@ import pytest
 import torch
 
 import smallwits
-from smallwits.agents.minimax import MinimaxAgent
-from smallwits.cli.train import learner_for
-from smallwits.games import ConnectFour
-from smallwits.games.solver import solve
+from smallwits.agents.baselines import MinimaxAgent
+from smallwits.games.connect4.rules import ConnectFour
 from smallwits.search import search
+from smallwits.search.mcts import DEFAULT_SETTINGS
+from smallwits.solvers.induction import solve
+from smallwits.training.job import learner_for
 
 
 def know_nothing(state):
@@ -24,7 +25,14 @@ def after(game, moves):
     ("moves", "good"), [((0, 3, 1, 4), {2}), ((0, 4, 1), {2}), ((0, 4, 8), {1, 3, 5, 7})]
 )
 def test_values_are_taken_from_the_right_side(game, moves, good):
-    assert int(search(game, know_nothing, after(game, moves), 200).action_scores.argmax()) in good
+    assert (
+        int(
+            search(game, know_nothing, after(game, moves), 200)
+            .action_scores(DEFAULT_SETTINGS)
+            .argmax()
+        )
+        in good
+    )
 
 
 def test_every_proof_is_the_solvers_verdict_and_the_chosen_move_is_optimal(game, graph):
@@ -33,7 +41,7 @@ def test_every_proof_is_the_solvers_verdict_and_the_chosen_move_is_optimal(game,
     proven = found.proven & graph.legal[nodes]
     assert proven.any(1).all()
     assert torch.equal(found.values[proven], solution.move_values[nodes][proven])
-    assert solution.optimal[nodes, found.action_scores.argmax(1)].all()
+    assert solution.optimal[nodes, found.action_scores(DEFAULT_SETTINGS).argmax(1)].all()
 
 
 def test_true_values_guide_it_where_nothing_is_proven(game, graph):
@@ -43,7 +51,7 @@ def test_true_values_guide_it_where_nothing_is_proven(game, graph):
     nodes = (graph.depths <= 2).nonzero()[:, 0]
     found = search(game, know_all, graph.states[nodes], 12)
     assert not (found.proven & graph.legal[nodes]).any()
-    assert solve(graph).optimal[nodes, found.action_scores.argmax(1)].all()
+    assert solve(graph).optimal[nodes, found.action_scores(DEFAULT_SETTINGS).argmax(1)].all()
 
 
 def test_a_tree_does_not_depend_on_its_batch(game, graph):

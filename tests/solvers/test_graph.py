@@ -1,8 +1,8 @@
 import pytest
 
-from smallwits.games import TicTacToe
-from smallwits.games import graph as graphs
-from smallwits.games.solver import solve
+from smallwits.games.tictactoe.rules import TicTacToe
+from smallwits.solvers import graph as graphs
+from smallwits.solvers.induction import solve
 
 
 def test_a_game_too_large_for_a_table_is_refused(monkeypatch):

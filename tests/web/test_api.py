@@ -9,8 +9,8 @@ import pytest
 from fastapi.testclient import TestClient
 
 from smallwits.cli import serve
-from smallwits.cribbage.cards import card_name, names
-from smallwits.web import cribbage_routes
+from smallwits.cribbage.play import routes as cribbage_routes
+from smallwits.cribbage.rules.cards import card_name, names
 from smallwits.web.app import create_app
 from smallwits.web.catalogue import Catalogue
 from tests.runs import stored, wait_for
@@ -22,7 +22,7 @@ def client(short_run, tmp_path):
     shutil.copytree(short_run, tmp_path / "served/inside")
     shutil.copytree(short_run, tmp_path / "outside")
     (tmp_path / "served/link").symlink_to(tmp_path / "outside")
-    app = create_app(Catalogue(tmp_path / "served", {}, []), "127.0.0.1")
+    app = create_app(Catalogue(tmp_path / "served", []), "127.0.0.1")
     with TestClient(app, base_url="http://localhost:8000") as client:
         yield client
 

@@ -1,9 +1,9 @@
-"""Position -> move."""
+"""Agents for any board game: baselines, and those that play from a model."""
 
-from smallwits.agents.agent import Agent
+from smallwits import compat
 from smallwits.agents.classifier import ClassifierAgent
-from smallwits.agents.peg_net import PegNetAgent
-from smallwits.agents.pegging import PeggingAgent
 from smallwits.agents.searching import SearchAgent
 
-__all__ = ["Agent", "ClassifierAgent", "PegNetAgent", "PeggingAgent", "SearchAgent"]
+__all__ = ["ClassifierAgent", "SearchAgent"]
+
+compat.export_moved_names(globals())

@@ -6,11 +6,11 @@ from functools import cached_property
 import torch
 from torch import Tensor, nn
 
-from smallwits.agents.agent import Agent, normalize, argmax_mask
 from smallwits.agents.positions import Positions, TabulatedPositions, ValueFunction
-from smallwits.encodings import Encoding
-from smallwits.games import Game, Rules, State
-from smallwits.games.graph import GameTooLargeError, state_graph
+from smallwits.core.agent import Agent, argmax_mask, normalize
+from smallwits.core.encoding import Encoding
+from smallwits.core.game import Game, Rules, State
+from smallwits.solvers.graph import NoTableError, state_graph
 
 
 def afterstate_values(rules: Rules, value: ValueFunction, state: State) -> Tensor:
@@ -34,7 +34,7 @@ class AfterstateAgent(Agent):
     def positions(self) -> Positions:
         try:
             return TabulatedPositions(self.encoding, state_graph(self.game).to(self.device))
-        except GameTooLargeError:
+        except NoTableError:
             return Positions(self.encoding)
 
     @torch.no_grad()

@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from torch import Tensor
 
-from smallwits.agents.agent import Agent, normalize
-from smallwits.games import Game, State
-from smallwits.games.graph import state_graph
-from smallwits.games.solver import solve
+from smallwits.core.agent import Agent, argmax_mask, normalize
+from smallwits.core.game import Game, State
+from smallwits.search.minimax import minimax
+from smallwits.solvers.graph import state_graph
+from smallwits.solvers.induction import solve
 
 
 class RandomAgent(Agent):

@@ -1,4 +1,4 @@
-"""An agent that plays from a classifier's chance that each move is a good one."""
+"""An agent that plays from a classifier's probability that each move is a good one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ from typing import Literal, TypeAlias
 import torch
 from torch import Tensor
 
-from smallwits.agents.agent import Agent, normalize, argmax_mask
-from smallwits.encodings import Encoding
-from smallwits.games import Game, State
+from smallwits.core.agent import Agent, argmax_mask, normalize
+from smallwits.core.encoding import Encoding
+from smallwits.core.game import Game, State
 
 Predictor: TypeAlias = Callable[[Tensor], Tensor]
 """Features -> predictions, both on the CPU."""
@@ -26,8 +26,7 @@ class ClassifierAgent(Agent):
     score_name = "probability"
 
     def scores(self, state: State) -> Tensor:
-        shown = self.predict(self.encoding(state))
-        return shown.scatter(1, self.encoding.shown_moves(state), shown)
+        return self.encoding.from_shown(self.predict(self.encoding(state)), state)
 
     def policy(self, state: State) -> Tensor:
         scores, legal = self.scores(state), self.game.legal_moves(state)

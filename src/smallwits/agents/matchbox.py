@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from smallwits.agents.agent import Agent, normalize, argmax_mask
-from smallwits.games import Game, State
-from smallwits.games.graph import state_graph
+from smallwits.core.agent import Agent, argmax_mask, normalize
+from smallwits.core.game import Game, State
+from smallwits.solvers.graph import state_graph
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from typing import TypeAlias
 import torch
 from torch import Tensor, nn
 
-from smallwits.encodings import Encoding
-from smallwits.games import Rules, State
-from smallwits.games.graph import StateGraph
-from smallwits.models.heads import Loss
+from smallwits.core.encoding import Encoding
+from smallwits.core.game import Rules, State
+from smallwits.optim.losses import Loss
+from smallwits.solvers.graph import StateGraph
 
 ValueFunction: TypeAlias = Callable[[State], Tensor]
 """Positions -> [batch] values for X, from -1 to 1."""

@@ -1,20 +1,25 @@
 """An agent that searches, guided by a network's move priors and position values."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Annotated, Self
 
 import torch
+from pydantic import Field
 from torch import Tensor, nn
 
-from smallwits.agents.agent import Agent, normalize, argmax_mask
-from smallwits.bounds import MAX_SIMULATIONS, Simulations
-from smallwits.encodings import Encoding
-from smallwits.errors import UserError
-from smallwits.games import Game, State
-from smallwits.models.heads import Loss
+from smallwits import compat
+from smallwits.bounds import MAX_SIMULATIONS, NonNegative, Simulations
+from smallwits.core.agent import Agent, argmax_mask, normalize
+from smallwits.core.encoding import Encoding
+from smallwits.core.errors import UserError
+from smallwits.core.game import Game, State
+from smallwits.optim.losses import Loss
 from smallwits.search import SearchResult, search
+from smallwits.search.mcts import DEFAULT_SETTINGS
+from smallwits.search.trees import SearchSettings
 
 
+@compat.old_members(judge="policy_value")
 @dataclass
 class SearchAgent(Agent):
     """With no simulations it plays the network's likeliest move. An untried move scores NaN."""
@@ -24,6 +29,11 @@ class SearchAgent(Agent):
     encoding: Encoding
     simulations: Simulations
     device: str = "cpu"
+    c_puct: NonNegative = DEFAULT_SETTINGS.c_puct
+    fpu_reduction: NonNegative = DEFAULT_SETTINGS.fpu_reduction
+    root_floor: NonNegative = DEFAULT_SETTINGS.root_floor
+    trusted_visit_ratio: Annotated[float, Field(ge=1)] = DEFAULT_SETTINGS.trusted_visit_ratio
+    visit_bonus: NonNegative = DEFAULT_SETTINGS.visit_bonus
 
     def __post_init__(self) -> None:
         if not 0 <= self.simulations <= MAX_SIMULATIONS:
@@ -35,17 +45,26 @@ class SearchAgent(Agent):
             else "its network's first choice"
         )
 
+    @property
+    def settings(self) -> SearchSettings:
+        return SearchSettings(*(float(getattr(self, key)) for key in SearchSettings._fields))
+
+    def as_searcher(self) -> Self:
+        return self
+
     def with_simulations(self, simulations: int) -> Self:
         return replace(self, simulations=simulations)
 
     @torch.no_grad()
-    def judge(self, state: State) -> tuple[Tensor, Tensor]:
+    def policy_value(self, state: State) -> tuple[Tensor, Tensor]:
         """The moves' logits, and the value for the player to move."""
         shown, value = Loss.policy_and_value(self.network(self.encoding(state)))
-        return shown.scatter(1, self.encoding.shown_moves(state), shown), value
+        return self.encoding.from_shown(shown, state), value
 
     def search(self, state: State) -> SearchResult:
-        return search(self.game, self.judge, state.to(self.device), self.simulations)
+        return search(
+            self.game, self.policy_value, state.to(self.device), self.simulations, self.settings
+        )
 
     def scores(self, state: State) -> Tensor:
         return self.opinion(state)[0]
@@ -58,7 +77,8 @@ class SearchAgent(Agent):
         if self.simulations:
             found = self.search(state)
             scores = found.values.where(found.proven | (found.visits > 0), torch.nan)
-            return scores.to(state.device), argmax_mask(found.action_scores.to(state.device), legal)
-        logits = self.judge(state.to(self.device))[0].to(state.device)
-        chances = logits.where(legal, -torch.inf).softmax(1)
-        return chances, argmax_mask(chances, legal)
+            action_scores = found.action_scores(self.settings).to(state.device)
+            return scores.to(state.device), argmax_mask(action_scores, legal)
+        logits = self.policy_value(state.to(self.device))[0].to(state.device)
+        probabilities = logits.where(legal, -torch.inf).softmax(1)
+        return probabilities, argmax_mask(probabilities, legal)

@@ -1,10 +1,17 @@
-"""The commands: the only place that knows Hydra."""
+"""The commands, a file each."""
 
+import gc
 import signal
 import sys
+import warnings
+from functools import partial
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-from smallwits.errors import UserError, error_line, one_of
+from smallwits.core.errors import UserError, error_line, one_of
+
+if TYPE_CHECKING:
+    from smallwits.config.compose import Job
 
 COMMANDS = {
     "train": "train an agent and audit it",
@@ -30,11 +37,21 @@ def main(command: str | None = None) -> None:
             command, *arguments = arguments
         if command not in COMMANDS:
             raise UserError(f"there is no command {command!r}; choose {one_of(COMMANDS)}")
-        import_module("smallwits.cli.config").launch(command, arguments)
+        import_module("smallwits.config.compose").launch(command, arguments, partial(_run, command))
     except UserError as error:
         sys.exit(error_line(error))
     except KeyboardInterrupt as stop:
         sys.exit(SIGNALLED + getattr(stop, "signal_number", signal.SIGINT))
+
+
+def _run(command: str, job: "Job") -> None:
+    gc.set_threshold(100_000)  # At the usual 700, collecting takes a fifth of the start-up.
+    # Only now is PyTorch imported: --help, a typo and a sweep's parent never wait for it.
+    module = import_module(f"smallwits.cli.{command}")
+    import_module("smallwits.jit").announce_compiling()
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda text, *_, **__: print(f"warning: {text}", file=sys.stderr)
+        module.job(job)
 
 
 def _usage() -> str:

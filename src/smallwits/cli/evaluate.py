@@ -1,59 +1,47 @@
 """`evaluate`: a match, and the audit where the game has one."""
 
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Annotated, ClassVar
 
-from pydantic import Field
-
-from smallwits.bounds import Seed, Simulations
-from smallwits.cli.config import Job
-from smallwits.cli.hints import short_path
+from smallwits.bounds import MatchGames, Seed
 from smallwits.cli.request import Request
-from smallwits.cribbage import Cribbage
-from smallwits.training.loading import family_of
+from smallwits.config.compose import Job
+from smallwits.registry import spec_of
+from smallwits.run_files import short_path
 from smallwits.training.run import Run
-
-USUAL_GAMES, FEW_GAMES = 10_000, 200
-BOARD_KEYS = "simulations", "positions", "opening_moves"
 
 
 @dataclass
 class Evaluate(Request):
     opponent: str | None
-    games: Annotated[int, Field(ge=2, le=10**9)] | None
+    games: MatchGames | None
     seed: Seed
-    best_move: bool | None
-    simulations: Simulations | None
-    positions: str | None
-    opening_moves: Annotated[int, Field(ge=0, le=1000)] | None
-    without_a_run: ClassVar = Request.without_a_run | {Cribbage: "heuristic"}
 
 
 def job(job: Job) -> None:
     request = Evaluate.of(job)
-    agent = request.load(job)
-    name = request.opponent or family_of(agent.game).baseline
+    agent = request.load(job, "evaluate")
+    spec = spec_of(agent.game)
+    name = request.opponent or spec.opponent
     opponent = request.load_named(name, agent.game)
-    evaluate = request.command("evaluate", agent, "best_move", *BOARD_KEYS)
-    games = request.games or (FEW_GAMES if getattr(agent.game, "large", False) else USUAL_GAMES)
-    run = Run(Path(short_path(job.folder)))
-    facts = {
+    evaluate = request.bind(spec.commands.evaluate, agent)
+    games = request.games or spec.match_games(agent.game)
+    run = Run(short_path(job.folder))
+    metadata = {
         "game": type(agent.game).__name__,
         "agent": request.agent,
         "opponent": name,
-        "best_move": bool(request.best_move),
+        "best_move": False,
         "games": games,
         "seed": request.seed,
         "device": "cpu",
-    } | {key: value for key in BOARD_KEYS if (value := getattr(request, key)) is not None}
+    } | request.game_keys
     stored = run.result if job.in_sweep and run.result_path.exists() else {}
-    if all(stored.get(key) == facts.get(key) for key in (*facts, *BOARD_KEYS)):
+    if all(stored.get(key) == metadata.get(key) for key in (*metadata, *job.values)):
         print(f"Already finished: {run.folder}")
         return
     run.check_unused()
     report = evaluate(opponent, name, games, request.seed)
     print(report.text)
     with run.claimed():
-        run.write_result(report.metrics | facts)
+        run.write_result(report.metrics | metadata)
     print(f"\nSaved in {run.result_path}")

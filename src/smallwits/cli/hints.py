@@ -5,6 +5,8 @@ import shutil
 import sys
 from pathlib import Path
 
+from smallwits.run_files import short_path
+
 
 def next_command(command: str, *arguments: str) -> str:
     from_checkout = Path(sys.argv[0]).suffix == ".py" and Path(sys.argv[0]).parent.name == "src"
@@ -17,15 +19,10 @@ def next_command(command: str, *arguments: str) -> str:
 
 
 def tensorboard_command(folder: Path) -> str:
-    return shlex.join([_program("tensorboard"), "--logdir", short_path(folder)])
-
-
-def short_path(path: Path) -> str:
-    path = path.absolute()
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    return shlex.join([_program("tensorboard"), "--logdir", str(short_path(folder))])
 
 
 def _program(name: str) -> str:
     """Its bare name, unless that would miss this environment's copy, as it does under make."""
     ours = Path(sys.executable).with_name(name)
-    return short_path(ours) if ours.exists() and shutil.which(name) != str(ours) else name
+    return str(short_path(ours)) if ours.exists() and shutil.which(name) != str(ours) else name

@@ -1,23 +1,16 @@
 """`report`: from a sweep to a table and plots."""
 
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
-from math import prod
 from pathlib import Path
 
-import yaml
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.errors import HydraException
-
-from smallwits.cli.config import Job
-from smallwits.errors import UserError, unknown_key
+from smallwits.config.checks import checked
+from smallwits.config.compose import Job
+from smallwits.config.sweep_plan import planned_folders
+from smallwits.core.errors import UserError, unknown_key
 from smallwits.reporting import tables
 from smallwits.reporting.collect import MAX_RUNS, collect
 from smallwits.reporting.plots import plot_curves, plot_finals
 from smallwits.reporting.summary import chosen_metrics, group_runs
-from smallwits.training.settings import checked
 
 USUAL_CURVES = ("cv/exact_match", "audit/mistakes", "positions/alone", "probe/net", "train/loss")
 
@@ -38,7 +31,8 @@ def job(job: Job) -> None:
     roots = [Path(name).expanduser() for name in names]
     runs, left_out = collect(roots)
     seen = {*left_out, *(run.folder for run in runs)}
-    left_out |= {f: "never started" for root in roots for f in _planned(root) if f not in seen}
+    planned = (folder for root in roots for folder in planned_folders(root, MAX_RUNS))
+    left_out |= {folder: "never started" for folder in planned if folder not in seen}
     if not runs:
         example = next((f" ({folder}: {reason})" for folder, reason in left_out.items()), "")
         raise UserError(
@@ -60,17 +54,5 @@ def job(job: Job) -> None:
     plot_finals(groups, tags, out / "finals.png")
     if curve:
         plot_curves(groups, curve, out / "curves.png")
-    print(f"\nWrote table.md, table.csv{', curves.png' * bool(curve)} and finals.png to {out}")
-
-
-def _planned(root: Path) -> Iterator[Path]:
-    """The job folders that the sweeps under `root` were going to fill."""
-    for plan in root.rglob("multirun.yaml"):
-        # A sweep that is not a plain grid in numbered folders says nothing here.
-        with suppress(HydraException, yaml.YAMLError, LookupError, TypeError):
-            settings = yaml.safe_load(plan.read_bytes())["hydra"]
-            if settings["sweep"]["subdir"] == "${hydra.job.num}":
-                overrides = OverridesParser.create().parse_overrides(settings["overrides"]["task"])
-                swept = (o.sweep_iterator() for o in overrides if o.is_discrete_sweep())
-                count = prod(len(list(islice(values, MAX_RUNS))) for values in swept)
-                yield from (plan.parent / str(job) for job in range(min(count, MAX_RUNS)))
+    files = "table.md, table.csv, curves.png" if curve else "table.md, table.csv"
+    print(f"\nWrote {files} and finals.png to {out}")

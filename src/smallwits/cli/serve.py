@@ -8,15 +8,12 @@ from pathlib import Path
 from typing import Annotated
 
 import torch
-from hydra.core.global_hydra import GlobalHydra
 from pydantic import Field
 
-from smallwits.cli.config import Job
-from smallwits.cli.train import learner_for
-from smallwits.errors import UserError
-from smallwits.training.settings import checked
+from smallwits.config.checks import checked
+from smallwits.config.compose import Job
+from smallwits.core.errors import UserError
 
-UNTRAINED = {"matchboxes": "model=matchbox", "network": "model=value_net"}
 GRACE_SECONDS = 3
 
 
@@ -39,9 +36,7 @@ def job(job: Job) -> None:
     from smallwits.web.catalogue import Catalogue
 
     with _listen(request.host, request.port) as listener:
-        GlobalHydra.instance().clear()  # This job's config is spent, and we compose others.
-        untrained = {name: learner_for(model).agent() for name, model in UNTRAINED.items()}
-        catalogue = Catalogue(Path(request.runs).expanduser(), untrained, request.trust)
+        catalogue = Catalogue(Path(request.runs).expanduser(), request.trust)
         app = create_app(catalogue, request.host)
         host = f"[{request.host}]" if ":" in request.host else request.host
         print(f"Open http://{host}:{listener.getsockname()[1]}/ (Ctrl-C stops)", flush=True)

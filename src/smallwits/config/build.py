@@ -1,10 +1,11 @@
-"""Builds a recipe's parts, and refuses those that do not fit together.
+"""Builds a config's parts, and refuses those that do not fit together.
 
 A part's constructor says what it needs: a parameter named after a config group gets that part, and
 its annotation says which kinds fit. So a user's classes need no registration.
 """
 
 import importlib
+import json
 import sys
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import asdict, dataclass
@@ -17,32 +18,35 @@ import torch
 from torch import nn
 from torch.optim import Optimizer
 
-from smallwits.agents import Agent
-from smallwits.cribbage import Cribbage, Policy
-from smallwits.encodings import CardFeatures, Encoding, RankCounts
-from smallwits.errors import UserError
+from smallwits import compat, registry
+from smallwits.config.checks import checked, parameters
+from smallwits.config.run_config import GROUPS, Part, RunConfig
+from smallwits.core.agent import Agent, BaseAgent
+from smallwits.core.encoding import BaseEncoding, Encoding
+from smallwits.core.errors import UserError
+from smallwits.core.game import BaseGame, Game
+from smallwits.core.learner import Learner
+from smallwits.data.data_set import DataSet
 from smallwits.evaluation import Evaluator
-from smallwits.games import Game
-from smallwits.learners import DataSet, Learner
 from smallwits.models import Matchboxes, NearestNeighbours
 from smallwits.seeds import derive_seed
-from smallwits.training.recipe import GROUPS, Part, RunConfig
-from smallwits.training.settings import checked, parameters
 
 KINDS: dict[str, tuple[type, ...]] = {
-    "game": (Game, Cribbage),
+    "game": (Game, BaseGame),
     "model": (nn.Module, Matchboxes, NearestNeighbours),
     "learner": (Learner,),
-    "encoding": (Encoding, RankCounts, CardFeatures),
+    "encoding": (Encoding, BaseEncoding),
     "optimizer": (Optimizer,),
     "data": (DataSet,),
-    "player": (Agent, Policy),
-    "policy": (Policy,),
+    "player": (Agent, BaseAgent),
+    "agent": (Agent, BaseAgent),
     "evaluator": (Evaluator,),
 }
-FACTORIES: dict[type, int] = {nn.Module: 2, Optimizer: 1, Agent: 1, Policy: 1}
+"""What each group may name. A refusal suggests the first."""
+FACTORIES: dict[type, int] = {nn.Module: 2, Optimizer: 1, BaseAgent: 1}
 """The learner builds parts of these kinds itself, and passes so many leading arguments."""
 ALWAYS_USED = ("game", "learner", "evaluator")
+UNSTORED = "<not stored>"
 SHARED_KEYS = ("seed", "device", "compiled", "folds", "folds_by")
 
 
@@ -56,6 +60,7 @@ class IncompatibleConfigError(UserError):
 
 @dataclass(frozen=True)
 class Parts:
+    game: BaseGame[Any]
     learner: Learner[Any]
     build_evaluator: Callable[[], Evaluator[Any]]
 
@@ -65,36 +70,69 @@ class Parts:
         return self.build_evaluator()
 
 
-def build(recipe: RunConfig, trust: Collection[str] = ()) -> Parts:
-    """`trust` names the modules, other than ours, whose classes may be loaded."""
-    classes = {group: locate(group, part, trust) for group, part in recipe.parts().items()}
-    _check_fit(recipe, classes)
-    _check_device(recipe.device)
-    if recipe.folds and "folds" not in parameters(classes["learner"]):
-        raise UserError(f"{recipe.name('learner')} has no data set to fold; leave folds out")
-    torch.manual_seed(derive_seed(recipe.seed))
-    built: dict[str, Any] = {key: getattr(recipe, key) for key in SHARED_KEYS}
+def build(
+    config: RunConfig, trust: Collection[str] = (), game: BaseGame[Any] | None = None
+) -> Parts:
+    """`trust` names the modules, other than ours, whose classes may be loaded.
+
+    `game` is the config's game, if the caller has it ready-made.
+    """
+    classes = classes_of(config, trust, game)
+    _check_fit(config, classes)
+    _check_device(config.device)
+    if config.folds and "folds" not in parameters(classes["learner"]):
+        raise UserError(f"{config.name('learner')} has no data set to fold; leave folds out")
+    torch.manual_seed(derive_seed(config.seed))
+    built: dict[str, Any] = {key: getattr(config, key) for key in SHARED_KEYS}
+    built["game"] = build_game(config.game, trust) if game is None else game
 
     def get(group: str) -> Any:
         if group not in built and group in classes:
-            built[group] = _build(group, classes[group], recipe.parts()[group], get)
+            built[group] = _build(group, classes[group], config.parts()[group], get)
         return built.get(group)
 
-    return Parts(get("learner"), partial(get, "evaluator"))
+    return Parts(get("game"), get("learner"), partial(get, "evaluator"))
 
 
-def without_unused(recipe: RunConfig, keep: Collection[str]) -> RunConfig:
-    """The user's own recipe, less the parts not in `keep` that its learner does not ask for."""
-    classes = {g: locate(g, part, foreign_modules([part])) for g, part in recipe.parts().items()}
+def classes_of(
+    config: RunConfig, trust: Collection[str], game: BaseGame[Any] | None = None
+) -> dict[str, type]:
+    return {
+        group: type(game) if group == "game" and game is not None else locate(group, part, trust)
+        for group, part in config.parts().items()
+    }
+
+
+def without_unused(
+    config: RunConfig, keep: Collection[str], game: BaseGame[Any] | None = None
+) -> RunConfig:
+    """The user's own config, less the parts not in `keep` that its learner does not ask for."""
+    classes = classes_of(config, foreign_modules(config.parts().values()), game)
     asked = set(parameters(classes["learner"]))
     if not issubclass(classes.get("model", nn.Module), nn.Module):
         asked.discard("optimizer")  # It has no weights.
     unused = classes.keys() - {*ALWAYS_USED, *asked, *keep}
-    choices = {group: option for group, option in recipe.choices.items() if group not in unused}
-    return RunConfig.from_dict(asdict(recipe) | dict.fromkeys(unused) | {"choices": choices})
+    choices = {group: option for group, option in config.choices.items() if group not in unused}
+    return RunConfig.from_dict(asdict(config) | dict.fromkeys(unused) | {"choices": choices})
 
 
-def build_game(part: Part, trust: Collection[str] = ()) -> Any:
+def part_of(game: BaseGame[Any]) -> Part:
+    """The config that builds a game again. Its attributes are taken for its arguments."""
+    cls = type(game)
+    options = {name: getattr(game, name, UNSTORED) for name in parameters(cls)}
+    module = registry.GAMES.get(registry.built_in_name(game) or "", cls.__module__)
+    return {"_target_": f"{module}.{cls.__qualname__}"} | {
+        name: json.loads(json.dumps(value, default=lambda _: UNSTORED, skipkeys=True))
+        for name, value in options.items()
+    }
+
+
+def build_game(part: Part, trust: Collection[str] = ()) -> BaseGame[Any]:
+    if UNSTORED in str(part):
+        raise UserError(
+            f"not every argument of the game {part['_target_']} could be stored with its run;"
+            " in Python, pass the same game: load_agent(folder, game)"
+        )
     return _build("game", locate("game", part, trust), part, lambda name: None)
 
 
@@ -141,12 +179,12 @@ def _accepted(hint: Any) -> tuple[type, ...]:
     return (object,) if hint is Any else (get_origin(hint) or hint,)
 
 
-def _check_fit(recipe: RunConfig, classes: dict[str, type]) -> None:
+def _check_fit(config: RunConfig, classes: dict[str, type]) -> None:
     for group in GROUPS:
         for user, cls in classes.items():
             if user != group and not fits(cls, group, classes.get(group)):
                 raise IncompatibleConfigError(
-                    f"{recipe.name(group)} does not fit {recipe.name(user)}", group, user
+                    f"{config.name(group)} does not fit {config.name(user)}", group, user
                 )
 
 
@@ -168,7 +206,7 @@ def _build(group: str, cls: type, part: Part, get: Callable[[str], Any]) -> Any:
         else names[: sum(n for kind, n in FACTORIES.items() if issubclass(cls, kind))]
     )
     needs = {name: get(name) for name in names if name in (*GROUPS, *SHARED_KEYS)}
-    options = {key: value for key, value in part.items() if key != "_target_"}
+    options = compat.for_subclass({k: v for k, v in part.items() if k != "_target_"}, names)
     make = partial(
         _construct, group, cls, **needs, **checked(cls, options, f"{group}.", [*needs, *leading])
     )

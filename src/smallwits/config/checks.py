@@ -6,14 +6,15 @@ from typing import Any, get_type_hints
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from smallwits.errors import UserError, unknown_key
+from smallwits.core.errors import UserError, unknown_key
 
 LENIENT = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False, coerce_numbers_to_str=True)
 
 
 def parameters(cls: Callable[..., object]) -> dict[str, Any]:
-    """A constructor's named parameters and their annotations."""
-    hints = get_type_hints(cls.__init__, include_extras=True)
+    """The named parameters of a constructor or a function, and their annotations."""
+    function = cls if inspect.isfunction(cls) else cls.__init__
+    hints = get_type_hints(function, include_extras=True)
     return {
         name: hints.get(name, Any)
         for name, parameter in inspect.signature(cls).parameters.items()

@@ -1,30 +1,33 @@
 """Runs Hydra, and hands each job on as plain values."""
 
-import gc
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import hydra
 import yaml
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from hydra.types import RunMode
+from hydra.version import VersionBase
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from smallwits.cli.overrides import key_of, quoted
-from smallwits.cli.sweeps import sweep_job
-from smallwits.errors import UserError, error_line, one_of, unknown_key
+from smallwits import compat
+from smallwits.config.overrides import key_of, quoted
+from smallwits.config.sweeps import sweep_job
+from smallwits.config.user_options import UserOptions, user_options_first
+from smallwits.core.errors import UserError, error_line, one_of, unknown_key
 
 PACKAGE = Path(__file__).parents[1]
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
+FOLDERS = ("file", UserOptions.scheme())
 
 
 @dataclass(frozen=True)
@@ -47,23 +50,28 @@ class Job:
         return cls(
             values=values,
             choices={group: option for group, option in runtime.choices.items() if option},
-            typed=[key_of(override) for override in (*overrides.task, *overrides.hydra)],
+            typed=[
+                key
+                for override in (*overrides.task, *overrides.hydra)
+                for key in compat.spellings(key_of(override))
+            ],
             folder=Path(folder),
             in_sweep=hydra_config.mode is RunMode.MULTIRUN,
-            search_path=[Path(s.path) for s in runtime.config_sources if s.schema == "file"],
+            search_path=[Path(s.path) for s in runtime.config_sources if s.schema in FOLDERS],
         )
 
     def options(self, group: str) -> dict[str, dict[str, Any]]:
         """Each option of a config group, and the part that it describes."""
-        files = sorted(file for path in self.search_path for file in path.glob(f"{group}/*.yaml"))
+        folders = reversed(self.search_path)  # The first to have an option wins.
+        files = {file.stem: file for path in folders for file in path.glob(f"{group}/*.yaml")}
         contents: dict[str, Any] = {
-            file.stem: yaml.safe_load(file.read_bytes()) or {} for file in files
+            name: OmegaConf.to_container(OmegaConf.load(files[name])) for name in sorted(files)
         }
         return {name: content.get(group, content) for name, content in contents.items()}
 
 
-def launch(command: str, arguments: Sequence[str]) -> None:
-    """Runs one job, or a sweep of them."""
+def launch(command: str, arguments: Sequence[str], run: Callable[[Job], None]) -> None:
+    """Calls `run` for one job, or for each of a sweep."""
     launcher = os.getpid()
 
     def task(config: DictConfig) -> None:
@@ -71,26 +79,23 @@ def launch(command: str, arguments: Sequence[str]) -> None:
         folder = Path(hydra_config.runtime.output_dir)
         if hydra_config.mode is RunMode.MULTIRUN:
             with sweep_job(folder, hydra_config.overrides.task, launcher):
-                return _run(command, config, folder)
+                return _run(run, config, folder)
         try:
-            _run(command, config, folder)
+            _run(run, config, folder)
         except UserError as error:
             sys.exit(error_line(error))  # Hydra would add a line of its own to an exception.
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors instead of printing them.
-    sys.argv[1:] = quoted(arguments)
-    with _one_line_errors(resuming="resume" in map(key_of, arguments)):
+    sys.argv[1:] = quoted(compat.translated(arguments))
+    resuming = "resume" in map(key_of, arguments)
+    with _one_line_errors(resuming), user_options_first(arguments):
         hydra.main(str(CONF), command, version_base="1.3")(task)()
 
 
-def _run(command: str, config: DictConfig, folder: Path) -> None:
-    gc.set_threshold(100_000)  # At the usual 700, collecting takes a fifth of the start-up.
+def _run(run: Callable[[Job], None], config: DictConfig, folder: Path) -> None:
     try:
         with _one_line_errors():
-            # Only now is PyTorch imported: --help, a typo and a sweep's parent never wait for it.
-            job = import_module(f"smallwits.cli.{command}").job
-            import_module("smallwits.jit").announce_compiling()
-            job(Job.of(config, HydraConfig.get(), str(folder)))
+            run(Job.of(config, HydraConfig.get(), str(folder)))
     finally:
         if folder != Path.cwd():
             with suppress(OSError):  # Hydra made the folder. If nothing came of it, it goes.
@@ -99,10 +104,24 @@ def _run(command: str, config: DictConfig, folder: Path) -> None:
 
 def compose(command: str, overrides: Sequence[str]) -> Job:
     """One job, for a caller in Python."""
-    with _one_line_errors(), hydra.initialize_config_dir(str(CONF), version_base="1.3"):
-        config = hydra.compose(command, quoted(overrides), return_hydra_config=True)
+    with _one_line_errors(), user_options_first(overrides), _own_hydra():
+        config = hydra.compose(
+            command, quoted(compat.translated(overrides)), return_hydra_config=True
+        )
         own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
         return Job.of(own, config.hydra, config.hydra.run.dir)
+
+
+@contextmanager
+def _own_hydra() -> Iterator[None]:
+    """Hydra's state is global, and the caller may be a Hydra app too."""
+    theirs, their_version = GlobalHydra.instance().hydra, VersionBase.instance().getbase()
+    GlobalHydra.instance().clear()
+    try:
+        with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+            yield
+    finally:
+        GlobalHydra.instance().hydra, VersionBase.instance().version_base = theirs, their_version
 
 
 @contextmanager

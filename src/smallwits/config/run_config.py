@@ -1,13 +1,16 @@
 """A run's whole config, as plain values."""
 
+import json
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import Field
 
+from smallwits import compat
 from smallwits.bounds import Count, Seed
-from smallwits.training.settings import checked
+from smallwits.config.checks import checked
 
 Part: TypeAlias = dict[str, Any]
 """A class, by its dotted name under `_target_`, and its options."""
@@ -15,6 +18,8 @@ Part: TypeAlias = dict[str, Any]
 GROUPS = ("game", "model", "learner", "encoding", "optimizer", "data", "player", "evaluator")
 ADJUSTABLE = ("games", "epochs", "audit_every", "device", "threads", "compiled")
 """The keys that a resumed run may change."""
+ORIGINS = ("choices", "typed", "presets")
+"""They say where the values came from, and are no keys themselves."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,10 +43,16 @@ class RunConfig:
     compiled: bool
     choices: dict[str, str] = field(default_factory=dict)
     """The option picked in each config group."""
+    typed: list[str] = field(default_factory=list)
+    """The keys that the user gave."""
+    presets: dict[str, str] = field(default_factory=dict)
+    """By key: the preset that gave it its value."""
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Self:
-        return cls(**checked(cls, values))
+        fields = checked(cls, values)
+        fields |= {group: compat.upgraded(fields[group]) for group in GROUPS if fields.get(group)}
+        return cls(**fields)
 
     def parts(self) -> dict[str, Part]:
         return {group: part for group in GROUPS if (part := getattr(self, group)) is not None}
@@ -52,7 +63,20 @@ class RunConfig:
 
     def flat(self) -> dict[str, Any]:
         """Every value by its dotted key; a group's own key holds the option picked."""
-        values = {k: v for k, v in asdict(self).items() if k not in (*GROUPS, "choices")}
+        values = {k: v for k, v in asdict(self).items() if k not in (*GROUPS, *ORIGINS)}
         for group, part in self.parts().items():
             values |= {f"{group}.{key}": value for key, value in part.items()}
         return {g: self.choices[g] for g in ("experiment", *GROUPS) if g in self.choices} | values
+
+    def preset_settings(self) -> dict[str, list[str]]:
+        """By preset: what it set, as `key=value`."""
+        values, settings = self.flat(), defaultdict(list)
+        for key, preset in self.presets.items():
+            settings[preset].append(f"{key}={as_typed(values.get(key))}")
+        return dict(settings)
+
+
+def as_typed(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)  # 1 and 1.0 are one setting.
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from smallwits.errors import UserError, error_line
+from smallwits.core.errors import UserError, error_line
 from smallwits.run_files import FAILURE_NOTE, RESULT
 
 

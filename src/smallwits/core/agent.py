@@ -1,11 +1,12 @@
 """The Agent seam."""
 
 from abc import ABC, abstractmethod
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor
 
-from smallwits.games import Game, State
+from smallwits.core.game import BaseGame, Game, State
 
 
 class BaseAgent:

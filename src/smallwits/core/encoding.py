@@ -1,5 +1,12 @@
 """The Encoding seam."""
 
+from abc import ABC, abstractmethod
+
+import torch
+from torch import Tensor
+
+from smallwits.core.game import Game, State
+
 
 class BaseEncoding:
     """Whatever turns a game's decisions into a network's input. Board games have `Encoding`."""
@@ -52,5 +59,3 @@ class Encoding(BaseEncoding, ABC):
     @property
     def width(self) -> int:
         return self(self.game.initial(1, "cpu")).shape[1]
-
-

@@ -1,11 +1,12 @@
 """What the trainer asks of whatever measures an agent."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import Generic, TypeAlias, TypeVar
+from typing import Generic
 
 from PIL.Image import Image
 
+from smallwits.core.game import AgentT
+from smallwits.core.metrics import Metrics, Report
 
 
 class Evaluator(ABC, Generic[AgentT]):

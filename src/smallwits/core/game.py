@@ -1,12 +1,13 @@
 """The Game seam: pure functions over a batch of states."""
 
 from abc import ABC, abstractmethod
-from typing import TypeAlias
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 import torch
 from torch import Tensor
 
-from smallwits.errors import UserError
+from smallwits.core.errors import UserError
 
 if TYPE_CHECKING:
     from smallwits.core.agent import Agent  # noqa: F401  # Named in quotes below.
@@ -135,3 +136,9 @@ def legal_labels(game: Game, state: State) -> list[int]:
 
 def seat_name(sign: float) -> str:
     return "X" if sign > 0 else "O"
+
+
+def title(game: BaseGame[Any]) -> str:
+    """Its class, with any plain settings, since they make another game of the same class."""
+    settings = [f"{k}={v}" for k, v in vars(game).items() if isinstance(v, int | float | str)]
+    return " ".join([type(game).__name__, *settings])

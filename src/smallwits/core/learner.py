@@ -3,7 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import Any, Generic, Literal
 
-from smallwits.evaluation.evaluator import AgentT, Metrics, Report
+from smallwits.core.game import AgentT
+from smallwits.core.metrics import Metrics, Report
 
 
 class Learner(ABC, Generic[AgentT]):

@@ -1,5 +1,8 @@
 """What a measurement gives: numbers by tag, and the same in words."""
 
+from dataclasses import dataclass
+from typing import TypeAlias
+
 Metrics: TypeAlias = dict[str, float]
 """Numbers by TensorBoard tag."""
 
@@ -11,5 +14,3 @@ class Report:
 
     def __add__(self, other: "Report") -> "Report":
         return Report(self.metrics | other.metrics, f"{self.text}\n{other.text}".strip("\n"))
-
-

@@ -1,5 +1,11 @@
 """The Solver seam."""
 
+from typing import Protocol
+
+from torch import Tensor
+
+from smallwits.core.game import State
+
 
 class Solver(Protocol):
     def move_values(self, state: State) -> Tensor:

@@ -1,5 +1,17 @@
 """The one record per game: all that shared code needs to know beyond the rules."""
 
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from smallwits.core.agent import BaseAgent
+from smallwits.core.errors import UserError
+from smallwits.core.game import BaseGame
+from smallwits.core.match import Match
+from smallwits.core.metrics import Report
+from smallwits.core.solver import Solver
+
 if TYPE_CHECKING:
     from fastapi import APIRouter
 
@@ -12,6 +24,18 @@ class Commands(NamedTuple):
     analyze: Callable[..., str]
     play: Callable[..., None]
     """Also takes the seed."""
+
+
+class Asset(NamedTuple):
+    """A file that ships ready-made."""
+
+    folder: Path
+    write: Callable[[Path, str | None], None]
+    """Takes the folder to write to, and `agent` if that was given."""
+
+
+def _no_solver(game: BaseGame[Any]) -> Solver:
+    raise UserError(f"{type(game).__name__} has no solver; choose a board game")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,17 +53,17 @@ class GameSpec:
     """The built-in that `evaluate` plays against, unless another is named."""
     match_games: Callable[[Any], int]
     """How long that match is, unless `games` is given."""
-    match: Callable[[Any, Any, int, int], Any]
+    match: Callable[[Any, Any, int, int], Match]
     """Plays an agent against an opponent, for so many games, from a seed."""
     commands: Commands
     """How the game is evaluated, drawn and played in a terminal."""
-    solver: Callable[[Any], Solver] | None = None
+    solver: Callable[[Any], Solver] = _no_solver
     solved_positions: Path | None = None
     """What `evaluator=positions` reads, unless it is given a file."""
     warning: Callable[[Any], str | None] = lambda game: None
     """Anything about the game that would spoil training."""
-    assets: Mapping[str, Callable[[Path | None, str | None], Path]] = field(default_factory=dict)
-    """For `rebuild`, by `what`: takes `out` and `agent`, and gives the folder that it wrote to."""
+    assets: Mapping[str, Asset] = field(default_factory=dict)
+    """What `rebuild` can make again, by the name given to `what`."""
     untrained: Mapping[str, str] = field(default_factory=dict)
     """Untrained opponents for the browser: each one's name, and the override that builds it."""
     routes: "Callable[[Any], APIRouter] | None" = None

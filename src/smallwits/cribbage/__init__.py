@@ -1,9 +1,9 @@
 """Cribbage: an exact, compiled engine. The names here are public: see docs/cribbage.md."""
 
 from smallwits.cribbage.matches import Match, match
-from smallwits.cribbage.policy import Cribbage, Policy, View
-from smallwits.cribbage.scoring import score_hand, score_play
-from smallwits.cribbage.throws import Throw, rank_throws
+from smallwits.cribbage.policies.policy import Cribbage, Policy, View
+from smallwits.cribbage.policies.throws import Throw, rank_throws
+from smallwits.cribbage.rules.scoring import score_hand, score_play
 
 __all__ = [
     "Cribbage",

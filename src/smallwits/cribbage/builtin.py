@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from smallwits.cribbage import strategies
 from smallwits.cribbage.expert.book import shipped_book
 from smallwits.cribbage.expert.player import Expert
-from smallwits.cribbage.policy import Cribbage, Policy, RulePolicy
+from smallwits.cribbage.policies import strategies
+from smallwits.cribbage.policies.policy import Cribbage, Policy, RulePolicy
 
 BUILT_IN: dict[str, Callable[[Cribbage], Policy]] = {
     "random": lambda _: RulePolicy(strategies.random()),

@@ -1,14 +1,19 @@
 """A match. Every sequence of deals is played twice, with the seats swapped."""
 
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial, reduce
-from itertools import count
+from functools import cached_property, partial, reduce
+from itertools import count, product
 
 import numpy as np
 
-from smallwits.cribbage.engine import Event
-from smallwits.cribbage.policy import BatchPolicy, OneByOne, Policy
-from smallwits.cribbage.simulate import (
+from smallwits.core.errors import UserError
+from smallwits.core.match import Match as BaseMatch
+from smallwits.core.metrics import Metrics
+from smallwits.cribbage.policies.policy import BatchPolicy, OneByOne, Policy
+from smallwits.cribbage.rules.engine import Event
+from smallwits.cribbage.rules.simulate import (
     TABLES_AT_ONCE,
     Keys,
     Sides,
@@ -18,9 +23,9 @@ from smallwits.cribbage.simulate import (
     play_deal,
 )
 from smallwits.cribbage.totals import Totals, count_deal, count_pairs
-from smallwits.errors import UserError
 
-WORTH = np.arange(-3, 4)
+SKUNK, DOUBLE_SKUNK = 2, 3
+MATCH_POINTS = range(-DOUBLE_SKUNK, DOUBLE_SKUNK + 1)
 SOURCES = {
     "pegging": [Event.CARD, Event.LAST_CARD],
     "heels": [Event.HEELS],
@@ -30,50 +35,29 @@ SOURCES = {
 
 
 @dataclass(frozen=True)
-class Match:
-    """From the agent's side."""
-
+class Match(BaseMatch):
     totals: Totals
 
-    @property
-    def games(self) -> int:
-        return 2 * int(self.totals.pairs.sum())
+    @cached_property
+    def rounds(self) -> Counter[tuple[int, ...]]:
+        counts = self.totals.pairs.flatten().tolist()
+        return Counter(dict(zip(product(MATCH_POINTS, repeat=2), counts, strict=True)))
 
-    @property
-    def net(self) -> float:
-        """Mean match points per game."""
-        return self._mean_and_error(WORTH)[0]
+    def metrics(self) -> Metrics:
+        def share(test: Callable[[int], bool]) -> float:
+            return self.mean_and_stderr(test)[0]
 
-    @property
-    def stderr(self) -> float:
-        return self._mean_and_error(WORTH)[1]
-
-    @property
-    def conf(self) -> float:
-        """A lower bound: NET less two standard errors."""
-        return self.net - 2 * self.stderr
-
-    @property
-    def win_rate(self) -> float:
-        return self._mean_and_error(WORTH > 0)[0]
-
-    def metrics(self) -> dict[str, float]:
-        totals = self.totals
-        first_dealer_wins = totals.pairs[WORTH > 0].sum() + totals.pairs[:, WORTH < 0].sum()
-        figures = {
-            "net": self.net,
-            "stderr": self.stderr,
-            "conf": self.conf,
-            "win_rate": self.win_rate,
-            "win_rate_stderr": self._mean_and_error(WORTH > 0)[1],
-            "skunk_rate": self._mean_and_error(WORTH >= 2)[0],
-            "skunked_rate": self._mean_and_error(WORTH <= -2)[0],
-            "double_skunk_rate": self._mean_and_error(WORTH == 3)[0],
-            "double_skunked_rate": self._mean_and_error(WORTH == -3)[0],
-            "first_dealer_win_rate": float(first_dealer_wins / self.games),
-            "deals_per_game": float(totals.deals[0] / self.games),
+        totals, rounds = self.totals, self.rounds.items()
+        first_dealer_wins = sum(n * ((dealt > 0) + (other < 0)) for (dealt, other), n in rounds)
+        metrics = super().metrics() | {
+            "match/win_rate_stderr": self.mean_and_stderr(lambda points: points > 0)[1],
+            "match/skunk_rate": share(lambda points: points >= SKUNK),
+            "match/skunked_rate": share(lambda points: points <= -SKUNK),
+            "match/double_skunk_rate": share(lambda points: points == DOUBLE_SKUNK),
+            "match/double_skunked_rate": share(lambda points: points == -DOUBLE_SKUNK),
+            "match/first_dealer_win_rate": first_dealer_wins / self.games,
+            "match/deals_per_game": float(totals.deals[0] / self.games),
         }
-        metrics = {"match/games": self.games} | {f"match/{k}": v for k, v in figures.items()}
         for side, who in enumerate(("agent", "opponent")):
             for dealer, seat in ((1, "dealer"), (0, "pone")):
                 deals = totals.counted_deals[dealer ^ side]
@@ -92,17 +76,9 @@ class Match:
         ]
         for who in ("agent", "opponent"):
             for seat in ("dealer", "pone"):
-                figures = "".join(f"{m[f'{who}_{seat}_{source}']:>9.3f}" for source in SOURCES)
-                lines.append(f"  {f'{who} as {seat}':<20}{figures}")
+                cells = "".join(f"{m[f'{who}_{seat}_{source}']:>9.3f}" for source in SOURCES)
+                lines.append(f"  {f'{who} as {seat}':<20}{cells}")
         return "\n".join(lines)
-
-    def _mean_and_error(self, by_worth: np.ndarray) -> tuple[float, float]:
-        """The games of a pair are not independent, so the error is taken over pairs."""
-        values = (by_worth.astype(float)[:, None] + by_worth) / 2
-        pairs = self.totals.pairs
-        mean = (values * pairs).sum() / pairs.sum()
-        variance = ((values - mean) ** 2 * pairs).sum() / (pairs.sum() - 1)
-        return float(mean), float(np.sqrt(variance / pairs.sum()))
 
 
 def match(agent: Policy, opponent: Policy, games: int, seed: int = 0) -> Match:

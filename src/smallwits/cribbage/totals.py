@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smallwits.cribbage.cards import kernel
-from smallwits.cribbage.engine import OVER, Event, match_points
-from smallwits.cribbage.simulate import Counts, Tables
+from smallwits.cribbage.rules.cards import kernel
+from smallwits.cribbage.rules.engine import OVER, Event, match_points
+from smallwits.cribbage.rules.simulate import Counts, Tables
 
 FULL_DEALS = 4
 """Points per deal are taken from a game's first deals, which its end almost never cuts short."""

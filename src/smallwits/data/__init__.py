@@ -1,1 +1,6 @@
 """Data sets, their folds, and the files of labelled positions."""
+
+from smallwits.data.data_set import DataSet
+from smallwits.data.move_labels import MoveLabels
+
+__all__ = ["DataSet", "MoveLabels"]

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from smallwits.errors import UserError
-from smallwits.evaluation.evaluator import Metrics
-from smallwits.models.heads import Loss
+from smallwits import compat
+from smallwits.core.errors import UserError
+from smallwits.core.metrics import Metrics
+from smallwits.optim.losses import Loss
 
 
 class Examples(NamedTuple):
@@ -19,10 +20,11 @@ class Examples(NamedTuple):
         return Examples(self.features.index_select(0, rows), self.targets.index_select(0, rows))
 
 
+@compat.old_members(head="loss", judge="metrics")
 class DataSet(ABC):
     """Building one is cheap: rows are made or read on first use, which playing may never need."""
 
-    head: Loss
+    loss: Loss
     outputs: int
 
     @abstractmethod
@@ -37,7 +39,7 @@ class DataSet(ABC):
             raise UserError(f"this data set cannot be folded by {by}; use folds_by=rows")
         return torch.arange(len(self.examples().features))
 
-    def judge(self, rows: Tensor, predictions: Tensor) -> Metrics:
+    def metrics(self, rows: Tensor, predictions: Tensor) -> Metrics:
         """Shares, from 0 to 1, that say how good the predictions for those rows are."""
         return {}
 

@@ -11,10 +11,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from smallwits.errors import UserError
-from smallwits.evaluation.text_rows import NUMBER, data_lines
-from smallwits.games import Game, State
-from smallwits.games.graph import state_graph
+from smallwits.core.errors import UserError
+from smallwits.core.game import Game, State
+from smallwits.data.text_rows import NUMBER, data_lines
+from smallwits.solvers.graph import state_graph
 
 
 class Labelled(NamedTuple):
@@ -56,7 +56,7 @@ def read_moves(path: Path, game: Game) -> Labelled:
         return node, labels
 
     rows, width = [], cells + game.num_moves
-    for number, fields in data_lines(path, lambda row: _is_heading(row, width), f"{width} numbers"):
+    for number, fields in data_lines(path, width, f"{width} numbers"):
         try:
             rows.append(checked(fields))
         except ValueError as error:
@@ -75,11 +75,3 @@ def _number(field: str, what: str, allowed: tuple[int, ...]) -> int:
             f"{what} must be one of {', '.join(map(str, allowed))}, not {field[:20]!r}"
         )
     return int(float(field))
-
-
-def _is_heading(fields: list[str], width: int) -> bool:
-    """A short title, mostly words, or the columns' numbers. A row with a slip in it is none."""
-    numbers = sum(bool(NUMBER.fullmatch(field)) for field in fields)
-    counting = [[str(start + column) for column in range(width)] for start in (0, 1)]
-    is_title = len(fields) < width / 2 and not NUMBER.fullmatch(fields[0])
-    return is_title or numbers <= len(fields) / 2 or fields in counting

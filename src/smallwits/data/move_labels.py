@@ -7,16 +7,16 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from smallwits.agents.agent import argmax_mask
 from smallwits.agents.classifier import THRESHOLD
-from smallwits.encodings import Encoding
-from smallwits.evaluation.evaluator import Metrics
-from smallwits.games import Game
-from smallwits.games.graph import state_graph
-from smallwits.games.solver import solve
-from smallwits.learners.data import DataSet, Examples
-from smallwits.learners.move_file import Labelled, read_moves
-from smallwits.models.heads import Loss
+from smallwits.core.agent import argmax_mask
+from smallwits.core.encoding import Encoding
+from smallwits.core.game import Game
+from smallwits.core.metrics import Metrics
+from smallwits.data.data_set import DataSet, Examples
+from smallwits.data.move_file import Labelled, read_moves
+from smallwits.optim.losses import Loss
+from smallwits.solvers.graph import state_graph
+from smallwits.solvers.induction import solve
 
 
 def solved_moves(game: Game) -> Labelled:
@@ -26,7 +26,7 @@ def solved_moves(game: Game) -> Labelled:
 
 
 class MoveLabels(DataSet):
-    head = Loss.LABELS
+    loss = Loss.LABELS
 
     def __init__(self, game: Game, encoding: Encoding, path: str | None = None) -> None:
         self.game, self.encoding, self.path = game, encoding, path
@@ -40,7 +40,7 @@ class MoveLabels(DataSet):
 
     def examples(self) -> Examples:
         states, labels = self.rows
-        shown = labels.gather(1, self.encoding.shown_moves(states))
+        shown = self.encoding.to_shown(labels, states)
         return Examples(self.encoding(states), shown.float())
 
     def describe(self) -> str:
@@ -55,9 +55,9 @@ class MoveLabels(DataSet):
         shown = self.game.canonical(states)[0] if by == "symmetry" else states
         return state_graph(self.game).nodes(shown).unique(return_inverse=True)[1]
 
-    def judge(self, rows: Tensor, predictions: Tensor) -> Metrics:
+    def metrics(self, rows: Tensor, predictions: Tensor) -> Metrics:
         states, labels = self.rows.states[rows], self.rows.labels[rows]
-        scores = predictions.scatter(1, self.encoding.shown_moves(states), predictions)
+        scores = self.encoding.from_shown(predictions, states)
         right = (scores > THRESHOLD) == labels
         top = argmax_mask(scores, self.game.legal_moves(states))
         shares = {

@@ -3,6 +3,7 @@
 A score is for the player to move, and only its sign is used. An illegal move has a dot.
 """
 
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -10,9 +11,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from smallwits.errors import UserError
-from smallwits.evaluation.text_rows import NUMBER, data_lines
-from smallwits.games import Game, State
+from smallwits.core.errors import UserError
+from smallwits.core.game import Game, State
+from smallwits.data.text_rows import NUMBER, data_lines
 
 MAX_POSITIONS = 100_000
 ILLEGAL = "."
@@ -26,7 +27,7 @@ class Solved(NamedTuple):
 
 def read_positions(path: Path, game: Game) -> Solved:
     layout = f"a position and the scores of its {game.num_moves} moves"
-    found = data_lines(path, lambda fields: _is_heading(fields, game), layout)
+    found = data_lines(path, 1 + game.num_moves, layout, partial(_is_position, game=game))
     lines, rows = list(islice(found, MAX_POSITIONS + 1)), []
     if len(lines) > MAX_POSITIONS:
         raise UserError(f"{path} is over the limit of {MAX_POSITIONS:,} positions; use fewer")
@@ -60,12 +61,9 @@ def _sign(score: float) -> float:
     return float((score > 0) - (score < 0))
 
 
-def _is_heading(fields: list[str], game: Game) -> bool:
-    """Mostly words, or a word and the moves' labels. A row with a slip in it is none."""
-    labels = [str(game.first_label + move) for move in range(game.num_moves)]
-    scores = sum(field == ILLEGAL or bool(NUMBER.fullmatch(field)) for field in fields[1:])
+def _is_position(text: str, game: Game) -> bool:
     try:
-        game.parse(fields[0])
+        game.parse(text)
     except ValueError:
-        return scores <= game.num_moves / 2 or fields[1:] == labels
-    return False
+        return False
+    return True

@@ -1,7 +1,8 @@
-"""Position -> features."""
+"""Position -> features, for any board game."""
 
-from smallwits.encodings.boards import Encoding, Lines, OneHot, Signed
-from smallwits.encodings.cards import CardFeatures, RankCounts
-from smallwits.encodings.columns import Columns
+from smallwits import compat
+from smallwits.encodings.boards import Lines, OneHot, Signed
 
-__all__ = ["CardFeatures", "Columns", "Encoding", "Lines", "OneHot", "RankCounts", "Signed"]
+__all__ = ["Lines", "OneHot", "Signed"]
+
+compat.export_moved_names(globals())

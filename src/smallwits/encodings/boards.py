@@ -1,11 +1,10 @@
 """Encodings for any Game."""
 
-from abc import ABC, abstractmethod
-
 import torch
 from torch import Tensor
 
-from smallwits.games import Game, State
+from smallwits.core.encoding import Encoding
+from smallwits.core.game import line_matrix
 
 
 class Signed(Encoding):

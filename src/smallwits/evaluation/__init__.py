@@ -1,8 +1,11 @@
 """How good an agent is: the exact audit, and matches with intervals."""
 
+from smallwits import compat
+from smallwits.core.evaluator import Evaluator
+from smallwits.core.metrics import Metrics, Report
 from smallwits.evaluation.auditor import Auditor
-from smallwits.evaluation.evaluator import Evaluator, Metrics, Report
-from smallwits.evaluation.greedy_match import GreedyMatch
 from smallwits.evaluation.position_audit import PositionAuditor
 
-__all__ = ["Auditor", "Evaluator", "GreedyMatch", "Metrics", "PositionAuditor", "Report"]
+__all__ = ["Auditor", "Evaluator", "Metrics", "PositionAuditor", "Report"]
+
+compat.export_moved_names(globals())

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
 
-from smallwits.agents import Agent
-from smallwits.games import State
-from smallwits.games.game import seat_name
-from smallwits.games.verdicts import move_values
+from smallwits.core.agent import Agent
+from smallwits.core.game import State, seat_name
+from smallwits.registry import spec_of
 
 VERDICTS = {1.0: "win", 0.0: "draw", -1.0: "loss"}
 UNSOLVED = "unsolved"
@@ -44,7 +43,8 @@ class Analysis:
             f"move  {self.agent.score_name:>11}  perfect play",
         ]
         for move in self.moves:
-            remark = f"<- {self.agent.best_name}{'' if move.optimal else ', a mistake'}" * move.best
+            verdict = "" if move.optimal else ", a mistake"
+            remark = f"<- {self.agent.best_name}{verdict}" if move.best else ""
             lines.append(
                 f"{move.move:>4}  {show_score(move.score):>11}  {move.verdict:<12}  {remark}"
             )
@@ -77,7 +77,7 @@ class Analysis:
             left, top = square % columns * CELL, square // columns * CELL
             fill = tuple(round(a + (b - a) * depth) for a, b in zip(PALE, DEEP, strict=True))
             box = (left + 2, top + 2, left + CELL - 3, top + CELL - 3)
-            draw.rectangle(box, fill, outline="black", width=3 * move.best)
+            draw.rectangle(box, fill, outline="black", width=3 if move.best else 0)
             write(square, show_score(move.score), 18, 0.4)
             write(square, move.verdict, 14, 0.66)
         cells = game.cells(self.state)[0].tolist()
@@ -100,14 +100,16 @@ def analyze(agent: Agent, position: str | State | None = None) -> Analysis:
     if isinstance(position, str):
         position = game.parse_unfinished(position)
     state = game.initial(1, "cpu") if position is None else position.reshape(1, -1)
-    values, ends = move_values(game, state), game.finished(game.successors(state)[0])
+    values = spec_of(game).solver(game).move_values(state)
+    wins_at_once = game.finished(game.successors(state)[0]) & (values == 1)
     scores, best = (part[0].detach() for part in agent.opinion(state))
     moves = [
         Move(
             move=game.first_label + move,
             score=float(scores[move]),
-            verdict=VERDICTS.get(float(values[move]), UNSOLVED)
-            + " at once" * bool(ends[move] and values[move] == 1),
+            verdict="win at once"
+            if wins_at_once[move]
+            else VERDICTS.get(float(values[move]), UNSOLVED),
             best=bool(best[move]),
             optimal=not (values > values[move]).any(),
         )

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from smallwits.agents.agent import Agent, normalize
-from smallwits.errors import UserError
-from smallwits.evaluation.evaluator import Metrics
-from smallwits.games.game import SEATS, State
-from smallwits.games.graph import StateGraph, state_graph
-from smallwits.games.solver import solve
+from smallwits.core.agent import Agent, normalize
+from smallwits.core.errors import UserError
+from smallwits.core.game import SEATS, State
+from smallwits.core.metrics import Metrics
+from smallwits.solvers.graph import StateGraph, state_graph
+from smallwits.solvers.induction import solve
 
 
 class Probabilities(NamedTuple):
@@ -28,7 +28,7 @@ class SeatAudit:
     """The moves of the shortest of them."""
     versus_random: Probabilities
     exploitability: float
-    """The chance that the policy loses to the opponent who is best at beating it."""
+    """The probability that the policy loses to the opponent who is best at beating it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +51,13 @@ class Audit:
         return not any(seat.losing_lines for seat in self.seats.values())
 
     def metrics(self) -> Metrics:
-        figures: Metrics = {"audit/mistakes": self.mistakes, "audit/missed_wins": self.missed_wins}
+        metrics: Metrics = {"audit/mistakes": self.mistakes, "audit/missed_wins": self.missed_wins}
         for name, seat in self.seats.items():
-            figures[f"audit/losing_lines_{name.lower()}"] = seat.losing_lines
-            figures[f"audit/exploitability_{name.lower()}"] = seat.exploitability
-            for result, chance in seat.versus_random._asdict().items():
-                figures[f"versus_random/{result}_{name.lower()}"] = chance
-        return figures
+            metrics[f"audit/losing_lines_{name.lower()}"] = seat.losing_lines
+            metrics[f"audit/exploitability_{name.lower()}"] = seat.exploitability
+            for result, probability in seat.versus_random._asdict().items():
+                metrics[f"versus_random/{result}_{name.lower()}"] = probability
+        return metrics
 
 
 def audit(agent: Agent) -> Audit:
@@ -103,7 +103,9 @@ def _audit_seat(graph: StateGraph, policy: Tensor, best: Tensor, sign: int) -> S
     return SeatAudit(
         losing_lines=lines,
         shortest_loss=_shortest_line(graph, possible, result == -1) if lines else None,
-        versus_random=Probabilities(*(summed((result == r).double(), with_random) for r in (1, 0, -1))),
+        versus_random=Probabilities(
+            *(summed((result == r).double(), with_random) for r in (1, 0, -1))
+        ),
         exploitability=float(graph.back_up(lost, exploited)[0]),
     )
 

@@ -6,18 +6,20 @@ from itertools import zip_longest
 import torch
 from PIL.Image import Image
 
-from smallwits.agents import Agent
+from smallwits.core.agent import Agent
+from smallwits.core.evaluator import Evaluator
+from smallwits.core.game import Game, seat_name
+from smallwits.core.metrics import Metrics, Report
 from smallwits.evaluation.analysis import analyze
 from smallwits.evaluation.audit import Audit, audit
-from smallwits.evaluation.evaluator import Evaluator, Metrics, Report
-from smallwits.games import Game
-from smallwits.games.game import seat_name
+from smallwits.solvers.graph import state_graph
 
 
 class Auditor(Evaluator[Agent]):
     headline = ("audit/mistakes", "audit/losing_lines_x", "audit/losing_lines_o")
 
     def __init__(self, game: Game) -> None:
+        state_graph(game)  # A game with no table is refused before a run claims its folder.
         self.game = game
 
     def measure(self, agent: Agent) -> Metrics:
@@ -28,10 +30,10 @@ class Auditor(Evaluator[Agent]):
 
     def report(self, agent: Agent) -> Report:
         result = audit(agent)
-        return Report(result.metrics(), f"{_figures(result, agent)}\n\n{_verdict(result, agent)}")
+        return Report(result.metrics(), f"{_summary(result, agent)}\n\n{_verdict(result, agent)}")
 
 
-def _figures(result: Audit, agent: Agent) -> str:
+def _summary(result: Audit, agent: Agent) -> str:
     lines = [
         f"Audit of {agent.best_name} in all {result.positions:,} unfinished positions",
         f"  mistakes      {result.mistakes:,}",
@@ -49,8 +51,8 @@ def _figures(result: Audit, agent: Agent) -> str:
     return "\n".join(lines)
 
 
-def _percent(chance: float) -> str:
-    return "under 0.01%" if 0 < chance < 1e-4 else f"{chance:.2%}"
+def _percent(probability: float) -> str:
+    return "under 0.01%" if 0 < probability < 1e-4 else f"{probability:.2%}"
 
 
 def _verdict(result: Audit, agent: Agent) -> str:

@@ -1,67 +1,83 @@
-"""A match between two agents, who take turns to open."""
+"""A match at a board game. Each opening is played twice, with the seats swapped."""
 
+from array import array
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
-from smallwits.agents import Agent
-from smallwits.evaluation.evaluator import Report
-from smallwits.evaluation.intervals import wilson
-from smallwits.games.game import SEATS, State
-from smallwits.games.openings import random_openings
+from smallwits.core.agent import Agent
+from smallwits.core.game import SEATS, State
+from smallwits.core.match import Match
+from smallwits.core.metrics import Metrics
+from smallwits.evaluation.intervals import Estimate, wilson
+from smallwits.evaluation.openings import random_openings
 from smallwits.seeds import seeded_generator
 
 GAMES_AT_ONCE = 10_000
+VARIED_OPENING = 4
+"""Random moves that start a large game. Two agents that search would repeat one game."""
 RESULTS = {"win": 1, "draw": 0, "loss": -1}
 
 
 @dataclass(frozen=True)
-class Match:
-    results: dict[str, Counter[int]]
-    """By the agent's seat: how many games it won (+1), drew (0) and lost (-1)."""
+class BoardMatch(Match):
+    pairs: Counter[tuple[int, ...]]
+    """By the agent's results as X and as O: +1, 0 or -1. An odd game out has only the first."""
+    opening_moves: int
 
-    def report(self, title: str) -> Report:
-        total = sum(self.results.values(), Counter[int]())
-        games = total.total()
-        net = (total[1] - total[-1]) / games
-        stderr = (((total[1] + total[-1]) / games - net**2) / (games - 1)) ** 0.5
-        metrics = {
-            "match/games": games,
-            "match/net": net,
-            "match/stderr": stderr,
-            "match/conf": net - 2 * stderr,
-        }
-        lines = [f"Match of {title}", f"  {games:,} games, with 95% intervals"]
+    @property
+    def rounds(self) -> Counter[tuple[int, ...]]:
+        if self.pairs.total() > 1:
+            return self.pairs
+        return Counter((result,) for pair in self.pairs for result in pair)  # One has no error.
+
+    def metrics(self) -> Metrics:
+        metrics = super().metrics()
         for name, result in RESULTS.items():
-            share = wilson(total[result], games)
-            metrics |= share.metrics(f"match/{name}_rate")
-            by_seat = ", ".join(
-                f"{seen[result]:,} as {seat}" for seat, seen in self.results.items()
-            )
-            lines.append(f"  {name:<6}{share!s:<32}{by_seat}")
-        lines.append(f"  net   {net:+.4f} a game, standard error {stderr:.4f}")
-        return Report(metrics, "\n".join(lines))
+            metrics |= self._share(result).metrics(f"match/{name}_rate")
+        return metrics
+
+    def __str__(self) -> str:
+        lines = [f"  {self.games:,} games, with 95% intervals"]
+        for name, result in RESULTS.items():
+            by_seat = ", ".join(f"{n:,} as {seat}" for seat, n in self._by_seat(result).items())
+            lines.append(f"  {name:<6}{self._share(result)!s:<32}{by_seat}")
+        lines.append(f"  net   {self.net:+.4f} a game, standard error {self.stderr:.4f}")
+        return "\n".join(lines)
+
+    def _by_seat(self, result: int) -> dict[str, int]:
+        counts = dict.fromkeys(SEATS, 0)
+        for pair, count in self.pairs.items():
+            for seat, got in zip(SEATS, pair, strict=False):
+                counts[seat] += count if got == result else 0
+        return counts
+
+    def _share(self, result: int) -> Estimate:
+        return wilson(sum(self._by_seat(result).values()), self.games)
 
 
 def play_match(
-    agent: Agent, opponent: Agent, games: int, seed: int, opening_moves: int = 0
-) -> Match:
-    """Each seat gets the same random openings."""
+    agent: Agent, opponent: Agent, games: int, seed: int, opening_moves: int | None = None
+) -> BoardMatch:
+    if opening_moves is None:
+        opening_moves = VARIED_OPENING if agent.game.large else 0
     generator = seeded_generator(seed, device="cpu")
-    results = {name: Counter[int]() for name in SEATS}
-    for (name, sign), share in zip(SEATS.items(), (games - games // 2, games // 2), strict=True):
-        for start in range(0, share, GAMES_AT_ONCE):
-            batch = min(GAMES_AT_ONCE, share - start)
-            lengths, dice = (
-                torch.full((batch,), opening_moves),
-                seeded_generator(seed, start, device="cpu"),
-            )
-            openings = random_openings(agent.game, lengths, dice)
+
+    def results(sign: int, count: int) -> Iterator[int]:
+        for start in range(0, count, GAMES_AT_ONCE):
+            lengths = torch.full((min(GAMES_AT_ONCE, count - start),), opening_moves)
+            same_for_both = seeded_generator(seed, start, device="cpu")
+            openings = random_openings(agent.game, lengths, same_for_both)
             outcomes = _play({sign: agent, -sign: opponent}, openings, generator)
-            results[name].update((sign * outcomes).long().tolist())
-    return Match(results)
+            yield from (sign * outcomes).long().tolist()
+
+    as_x = array("b", results(SEATS["X"], games - games // 2))
+    pairs = Counter[tuple[int, ...]](zip(as_x, results(SEATS["O"], games // 2), strict=False))
+    pairs.update((result,) for result in as_x[games // 2 :])
+    return BoardMatch(pairs, opening_moves)
 
 
 def _play(seats: dict[int, Agent], state: State, generator: torch.Generator) -> Tensor:

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from smallwits.games.game import Rules, State
+from smallwits.core.game import Rules, State
 
 
 def random_openings(rules: Rules, lengths: Tensor, generator: torch.Generator) -> State:

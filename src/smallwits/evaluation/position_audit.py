@@ -5,16 +5,16 @@ from pathlib import Path
 
 from torch import Tensor
 
-from smallwits import shipped
-from smallwits.agents import Agent, SearchAgent
 from smallwits.bounds import Simulations
-from smallwits.errors import UserError
-from smallwits.evaluation.evaluator import Evaluator, Metrics, Report
+from smallwits.core.agent import Agent
+from smallwits.core.errors import UserError
+from smallwits.core.evaluator import Evaluator
+from smallwits.core.game import Game
+from smallwits.core.metrics import Metrics, Report
+from smallwits.data.position_file import Solved, read_positions
 from smallwits.evaluation.intervals import wilson
-from smallwits.evaluation.position_file import Solved, read_positions
-from smallwits.games import ConnectFour, Game
+from smallwits.registry import built_in_name, spec_of
 
-SHIPPED: dict[type, Path] = {ConnectFour: shipped.CONNECT4_POSITIONS}
 STAGES = ("opening", "middle", "end")
 """By thirds of the longest game, taking each occupied cell for a move made."""
 
@@ -25,7 +25,8 @@ class PositionAuditor(Evaluator[Agent]):
     def __init__(
         self, game: Game, path: str | None = None, probe_simulations: Simulations = 64
     ) -> None:
-        file = Path(path).expanduser() if path else SHIPPED.get(type(game))
+        shipped = spec_of(game).solved_positions if built_in_name(game) else None
+        file = Path(path).expanduser() if path else shipped
         if file is None:
             raise UserError(
                 f"no solved positions ship for {type(game).__name__};"
@@ -37,8 +38,8 @@ class PositionAuditor(Evaluator[Agent]):
         self.headline = ("positions/alone", f"positions/search_{probe_simulations}")
 
     def measure(self, agent: Agent) -> Metrics:
-        if isinstance(agent, SearchAgent):
-            agent = agent.with_simulations(self.probe_simulations)
+        if searcher := agent.as_searcher():
+            agent = searcher.with_simulations(self.probe_simulations)
         return self.report(agent).metrics
 
     def report(self, agent: Agent) -> Report:
@@ -47,7 +48,8 @@ class PositionAuditor(Evaluator[Agent]):
             lines.append(f"  When it plays {player.best_name}")
             for stage, mistaken in self._by_stage(mistakes(player, self.solved)):
                 wrong, positions = int(mistaken.sum()), len(mistaken)
-                metrics[f"positions/{tag}" + f"_{stage}" * (stage != "all")] = wrong / positions
+                suffix = "" if stage == "all" else f"_{stage}"
+                metrics[f"positions/{tag}{suffix}"] = wrong / positions
                 counts = f"{wrong:,} of {positions:,}"
                 lines.append(f"    {stage:<8}{counts:>16}   {wilson(wrong, positions)}")
         return Report(metrics, "\n".join(lines))
@@ -67,6 +69,6 @@ def mistakes(agent: Agent, solved: Solved) -> Tensor:
 
 
 def _versions(agent: Agent) -> dict[str, Agent]:
-    if isinstance(agent, SearchAgent) and agent.simulations:
-        return {"alone": agent.with_simulations(0), f"search_{agent.simulations}": agent}
+    if (searcher := agent.as_searcher()) and searcher.simulations:
+        return {"alone": searcher.with_simulations(0), f"search_{searcher.simulations}": agent}
     return {"alone": agent}

@@ -1,7 +1,5 @@
-"""The rules of two-player games without chance or hidden information."""
+"""A folder for each board game, with all that is particular to it."""
 
-from smallwits.games.connect4 import ConnectFour
-from smallwits.games.game import Game, Rules, State
-from smallwits.games.tictactoe import TicTacToe
+from smallwits import compat
 
-__all__ = ["ConnectFour", "Game", "Rules", "State", "TicTacToe"]
+compat.export_moved_names(globals())

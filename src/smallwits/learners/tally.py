@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-from smallwits.evaluation.evaluator import Metrics, Report
+from smallwits.core.metrics import Metrics, Report
 
 
 class Tally(NamedTuple):

@@ -1,9 +1,11 @@
-"""Features -> numbers, and the updates that train them. Nothing here knows a game."""
+"""Architectures: features -> numbers. Nothing here knows a game."""
 
-from smallwits.models.lbfgs import LBFGS
+from smallwits import compat
 from smallwits.models.matchboxes import Matchboxes
 from smallwits.models.mlp import MLP
 from smallwits.models.neighbours import NearestNeighbours
 from smallwits.models.residual import ResidualMLP
 
-__all__ = ["LBFGS", "MLP", "Matchboxes", "NearestNeighbours", "ResidualMLP"]
+__all__ = ["MLP", "Matchboxes", "NearestNeighbours", "ResidualMLP"]
+
+compat.export_moved_names(globals())

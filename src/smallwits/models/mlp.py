@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 from torch import nn
 
-from smallwits.errors import UserError
+from smallwits.core.errors import UserError
 
 ACTIVATIONS = {"tanh": nn.Tanh, "relu": nn.ReLU}
 INITIALISERS = {"xavier": nn.init.xavier_uniform_, "he": nn.init.kaiming_uniform_}
@@ -15,7 +15,7 @@ MAX_WEIGHTS = 20_000_000
 
 
 class MLP(nn.Sequential):
-    """Linear layers with an activation between them. The learner puts its head on the last."""
+    """Linear layers with an activation between them. The last layer's outputs are raw."""
 
     def __init__(
         self,

@@ -7,7 +7,7 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from smallwits.errors import UserError
+from smallwits.core.errors import UserError
 
 MAX_ROWS = 200_000
 DISTANCES_AT_ONCE = 2**24

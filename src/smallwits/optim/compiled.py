@@ -7,22 +7,22 @@ import torch
 from torch import Tensor, nn
 from torch.optim import SGD, Adam, Optimizer
 
-from smallwits.models import kernels
-from smallwits.models.heads import Loss
 from smallwits.models.mlp import MLP
+from smallwits.optim import kernels
+from smallwits.optim.losses import Loss
 
 ACTIVATIONS = {nn.Tanh: kernels.TANH, nn.ReLU: kernels.RELU}
 UNSUPPORTED_SETTINGS = ("maximize", "momentum", "decoupled_weight_decay", "differentiable")
 
 
-def fallback_reason(network: nn.Module, optimizer: Optimizer, head: Loss) -> str | None:
+def fallback_reason(network: nn.Module, optimizer: Optimizer, loss: Loss) -> str | None:
     """Why the compiled routine would not do what autograd does."""
     parameters = list(network.parameters())
     if any(p.device.type != "cpu" or p.dtype != torch.float32 for p in parameters):
         return "the weights are not float32 on the CPU"
     if not _is_dense(network):
         return "the model is not a plain dense network"
-    if head is Loss.POLICY_AND_VALUE:
+    if loss is Loss.POLICY_AND_VALUE:
         return "the loss has two parts"
     if type(optimizer) not in (SGD, Adam) or len(optimizer.param_groups) != 1:
         return "the optimizer is not plain SGD or Adam"
@@ -39,7 +39,7 @@ def fallback_reason(network: nn.Module, optimizer: Optimizer, head: Loss) -> str
 class CompiledUpdates:
     """Re-seats each kind of tensor as views of one flat buffer, which the routine works on."""
 
-    def __init__(self, network: nn.Module, optimizer: Optimizer, head: Loss) -> None:
+    def __init__(self, network: nn.Module, optimizer: Optimizer, loss: Loss) -> None:
         layers = list(network.children())
         linears = [layer for layer in layers if isinstance(layer, nn.Linear)]
         widths = [linears[0].in_features, *(layer.out_features for layer in linears)]
@@ -52,7 +52,7 @@ class CompiledUpdates:
             first_unit=np.cumsum([0, *widths], dtype=np.uint64),
             first_weight=np.cumsum([0, *sizes], dtype=np.uint64),
             activation=ACTIVATIONS[type(layers[1])] if len(layers) > 1 else kernels.RELU,
-            head=int(head),
+            loss=int(loss),
         )
         self.adam = isinstance(optimizer, Adam)
         self.states = [optimizer.state[p] for p in parameters] if self.adam else []
@@ -64,9 +64,9 @@ class CompiledUpdates:
             return _gather([state.setdefault(name, torch.zeros_like(p)) for state, p in pairs])
 
         self.moments = kernels.Moments(
-            mean=moment("exp_avg", self.adam),
-            square=moment("exp_avg_sq", self.adam),
-            peak_square=moment("max_exp_avg_sq", self.settings.get("amsgrad", False)),
+            exp_avg=moment("exp_avg", self.adam),
+            exp_avg_sq=moment("exp_avg_sq", self.adam),
+            max_exp_avg_sq=moment("max_exp_avg_sq", self.settings.get("amsgrad", False)),
         )
         for state in self.states:
             state.setdefault("step", torch.zeros((), device="cpu"))
@@ -86,10 +86,10 @@ class CompiledUpdates:
         )
         rows = kernels.Rows(features.contiguous().numpy(), targets.contiguous().numpy())
         batch_size = min(batch_size, max(len(features), 1))  # It sizes the routine's scratch space.
-        loss = kernels.update_in_batches(self.network, self.moments, rule, rows, batch_size)
+        total = kernels.update_in_batches(self.network, self.moments, rule, rows, batch_size)
         for state in self.states:
             state["step"].fill_(rule.steps_done + -(-len(features) // batch_size))
-        return loss if np.isfinite(self.network.weights).all() else torch.nan
+        return total if np.isfinite(self.network.weights).all() else torch.nan
 
 
 def _gather(tensors: Sequence[Tensor]) -> kernels.Floats:

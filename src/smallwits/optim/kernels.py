@@ -13,7 +13,7 @@ from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from smallwits.jit import jit
-from smallwits.models.heads import Loss
+from smallwits.optim.losses import Loss
 
 Floats: TypeAlias = NDArray[np.float32]
 Indices: TypeAlias = NDArray[np.uint64]
@@ -40,15 +40,15 @@ class Network(NamedTuple):
     first_unit: Indices
     first_weight: Indices
     activation: int
-    head: int
+    loss: int
 
 
 class Moments(NamedTuple):
-    """Adam's running figures, laid out like the weights. One that is not used is empty."""
+    """Adam's running averages, laid out like the weights. One that is not used is empty."""
 
-    mean: Floats
-    square: Floats
-    peak_square: Floats
+    exp_avg: Floats
+    exp_avg_sq: Floats
+    max_exp_avg_sq: Floats
 
 
 class Rule(NamedTuple):
@@ -75,7 +75,7 @@ class Scratch(NamedTuple):
 
 
 class Layer(NamedTuple):
-    """Its sizes, and where its figures start in the flat arrays."""
+    """Its sizes, and where its numbers start in the flat arrays."""
 
     rows: u64
     fan_in: u64
@@ -102,7 +102,7 @@ def update_in_batches(
             for i in range(net.widths[0]):
                 units[row * net.widths[0] + i] = rows.features[u64(start) + row, i]
         _forward(net, units, count)
-        loss += _apply_head(net, scratch, rows.targets[start:], count)
+        loss += _apply_loss(net, scratch, rows.targets[start:], count)
         _backward(net, scratch, count)
         if rule.weight_decay:
             _add_decay(scratch.gradient, net.weights, f32(rule.weight_decay))
@@ -149,19 +149,19 @@ def _forward(net: Network, units: Floats, rows: u64) -> None:
 
 
 @inlined
-def _apply_head(net: Network, scratch: Scratch, targets: Floats, rows: u64) -> float:
+def _apply_loss(net: Network, scratch: Scratch, targets: Floats, rows: u64) -> float:
     """Sets the output deltas, for the mean loss, and returns the summed loss."""
     loss, share = 0.0, f32(1 / rows)
     for row in range(rows):
         for j in range(net.widths[-1]):
             unit = net.first_unit[-2] * rows + row * net.widths[-1] + j
             raw, target = scratch.units[unit], targets[row, j]
-            if net.head == LABELS:
+            if net.loss == LABELS:
                 delta = (_tanh(raw / f32(2)) + f32(1)) / f32(2) - target
                 loss += np.logaddexp(f32(0), raw) - target * raw
             else:
-                prediction = _tanh(raw) if net.head == VALUE else raw
-                slope = f32(1) - prediction * prediction if net.head == VALUE else f32(1)
+                prediction = _tanh(raw) if net.loss == VALUE else raw
+                slope = f32(1) - prediction * prediction if net.loss == VALUE else f32(1)
                 delta = (prediction - target) * slope
                 loss += (prediction - target) ** 2 / 2
             scratch.deltas[unit] = delta * share
@@ -260,12 +260,13 @@ def _adam(
 ) -> None:
     rate1, rate2 = f32(1 - rule.beta1), f32(1 - rule.beta2)
     step, unbias, eps = f32(rule.lr / bias[0]), f32(1 / np.sqrt(bias[1])), f32(rule.eps)
-    amsgrad = len(moments.peak_square) > 0
+    exp_avg, exp_avg_sq, max_exp_avg_sq = moments
+    amsgrad = len(max_exp_avg_sq) > 0
     for i in range(u64(len(weights))):
-        mean = moments.mean[i] + rate1 * (gradient[i] - moments.mean[i])
-        square = moments.square[i] + rate2 * (gradient[i] * gradient[i] - moments.square[i])
-        moments.mean[i] = mean = f32(0) if abs(mean) < NEGLIGIBLE else mean
-        moments.square[i] = square = f32(0) if square < NEGLIGIBLE else square
+        first = exp_avg[i] + rate1 * (gradient[i] - exp_avg[i])
+        second = exp_avg_sq[i] + rate2 * (gradient[i] * gradient[i] - exp_avg_sq[i])
+        exp_avg[i] = first = f32(0) if abs(first) < NEGLIGIBLE else first
+        exp_avg_sq[i] = second = f32(0) if second < NEGLIGIBLE else second
         if amsgrad:
-            moments.peak_square[i] = square = max(square, moments.peak_square[i])
-        weights[i] -= step * mean / (np.sqrt(square) * unbias + eps)
+            max_exp_avg_sq[i] = second = max(second, max_exp_avg_sq[i])
+        weights[i] -= step * first / (np.sqrt(second) * unbias + eps)

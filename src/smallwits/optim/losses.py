@@ -7,7 +7,6 @@ from torch import Tensor
 from torch.nn import functional
 
 SURE = 1 - 1e-6
-VALUE_LOSS_WEIGHT = 2.0
 
 
 class Loss(IntEnum):
@@ -39,12 +38,12 @@ class Loss(IntEnum):
             else predictions.logit(1 - SURE)
         )
 
-    def loss(self, raw: Tensor, targets: Tensor) -> Tensor:
-        """Summed over the outputs: [rows]."""
+    def per_row(self, raw: Tensor, targets: Tensor, value_weight: float = 1.0) -> Tensor:
+        """Summed over the outputs: [rows]. `value_weight` is that of the value beside a policy."""
         log_loss = partial(functional.binary_cross_entropy_with_logits, reduction="none")
         if self is Loss.LABELS:
             return log_loss(raw, targets).sum(1)
         if self is Loss.POLICY_AND_VALUE:
             policy = functional.cross_entropy(raw[:, :-1], targets[:, :-1], reduction="none")
-            return policy + VALUE_LOSS_WEIGHT * log_loss(2 * raw[:, -1], (1 + targets[:, -1]) / 2)
+            return policy + value_weight * log_loss(2 * raw[:, -1], (1 + targets[:, -1]) / 2)
         return (self.predict(raw) - targets).square().sum(1) / 2

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.optim import LBFGS, Optimizer
 
-from smallwits.errors import UserError
-from smallwits.models.compiled import CompiledUpdates, fallback_reason
-from smallwits.models.heads import Loss
+from smallwits.core.errors import UserError
+from smallwits.optim.compiled import CompiledUpdates, fallback_reason
+from smallwits.optim.losses import Loss
 
 NetworkFactory: TypeAlias = Callable[..., nn.Module]
 """Called with the number of inputs and of outputs."""
@@ -31,14 +31,22 @@ class Updater:
     """Owns a network and its optimizer. Between calls the network is in evaluation mode."""
 
     def __init__(
-        self, network: nn.Module, optimizer: Optimizer, head: Loss, batch_size: int, compiled: bool
+        self,
+        network: nn.Module,
+        optimizer: Optimizer,
+        loss: Loss,
+        batch_size: int,
+        compiled: bool,
+        value_weight: float = 1.0,
     ) -> None:
         self.network = network.eval()
         self.optimizer = optimizer
         self.weights = sum(parameter.numel() for parameter in network.parameters())
-        self.head = head
+        self.loss, self.value_weight = loss, value_weight
         self.batch_size = batch_size
-        self.fallback_reason = fallback_reason(network, optimizer, head) if compiled else "compiled=false"
+        self.fallback_reason = (
+            fallback_reason(network, optimizer, loss) if compiled else "compiled=false"
+        )
         self._compiled: CompiledUpdates | None = None
 
     def __call__(self, features: Tensor, targets: Tensor) -> float:
@@ -46,11 +54,13 @@ class Updater:
         if self.fallback_reason:
             return self._by_autograd(features, targets)
         if self._compiled is None:
-            self._compiled = CompiledUpdates(self.network, self.optimizer, self.head)
+            self._compiled = CompiledUpdates(self.network, self.optimizer, self.loss)
         return self._compiled(features, targets, self.batch_size)
 
     def describe(self) -> str:
-        path = f"autograd ({self.fallback_reason})" if self.fallback_reason else "the compiled routine"
+        path = (
+            f"autograd ({self.fallback_reason})" if self.fallback_reason else "the compiled routine"
+        )
         return f"{self.weights:,} weights, updated in batches of {self.batch_size:,} by {path}"
 
     def state_dict(self) -> dict[str, Any]:
@@ -69,7 +79,9 @@ class Updater:
         for start in range(0, len(features), self.batch_size):
             rows = slice(start, start + self.batch_size)
             self.optimizer.zero_grad()
-            losses = self.head.loss(self.network(features[rows]), targets[rows])
+            losses = self.loss.per_row(
+                self.network(features[rows]), targets[rows], self.value_weight
+            )
             losses.mean().backward()
             try:
                 self.optimizer.step()

@@ -4,13 +4,14 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from smallwits.errors import UserError
+from smallwits.config.run_config import as_typed
+from smallwits.core.errors import UserError
 from smallwits.evaluation import Metrics
-from smallwits.reporting.curves import LOSING_LINES, Curves, milestones, read_curves
+from smallwits.reporting.milestones import LOSING_LINES, milestones
 from smallwits.run_files import CHECKPOINT, CONFIG, FAILURE_NOTE, RESULT
 from smallwits.training.checkpoint import FORMAT_VERSION
+from smallwits.training.history import Curves, read_curves
 from smallwits.training.run import Run
 
 MAX_RUNS = 10_000
@@ -34,6 +35,8 @@ class Finished:
     """All but the seed, as a user would type them."""
     metrics: Metrics
     curves: Curves
+    presets: dict[str, list[str]]
+    """What each preset set, as `key=value`."""
 
 
 def collect(roots: Iterable[Path]) -> tuple[list[Finished], dict[Path, str]]:
@@ -74,21 +77,17 @@ def _read(folder: Path) -> Finished:
         raise UserError("it has a newer format; upgrade smallwits")
     if "opponent" in result:  # Written by `evaluate`.
         settings = {key: result[key] for key in EVALUATE_KEYS if key in result}
+        presets = {}
     else:
-        settings = {"experiment": None} | Run(folder).read_config().flat()
+        config = Run(folder).read_config()
+        settings, presets = {"experiment": None} | config.flat(), config.preset_settings()
     curves = read_curves(folder)
     metrics = {k: v for k, v in result.items() if "/" in k and isinstance(v, int | float)}
     if "audit/mistakes" in metrics:
         metrics["audit/unbeatable"] = not any(metrics[tag] for tag in LOSING_LINES["unbeatable"])
         metrics["audit/perfect"] = not metrics["audit/mistakes"]
-    typed = {k: _as_typed(v) for k, v in settings.items() if k != "seed" and "_target_" not in k}
-    return Finished(folder, result["seed"], typed, metrics | milestones(curves), curves)
-
-
-def _as_typed(value: Any) -> str:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)  # 1 and 1.0 are one setting.
-    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+    typed = {k: as_typed(v) for k, v in settings.items() if k != "seed" and "_target_" not in k}
+    return Finished(folder, result["seed"], typed, metrics | milestones(curves), curves, presets)
 
 
 def _natural_order(folder: Path) -> tuple[Path, int, str]:

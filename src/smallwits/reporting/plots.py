@@ -54,14 +54,14 @@ def plot_curves(groups: Sequence[Group], tag: str, path: Path) -> None:
 
 
 def plot_finals(groups: Sequence[Group], tags: Sequence[str], path: Path) -> None:
-    """A panel per figure: each setting's mean and interval, over its single runs."""
+    """A panel per metric: each setting's mean and interval, over its single runs."""
     with mpl.rc_context(STYLE):  # type: ignore[arg-type]
         size = 2.6 + 2.2 * len(tags), min(1 + 0.3 * len(groups), 100)
         figure = Figure(figsize=size, layout="constrained")
         panels = figure.subplots(1, len(tags), sharey=True, squeeze=False)[0]
         for axes, tag in zip(panels, tags, strict=True):
             for row, group in enumerate(groups):
-                if found := group.figure(tag):
+                if found := group.summary(tag):
                     singles = [run.metrics[tag] for run in group.runs if tag in run.metrics]
                     if not found.is_share:
                         axes.plot(singles, [row] * len(singles), "|", color="#999999")

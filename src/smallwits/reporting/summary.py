@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from math import inf, nan
 from typing import NamedTuple
 
-from smallwits.errors import UserError, unknown_key
+from smallwits.core.errors import UserError, unknown_key
 from smallwits.evaluation.intervals import Estimate, mean_interval, wilson
 from smallwits.reporting.collect import Finished
-from smallwits.reporting.curves import MILESTONES
+from smallwits.reporting.milestones import MILESTONES
 
 USUAL_METRICS = (
     "audit/unbeatable",
@@ -21,13 +21,13 @@ USUAL_METRICS = (
     "match/net",
     "match/win_rate",
 )
-PRESETS = ("experiment", "game", "model", "learner")
+PICKING_GROUPS = ("experiment", "game", "model", "learner")
 """Their options set keys in other groups too."""
 KEYS_IN_A_LABEL = 2
 ABSENT = "-"
 
 
-class Figure(NamedTuple):
+class Summary(NamedTuple):
     estimate: Estimate
     runs: int
     """How many runs have it: one that never became unbeatable has no first time."""
@@ -40,13 +40,13 @@ class Group:
     settings: dict[str, str]
     runs: list[Finished]
 
-    def figure(self, tag: str) -> Figure | None:
+    def summary(self, tag: str) -> Summary | None:
         values = [run.metrics[tag] for run in self.runs if tag in run.metrics]
         if not values:
             return None
         if isinstance(values[0], bool):
-            return Figure(wilson(int(sum(values)), len(values)), len(values), is_share=True)
-        return Figure(estimate(values), len(values), is_share=False)
+            return Summary(wilson(int(sum(values)), len(values)), len(values), is_share=True)
+        return Summary(estimate(values), len(values), is_share=False)
 
 
 def estimate(values: Sequence[float]) -> Estimate:
@@ -89,7 +89,7 @@ def all_metrics(groups: Sequence[Group]) -> list[str]:
 def chosen_metrics(groups: Sequence[Group], asked: Sequence[str] | None) -> list[str]:
     known = all_metrics(groups)
     if asked == []:
-        raise UserError("metrics=[] leaves nothing to report; name a figure, or leave it out")
+        raise UserError("metrics=[] leaves nothing to report; name a metric, or leave it out")
     for tag in asked or ():
         # A milestone that no run reached is an answer, not a slip.
         if tag not in known and tag not in MILESTONES:
@@ -105,7 +105,7 @@ def _telling_keys(runs: Sequence[Finished]) -> list[str]:
     """Keys that vary, less those that only follow from the config options picked."""
     keys: list[str] = []
     for key in varied_keys(runs):
-        sources = [k for k in keys if k in (*PRESETS, key.partition(".")[0])]
+        sources = [k for k in keys if k in (*PICKING_GROUPS, key.partition(".")[0])]
         if len({_values(run, [*sources, key]) for run in runs}) > len(
             {_values(run, sources) for run in runs}
         ):
@@ -116,5 +116,5 @@ def _telling_keys(runs: Sequence[Finished]) -> list[str]:
 def varied_keys(runs: Sequence[Finished]) -> list[str]:
     every = dict.fromkeys(key for run in runs for key in run.settings)
     # The options picked come first, since the other values follow from them.
-    ordered = dict.fromkeys([*(key for key in PRESETS if key in every), *every])
+    ordered = dict.fromkeys([*(key for key in PICKING_GROUPS if key in every), *every])
     return [key for key in ordered if len({_values(run, [key]) for run in runs}) > 1]

@@ -1,5 +1,8 @@
-"""Monte Carlo tree search over many positions at once, for any rules."""
+"""Tree search and minimax over many positions at once, for any rules."""
 
-from smallwits.search.search import SearchResult, PolicyValueFunction, search
+from smallwits import compat
+from smallwits.search.mcts import PolicyValueFunction, SearchResult, search
 
-__all__ = ["SearchResult", "PolicyValueFunction", "search"]
+__all__ = ["PolicyValueFunction", "SearchResult", "search"]
+
+compat.export_moved_names(globals())

@@ -7,8 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from smallwits.games import Rules, State
-from smallwits.search.trees import ILLEGAL, OPEN, SOON, Trees, expand, select
+from smallwits import compat
+from smallwits.core.game import Rules, State
+from smallwits.search.trees import ILLEGAL, OPEN, SOON, SearchSettings, Trees, expand, select
 
 PolicyValueFunction: TypeAlias = Callable[[State], tuple[Tensor, Tensor]]
 """Positions -> logits, [batch, moves], and values for the player to move, [batch]."""
@@ -18,8 +19,7 @@ MOVES_AT_ONCE = 10_000_000
 DEFAULT_SETTINGS = SearchSettings()
 
 
-@dataclass(frozen=True)
-class SearchResult:
+class SearchResult(NamedTuple):
     """About each move of the searched positions: [batch, moves], on the CPU."""
 
     priors: Tensor
@@ -27,7 +27,6 @@ class SearchResult:
     values: Tensor
     """For the mover. An untried move has its position's value."""
     proofs: Tensor
-    settings: SearchSettings = DEFAULT_SETTINGS
 
     @property
     def proven(self) -> Tensor:
@@ -39,19 +38,29 @@ class SearchResult:
         rank = self.proofs.where(self.proven, 0)
         return rank == rank.amax(1, keepdim=True)
 
-    @property
-    def action_scores(self) -> Tensor:
+    def action_scores(self, settings: SearchSettings) -> Tensor:
         """Greatest for the move to play: the best candidate whose value is well founded."""
         visits = self.visits.where(self.candidates, -1)
-        well_tried = visits >= visits.amax(1, keepdim=True) / self.settings.trusted_visit_ratio
-        bonus = self.settings.visit_bonus * visits / self.visits.sum(1, keepdim=True).clamp(min=1)
+        well_tried = visits >= visits.amax(1, keepdim=True) / settings.trusted_visit_ratio
+        bonus = settings.visit_bonus * visits / self.visits.sum(1, keepdim=True).clamp(min=1)
         founded = self.candidates & (well_tried | (self.proofs == 0))
         return (self.values + bonus).where(founded, -torch.inf)
+
+    @property
+    def merits(self) -> Tensor:
+        """Release 1's name for `action_scores`."""
+        return self.action_scores(DEFAULT_SETTINGS)
 
 
 @compat.old_keywords(judge="policy_value")
 @torch.inference_mode()
-def search(rules: Rules, policy_value: PolicyValueFunction, state: State, simulations: int, settings: SearchSettings = DEFAULT_SETTINGS) -> SearchResult:
+def search(
+    rules: Rules,
+    policy_value: PolicyValueFunction,
+    state: State,
+    simulations: int,
+    settings: SearchSettings = DEFAULT_SETTINGS,
+) -> SearchResult:
     """From unfinished positions. A simulation adds a position, and notes its moves that end it."""
     batch = max(1, MOVES_AT_ONCE // ((simulations + 1) * rules.num_moves))
     parts = [_grow(rules, policy_value, part, simulations, settings) for part in state.split(batch)]
@@ -59,10 +68,16 @@ def search(rules: Rules, policy_value: PolicyValueFunction, state: State, simula
     priors, visits, values, proofs = (
         torch.from_numpy(roots[field].copy()) for field in ("prior", "visits", "value", "proof")
     )
-    return SearchResult(priors, visits, values, proofs, settings)
+    return SearchResult(priors, visits, values, proofs)
 
 
-def _grow(rules: Rules, policy_value: PolicyValueFunction, roots: State, simulations: int, settings: SearchSettings) -> np.ndarray:
+def _grow(
+    rules: Rules,
+    policy_value: PolicyValueFunction,
+    roots: State,
+    simulations: int,
+    settings: SearchSettings,
+) -> np.ndarray:
     trees = Trees.empty(len(roots), simulations + 1, rules.num_moves)
     states = roots.new_empty(simulations + 1, *roots.shape)
     states[0] = roots

@@ -1,5 +1,10 @@
 """Minimax to a fixed depth, with the open lines as its heuristic."""
 
+import torch
+from torch import Tensor
+
+from smallwits.core.game import Game, State, line_matrix
+
 WIN = 1e6
 LEAVES_AT_ONCE = 20_000
 

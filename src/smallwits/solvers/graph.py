@@ -8,8 +8,8 @@ from typing import Self
 import torch
 from torch import Tensor
 
-from smallwits.errors import UserError
-from smallwits.games.game import Game, Rules, State
+from smallwits.core.errors import UserError
+from smallwits.core.game import Game, Rules, State
 
 MAX_POSITIONS = 200_000
 TRIALS = 20_000

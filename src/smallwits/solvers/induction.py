@@ -6,7 +6,8 @@ from functools import lru_cache
 import torch
 from torch import Tensor
 
-from smallwits.games.graph import StateGraph
+from smallwits.core.game import Game, State
+from smallwits.solvers.graph import StateGraph, state_graph
 
 
 @dataclass(frozen=True)

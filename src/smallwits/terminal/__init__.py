@@ -1,1 +1,1 @@
-"""`evaluate`, `analyze` and `play` for any board game."""
+"""What the terminal shows and asks, for any board game."""

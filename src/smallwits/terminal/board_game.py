@@ -4,12 +4,12 @@ from itertools import zip_longest
 
 import torch
 
-from smallwits.agents import Agent
-from smallwits.cli.prompt import ask
-from smallwits.errors import one_of
+from smallwits.core.agent import Agent
+from smallwits.core.errors import one_of
+from smallwits.core.game import legal_labels, seat_name
 from smallwits.evaluation.analysis import UNSOLVED, analyze
-from smallwits.games.game import seat_name
 from smallwits.seeds import seeded_generator
+from smallwits.terminal.prompt import ask
 
 ENDINGS = {1: "You win.", 0: "It is a draw.", -1: "The agent wins."}
 
@@ -57,8 +57,7 @@ class TerminalGame:
                 print(f"That is not a legal move. Choose {one_of(self._legal_moves())}.")
 
     def _legal_moves(self) -> list[str]:
-        moves = self.game.legal_moves(self.state)[0].nonzero()[:, 0] + self.game.first_label
-        return [str(move) for move in moves.tolist()]
+        return [str(label) for label in legal_labels(self.game, self.state)]
 
     def _hint(self) -> str:
         ranked = sorted(analyze(self.agent, self.state).moves, key=lambda move: not move.best)

@@ -8,21 +8,22 @@ from typing import IO, Any
 
 import torch
 
-from smallwits.errors import UserError
-from smallwits.training.recipe import RunConfig
+from smallwits.config.run_config import RunConfig
+from smallwits.core.errors import UserError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 1 differs only in its config, which `RunConfig.from_dict` brings up to date."""
 UNREADABLE = (zipfile.BadZipFile, pickle.UnpicklingError, EOFError, OSError, RuntimeError)
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    recipe: RunConfig
+    config: RunConfig
     learner: dict[str, Any]
     trainer: dict[str, Any]
 
     def write(self, file: IO[bytes]) -> None:
-        parts = {"recipe": asdict(self.recipe), "learner": self.learner, "trainer": self.trainer}
+        parts = {"recipe": asdict(self.config), "learner": self.learner, "trainer": self.trainer}
         torch.save({"format_version": FORMAT_VERSION, **parts}, file)
 
     @classmethod

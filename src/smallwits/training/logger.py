@@ -8,22 +8,22 @@ from PIL.Image import Image
 from torch.utils.tensorboard import SummaryWriter
 from torch.utils.tensorboard.summary import hparams
 
+from smallwits.config.run_config import RunConfig
 from smallwits.evaluation import Metrics
-from smallwits.training.recipe import RunConfig
 from smallwits.training.run import config_text
 
 
-class Board:
+class TensorBoardLogger:
     def __init__(self, folder: Path, first_step: int) -> None:
         # A killed run may have logged past its checkpoint; purge_step hides those points.
         self.writer = SummaryWriter(str(folder), purge_step=first_step)
         self.first_step = first_step
 
-    def describe(self, recipe: RunConfig) -> None:
-        self.writer.add_text("config", indent(config_text(recipe), "    "), self.first_step)
+    def describe(self, config: RunConfig) -> None:
+        self.writer.add_text("config", indent(config_text(config), "    "), self.first_step)
         settings = {
             key: value if isinstance(value, int | float | str) else str(value)
-            for key, value in recipe.flat().items()
+            for key, value in config.flat().items()
             if value is not None and not key.endswith("_target_")
         }
         # add_hparams would also fix the table's columns to this run's keys. Left without that

@@ -27,10 +27,10 @@ class Progress:
     def advance(self, units: int) -> None:
         self.bar.update(units)
 
-    def show(self, done: int, figures: Metrics) -> None:
+    def show(self, done: int, metrics: Metrics) -> None:
         text = ", ".join(
             f"{tag.rpartition('/')[2]} {value:{',' if isinstance(value, int) else '.4g'}}"
-            for tag, value in figures.items()
+            for tag, value in metrics.items()
         )
         if not self.bar.disable:
             self.bar.set_postfix_str(text)

@@ -14,12 +14,14 @@ from typing import IO, Any
 import filelock
 import yaml
 
-from smallwits.errors import UserError
-from smallwits.learners import Learner
+from smallwits.config.build import build, part_of
+from smallwits.config.run_config import RunConfig
+from smallwits.core.errors import UserError
+from smallwits.core.game import BaseGame
+from smallwits.core.learner import Learner
 from smallwits.run_files import CHECKPOINT, CONFIG, EVENTS, RESULT
-from smallwits.training.assembly import build
 from smallwits.training.checkpoint import FORMAT_VERSION, Checkpoint, damaged
-from smallwits.training.recipe import RunConfig
+from smallwits.training.history import Curve, read_curves
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,12 @@ class Run:
     @property
     def result(self) -> dict[str, Any]:
         return json.loads(self.result_path.read_text(encoding="utf-8"))
+
+    @property
+    def history(self) -> dict[str, Curve]:
+        """Each tag's curve."""
+        curves = {tag: sorted(points.items()) for tag, points in read_curves(self.folder).items()}
+        return {tag: Curve([s for s, _ in c], [v for _, v in c]) for tag, c in curves.items()}
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -95,7 +103,7 @@ class Run:
 
     @contextmanager
     def restoring(self) -> Iterator[None]:
-        """Around `load_state_dict`: contents that do not fit their own recipe are damage."""
+        """Around `load_state_dict`: contents that do not fit their own config are damage."""
         try:
             yield
         except UserError:
@@ -103,18 +111,22 @@ class Run:
         except (LookupError, TypeError, AttributeError, ValueError, RuntimeError) as error:
             raise damaged(self.checkpoint_path) from error
 
-    def learner(self, trust: Collection[str] = ()) -> Learner[Any]:
-        """The learner as last saved, on the CPU."""
+    def learner(
+        self, trust: Collection[str] = (), game: BaseGame[Any] | None = None
+    ) -> Learner[Any]:
+        """The learner as last saved, on the CPU. It plays `game` itself, if that is its game."""
         checkpoint = self.load()
-        learner = build(replace(checkpoint.recipe, device="cpu"), trust).learner
+        if game is not None and part_of(game) != checkpoint.config.game:
+            game = None
+        learner = build(replace(checkpoint.config, device="cpu"), trust, game).learner
         with self.restoring():
             learner.load_state_dict(checkpoint.learner)
         return learner
 
-    def write_config(self, recipe: RunConfig) -> None:
+    def write_config(self, config: RunConfig) -> None:
         """For people and reports. The copy that loads and resumes is in the checkpoint."""
         with _replacing(self.folder / CONFIG) as file:
-            file.write(config_text(recipe).encode())
+            file.write(config_text(config).encode())
 
     def read_config(self) -> RunConfig:
         path = self.folder / CONFIG
@@ -123,14 +135,14 @@ class Run:
         except (OSError, AttributeError, yaml.YAMLError):
             raise UserError(f"{path} is missing or damaged; resume the run to write it") from None
 
-    def write_result(self, figures: Mapping[str, Any]) -> None:
-        result = {"format_version": FORMAT_VERSION, **figures, **_provenance()}
+    def write_result(self, metrics: Mapping[str, Any]) -> None:
+        result = {"format_version": FORMAT_VERSION, **metrics, **_provenance()}
         with _replacing(self.result_path) as file:
             file.write(f"{json.dumps(result, indent=2)}\n".encode())
 
 
-def config_text(recipe: RunConfig) -> str:
-    return yaml.safe_dump(asdict(recipe), sort_keys=False, allow_unicode=True)
+def config_text(config: RunConfig) -> str:
+    return yaml.safe_dump(asdict(config), sort_keys=False, allow_unicode=True)
 
 
 @contextmanager
@@ -146,16 +158,16 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def _provenance() -> dict[str, str | None]:
-    facts: dict[str, str | None] = {"git_commit": None}
+    metadata: dict[str, str | None] = {"git_commit": None}
     for package in ("smallwits", "torch", "numba", "numpy"):
         try:
-            facts[f"version/{package}"] = version(package)
+            metadata[f"version/{package}"] = version(package)
         except PackageNotFoundError:  # A checkout that was never installed.
-            facts[f"version/{package}"] = None
+            metadata[f"version/{package}"] = None
     checkout = Path(__file__).parents[3]
     if (checkout / ".git").exists():
         describe = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
         with suppress(OSError):
             found = subprocess.run(describe, cwd=checkout, capture_output=True, text=True)
-            facts["git_commit"] = found.stdout.strip() or None
-    return facts
+            metadata["git_commit"] = found.stdout.strip() or None
+    return metadata

@@ -3,20 +3,20 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 import scipy.linalg  # noqa: F401  # Loads the BLAS that Numba calls, so that it can be limited.
 import torch
 from threadpoolctl import threadpool_limits
 
-from smallwits.errors import UserError
+from smallwits.config.build import Parts
+from smallwits.config.run_config import RunConfig
+from smallwits.core.errors import UserError
 from smallwits.evaluation import Metrics, Report
-from smallwits.training.assembly import build
-from smallwits.training.board import Board
 from smallwits.training.checkpoint import Checkpoint
+from smallwits.training.logger import TensorBoardLogger
 from smallwits.training.progress import Progress
-from smallwits.training.recipe import RunConfig
 from smallwits.training.run import Run
 from smallwits.training.signals import Stopped, deferred_signals
 
@@ -26,13 +26,12 @@ DEFAULT_AUDIT_EVERY = {"games": 20_000, "epochs": 10}
 class Trainer:
     """Owns the budget, the audit schedule, the logs and the checkpoints, for any learner."""
 
-    def __init__(self, recipe: RunConfig, run: Run, trust: Collection[str] = ()) -> None:
-        parts = build(recipe, trust)
-        self.recipe, self.run = recipe, run
+    def __init__(self, config: RunConfig, run: Run, parts: Parts) -> None:
+        self.config, self.run = config, run
         self.learner, self.evaluator = parts.learner, parts.evaluator
-        self.budget: int = getattr(recipe, self.learner.unit)
-        self.audit_every = recipe.audit_every or DEFAULT_AUDIT_EVERY[self.learner.unit]
-        # The learner's figures since the last audit, each times the units that it covers.
+        self.budget: int = getattr(config, self.learner.unit)
+        self.audit_every = config.audit_every or DEFAULT_AUDIT_EVERY[self.learner.unit]
+        # The learner's metrics since the last audit, each times the units that it covers.
         self.window: defaultdict[str, float] = defaultdict(float)
         self.window_units = 0
         self.latest: Metrics = {}
@@ -41,7 +40,7 @@ class Trainer:
     def train(self, resume: Run | None = None) -> Report:
         """Spends the budget, writes result.json and returns the closing report."""
         learner, run = self.learner, self.run
-        with _threads(self.recipe.threads), ExitStack() as held:
+        with _threads(self.config.threads), ExitStack() as held:
             if resume == run:
                 held.enter_context(run.locked())
             # Whatever can refuse comes before a new folder is claimed, and so leaves none behind.
@@ -50,35 +49,45 @@ class Trainer:
             description = learner.describe()
             if resume != run:
                 held.enter_context(run.claimed(curves_from=resume))
-            names = " ".join(self.recipe.name(group) for group in ("game", "model", "learner"))
-            print(f"{names} seed={self.recipe.seed} {learner.unit}={self.budget}")
+            print(self._heading())
             print(description, flush=True)
             return self._train(fresh=resume is None)
 
+    def _heading(self) -> str:
+        """Every option picked, and every value that a preset gave."""
+        config = self.config
+        names = " ".join(map(config.name, config.parts()))
+        lines = [f"{names} seed={config.seed} {self.learner.unit}={self.budget}"]
+        for preset, settings in config.preset_settings().items():
+            lines.append(f"{preset} sets {' '.join(settings)}")
+        return "\n".join(lines)
+
     def _train(self, fresh: bool) -> Report:
         learner = self.learner
-        self.run.write_config(self.recipe)
+        self.run.write_config(self.config)
         if learner.progress < self.budget:
             self.run.result_path.unlink(missing_ok=True)  # It describes the old weights.
-        with closing(Board(self.run.folder, 0 if fresh else learner.progress + 1)) as board:
+        with closing(
+            TensorBoardLogger(self.run.folder, 0 if fresh else learner.progress + 1)
+        ) as logger:
             with deferred_signals() as signals:
-                board.describe(self.recipe)
+                logger.describe(self.config)
                 # A run that stopped between audits may now be at the end of its budget.
                 if fresh or (self.window_units and learner.progress == self.budget):
-                    self._audit(board)
+                    self._audit(logger)
                 self._save()
-                self._loop(board, signals)
+                self._loop(logger, signals)
             if signals:
                 self._save()
                 raise Stopped(signals[0], self.run.folder)
             report = learner.report() + self.evaluator.report(learner.agent())
-            board.log(learner.progress, self._unlogged(report.metrics), {})
-        facts = {"seed": self.recipe.seed, "device": self.recipe.device}
+            logger.log(learner.progress, self._unlogged(report.metrics), {})
+        metadata = {"seed": self.config.seed, "device": self.config.device}
         timing = {"train/seconds": round(self.seconds, 3)}
-        self.run.write_result(self.latest | report.metrics | timing | facts)
+        self.run.write_result(self.latest | report.metrics | timing | metadata)
         return report
 
-    def _loop(self, board: Board, signals: list[int]) -> None:
+    def _loop(self, logger: TensorBoardLogger, signals: list[int]) -> None:
         learner = self.learner
         with closing(Progress(learner.progress, self.budget, learner.unit)) as progress:
             while learner.progress < self.budget and not signals:
@@ -87,7 +96,7 @@ class Trainer:
                 )
                 progress.advance(self._step(due - learner.progress))
                 if learner.progress >= due:
-                    self._audit(board)
+                    self._audit(logger)
                     shown = ("train/loss", *self.evaluator.headline)
                     progress.show(due, {k: self.latest[k] for k in shown if k in self.latest})
                     self._save()
@@ -108,7 +117,7 @@ class Trainer:
         self.window_units += units
         return units
 
-    def _audit(self, board: Board) -> None:
+    def _audit(self, logger: TensorBoardLogger) -> None:
         agent = self.learner.agent()
         self.latest = {
             f"train/{self.learner.unit}": self.learner.progress,
@@ -118,7 +127,7 @@ class Trainer:
         }
         self.window.clear()
         self.window_units = 0
-        board.log(self.learner.progress, self.latest, self.evaluator.pictures(agent))
+        logger.log(self.learner.progress, self.latest, self.evaluator.pictures(agent))
 
     def _unlogged(self, metrics: Metrics) -> Metrics:
         return {tag: value for tag, value in metrics.items() if tag not in self.latest}
@@ -131,7 +140,7 @@ class Trainer:
             "seconds": self.seconds,
             "random_state": torch.get_rng_state(),  # Ours never draw from it; dropout does.
         }
-        self.run.save(Checkpoint(self.recipe, self.learner.state_dict(), state))
+        self.run.save(Checkpoint(self.config, self.learner.state_dict(), state))
 
     def _restore(self, run: Run) -> None:
         checkpoint = run.load()

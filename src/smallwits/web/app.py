@@ -9,8 +9,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from smallwits.errors import UserError
-from smallwits.web import board_routes, cribbage_routes, training_routes
+from smallwits.core.errors import UserError
+from smallwits.web import board_routes, training_routes
 from smallwits.web.catalogue import Catalogue
 from smallwits.web.guard import guard
 from smallwits.web.jobs import Jobs
@@ -40,7 +40,9 @@ def create_app(catalogue: Catalogue, host: str) -> FastAPI:
 
     app.get("/api/agents")(catalogue.listing)
     app.include_router(board_routes.router(catalogue), prefix="/api/board")
-    app.include_router(cribbage_routes.router(catalogue), prefix="/api/cribbage")
+    for name, spec in catalogue.specs.items():
+        if spec.routes:
+            app.include_router(spec.routes(catalogue), prefix=f"/api/{name}")
     app.include_router(training_routes.router(catalogue, jobs), prefix="/api/training")
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app

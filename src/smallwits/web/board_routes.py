@@ -4,16 +4,25 @@ from typing import Annotated, Any, Literal
 
 import torch
 from fastapi import APIRouter
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
-from smallwits.agents import Agent, SearchAgent
-from smallwits.errors import UserError
+from smallwits.core.agent import Agent
+from smallwits.core.errors import UserError, one_of
+from smallwits.core.game import Game, State, legal_labels, seat_name
 from smallwits.evaluation.analysis import analyze, show_score
 from smallwits.evaluation.audit import audit
-from smallwits.games import Game, State
-from smallwits.games.game import seat_name
+from smallwits.registry import DEFAULT_GAME, GAMES, spec_named
 from smallwits.web.catalogue import Catalogue
 from smallwits.web.guard import Body
+
+MAX_MOVES = 200
+
+
+def _board_game(name: str) -> str:
+    names = [name for name in GAMES if not spec_named(name).routes]
+    if name not in names:
+        raise ValueError(f"it should be {one_of(names)}")
+    return name
 
 
 class Opponent(Body):
@@ -23,8 +32,8 @@ class Opponent(Body):
 
 
 class Position(Opponent):
-    game: Literal["tictactoe", "connect4"] = "tictactoe"
-    moves: Annotated[list[int], Field(max_length=42)] = []  # noqa: RUF012  # Pydantic copies it.
+    game: Annotated[str, AfterValidator(_board_game)] = DEFAULT_GAME
+    moves: Annotated[list[int], Field(max_length=MAX_MOVES)] = []  # noqa: RUF012  # Pydantic copies it.
     thoughts: bool = True
     agent_seat: Literal["X", "O"] | None = None
     """The agent moves if it is this seat's turn."""
@@ -55,8 +64,8 @@ def router(catalogue: Catalogue) -> APIRouter:
             "to_move": None if over else seat_name(game.player(state).item()),
             "winner": seat_name(outcome) if outcome else None,
             "options": [m._asdict() | {"score": show_score(m.score)} for m in thoughts],
-            "legal": (game.legal_moves(state)[0].nonzero()[:, 0] + game.first_label).tolist(),
-            "searches": isinstance(agent, SearchAgent),
+            "legal": legal_labels(game, state),
+            "searches": agent.as_searcher() is not None,
             "score_name": agent.score_name,
             "plays": agent.play_name,
             "best_name": agent.best_name,
@@ -65,7 +74,7 @@ def router(catalogue: Catalogue) -> APIRouter:
     @routes.post("/weakness")
     def weakness(body: Weakness) -> dict[str, Any]:
         """The shortest game that beats it: in the seat asked for, or else in the other."""
-        agent = _opponent(catalogue, body.agent, "tictactoe", body.simulations)
+        agent = _opponent(catalogue, body.agent, DEFAULT_GAME, body.simulations)
         seats = audit(agent).seats
         beatable = [name for name in (body.agent_seat, *seats) if seats[name].shortest_loss]
         return {
@@ -79,8 +88,8 @@ def router(catalogue: Catalogue) -> APIRouter:
 
 def _opponent(catalogue: Catalogue, agent_id: str, game: str, simulations: int | None) -> Agent:
     agent = catalogue.agent(agent_id, game)
-    adjustable = isinstance(agent, SearchAgent) and simulations is not None
-    return agent.with_simulations(simulations) if adjustable else agent
+    searcher = agent.as_searcher()
+    return searcher.with_simulations(simulations) if searcher and simulations is not None else agent
 
 
 def _replay(game: Game, labels: list[int]) -> State:

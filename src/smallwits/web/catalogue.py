@@ -1,39 +1,41 @@
 """The agents that a request may name: untrained ones, built-ins, and runs under one folder."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from smallwits.agents import Agent
-from smallwits.cribbage import Policy
-from smallwits.errors import UserError
-from smallwits.games import ConnectFour, TicTacToe
+from smallwits.core.errors import UserError
+from smallwits.registry import GAMES, spec_named
 from smallwits.run_files import CHECKPOINT, CONFIG
-from smallwits.training.loading import family_of, load_agent
+from smallwits.training.job import learner_for
+from smallwits.training.loading import load_agent
 from smallwits.training.run import Run
 
-GAMES = {"tictactoe": TicTacToe(), "connect4": ConnectFour(), "cribbage": Policy.game}
 RUNS_LISTED = 1000
 
 
 class Catalogue:
     """An agent's id is `untrained:NAME`, `built-in:NAME` or `run:NAME`."""
 
-    def __init__(self, root: Path, untrained: Mapping[str, Agent], trust: Collection[str]) -> None:
-        self.root, self.untrained, self.trust = root.resolve(), untrained, tuple(trust)
+    def __init__(self, root: Path, trust: Collection[str]) -> None:
+        self.root, self.trust = root.resolve(), tuple(trust)
+        self.specs = {game: spec_named(game) for game in GAMES}
+        self.untrained = {
+            (game, name): learner_for(f"game={game}", model).agent()
+            for game, spec in self.specs.items()
+            for name, model in spec.untrained.items()
+        }
 
     def listing(self) -> dict[str, list[dict[str, str]]]:
         """By game; runs come last, the newest first."""
         found = {
-            name: [_entry("built-in", agent) for agent in family_of(game).built_in]
-            for name, game in GAMES.items()
+            game: [_entry("untrained", name, f"untrained {name}") for name in spec.untrained]
+            + [_entry("built-in", name) for name in spec.agents]
+            for game, spec in self.specs.items()
         }
-        found["tictactoe"][:0] = [
-            _entry("untrained", name, f"untrained {name}") for name in self.untrained
-        ]
         saved = {path.parent: _version(path) for path in self.root.rglob(CHECKPOINT)}
         for folder in sorted(saved, key=saved.__getitem__, reverse=True)[:RUNS_LISTED]:
             with suppress(UserError):
@@ -47,9 +49,9 @@ class Catalogue:
 
     def agent(self, agent_id: str, game: str) -> Any:
         kind, _, name = agent_id.partition(":")
-        if kind == "untrained" and name in self.untrained and game == "tictactoe":
-            return self.untrained[name]
-        if kind == "built-in" and name in family_of(GAMES[game]).built_in:
+        if kind == "untrained" and (game, name) in self.untrained:
+            return self.untrained[game, name]
+        if kind == "built-in" and name in self.specs[game].agents:
             return _load(name, game, (), 0)
         if kind == "run" and (checkpoint := self.folder(name) / CHECKPOINT).is_file():
             return _load(checkpoint.parent, game, self.trust, _version(checkpoint))
@@ -90,4 +92,4 @@ def _choices(folder: Path, version: int) -> dict[str, str]:
 @lru_cache(maxsize=16)
 def _load(agent: str | Path, game: str, trust: tuple[str, ...], version: int) -> Any:
     """A run that is still learning has a new version after each audit."""
-    return load_agent(agent, GAMES[game], trust=trust)
+    return load_agent(agent, spec_named(game).game_class(), trust=trust)

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter
 from pydantic import Field
 
-from smallwits.errors import UserError
-from smallwits.reporting.curves import read_curves
+from smallwits.core.errors import UserError
+from smallwits.training.history import read_curves
 from smallwits.training.run import Run
 from smallwits.web.catalogue import Catalogue
 from smallwits.web.guard import Body

@@ -10,12 +10,13 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from smallwits import shipped
-from smallwits.cribbage.engine import GOAL
-from smallwits.cribbage.expert import habits
+from smallwits.core.errors import UserError
+from smallwits.cribbage import assets
+from smallwits.cribbage.expert import opponent_model as habits
 from smallwits.cribbage.expert.holdings import SETS
-from smallwits.errors import UserError
+from smallwits.cribbage.rules.engine import GOAL
 
+ASSETS = Path(assets.__file__).parent
 FORMAT_VERSION = 1
 POINTS = 30
 """A hand, a crib or one player's pegging is worth less than this, or is counted as the most."""
@@ -57,10 +58,14 @@ def new_book(opponent: str) -> Book:
     return book
 
 
+def book_path(opponent: str, folder: Path = ASSETS) -> Path:
+    return folder / f"cribbage_{opponent}.npz"
+
+
 @cache
 def shipped_book(opponent: str) -> Book:
     book = new_book(opponent)
-    with np.load(shipped.cribbage_book(opponent)) as stored:
+    with np.load(book_path(opponent)) as stored:
         if stored["format_version"] != FORMAT_VERSION:
             raise UserError("the expert's book is of another version; rebuild what=cribbage_books")
         for name, *_ in STORED:

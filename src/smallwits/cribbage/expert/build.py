@@ -1,27 +1,32 @@
 """Works out a book from nothing but the rules and a model of the opponent."""
 
+from pathlib import Path
+
 import numpy as np
 
-from smallwits.cribbage import strategies
-from smallwits.cribbage.cards import NO_CARD, mask_of
-from smallwits.cribbage.engine import Event, Seen
 from smallwits.cribbage.expert.book import (
     HEELS,
     NO_LEAD,
     POINTS,
     REGRET_STEP,
     Book,
+    book_path,
     completed,
     new_book,
+    save,
 )
 from smallwits.cribbage.expert.holdings import MEMBERS, SETS, count_ways
 from smallwits.cribbage.expert.player import Expert
+from smallwits.cribbage.expert.score_values import score_worths
 from smallwits.cribbage.expert.search import EMPTY, believe, new_desk
-from smallwits.cribbage.expert.worths import score_worths
-from smallwits.cribbage.pile import lay
-from smallwits.cribbage.show import RANK_SETS
-from smallwits.cribbage.sights import Player, sights_of
-from smallwits.cribbage.simulate import (
+from smallwits.cribbage.policies import strategies
+from smallwits.cribbage.policies.strategies import Strategy
+from smallwits.cribbage.rules.cards import NO_CARD, mask_of
+from smallwits.cribbage.rules.engine import Event, Seen
+from smallwits.cribbage.rules.observations import Player, sights_of
+from smallwits.cribbage.rules.pile import lay
+from smallwits.cribbage.rules.show import RANK_SETS
+from smallwits.cribbage.rules.simulate import (
     TABLES_AT_ONCE,
     Sides,
     Tables,
@@ -29,7 +34,6 @@ from smallwits.cribbage.simulate import (
     in_chunks,
     keys_for,
 )
-from smallwits.cribbage.strategies import Strategy
 
 RULES = {"greedy": strategies.greedy, "sound": strategies.heuristic}
 """Whose keeps each model has,"""
@@ -39,6 +43,11 @@ SEED = 1_000_000
 """Far from those that matches use."""
 WATCHED_DEALS, RECORDED_DEALS = 300_000, 30_000
 """In each seat."""
+
+
+def rebuild_books(folder: Path) -> None:
+    for opponent in ("sound", "greedy"):
+        save(build_book(opponent), book_path(opponent, folder))
 
 
 def build_book(opponent: str) -> Book:

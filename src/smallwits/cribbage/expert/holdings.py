@@ -6,9 +6,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from smallwits.cribbage.cards import Cards, kernel, of_rank, size
-from smallwits.cribbage.pile import playable
-from smallwits.cribbage.show import RANK_SETS
+from smallwits.cribbage.rules.cards import Cards, kernel, of_rank, size
+from smallwits.cribbage.rules.pile import playable
+from smallwits.cribbage.rules.show import RANK_SETS
 
 Weights: TypeAlias = NDArray[np.float64]
 

@@ -9,7 +9,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from smallwits.cribbage.cards import (
+from smallwits.cribbage.expert.book import POINTS, SCORES, Book
+from smallwits.cribbage.expert.holdings import MEMBERS, SETS, WITH, Weights, count_ways
+from smallwits.cribbage.policies.keep_rules import BY_CUT_RANK, THROWS, kept_by
+from smallwits.cribbage.rules.cards import (
     DECK,
     JACK,
     Cards,
@@ -21,11 +24,8 @@ from smallwits.cribbage.cards import (
     size,
     suit_of,
 )
-from smallwits.cribbage.engine import GOAL, Seen
-from smallwits.cribbage.expert.book import POINTS, SCORES, Book
-from smallwits.cribbage.expert.holdings import MEMBERS, SETS, WITH, Weights, count_ways
-from smallwits.cribbage.keep_rules import BY_CUT_RANK, THROWS, kept_by
-from smallwits.cribbage.show import rank_set, suit_points
+from smallwits.cribbage.rules.engine import GOAL, Seen
+from smallwits.cribbage.rules.show import rank_set, suit_points
 
 RARE = 1e-5
 """Outcomes less likely than this are left out."""

@@ -3,17 +3,17 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from smallwits.cribbage.cards import Cards, kernel, lowest, of_rank, rank_of, size
-from smallwits.cribbage.engine import Seen
 from smallwits.cribbage.expert.book import HEELS, NO_LEAD, POINTS, REGRET_STEP, Book, for_points
 from smallwits.cribbage.expert.holdings import count_ways
 from smallwits.cribbage.expert.keeps import Pad, crib_chances, new_pad, weigh_keeps
 from smallwits.cribbage.expert.search import Desk, new_desk, search_cards
-from smallwits.cribbage.keep_rules import THROWS, kept_by
-from smallwits.cribbage.pile import playable
-from smallwits.cribbage.policy import BatchPolicy
-from smallwits.cribbage.show import rank_set
-from smallwits.cribbage.sights import Choices, Sights, cards_at, seen_at, without_scores
+from smallwits.cribbage.policies.keep_rules import THROWS, kept_by
+from smallwits.cribbage.policies.policy import BatchPolicy
+from smallwits.cribbage.rules.cards import Cards, kernel, lowest, of_rank, rank_of, size
+from smallwits.cribbage.rules.engine import Seen
+from smallwits.cribbage.rules.observations import Choices, Sights, cards_at, seen_at, without_scores
+from smallwits.cribbage.rules.pile import playable
+from smallwits.cribbage.rules.show import rank_set
 
 Worths = NDArray[np.complex128]
 SEARCHED_FROM = (116, 108)

@@ -10,10 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from smallwits.cribbage.cards import NO_CARD, Cards, kernel, lowest, of_rank, rank_of, rest, size
-from smallwits.cribbage.engine import GOAL, Seen
 from smallwits.cribbage.expert.book import Book
-from smallwits.cribbage.expert.habits import MOST_POINTS, urge
 from smallwits.cribbage.expert.holdings import (
     SETS,
     WITH,
@@ -22,9 +19,29 @@ from smallwits.cribbage.expert.holdings import (
     count_ways,
     share_out,
 )
-from smallwits.cribbage.keep_rules import BY_CUT_RANK
-from smallwits.cribbage.pile import CARD_BITS, CARD_MASK, LIMIT, Pile, lay, peg_points, playable
-from smallwits.cribbage.show import show_points
+from smallwits.cribbage.expert.opponent_model import MOST_POINTS, urge
+from smallwits.cribbage.policies.keep_rules import BY_CUT_RANK
+from smallwits.cribbage.rules.cards import (
+    NO_CARD,
+    Cards,
+    kernel,
+    lowest,
+    of_rank,
+    rank_of,
+    rest,
+    size,
+)
+from smallwits.cribbage.rules.engine import GOAL, Seen
+from smallwits.cribbage.rules.pile import (
+    CARD_BITS,
+    CARD_MASK,
+    LIMIT,
+    Pile,
+    lay,
+    peg_points,
+    playable,
+)
+from smallwits.cribbage.rules.show import show_points
 
 NEGLIGIBLE = 1e-7
 """A line less likely than this is not followed."""

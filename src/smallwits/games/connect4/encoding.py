@@ -3,8 +3,9 @@
 import torch
 from torch import Tensor
 
-from smallwits.encodings.boards import Encoding
-from smallwits.games.connect4 import COLUMNS, ROWS, ConnectFour
+from smallwits.core.encoding import Encoding
+from smallwits.core.game import line_matrix
+from smallwits.games.connect4.rules import COLUMNS, ROWS, ConnectFour
 
 NEXT_CELLS = 3
 O_WEIGHT = 5
@@ -22,16 +23,15 @@ class Columns(Encoding):
     """
 
     def __init__(self, game: ConnectFour, mover_view: bool = False, symmetry: bool = False) -> None:
-        super().__init__(game, mover_view, symmetry)
-        self.crosses = game.lines(torch.eye(ROWS * COLUMNS)).sum(2)
+        super().__init__(game, mover_view, symmetry)  # The annotation refuses other games.
 
     def features(self, cells: Tensor) -> Tensor:
         x, o = cells.clamp(min=0), -cells.clamp(max=0)
-        empty, crosses = 1 - x - o, self.crosses.to(cells)
+        empty, lines = 1 - x - o, line_matrix(self.game, cells.device).to(cells)
         # In place and in floats, since a search spends a fifth of its time here.
-        gaps = ((x + O_WEIGHT * o) @ crosses)[:, None] - cells.new_tensor(HELD_ALONE)[:, None]
+        gaps = ((x + O_WEIGHT * o) @ lines)[:, None] - cells.new_tensor(HELD_ALONE)[:, None]
         held = gaps.abs_().clamp_(max=1).neg_().add_(1)
-        through = (held @ crosses.T).div_(cells.new_tensor(ENOUGH)[:, None])
+        through = (held @ lines.T).div_(cells.new_tensor(ENOUGH)[:, None])
         through.clamp_(max=1).mul_(empty[:, None])
 
         free = empty.view(-1, ROWS, COLUMNS).sum(1, keepdim=True).long()

@@ -6,8 +6,9 @@ from itertools import islice
 import numpy as np
 import torch
 
-from smallwits.games import ConnectFour, State
-from smallwits.games.connect4_solver import Solver
+from smallwits.core.game import State
+from smallwits.games.connect4.rules import ConnectFour
+from smallwits.games.connect4.solver import UNLIMITED, ConnectFourSolver
 
 STONES = (range(8, 15), range(15, 29), range(29, 35))
 """In each stage. With fewer than eight, a position can take minutes to solve."""
@@ -17,12 +18,12 @@ GLANCE = 10
 
 def solved_lines(per_stage: int = 300, stages: tuple[range, ...] = STONES) -> Iterator[str]:
     """Lines of a position file: 1 for a move that wins, 0 for a draw and -1 for a loss."""
-    solver = Solver()
+    solver = ConnectFourSolver()
     for stones in stages:
         yield from islice(_testing_positions(solver, stones), per_stage)
 
 
-def _testing_positions(solver: Solver, stones: range) -> Iterator[str]:
+def _testing_positions(solver: ConnectFourSolver, stones: range) -> Iterator[str]:
     """Those where the moves that are not obvious include a best one and a mistake."""
     game, random, seen = solver.game, np.random.default_rng(stones.start), set()
     while True:
@@ -34,7 +35,7 @@ def _testing_positions(solver: Solver, stones: range) -> Iterator[str]:
         glance = solver.move_values(state, GLANCE)
         if (glance == 1).any() or glance.isnan().sum() < 2:
             continue
-        values = solver.move_values(state)
+        values = solver.move_values(state, UNLIMITED)
         best = values == values.max()
         if best[glance.isnan()].any() and not best[glance.isnan()].all():
             yield " ".join([text, *(f"{v:.0f}" if v > -torch.inf else "." for v in values)])

@@ -10,8 +10,8 @@ from functools import cache
 import torch
 from torch import Tensor
 
-from smallwits.errors import UserError
-from smallwits.games.game import Game, State
+from smallwits.core.errors import UserError
+from smallwits.core.game import Game, State
 
 COLUMNS, ROWS = 7, 6
 STRIDE = ROWS + 1

@@ -9,7 +9,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from smallwits.games.connect4 import (
+from smallwits.core.game import State
+from smallwits.games.connect4.rules import (
     BOARD,
     BOTTOM,
     COLUMN,
@@ -19,7 +20,6 @@ from smallwits.games.connect4 import (
     STRIDE,
     ConnectFour,
 )
-from smallwits.games.game import State
 from smallwits.jit import jit
 
 CELLS = COLUMNS * ROWS
@@ -28,33 +28,36 @@ TABLE_BITS = 23
 BIAS = 32  # Makes a stored bound positive, in six bits.
 MIXER = 0x1E3779B97F4A7C15
 GAVE_UP = 99
+UNLIMITED = 2**62
+QUICK = 2_000_000
+"""Positions searched per move: a few tenths of a second. An opening can take minutes."""
 
 kernel = jit(nogil=True, _nrt=False)
 
 
-class Solver:
+class ConnectFourSolver:
     """Remembers what it has proved, so related positions get quicker."""
 
     def __init__(self) -> None:
         self.game = ConnectFour()
         self.table = np.zeros(1 << TABLE_BITS, dtype=np.int64)
 
-    def score(self, state: State, limit: int = CELLS, effort: int = 2**62) -> int | None:
-        """Of one position, held within +-`limit`; None if `effort` positions do not settle it.
+    def score(self, state: State, limit: int = CELLS, node_budget: int = UNLIMITED) -> int | None:
+        """Of one position, held within +-`limit`; None if `node_budget` positions do not settle it.
 
         With a limit of 1 it only tells a win, a draw and a loss apart, which is quicker.
         """
         last, stones, count = state.flatten().tolist()
         if self.game.finished(state):
             return -min(limit, _win_score(count - 1)) if self.game.outcome(state) else 0
-        found = _solve(stones ^ last, stones, count, limit, self.table, np.array([effort]))
+        found = _solve(stones ^ last, stones, count, limit, self.table, np.array([node_budget]))
         return None if found == GAVE_UP else found
 
-    def move_values(self, state: State, effort: int = 2**62) -> Tensor:
+    def move_values(self, state: State, node_budget: int = QUICK) -> Tensor:
         """[moves] for the mover: +1 win, 0 draw, -1 loss, -inf if illegal, NaN if not settled."""
         values = torch.full((COLUMNS,), -torch.inf)
         for move in self.game.legal_moves(state)[0].nonzero():
-            reply = self.score(self.game.step(state, move), 1, effort)
+            reply = self.score(self.game.step(state, move), 1, node_budget)
             values[move] = torch.nan if reply is None else -reply
         return values
 
@@ -86,9 +89,9 @@ def _safe_moves(own: int, stones: int) -> int:
 
 
 @kernel
-def _promise(own: int, stones: int, moves: int) -> int:
+def _move_order(own: int, stones: int, moves: int) -> int:
     """A byte per column of CENTRE_FIRST: 0 if it is not in `moves`, else 1 + its threats."""
-    promise = 0
+    order = 0
     for place in range(COLUMNS):
         cell = moves & COLUMN << STRIDE * CENTRE_FIRST[place]
         if cell:
@@ -96,17 +99,22 @@ def _promise(own: int, stones: int, moves: int) -> int:
             while threats:
                 threats &= threats - 1
                 count += 1
-            promise |= count << 8 * place
-    return promise
+            order |= count << 8 * place
+    return order
 
 
 @kernel
 def _exceeds(
-    own: int, stones: int, count: int, bar: int, table: NDArray[np.int64], effort: NDArray[np.int64]
+    own: int,
+    stones: int,
+    count: int,
+    alpha: int,
+    table: NDArray[np.int64],
+    node_budget: NDArray[np.int64],
 ) -> int:
-    """A lower bound above `bar`, or an upper bound at most `bar`. The mover cannot win at once."""
-    effort[0] -= 1
-    if effort[0] < 0:
+    """A lower bound above `alpha`, or an upper bound up to it. The mover cannot win at once."""
+    node_budget[0] -= 1
+    if node_budget[0] < 0:
         return GAVE_UP
     moves = _safe_moves(own, stones)
     if not moves:
@@ -119,22 +127,22 @@ def _exceeds(
     low, high, entry = -_win_score(count + 3), _win_score(count + 2), table[slot]
     if entry >> 12 == key and entry:
         low, high = (entry >> 6 & 63) - BIAS, (entry & 63) - BIAS
-    if low > bar or high <= bar:
-        return low if low > bar else high
+    if low > alpha or high <= alpha:
+        return low if low > alpha else high
 
-    promise, best = _promise(own, stones, moves), -CELLS
-    while promise and best <= bar:
+    order, best = _move_order(own, stones, moves), -CELLS
+    while order and best <= alpha:
         place = 0
         for other in range(1, COLUMNS):
-            if promise >> 8 * other & 255 > promise >> 8 * place & 255:
+            if order >> 8 * other & 255 > order >> 8 * place & 255:
                 place = other
-        promise &= ~(255 << 8 * place)
+        order &= ~(255 << 8 * place)
         cell = moves & COLUMN << STRIDE * CENTRE_FIRST[place]
-        reply = _exceeds(own ^ stones, stones | cell, count + 1, -bar - 1, table, effort)
+        reply = _exceeds(own ^ stones, stones | cell, count + 1, -alpha - 1, table, node_budget)
         if reply == GAVE_UP:
             return GAVE_UP
         best = max(best, -reply)
-    low, high = (best, high) if best > bar else (low, best)
+    low, high = (best, high) if best > alpha else (low, best)
     table[slot] = key << 12 | low + BIAS << 6 | high + BIAS
     return best
 
@@ -146,17 +154,17 @@ def _solve(
     count: int,
     limit: int,
     table: NDArray[np.int64],
-    effort: NDArray[np.int64],
+    node_budget: NDArray[np.int64],
 ) -> int:
     if _threats(own, stones) & (stones + BOTTOM):
         return min(limit, _win_score(count))
     low, high = max(-limit, -_win_score(count + 1)), min(limit, _win_score(count))
     while low < high:
-        bar = (low + high) // 2
+        alpha = (low + high) // 2
         # A quick win or loss is cheap to prove, so look far from a draw first.
-        bar = min(bar, low // 2) if bar <= 0 else max(bar, high // 2)
-        bound = _exceeds(own, stones, count, bar, table, effort)
+        alpha = min(alpha, low // 2) if alpha <= 0 else max(alpha, high // 2)
+        bound = _exceeds(own, stones, count, alpha, table, node_budget)
         if bound == GAVE_UP:
             return GAVE_UP
-        low, high = (min(bound, high), high) if bound > bar else (low, max(bound, low))
+        low, high = (min(bound, high), high) if bound > alpha else (low, max(bound, low))
     return low

@@ -5,8 +5,8 @@ import re
 import torch
 from torch import Tensor
 
-from smallwits.errors import UserError
-from smallwits.games.game import Game, State
+from smallwits.core.errors import UserError
+from smallwits.core.game import Game, State
 
 MARKS = {"x": 1, "o": -1, ".": 0, "-": 0, "_": 0}
 

@@ -7,30 +7,37 @@ from typing import Annotated, Any
 import torch
 from pydantic import Field
 
-from smallwits.agents import Agent
+from smallwits import compat
 from smallwits.agents.searching import SearchAgent
-from smallwits.bounds import BatchSize, Probability, Simulations
-from smallwits.encodings import Encoding
-from smallwits.evaluation.evaluator import Metrics, Report
-from smallwits.games import Game
-from smallwits.games.openings import random_openings
-from smallwits.learners.learner import Learner
-from smallwits.learners.replay import ReplayBuffer
-from smallwits.learners.search_games import play_games
+from smallwits.bounds import (
+    BatchSize,
+    NonNegative,
+    ParallelGames,
+    Positive,
+    Probability,
+    Simulations,
+)
+from smallwits.core.agent import Agent
+from smallwits.core.encoding import Encoding
+from smallwits.core.game import Game
+from smallwits.core.learner import Learner
+from smallwits.core.metrics import Metrics, Report
+from smallwits.evaluation.openings import random_openings
+from smallwits.learners.alphazero.replay_buffer import ReplayBuffer
+from smallwits.learners.alphazero.rollout import TargetSettings, play_games
 from smallwits.learners.tally import Tally
-from smallwits.models.heads import Loss
-from smallwits.models.updates import NetworkFactory, OptimizerFactory, Updater, stepwise
+from smallwits.optim.losses import Loss
+from smallwits.optim.updater import NetworkFactory, OptimizerFactory, Updater, stepwise
 from smallwits.seeds import seeded_generator
-
-REPLAYED_SHARE = 0.4
-"""Of all the positions so far, the latest are replayed: early ones come from a weak network."""
-AVERAGED_SHARE = 0.05
-"""The agent's weights are a running mean over about this share of the updates so far."""
 
 
 class AlphaZero(Learner[Agent]):
-    """Plays `parallel_games`, and learns once the budget has covered all of them."""
+    """Plays `parallel_games`, and learns once the budget has covered all of them.
 
+    conf/learner/alphazero.yaml explains each setting.
+    """
+
+    @compat.old_keywords(**compat.RENAMED_KEYS)
     def __init__(
         self,
         *,
@@ -41,25 +48,38 @@ class AlphaZero(Learner[Agent]):
         player: Callable[..., SearchAgent],
         simulations: Annotated[Simulations, Field(ge=1)],
         opening_moves: Annotated[int, Field(ge=0, le=1000)],
-        horizon: Probability,
-        parallel_games: Annotated[int, Field(ge=1, le=100_000)],
+        td_lambda: Probability,
+        parallel_games: ParallelGames,
         replay_size: Annotated[int, Field(ge=1, le=20_000_000)],
-        reuse: Annotated[float, Field(gt=0, le=1000)],
+        replay_ratio: Annotated[float, Field(gt=0, le=1000)],
         batch_size: BatchSize,
+        prior_power: NonNegative = 0.5,
+        value_scale: NonNegative = 5.0,
+        trace_cutoff: Positive = 0.25,
+        replayed_share: Probability = 0.4,
+        averaged_share: Probability = 0.05,
+        value_loss_weight: NonNegative = 2.0,
         seed: int = 0,
         device: str = "cpu",
     ) -> None:
         network = model(encoding.width, game.num_moves + 1).to(device)
-        descent = stepwise(optimizer(network.parameters()))
-        self.updater = Updater(network, descent, Loss.POLICY_AND_VALUE, batch_size, compiled=True)
+        self.updater = Updater(
+            network,
+            stepwise(optimizer(network.parameters())),
+            Loss.POLICY_AND_VALUE,
+            batch_size,
+            compiled=True,
+            value_weight=value_loss_weight,
+        )
         self.player = player(deepcopy(network))
         self.game, self.encoding = game, encoding
         self.simulations = simulations
         self.opening_moves = opening_moves
-        self.horizon = horizon
+        self.targets = TargetSettings(td_lambda, trace_cutoff, prior_power, value_scale)
         self.parallel_games = parallel_games
         self.replay_size = replay_size
-        self.reuse = reuse
+        self.replay_ratio = replay_ratio
+        self.replayed_share, self.averaged_share = replayed_share, averaged_share
         self.seed, self.device = seed, device
         self.replay = ReplayBuffer.empty(game)
         self.tally = Tally()
@@ -123,23 +143,23 @@ class AlphaZero(Learner[Agent]):
         lengths = torch.randint(self.opening_moves + 1, (self.parallel_games,), generator=generator)
         openings = random_openings(self.game, lengths, generator)
         agent = self.player.with_simulations(self.simulations)
-        return play_games(agent, openings, self.horizon, generator)
+        return play_games(agent, openings, self.targets, generator)
 
     def _learn(self, rows: ReplayBuffer, number: int) -> None:
         generator = seeded_generator(self.seed, number, 1, device="cpu")
         new, size = len(rows.states), self.updater.batch_size
         self.positions += new
-        kept = min(self.replay_size, max(new, int(REPLAYED_SHARE * self.positions)))
+        kept = min(self.replay_size, max(new, int(self.replayed_share * self.positions)))
         self.replay = self.replay.extended(rows, kept)
-        batches, loss = max(1, round(self.reuse * new / size)), 0.0
+        batches, loss = max(1, round(self.replay_ratio * new / size)), 0.0
         for _ in range(batches):
             states, policies, values = (
                 part.to(self.device) for part in self.replay.sample(self.game, size, generator)
             )
-            shown = policies.gather(1, self.encoding.shown_moves(states))
+            shown = self.encoding.to_shown(policies, states)
             loss += self.updater(self.encoding(states), torch.cat([shown, values[:, None]], dim=1))
             self.updates += 1
-            self._average(1 / (1 + AVERAGED_SHARE * self.updates))
+            self._average(1 / (1 + self.averaged_share * self.updates))
         self.losses = {"train/loss": loss / (batches * size)}
 
     def _average(self, weight: float) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from smallwits.games import Game, State
+from smallwits.core.game import Game, State
 
 
 class ReplayBuffer(NamedTuple):

@@ -6,16 +6,18 @@ import torch
 from torch import Tensor
 
 from smallwits.agents.searching import SearchAgent
-from smallwits.games import Rules, State
-from smallwits.learners.replay import ReplayBuffer
+from smallwits.core.game import Rules, State
+from smallwits.learners.alphazero.replay_buffer import ReplayBuffer
 from smallwits.search import SearchResult
 
-PRIOR_KEPT = 0.5
-"""The power of the prior in the policy target. At 1, repeated steps would make it overconfident."""
-LOGITS_PER_VALUE = 5.0
-"""Logits that the policy target gains per unit of a move's value."""
-DETOUR = 0.25
-"""After a move so much worse than the best, the rest of the game says nothing of the position."""
+
+class TargetSettings(NamedTuple):
+    """conf/learner/alphazero.yaml explains each."""
+
+    td_lambda: float
+    trace_cutoff: float
+    prior_power: float
+    value_scale: float
 
 
 class Turn(NamedTuple):
@@ -31,34 +33,37 @@ class Turn(NamedTuple):
 
 
 def play_games(
-    agent: SearchAgent, state: State, horizon: float, generator: torch.Generator
+    agent: SearchAgent, state: State, settings: TargetSettings, generator: torch.Generator
 ) -> tuple[ReplayBuffer, Tensor]:
     """The rows to learn from, and each game's outcome."""
     game, state, turns = agent.game, state.clone(), []
     while len(games := (~game.finished(state)).nonzero()[:, 0]):
         before = state[games]
         found = agent.search(before)
-        policies, best = improved_policy(found), found.action_scores.argmax(1, keepdim=True)
+        policies = improved_policy(found, settings)
+        best = found.action_scores(agent.settings).argmax(1, keepdim=True)
         moves = torch.multinomial(policies, 1, generator=generator)
         values, played = (found.values.gather(1, move)[:, 0] for move in (best, moves))
         unproven = ~found.proven.gather(1, best)[:, 0]
-        followed = (1 - (values - played) / DETOUR).clamp(0, 1) * unproven
+        followed = (1 - (values - played) / settings.trace_cutoff).clamp(0, 1) * unproven
         turns.append(Turn(games, before, policies, values * game.player(before), followed))
         state[games] = game.step(before, moves[:, 0])
     outcomes = game.outcome(state)
-    return _rows(game, turns, outcomes, horizon), outcomes
+    return _rows(game, turns, outcomes, settings.td_lambda), outcomes
 
 
-def improved_policy(found: SearchResult) -> Tensor:
+def improved_policy(found: SearchResult, settings: TargetSettings) -> Tensor:
     """From the moves' values, as Danihelka et al. (2022) do: a few visits say too little."""
-    logits = PRIOR_KEPT * (found.priors + 1e-6).log() + LOGITS_PER_VALUE * found.values
+    logits = (
+        settings.prior_power * (found.priors + 1e-6).log() + settings.value_scale * found.values
+    )
     return logits.where(found.candidates, -torch.inf).softmax(1)
 
 
-def _rows(rules: Rules, turns: list[Turn], outcomes: Tensor, horizon: float) -> ReplayBuffer:
+def _rows(rules: Rules, turns: list[Turn], outcomes: Tensor, td_lambda: float) -> ReplayBuffer:
     """Value targets blend the later searches and the result, as far as best moves were played."""
     later, rows = outcomes.clone(), []
     for turn in reversed(turns):
-        later[turn.games] = turn.values.lerp(later[turn.games], horizon * turn.followed)
+        later[turn.games] = turn.values.lerp(later[turn.games], td_lambda * turn.followed)
         rows.append((turn.states, turn.policies, later[turn.games] * rules.player(turn.states)))
     return ReplayBuffer(*map(torch.cat, zip(*rows, strict=True)))

@@ -6,19 +6,18 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from smallwits.agents import Agent
-from smallwits.agents.builtin import BASELINES
+from smallwits.agents.baselines import BASELINES
 from smallwits.agents.matchbox import MatchboxAgent, Shelf
-from smallwits.errors import UserError
-from smallwits.evaluation.evaluator import Metrics, Report
-from smallwits.games import Game
-from smallwits.games.game import SEATS
-from smallwits.games.graph import MAX_POSITIONS, GameTooLargeError, state_graph
-from smallwits.learners.bead_games import WHEN_EMPTY, Boxes, Regime, play_and_reward
-from smallwits.learners.learner import Learner
+from smallwits.core.agent import Agent
+from smallwits.core.errors import UserError
+from smallwits.core.game import SEATS, Game
+from smallwits.core.learner import Learner
+from smallwits.core.metrics import Metrics, Report
+from smallwits.learners.matchbox.rollout import WHEN_EMPTY, Boxes, Regime, play_and_reward
 from smallwits.learners.tally import Tally
 from smallwits.models import Matchboxes
 from smallwits.seeds import derive_seed
+from smallwits.solvers.graph import MAX_POSITIONS, GameTooLargeError, state_graph
 
 Reward = Annotated[int, Field(ge=-10_000, le=10_000)]
 GAMES_PER_STEP = 100_000
@@ -101,8 +100,10 @@ class Beads(Learner[Agent]):
         empty = int((self.boxes.first_fill.any(1) & ~self.boxes.beads.any(1)).sum())
         if not empty or self.regime.when_empty != WHEN_EMPTY["resign"]:
             return self.tally.report()
-        dead = " The opening box is one, so it resigns every game." * (
-            not self.boxes.beads[0].any()
+        dead = (
+            ""
+            if self.boxes.beads[0].any()
+            else " The opening box is one, so it resigns every game."
         )
         note = f"{empty:,} boxes are empty.{dead} In play, and in the figures below, they guess."
         return self.tally.report() + Report({}, note)

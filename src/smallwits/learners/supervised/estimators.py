@@ -8,15 +8,16 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from smallwits.learners.data import Examples
-from smallwits.models import LBFGS, NearestNeighbours
-from smallwits.models.updates import Updater
+from smallwits.data.data_set import Examples
+from smallwits.models import NearestNeighbours
+from smallwits.optim.lbfgs import LBFGS
+from smallwits.optim.updater import Updater
 from smallwits.seeds import seeded_generator
 
 ROWS_AT_ONCE = 16_384
 
 
-class Fit(ABC):
+class Estimator(ABC):
     def __init__(self, examples: Callable[[], Examples], device: str) -> None:
         self._examples, self.device = examples, device
 
@@ -42,7 +43,7 @@ class Fit(ABC):
     def load_state_dict(self, state: dict[str, Any]) -> None: ...
 
 
-class MinibatchEstimator(Fit):
+class MinibatchEstimator(Estimator):
     def __init__(self, examples: Callable[[], Examples], device: str, updater: Updater) -> None:
         super().__init__(examples, device)
         self.updater = updater
@@ -55,7 +56,7 @@ class MinibatchEstimator(Fit):
     @torch.no_grad()
     def predict(self, features: Tensor) -> Tensor:
         raw = [self.updater.network(part.to(self.device)) for part in features.split(ROWS_AT_ONCE)]
-        return self.updater.head.predict(torch.cat(raw)).cpu()
+        return self.updater.loss.predict(torch.cat(raw)).cpu()
 
     def describe(self) -> str:
         return self.updater.describe()
@@ -79,16 +80,16 @@ class FullBatchEstimator(MinibatchEstimator):
 
     def epoch(self, seed: int) -> float:
         (features, targets), counts = self.distinct
-        network, head, optimizer = self.updater.network, self.updater.head, self.updater.optimizer
+        network, loss, optimizer = self.updater.network, self.updater.loss, self.updater.optimizer
         assert isinstance(optimizer, LBFGS)
         rows = len(self.examples.features)
-        return optimizer.iterate(lambda: head.loss(network(features), targets) @ counts, rows)
+        return optimizer.iterate(lambda: loss.per_row(network(features), targets) @ counts, rows)
 
     def describe(self) -> str:
         return f"{self.updater.weights:,} weights, updated on all the rows by L-BFGS and autograd"
 
 
-class NeighbourEstimator(Fit):
+class NeighbourEstimator(Estimator):
     """The rows are the model, so there is nothing to learn or to store."""
 
     def __init__(

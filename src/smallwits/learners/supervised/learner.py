@@ -9,15 +9,22 @@ from pydantic import Field
 from torch import Tensor
 
 from smallwits.bounds import BatchSize
-from smallwits.encodings import CardFeatures, Encoding, RankCounts
-from smallwits.errors import UserError
-from smallwits.evaluation.evaluator import Metrics, Report
-from smallwits.learners.data import DataSet, Examples
-from smallwits.learners.fits import Fit, MinibatchEstimator, NeighbourEstimator, FullBatchEstimator
-from smallwits.learners.folds import Folds
-from smallwits.learners.learner import Learner
-from smallwits.models import LBFGS, NearestNeighbours
-from smallwits.models.updates import NetworkFactory, OptimizerFactory, Updater
+from smallwits.core.encoding import BaseEncoding
+from smallwits.core.errors import UserError
+from smallwits.core.learner import Learner
+from smallwits.core.metrics import Metrics, Report
+from smallwits.data.data_set import DataSet, Examples
+from smallwits.data.folds import Folds
+from smallwits.learners.supervised.cross_validation import cross_validation_report
+from smallwits.learners.supervised.estimators import (
+    Estimator,
+    FullBatchEstimator,
+    MinibatchEstimator,
+    NeighbourEstimator,
+)
+from smallwits.models import NearestNeighbours
+from smallwits.optim.lbfgs import LBFGS
+from smallwits.optim.updater import NetworkFactory, OptimizerFactory, Updater
 from smallwits.seeds import derive_seed, seeded_generator
 
 SHUFFLES, FOLDS, VALIDATION = range(3)
@@ -33,7 +40,7 @@ class Supervised(Learner[Any]):
         self,
         *,
         data: DataSet,
-        encoding: Encoding | RankCounts | CardFeatures,
+        encoding: BaseEncoding,
         model: NetworkFactory | NearestNeighbours,
         optimizer: OptimizerFactory | None,
         player: Callable[..., object],
@@ -45,7 +52,7 @@ class Supervised(Learner[Any]):
         device: str = "cpu",
         compiled: bool = True,
     ) -> None:
-        def new_fit(rows: Callable[[], Tensor]) -> Fit:
+        def new_estimator(rows: Callable[[], Tensor]) -> Estimator:
             def examples() -> Examples:
                 return self.examples.take(rows())
 
@@ -56,16 +63,22 @@ class Supervised(Learner[Any]):
             if optimizer is None:
                 raise UserError("a network needs an optimizer; choose amsgrad, adam, sgd or lbfgs")
             network = model(encoding.width, data.outputs).to(device)
-            descent = optimizer(network.parameters())
-            kind = FullBatchEstimator if isinstance(descent, LBFGS) else MinibatchEstimator
+            weights_optimizer = optimizer(network.parameters())
+            kind = (
+                FullBatchEstimator if isinstance(weights_optimizer, LBFGS) else MinibatchEstimator
+            )
             return kind(
-                examples, device, Updater(network, descent, data.head, batch_size, compiled)
+                examples,
+                device,
+                Updater(network, weights_optimizer, data.loss, batch_size, compiled),
             )
 
         self.data, self.player, self.validation, self.seed = data, player, validation, seed
         self.folds = Folds(data, folds or 0, folds_by, derive_seed(seed, FOLDS))
-        self.fit = new_fit(lambda: self.split[0])
-        self.fold_estimators = [new_fit(partial(self.folds.kept, fold)) for fold in range(folds or 0)]
+        self.estimator = new_estimator(lambda: self.split[0])
+        self.fold_estimators = [
+            new_estimator(partial(self.folds.kept, fold)) for fold in range(folds or 0)
+        ]
 
     @cached_property
     def examples(self) -> Examples:
@@ -83,17 +96,19 @@ class Supervised(Learner[Any]):
 
     def step(self, limit: int) -> Metrics:
         seed = derive_seed(self.seed, SHUFFLES, self.progress)
-        metrics = {"train/loss": self.fit.epoch(seed)}
+        metrics = {"train/loss": self.estimator.epoch(seed)}
         if self.fold_estimators:
-            metrics["cv/train_loss"] = sum(f.epoch(seed) for f in self.fold_estimators) / self.folds.count
+            metrics["cv/train_loss"] = (
+                sum(f.epoch(seed) for f in self.fold_estimators) / self.folds.count
+            )
         self.progress += 1
         return metrics
 
     def agent(self) -> Any:
-        return self.player(self.fit.predict)
+        return self.player(self.estimator.predict)
 
     def describe(self) -> str:
-        line = f"{self.data.describe()}; {self.fit.describe()}"
+        line = f"{self.data.describe()}; {self.estimator.describe()}"
         if self.fold_estimators:
             smallest = int(self.folds.fold_of_row.bincount().min())
             line += f"\n{self.folds.count} more fits each hold out {smallest:,} rows or more"
@@ -102,30 +117,35 @@ class Supervised(Learner[Any]):
     def report(self) -> Report:
         report = Report({}, "")
         if len(held_out := self.split[1]):
-            shares, loss = self._judge(self.fit, held_out)
-            figures = {f"validation/{name}": v for name, v in ({"loss": loss} | shares).items()}
-            report += Report(figures, f"Loss on {len(held_out):,} held-out rows: {loss:.4g}")
+            shares, loss = self._evaluate(self.estimator, held_out)
+            metrics = {f"validation/{name}": v for name, v in ({"loss": loss} | shares).items()}
+            report += Report(metrics, f"Loss on {len(held_out):,} held-out rows: {loss:.4g}")
         if self.fold_estimators:
-            judged = [self._judge(f, self.folds.held_out(i)) for i, f in enumerate(self.fold_estimators)]
-            report += self.folds.report(*zip(*judged, strict=True))
+            results = [
+                self._evaluate(f, self.folds.held_out(i))
+                for i, f in enumerate(self.fold_estimators)
+            ]
+            report += cross_validation_report(self.folds, *zip(*results, strict=True))
         return report
 
     def state_dict(self) -> dict[str, Any]:
         return {
-            **self.fit.state_dict(),
+            **self.estimator.state_dict(),
             "epochs": self.progress,
             "data": self.data.state_dict(),
-            "folds": [fit.state_dict() for fit in self.fold_estimators],
+            "folds": [estimator.state_dict() for estimator in self.fold_estimators],
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.progress = state["epochs"]
         self.data.load_state_dict(state["data"])
-        for fit, stored in zip([self.fit, *self.fold_estimators], [state, *state["folds"]], strict=True):
-            fit.load_state_dict(stored)
+        for estimator, stored in zip(
+            [self.estimator, *self.fold_estimators], [state, *state["folds"]], strict=True
+        ):
+            estimator.load_state_dict(stored)
 
-    def _judge(self, fit: Fit, rows: Tensor) -> tuple[Metrics, float]:
+    def _evaluate(self, estimator: Estimator, rows: Tensor) -> tuple[Metrics, float]:
         features, targets = self.examples.take(rows)
-        predictions = fit.predict(features)
-        loss = self.data.head.loss(self.data.head.raw(predictions), targets).mean().item()
-        return self.data.judge(rows, predictions), loss
+        predictions = estimator.predict(features)
+        loss = self.data.loss.per_row(self.data.loss.raw(predictions), targets).mean().item()
+        return self.data.metrics(rows, predictions), loss

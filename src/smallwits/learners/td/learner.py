@@ -6,17 +6,17 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from smallwits.agents import Agent
 from smallwits.agents.afterstate import AfterstateAgent
-from smallwits.bounds import BatchSize, Probability
-from smallwits.encodings import Encoding
-from smallwits.evaluation.evaluator import Metrics, Report
-from smallwits.games import Game
-from smallwits.learners.learner import Learner
-from smallwits.learners.rollout import Games, play_games
+from smallwits.bounds import BatchSize, ParallelGames, Probability
+from smallwits.core.agent import Agent
+from smallwits.core.encoding import Encoding
+from smallwits.core.game import Game
+from smallwits.core.learner import Learner
+from smallwits.core.metrics import Metrics, Report
 from smallwits.learners.tally import Tally
-from smallwits.models.heads import Loss
-from smallwits.models.updates import NetworkFactory, OptimizerFactory, Updater, stepwise
+from smallwits.learners.td.rollout import Trajectories, play_games
+from smallwits.optim.losses import Loss
+from smallwits.optim.updater import NetworkFactory, OptimizerFactory, Updater, stepwise
 from smallwits.seeds import seeded_generator
 
 
@@ -50,15 +50,16 @@ class TDLearner(Learner[Agent]):
         finished_by_rules: bool,
         update_per_error: Annotated[float, Field(ge=0, le=100)] | None,
         update_floor: Probability,
-        parallel_games: Annotated[int, Field(ge=1, le=100_000)],
+        parallel_games: ParallelGames,
         batch_size: BatchSize,
         seed: int = 0,
         device: str = "cpu",
         compiled: bool = True,
     ) -> None:
         network = model(encoding.width, 1).to(device)
-        descent = stepwise(optimizer(network.parameters()))
-        self.updater = Updater(network, descent, Loss.VALUE, batch_size, compiled)
+        self.updater = Updater(
+            network, stepwise(optimizer(network.parameters())), Loss.VALUE, batch_size, compiled
+        )
         self.player = AfterstateAgent(
             game, encoding, network, finished_by_rules, torch.device(device)
         )
@@ -74,17 +75,17 @@ class TDLearner(Learner[Agent]):
 
     def step(self, limit: int) -> Metrics:
         # A limit may fall inside a round. The rest then waits, so that limits change nothing.
-        lessons = self.pending or self._play_round()
-        games = min(limit, len(lessons.outcomes))
+        batch = self.pending or self._play_round()
+        games = min(limit, len(batch.outcomes))
         self.progress += games
-        if games == len(lessons.outcomes):
-            rows, self.pending = len(lessons.features), None
+        if games == len(batch.outcomes):
+            rows, self.pending = len(batch.features), None
         else:
-            rows = int((lessons.game_of_row < self.progress).sum())
+            rows = int((batch.game_of_row < self.progress).sum())
             rows -= rows % self.updater.batch_size
-            self.pending = lessons.rest(rows, games)
-        loss = self.updater(lessons.features[:rows], lessons.targets[:rows])
-        tally = Tally.of(lessons.outcomes[:games])
+            self.pending = batch.rest(rows, games)
+        loss = self.updater(batch.features[:rows], batch.targets[:rows])
+        tally = Tally.of(batch.outcomes[:games])
         self.tally = self.tally.plus(tally)
         return {"train/loss": loss / max(rows, 1), "train/rows_per_game": rows / games} | (
             tally.rates()
@@ -140,7 +141,7 @@ class TDLearner(Learner[Agent]):
             outcomes=outcomes,
         )
 
-    def _targets(self, games: Games, outcomes: Tensor) -> Tensor:
+    def _targets(self, games: Trajectories, outcomes: Tensor) -> Tensor:
         """[games, max_length]: what each position should be worth to X."""
         moves_left = games.played.sum(1, keepdim=True) - games.played.cumsum(1)
         if self.target == "result":

@@ -7,10 +7,10 @@ from torch import Tensor
 
 from smallwits.agents.afterstate import afterstate_values
 from smallwits.agents.positions import ValueFunction
-from smallwits.games import Rules, State
+from smallwits.core.game import Rules, State
 
 
-class Games(NamedTuple):
+class Trajectories(NamedTuple):
     """[games, max_length, ...]: each entry is about the position after that move."""
 
     states: State
@@ -22,22 +22,24 @@ class Games(NamedTuple):
 
 def play_games(
     rules: Rules, value: ValueFunction, games: int, exploration: float, generator: torch.Generator
-) -> Games:
+) -> Trajectories:
     """Greedy play with a share of random moves. It never waits for the device."""
     device, length = generator.device, rules.max_length
     explores = torch.rand(length, games, 1, generator=generator, device=device) < exploration
-    noise = torch.rand(length, games, rules.num_moves, generator=generator, device=device)
+    noises = torch.rand(length, games, rules.num_moves, generator=generator, device=device)
     rows = torch.arange(games, device=device)
 
     state = rules.initial(games, device)
     states, best = [], []
-    for explore, whim in zip(explores, noise, strict=True):
+    for explore, noise in zip(explores, noises, strict=True):
         values = afterstate_values(rules, value, state)
         # Clamping keeps the -inf of illegal moves, and flattens the rest.
-        move = torch.where(explore, values.clamp(max=-1) + whim, values).argmax(1)
+        move = torch.where(explore, values.clamp(max=-1) + noise, values).argmax(1)
         state = rules.successors(state)[rows, move]
         states.append(state)
         best.append(values.amax(1))
     best.append(torch.full_like(best[0], -torch.inf))
     best_before = torch.stack(best, dim=1)
-    return Games(torch.stack(states, dim=1), best_before[:, :-1] != -torch.inf, best_before[:, 1:])
+    return Trajectories(
+        torch.stack(states, dim=1), best_before[:, :-1] != -torch.inf, best_before[:, 1:]
+    )

@@ -1,0 +1,2 @@
+# @package _global_
+adam_lr: 2e-3

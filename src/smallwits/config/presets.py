@@ -1,0 +1,30 @@
+"""Which values of a run came from the presets under conf/preset/."""
+
+from typing import Any
+
+from smallwits.config.compose import Job
+from smallwits.config.run_config import RunConfig
+
+ADAM_LR = "adam_lr"
+"""A preset's learning rate. Only Adam and AMSGrad read it, since it would not suit SGD."""
+
+
+def presets_of(job: Job, config: RunConfig) -> dict[str, str]:
+    """By key: the preset that gave its value. What overrules a preset is not counted."""
+    values, presets = config.flat(), dict[str, str]()
+    for group, option in job.choices.items():  # Hydra lists the last to apply first.
+        if group.startswith(("preset/", "tuned")):
+            for key, value in _settings(job.options(group).get(option, {})).items():
+                if key in values and values[key] == value and key not in config.typed:
+                    presets.setdefault(key, f"{group}/{option}")
+    return presets
+
+
+def _settings(preset: dict[str, Any]) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for key, value in preset.items():
+        if isinstance(value, dict):
+            settings |= {f"{key}.{inner}": setting for inner, setting in value.items()}
+        else:
+            settings["optimizer.lr" if key == ADAM_LR else key] = value
+    return settings

@@ -1,0 +1,1 @@
+"""The expert's books. `rebuild what=cribbage_books` makes them again."""

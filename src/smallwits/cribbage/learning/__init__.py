@@ -1,0 +1,1 @@
+"""Cribbage's encodings, data sets, trained agents and evaluator."""

@@ -1,0 +1,59 @@
+"""Cribbage has no solver, so its agents are measured against Greedy."""
+
+from math import hypot
+from typing import Annotated
+
+from pydantic import Field
+
+from smallwits.core.evaluator import Evaluator
+from smallwits.core.metrics import Metrics, Report
+from smallwits.cribbage.builtin import BUILT_IN
+from smallwits.cribbage.learning.pegging import PeggingAgent
+from smallwits.cribbage.matches import Match, match
+from smallwits.cribbage.policies.policy import Cribbage, Policy
+from smallwits.seeds import derive_seed
+
+Games = Annotated[int, Field(ge=4, le=10**9)]
+PROBE, VERDICT = 200, 201
+"""Random streams, clear of the learner's and the data's."""
+
+
+class GreedyMatch(Evaluator[Policy]):
+    headline = ("probe/net",)
+
+    def __init__(self, game: Cribbage, games: Games, probe_games: Games, seed: int = 0) -> None:
+        self.greedy = BUILT_IN["greedy"](game)
+        self.games, self.probe_games, self.seed = games, probe_games, seed
+
+    def measure(self, agent: Policy) -> Metrics:
+        # The same deals every time, so that the curve moves only when the agent does.
+        probe = match(agent, self.greedy, self.probe_games, derive_seed(self.seed, PROBE))
+        return {"probe/net": probe.net, "probe/stderr": probe.stderr}
+
+    def report(self, agent: Policy) -> Report:
+        seed = derive_seed(self.seed, VERDICT)
+        result = match(agent, self.greedy, self.games, seed)
+        report = match_report(result, "greedy")
+        if isinstance(agent, PeggingAgent):
+            report += _gain(result, match(agent.without_network(), self.greedy, self.games, seed))
+        return report
+
+
+def match_report(result: Match, opponent: str) -> Report:
+    title = f"Match against {opponent}: {result.games:,} games, each deal from both seats"
+    return Report(result.metrics(), f"{title}\n{result}")
+
+
+def _gain(result: Match, rules_alone: Match) -> Report:
+    # The two matches share their deals, so treating them as independent errs on the wide side.
+    gain, margin = result.net - rules_alone.net, 1.96 * hypot(result.stderr, rules_alone.stderr)
+    return Report(
+        {
+            "network/net_without": rules_alone.net,
+            "network/gain": gain,
+            "network/gain_low": gain - margin,
+            "network/gain_high": gain + margin,
+        },
+        f"The same rules without the network reach {rules_alone.net:+.4f}, so it adds {gain:+.4f}"
+        f" (95% interval {gain - margin:+.4f} to {gain + margin:+.4f}).",
+    )

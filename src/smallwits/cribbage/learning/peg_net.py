@@ -1,0 +1,30 @@
+"""A cribbage agent that pegs by a network, with no search."""
+
+import numpy as np
+import torch
+
+from smallwits.agents.classifier import Predictor
+from smallwits.cribbage.expert.book import OpponentModel, shipped_book
+from smallwits.cribbage.expert.player import Expert
+from smallwits.cribbage.learning.encodings import CardFeatures
+from smallwits.cribbage.policies.policy import BatchPolicy, Cribbage
+from smallwits.cribbage.rules.observations import Choices, Sights, cards_at
+
+
+class PegNetAgent(BatchPolicy):
+    """It keeps as the expert does. The network plays for points, but a card that wins is taken."""
+
+    def __init__(
+        self, predict: Predictor, game: Cribbage, encoding: CardFeatures, opponent: OpponentModel
+    ) -> None:
+        self.predict, self.encoding = predict, encoding
+        self.keeper = Expert(shipped_book(opponent))
+
+    def keeps(self, sights: Sights) -> Choices:
+        return self.keeper.keeps(sights)
+
+    def cards(self, sights: Sights) -> Choices:
+        features, options, winning = self.encoding(sights)
+        values = np.full(options.shape, -np.inf)
+        values[options] = self.predict(torch.from_numpy(features[options]))[:, 0].nan_to_num()
+        return cards_at(sights, np.where(winning, np.inf, values).argmax(1))

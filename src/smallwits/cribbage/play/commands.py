@@ -1,0 +1,97 @@
+"""`evaluate`, `analyze` and `play` for cribbage."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from pydantic import Field
+
+from smallwits.core.errors import UserError
+from smallwits.cribbage.learning.greedy_match import match_report
+from smallwits.cribbage.matches import match
+from smallwits.cribbage.play import situations
+from smallwits.cribbage.play.advice import Advice, rank_choices
+from smallwits.cribbage.play.terminal import TerminalGame
+from smallwits.cribbage.policies.policy import OneByOne, Policy
+from smallwits.cribbage.policies.throws import rank_throws
+from smallwits.cribbage.rules.cards import card_name, names, parse_cards, show
+from smallwits.cribbage.rules.engine import GOAL, Seen
+from smallwits.cribbage.rules.pile import lay, peg_points
+from smallwits.cribbage.rules.scoring import hand_items
+from smallwits.evaluation import Report
+
+JUDGED = "the order is the expert's."
+WORTH_HEADING = "    wins  match points"
+Score = Annotated[int, Field(ge=0, lt=GOAL)]
+
+
+def evaluate(agent: Policy, opponent: Policy, name: str, games: int, seed: int) -> Report:
+    return match_report(match(agent, opponent, games, seed), name)
+
+
+def play(agent: Policy, seed: int, *, dealer: bool = False) -> None:
+    TerminalGame(agent, dealer, seed).play()
+
+
+def analyze(
+    agent: Policy,
+    *,
+    hand: str = "",
+    dealer: bool = False,
+    cut: str | None = None,
+    crib: bool = False,
+    played: str | None = None,
+    thrown: str | None = None,
+    score: Score = 0,
+    opponent_score: Score = 0,
+) -> str:
+    count = len(parse_cards(hand))
+    if played is not None and cut is None:
+        raise UserError("played= needs the cut; add it, as in cut=2c")
+    if count != (6 if cut is None else 4):
+        raise UserError(
+            f"the hand has {count} cards; give six to rank the throws, as in hand=5h5d6sJcQcKd,"
+            " or four and a cut= to score them, with played= to rank the next card"
+        )
+    if crib and (cut is None or played is not None):
+        raise UserError("crib=true scores four cards and a cut; for your own crib use dealer=true")
+    if thrown is not None and played is None:
+        raise UserError("thrown= is for ranking the next card; add played=, or leave it out")
+    if cut is not None and played is None:
+        items = hand_items(hand, cut, crib)
+        return "\n".join(
+            f"{k:<10}{n:>2}" for k, n in (items._asdict() | {"total": sum(items)}).items()
+        )
+    seen = (
+        situations.throwing(hand, dealer)
+        if cut is None
+        else situations.pegging(hand, dealer, cut, played or "", thrown)
+    )._replace(score=score, opponent_score=opponent_score)
+    title = f"As {'dealer' if dealer else 'pone'}, at {score} to {opponent_score}"
+    lines = _throws(seen, agent, title) if cut is None else _cards(seen, agent, title)
+    return "\n".join(lines)
+
+
+def _throws(seen: Seen, agent: Policy, title: str) -> Iterator[str]:
+    points = {t.throw: t for t in rank_throws(names(seen.hand), seen.dealer, agent)}
+    yield f"{title}. Points are yours less the opponent's; {JUDGED}\n"
+    yield f"keep         throw   total    hand  lowest  highest    crib  pegging{WORTH_HEADING}"
+    for advice in rank_choices(seen, agent):
+        t = points[advice.cards]
+        yield (
+            f"{t.keep}  {t.throw}  {t.total:6.2f}  {t.hand:6.2f}  {t.lowest:6}  {t.highest:7}"
+            f"  {t.crib:+6.2f}  {t.pegging:+7.2f}{_worth(advice)}"
+        )
+    yield f"\nThe agent itself throws {show(seen.hand & ~OneByOne(agent).ask(seen))}."
+
+
+def _cards(seen: Seen, agent: Policy, title: str) -> Iterator[str]:
+    yield f"{title}, and a count of {seen.pile.total}; {JUDGED}\n"
+    yield f"card  count  points{WORTH_HEADING}"
+    for advice in rank_choices(seen, agent):
+        pile = lay(seen.pile, advice.choice)
+        yield f"{advice.cards:<4}  {pile.total:5}  {peg_points(pile):6}{_worth(advice)}"
+    yield f"\nThe agent itself plays {card_name(OneByOne(agent).ask(seen))}."
+
+
+def _worth(advice: Advice) -> str:
+    return f"  {advice.win_chance:6.1%}  {advice.match_points:+12.3f}"

@@ -1,0 +1,57 @@
+"""A person against an agent, at cribbage."""
+
+from smallwits.core.errors import UserError
+from smallwits.cribbage.play.advice import hint, review, warm_up
+from smallwits.cribbage.play.narration import ending, narrate
+from smallwits.cribbage.play.session import Session
+from smallwits.cribbage.policies.policy import Policy, View
+from smallwits.cribbage.rules.simulate import keys_for
+from smallwits.terminal.prompt import ask
+
+
+class TerminalGame:
+    def __init__(self, agent: Policy, deals_first: bool, seed: int) -> None:
+        self.agent, self.seat = agent, 0 if deals_first else 1
+        self.session = Session(keys_for(seed))
+
+    def play(self) -> None:
+        session, table = self.session, self.session.table
+        warm_up()
+        print("First to 121 wins. Type cards as 5h or Td, or hint, review or quit.")
+        while not session.over:
+            session.deal()
+            whose = "your" if table.dealer == self.seat else "the agent's"
+            you, it = table.score[self.seat], table.score[1 - self.seat]
+            print(f"\nDeal {table.deals}, {whose} crib. You have {you}, the agent {it}.")
+            told = 0
+            while session.in_deal:
+                if table.turn == self.seat:
+                    self._decide(session.view())
+                else:
+                    session.ask(self.agent)
+                lines = narrate(session, self.seat)
+                for line in lines[told:]:
+                    print(f"  {line}")
+                told = len(lines)
+        self._review()
+        print(f"\n{ending(session, self.seat)}")
+
+    def _review(self) -> None:
+        print("\n" + "\n  ".join(review(self.session.decisions, self.seat)))
+
+    def _decide(self, view: View) -> None:
+        """Asks until the answer is legal."""
+        throwing = self.session.throwing
+        question = "Throw two:" if throwing else f"The count is {view.count}. Play one:"
+        while True:
+            answer = ask(f"You hold {' '.join(view.hand)}. {question} ")
+            if answer in ("h", "hint"):
+                print(hint(view.seen))
+                continue
+            if answer in ("r", "review"):
+                self._review()
+                continue
+            try:
+                return self.session.throw(answer) if throwing else self.session.peg(answer)
+            except UserError as error:
+                print(f"Not that: {error}.")

@@ -1,0 +1,97 @@
+"""Which four cards to keep. Every built-in rule is one sum, over different tables."""
+
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from smallwits.cribbage.policies.ties import NOTHING_YET, better
+from smallwits.cribbage.rules.cards import (
+    DECK,
+    NO_CARD,
+    Cards,
+    kernel,
+    lowest,
+    nth,
+    of_suit,
+    rank_of,
+    rest,
+    size,
+)
+from smallwits.cribbage.rules.engine import GOAL, Seen
+from smallwits.cribbage.rules.show import (
+    NO_CUT,
+    RANK_POINTS,
+    RANK_SETS,
+    rank_set,
+    show_points,
+    suit_points,
+)
+
+IGNORE_HAND, WITHOUT_CUT, OVER_CUTS = range(3)
+BY_CUT_RANK = RANK_POINTS.sum(2, dtype=np.int8)
+OVER_WHOLE_DECK = 4 * BY_CUT_RANK[:, :NO_CUT].sum(1, dtype=np.int16)
+THROWS = tuple(combinations(range(6), 2))
+"""The 15 ways to throw two of six cards, by their order in the hand."""
+
+
+class KeepRule(NamedTuple):
+    """hand + crib as dealer, or - crib as pone, + pegging. Tables start with [is dealer]."""
+
+    hand: int
+    crib: NDArray[np.float64]
+    """[2, 13, 13]: the crib's worth by the ranks thrown."""
+    pegging: NDArray[np.float64] = np.zeros((2, len(RANK_SETS)))
+    """[2, rank sets]: own pegging points less the opponent's."""
+    endgame_factor: float = 1.0
+    endgame_from: int = GOAL
+    """From this score on, pegging counts `endgame_factor` times."""
+
+
+def thrown_points() -> NDArray[np.float64]:
+    """Greedy's idea of the crib: 2 for a pair or a fifteen among its own two cards."""
+    table = np.zeros((2, 13, 13))
+    table[:, range(13), range(13)] = 2
+    for low, high in combinations(range(13), 2):
+        table[:, low, high] = 2 * (min(low + 1, 10) + min(high + 1, 10) == 15)
+    return table
+
+
+@kernel
+def kept_by(hand: Cards, throw: int) -> Cards:
+    low, high = THROWS[throw]
+    return hand & ~(1 << nth(hand, low) | 1 << nth(hand, high))
+
+
+@kernel
+def mean_over_cuts(kept: Cards, dealt: Cards) -> float:
+    """The hand's mean worth over the 46 cards that may be cut."""
+    ranks = rank_set(kept)
+    total = int(OVER_WHOLE_DECK[ranks])
+    for suit in range(4):
+        flush, nobs = suit_points(kept, suit, False)
+        if flush or nobs:
+            total += (flush + nobs) * (13 - size(of_suit(dealt, suit)))
+    while dealt:
+        total, dealt = total - BY_CUT_RANK[ranks, rank_of(lowest(dealt))], rest(dealt)
+    return total / (DECK - 6)
+
+
+@kernel
+def choose_keep(rule: KeepRule, seen: Seen) -> Cards:
+    """The best of the 15 splits. Ties are uniform."""
+    dealer = int(seen.dealer)
+    factor = rule.endgame_factor if seen.score >= rule.endgame_from else 1.0
+    best = NOTHING_YET
+    for throw in range(len(THROWS)):
+        kept = kept_by(seen.hand, throw)
+        first, second = nth(seen.hand ^ kept, 0), nth(seen.hand ^ kept, 1)
+        value = (2 * dealer - 1) * rule.crib[dealer, rank_of(first), rank_of(second)]
+        value += factor * rule.pegging[dealer, rank_set(kept)]
+        if rule.hand == WITHOUT_CUT:
+            value += show_points(kept, NO_CARD, False)
+        elif rule.hand == OVER_CUTS:
+            value += mean_over_cuts(kept, seen.hand)
+        best = better(best, kept, value, seen.luck)
+    return best.option

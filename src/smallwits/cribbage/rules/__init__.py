@@ -1,0 +1,1 @@
+"""Cards, scoring and the compiled engine, for one game or for many in step."""

@@ -1,0 +1,126 @@
+"""Cards as numbers, rank * 4 + suit, and sets of cards as bit masks."""
+
+import re
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from smallwits.core.errors import UserError
+from smallwits.jit import jit
+
+RANKS, SUITS = "A23456789TJQK", "cdhs"
+DECK, JACK, NO_CARD = 52, RANKS.index("J"), -1
+
+Cards: TypeAlias = int
+"""Bit c is set if card c is among them."""
+Four: TypeAlias = tuple[int, int, int, int]
+Typed: TypeAlias = str | Iterable[str]
+"""Cards as people type them: "5h 10d", "5HTD", "5♥, 10♦" or ["5h", "Td"]."""
+
+# Everything in this package works on plain numbers, so it needs no allocator and no lock.
+kernel = jit(nogil=True, _nrt=False, error_model="numpy")
+
+SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", 2 * SUITS, "\N{VARIATION SELECTOR-16}\N{VARIATION SELECTOR-15}")
+
+
+def parse_cards(cards: Typed) -> list[int]:
+    """In the order given. A repeated card is refused."""
+    several = isinstance(cards, Iterable) and not isinstance(cards, str)
+    text = " ".join(map(str, cards)) if several else str(cards)
+    words = re.findall(r"(?:10|[^\s,;])[^\s,;]?", text.translate(SYMBOLS))
+    found = [_parse_card(word) for word in words]
+    for card in found:
+        if found.count(card) > 1:
+            raise UserError(f"{card_name(card)} is given twice; a deck has each card once")
+    return found
+
+
+def parse_exactly(cards: Typed, count: int, what: str) -> list[int]:
+    found = parse_cards(cards)
+    if len(found) != count:
+        raise UserError(f"{what} must be {count} card{'s' * (count > 1)}, not {len(found)}")
+    return found
+
+
+def _parse_card(word: str) -> int:
+    rank, suit = word[:-1].upper().replace("10", "T"), word[-1].lower()
+    if rank not in tuple(RANKS) or suit not in SUITS:
+        raise UserError(
+            f"{word!r} is not a card; give a rank (A, 2-10, J, Q, K)"
+            " and a suit (c, d, h, s), as in 5h"
+        )
+    return RANKS.index(rank) * 4 + SUITS.index(suit)
+
+
+def card_name(card: int) -> str:
+    return RANKS[card // 4] + SUITS[card % 4]
+
+
+def names(cards: Cards) -> tuple[str, ...]:
+    return tuple(card_name(card) for card in range(DECK) if cards >> card & 1)
+
+
+def show(cards: Cards) -> str:
+    return " ".join(names(cards))
+
+
+def mask_of(cards: Iterable[int]) -> Cards:
+    return sum(1 << card for card in cards)
+
+
+@kernel
+def rank_of(card: int) -> int:
+    return card >> 2
+
+
+@kernel
+def suit_of(card: int) -> int:
+    return card & 3
+
+
+@kernel
+def pips(card: int) -> int:
+    """What it adds to a count."""
+    return min(rank_of(card) + 1, 10)
+
+
+@kernel
+def lowest(cards: Cards) -> int:
+    return trailing_zeros(cards)
+
+
+@kernel
+def rest(cards: Cards) -> Cards:
+    """All but the lowest."""
+    return cards & (cards - 1)
+
+
+@kernel
+def size(cards: Cards) -> int:
+    count = 0
+    while cards:
+        cards, count = rest(cards), count + 1
+    return count
+
+
+@kernel
+def nth(cards: Cards, index: int) -> int:
+    for _ in range(index):
+        cards = rest(cards)
+    return lowest(cards)
+
+
+@kernel
+def of_rank(cards: Cards, rank: int) -> Cards:
+    return cards & (0b1111 << 4 * rank)
+
+
+@kernel
+def of_suit(cards: Cards, suit: int) -> Cards:
+    return cards & (0x1111111111111 << suit)
+
+
+@kernel
+def four(cards: Cards) -> Four:
+    return nth(cards, 0), nth(cards, 1), nth(cards, 2), nth(cards, 3)

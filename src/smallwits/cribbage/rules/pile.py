@@ -1,0 +1,69 @@
+"""The pile, the cards of one count, and what laying one on it scores."""
+
+from typing import NamedTuple
+
+from smallwits.cribbage.rules.cards import Cards, kernel, pips, rank_of
+
+LIMIT = 31
+CARD_BITS = 6
+CARD_MASK = 2**CARD_BITS - 1
+
+
+class Pile(NamedTuple):
+    cards: int
+    """Packed, the last card lowest, each as its number plus one."""
+    total: int
+
+
+class Peg(NamedTuple):
+    fifteen: int
+    thirty_one: int
+    pairs: int
+    run: int
+
+
+def unpack(cards: int) -> list[int]:
+    """Packed cards, in playing order."""
+    return [*unpack(cards >> CARD_BITS), (cards & CARD_MASK) - 1] if cards else []
+
+
+@kernel
+def pack(cards: int, card: int) -> int:
+    return cards << CARD_BITS | card + 1
+
+
+@kernel
+def lay(pile: Pile, card: int) -> Pile:
+    return Pile(pack(pile.cards, card), pile.total + pips(card))
+
+
+@kernel
+def playable(cards: Cards, total: int) -> Cards:
+    room = LIMIT - total
+    return cards if room >= 10 else cards & ((1 << 4 * room) - 1)
+
+
+@kernel
+def peg_items(pile: Pile) -> Peg:
+    """What the pile's last card scored, the go left out."""
+    cards, last = pile.cards, rank_of((pile.cards & CARD_MASK) - 1)
+    alike = 0
+    while cards and rank_of((cards & CARD_MASK) - 1) == last:
+        cards, alike = cards >> CARD_BITS, alike + 1
+
+    cards, ranks, low, high, length, run = pile.cards, 0, last, last, 0, 0
+    while cards:
+        rank = rank_of((cards & CARD_MASK) - 1)
+        if ranks >> rank & 1:
+            break
+        ranks, low, high = ranks | 1 << rank, min(low, rank), max(high, rank)
+        cards, length = cards >> CARD_BITS, length + 1
+        if length >= 3 and high - low + 1 == length:
+            run = length
+    return Peg(2 * (pile.total == 15), 2 * (pile.total == LIMIT), alike * (alike - 1), run)
+
+
+@kernel
+def peg_points(pile: Pile) -> int:
+    items = peg_items(pile)
+    return items.fifteen + items.thirty_one + items.pairs + items.run

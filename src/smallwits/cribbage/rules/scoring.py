@@ -1,0 +1,46 @@
+"""Scores for typed cards, and their items in words."""
+
+from smallwits.core.errors import UserError
+from smallwits.cribbage.rules.cards import (
+    NO_CARD,
+    Typed,
+    card_name,
+    mask_of,
+    parse_cards,
+    parse_exactly,
+)
+from smallwits.cribbage.rules.pile import LIMIT, Peg, Pile, lay, peg_points
+from smallwits.cribbage.rules.show import Show, show_items
+
+
+def hand_items(hand: Typed, cut: str | None, crib: bool) -> Show:
+    cards = parse_exactly(hand, 4, "a hand to score")
+    starter = NO_CARD if cut is None else parse_exactly(cut, 1, "the cut")[0]
+    if starter in cards:
+        raise UserError(
+            f"{card_name(starter)} is given twice, in the hand and as the cut; change one"
+        )
+    return show_items(mask_of(cards), starter, bool(crib))
+
+
+def score_hand(hand: Typed, cut: str | None = None, crib: bool = False) -> int:
+    """What four cards and the cut are worth in the show."""
+    return sum(hand_items(hand, cut, crib))
+
+
+def score_play(cards: Typed) -> int:
+    """The points for the last card of one count, the go left out."""
+    played, pile = parse_cards(cards), Pile(0, 0)
+    if not 1 <= len(played) <= 8:
+        raise UserError(f"a count must be 1 to 8 cards, not {len(played)}")
+    for card in played:
+        pile = lay(pile, card)
+    if pile.total > LIMIT:
+        raise UserError(f"those cards count {pile.total}; give one count, which stops at {LIMIT}")
+    return peg_points(pile)
+
+
+def itemised(items: Show | Peg) -> str:
+    """'fifteens 4, pairs 2'."""
+    named = items._asdict().items()
+    return ", ".join(f"{name.replace('_', '-')} {n}" for name, n in named if n) or "nothing"

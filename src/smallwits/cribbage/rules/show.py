@@ -1,0 +1,82 @@
+"""The show: what a hand or a crib is worth."""
+
+from itertools import combinations_with_replacement, product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from smallwits.cribbage.rules.cards import (
+    JACK,
+    NO_CARD,
+    Cards,
+    four,
+    kernel,
+    of_suit,
+    rank_of,
+    suit_of,
+)
+
+RANK_SETS = np.array(list(combinations_with_replacement(range(13), 4)))
+"""The 1,820 ways to hold four ranks, each in rising order."""
+RANK_COUNTS = (RANK_SETS[:, :, None] == np.arange(13)).sum(1)
+SET_OF_RANKS = np.zeros((13,) * 4, np.int16)
+SET_OF_RANKS[tuple(RANK_SETS.T)] = np.arange(len(RANK_SETS))
+NO_CUT = 13
+
+
+def _rank_points() -> NDArray[np.int8]:
+    """[rank sets, cut rank or NO_CUT, 3]: fifteens, pairs and runs, which ignore suits."""
+    cuts = np.arange(NO_CUT + 1)
+    counts = RANK_COUNTS[:, None] + (cuts[:, None] == np.arange(13))
+    held, cut = np.minimum(RANK_SETS + 1, 10), np.minimum(cuts + 1, 10)
+    sums = (held @ np.array(list(product((0, 1), repeat=4))).T)[:, None]
+    with_cut = (sums + cut[:, None] == 15).sum(2) * (cuts != NO_CUT)
+    fifteens = 2 * ((sums == 15).sum(2) + with_cut)
+    pairs = (counts * (counts - 1)).sum(2)
+    runs = np.zeros_like(pairs)
+    for length in (3, 4, 5):  # Five cards hold one stretch at most, and the longest counts.
+        ways = np.lib.stride_tricks.sliding_window_view(counts, length, axis=2).prod(3).sum(2)
+        runs = np.where(ways > 0, length * ways, runs)
+    return np.stack([fifteens, pairs, runs], axis=2).astype(np.int8)
+
+
+RANK_POINTS = _rank_points()
+
+
+class Show(NamedTuple):
+    fifteens: int
+    pairs: int
+    runs: int
+    flush: int
+    nobs: int
+
+
+@kernel
+def rank_set(cards: Cards) -> int:
+    a, b, c, d = four(cards)
+    return SET_OF_RANKS[rank_of(a), rank_of(b), rank_of(c), rank_of(d)]
+
+
+@kernel
+def suit_points(cards: Cards, suit: int, crib: bool) -> tuple[int, int]:
+    """The flush and nobs, given the suit of the cut, or NO_CARD."""
+    flush = 0
+    for held in range(4):
+        if cards == of_suit(cards, held):
+            flush = 5 if held == suit else 0 if crib else 4
+    return flush, 0 if suit == NO_CARD else cards >> (4 * JACK + suit) & 1
+
+
+@kernel
+def show_items(cards: Cards, cut: int, crib: bool) -> Show:
+    """Four cards and the cut, or NO_CARD for the four alone."""
+    points = RANK_POINTS[rank_set(cards), NO_CUT if cut == NO_CARD else rank_of(cut)]
+    flush, nobs = suit_points(cards, NO_CARD if cut == NO_CARD else suit_of(cut), crib)
+    return Show(points[0], points[1], points[2], flush, nobs)
+
+
+@kernel
+def show_points(cards: Cards, cut: int, crib: bool) -> int:
+    items = show_items(cards, cut, crib)
+    return items.fifteens + items.pairs + items.runs + items.flush + items.nobs

@@ -1,0 +1,36 @@
+"""Cribbage's record."""
+
+from typing import TYPE_CHECKING
+
+from smallwits.core.spec import Asset, Commands, GameSpec
+from smallwits.cribbage.builtin import BUILT_IN
+from smallwits.cribbage.expert.book import ASSETS
+from smallwits.cribbage.expert.build import rebuild_books
+from smallwits.cribbage.matches import match
+from smallwits.cribbage.play import commands
+from smallwits.cribbage.policies.policy import Cribbage
+
+if TYPE_CHECKING:
+    from fastapi import APIRouter
+
+    from smallwits.web.catalogue import Catalogue
+
+
+def _routes(catalogue: "Catalogue") -> "APIRouter":
+    from smallwits.cribbage.play.routes import router  # FastAPI is an extra.
+
+    return router(catalogue)
+
+
+SPEC = GameSpec(
+    game_class=Cribbage,
+    agents=BUILT_IN,
+    default_agents={"evaluate": "heuristic", "analyze": "expert", "play": "expert"},
+    ignores_runs=("play",),
+    opponent="greedy",
+    match_games=lambda game: 10_000,
+    match=match,
+    commands=Commands(commands.evaluate, commands.analyze, commands.play),
+    assets={"cribbage_books": Asset(ASSETS, lambda folder, agent: rebuild_books(folder))},
+    routes=_routes,
+)

@@ -1,0 +1,181 @@
+"""The contract that every Game must keep, tried on the positions that play reaches."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import torch
+from torch import Tensor
+
+from smallwits.core.errors import UserError
+from smallwits.core.game import Game, State
+from smallwits.solvers.graph import GameTooLargeError, check_no_chance, state_graph
+from smallwits.solvers.induction import solve
+
+RANDOM_GAMES = 500
+TRIED_ALONE = 50
+
+
+def check_game(game: Game) -> None:
+    """Raises ValueError, naming the first rule that the game breaks.
+
+    It tries every position of a game that fits in a table, and random games of a larger one.
+    """
+    if not isinstance(game, Game):
+        raise UserError(f"{game!r:.60} is not a board game; give an instance of a Game subclass")
+    for broken in _broken_rules(game):
+        raise UserError(f"{type(game).__name__}.{broken}")
+
+
+def aliasing_warning(game: Game) -> str | None:
+    """Whether a network would be shown the same input for positions that differ."""
+    found = next(_aliasing(game, _random_positions(game)), None)
+    return found and f"{type(game).__name__}.{found}"
+
+
+def _broken_rules(game: Game) -> Iterator[str]:
+    """Each check may rely on those before it."""
+    for name in ("num_moves", "max_length"):
+        if not isinstance(value := getattr(game, name, None), int) or value < 1:
+            yield f"{name} is {value}; set it to a whole number, 1 or more"
+    opening = game.initial(game.num_moves + 1, "cpu")
+    if not _has_shape(opening, game.num_moves + 1, None) or opening.is_floating_point():
+        yield "initial must give an integer tensor of shape [batch, width]"
+    yield from _shapes(game, opening)
+    if not (game.player(opening) == 1).all() or game.finished(opening).any():
+        yield "initial must give an unfinished position in which X (+1) is to move"
+    check_no_chance(game, opening[:1])
+    states = _random_positions(game)
+    yield from _purity(game, states)
+    check_no_chance(game, states)
+    yield from _values(game, states)
+    if not game.finished(states[-RANDOM_GAMES:]).all():
+        yield f"max_length is {game.max_length}, and a game can last longer; raise it"
+    with suppress(GameTooLargeError):
+        graph = state_graph(game)
+        solve(graph)  # It refuses a game that can outlast max_length by any line.
+        states = graph.states
+        yield from _values(game, states)
+    yield from _symmetries(game, states)
+    yield from _aliasing(game, states)
+    if not isinstance(game.render(opening[:1]), str):
+        yield "render must give one position as a string"
+
+
+def _shapes(game: Game, state: State) -> Iterator[str]:
+    batch, legal = len(state), game.legal_moves(state)
+    if not _has_shape(legal, batch, game.num_moves) or legal.dtype != torch.bool:
+        yield "legal_moves must give a bool tensor of shape [batch, num_moves]"
+    for name in ("player", "outcome", "finished"):
+        if not _has_shape(getattr(game, name)(state), batch):
+            yield f"{name} must give a tensor of shape [batch]"
+    if not game.outcome(state).is_floating_point():
+        yield "outcome must give floats; add .float()"
+    if not _has_shape(game.cells(state), batch, None):
+        yield "cells must give a tensor of shape [batch, cells]"
+    after = game.step(state.clone(), legal.byte().argmax(1))
+    if not _has_shape(after, *state.shape) or after.dtype != state.dtype:
+        yield "step must give states of the shape and dtype that it was given"
+
+
+def _purity(game: Game, states: State) -> Iterator[str]:
+    moves = game.legal_moves(states).byte().argmax(1)
+    for name in ("step", "player", "legal_moves", "outcome", "cells"):
+        given = states.clone()
+        getattr(game, name)(given, *([moves] if name == "step" else []))
+        if not torch.equal(given, states):
+            yield f"{name} changes the state that it is given; work on a clone"
+    try:
+        game.successors(states)
+    except (IndexError, RuntimeError) as error:
+        yield f"step fails on an illegal move ({error}); give any row for one, as it is never used"
+
+
+def _values(game: Game, states: State) -> Iterator[str]:
+    over, outcomes = game.finished(states), game.outcome(states)
+    faults = {
+        "player must be +1 or -1, even once the game is over": game.player(states).abs() != 1,
+        "outcome must be +1, 0 or -1": outcomes != outcomes.sign(),
+        "legal_moves must be all False once a player has won": ~over & (outcomes != 0),
+        "finished must be True just where there is no legal move": (
+            over == game.legal_moves(states).any(1)
+        ),
+    }
+    for rule, wrong in faults.items():
+        if wrong.any():
+            yield f"{rule}, and is not in the state {states[wrong][0].tolist()}"
+    some = states[:: len(states) // TRIED_ALONE + 1]
+    for name in ("player", "legal_moves", "outcome", "cells", "successors"):
+        rule = getattr(game, name)
+        if not torch.equal(rule(some), torch.cat([rule(row[None]) for row in some])):
+            rule_name = "step" if name == "successors" else name
+            yield f"{rule_name} depends on the rest of its batch; work on each row alone"
+
+
+def _symmetries(game: Game, states: State) -> Iterator[str]:
+    images, moves = game.symmetries(states)
+    after = game.symmetries(game.successors(states).flatten(0, 1))[0]
+    after = after.unflatten(0, (len(states), game.num_moves))
+    for index, originals in enumerate(moves):
+        image = images[:, index]
+        if not (
+            torch.equal(game.outcome(image), game.outcome(states))
+            and torch.equal(game.successors(image), after[:, originals, index])
+        ):
+            yield (
+                f"symmetries is wrong in image {index}: it must have the original's outcome,"
+                " and its move m must lead to the image of the original's move moves[i, m]"
+            )
+
+
+def _aliasing(game: Game, states: State) -> Iterator[str]:
+    """Two states may look alike only if they play alike, and lead to states that look alike."""
+    states = states[_first_alike(states).unique()]
+    first = _first_alike(_view(game, states) + 0.0)  # Adding turns -0.0 into 0.0.
+    twins = (first != torch.arange(len(states))).nonzero()[:, 0]
+    one, other = states[first[twins]], states[twins]
+    if len(twins) and (differs := (_future(game, one) != _future(game, other)).any(1)).any():
+        yield (
+            f"cells and player are the same for the states {one[differs][0].tolist()} and"
+            f" {other[differs][0].tolist()}, which play differently, so a network cannot tell"
+            " them apart; show the difference in cells"
+        )
+
+
+def _view(game: Game, states: State) -> Tensor:
+    return torch.cat([game.cells(states), game.player(states)[:, None]], dim=1).double()
+
+
+def _future(game: Game, states: State) -> Tensor:
+    after = _view(game, game.successors(states).flatten(0, 1)).view(len(states), -1)
+    return torch.cat([game.legal_moves(states), game.outcome(states)[:, None], after], dim=1)
+
+
+def _first_alike(rows: Tensor) -> Tensor:
+    """[rows]: the index of the first row that equals each."""
+    first: dict[bytes, int] = {}
+    return torch.tensor([first.setdefault(row.tobytes(), i) for i, row in enumerate(rows.numpy())])
+
+
+def _random_positions(game: Game) -> State:
+    """Those of random games, move by move. The last RANDOM_GAMES rows are where they ended."""
+    generator = torch.Generator().manual_seed(0)
+    states = [game.initial(RANDOM_GAMES, "cpu")]
+    for _ in range(game.max_length):
+        state = states[-1]
+        legal = game.legal_moves(state.clone())
+        if not legal.any():
+            break
+        moves = torch.rand(legal.shape, generator=generator).where(legal, -1).argmax(1)
+        going = legal.any(1)
+        states.append(state.clone())
+        states[-1][going] = game.step(state[going], moves[going])
+    return torch.cat(states)
+
+
+def _has_shape(value: object, *shape: int | None) -> bool:
+    """None stands for any size."""
+    return (
+        isinstance(value, Tensor)
+        and value.dim() == len(shape)
+        and all(size in (None, actual) for size, actual in zip(shape, value.shape, strict=True))
+    )

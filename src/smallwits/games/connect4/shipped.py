@@ -1,0 +1,29 @@
+"""The files under assets/, and how `rebuild` makes each again."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from smallwits.core.errors import UserError
+from smallwits.games.connect4.positions import solved_lines
+from smallwits.games.connect4.rules import ConnectFour
+from smallwits.learners.alphazero import AlphaZero
+from smallwits.training.run import Run
+
+FOLDER = Path(__file__).with_name("assets")
+POSITIONS = FOLDER / "connect4_positions.txt"
+PRETRAINED = FOLDER / "connect4_pretrained"
+
+
+def write_positions(folder: Path, agent: str | None) -> None:
+    text = "".join(f"{line}\n" for line in solved_lines())
+    (folder / POSITIONS.name).write_text(text, encoding="utf-8")
+
+
+def write_pretrained(folder: Path, agent: str | None) -> None:
+    run = Run.at(agent) if agent else None
+    learner = run and run.learner()
+    if not (run and isinstance(learner, AlphaZero) and isinstance(learner.game, ConnectFour)):
+        raise UserError("this needs a run of game=connect4 model=policy_value_net; give agent=RUN")
+    copy = Run(folder / PRETRAINED.name)
+    copy.folder.mkdir(exist_ok=True)
+    copy.save(replace(run.load(), learner=learner.state_for_play()))

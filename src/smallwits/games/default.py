@@ -1,0 +1,20 @@
+"""The record of any board game. A user's game has it as it is."""
+
+from smallwits.agents.baselines import BASELINES
+from smallwits.core.game import Game
+from smallwits.core.spec import Commands, GameSpec
+from smallwits.evaluation.contract import aliasing_warning
+from smallwits.evaluation.match import play_match
+from smallwits.solvers.induction import TableSolver
+from smallwits.terminal import commands
+
+SPEC = GameSpec(
+    game_class=Game,
+    agents=BASELINES,
+    opponent="random",
+    match_games=lambda game: 200 if game.large else 10_000,
+    match=play_match,
+    commands=Commands(commands.evaluate, commands.analyze, commands.play),
+    solver=TableSolver,
+    warning=aliasing_warning,
+)

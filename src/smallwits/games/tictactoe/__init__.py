@@ -1,0 +1,5 @@
+"""Tic-tac-toe."""
+
+from smallwits.games.tictactoe.rules import TicTacToe
+
+__all__ = ["TicTacToe"]

@@ -1,0 +1,137 @@
+"""From one composed config to a finished run: a new one, a resumed one, or a job of a sweep."""
+
+import warnings
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from smallwits import compat
+from smallwits.config.build import (
+    IncompatibleConfigError,
+    build,
+    classes_of,
+    fits,
+    foreign_modules,
+    locate,
+    part_of,
+    without_unused,
+)
+from smallwits.config.checks import checked_value
+from smallwits.config.compose import Job, compose
+from smallwits.config.presets import ADAM_LR, presets_of
+from smallwits.config.run_config import ADJUSTABLE, GROUPS, RunConfig, as_typed
+from smallwits.core.errors import UserError, one_of
+from smallwits.core.game import BaseGame
+from smallwits.core.learner import Learner
+from smallwits.registry import built_in_name, spec_of
+from smallwits.run_files import short_path
+from smallwits.training.run import Run
+from smallwits.training.trainer import Trainer
+
+
+def run_job(job: Job, game: BaseGame[Any] | None = None) -> Run:
+    """`game` stands in for the config's own."""
+    config, trust, run = run_config_of(job, game), trusted(job), Run(short_path(job.folder))
+    resume = None
+    if named := checked_value("resume", job.values.get("resume"), str | None):
+        resume = Run.at(named)
+        config = _resumed(resume, config)
+        if "hydra.run.dir" not in job.typed or run.folder.resolve() == resume.folder.resolve():
+            run = resume
+    elif job.in_sweep and run.checkpoint_path.exists():
+        config, resume = _repeated(run, config), run
+        if run.result_path.exists():
+            print(f"Already finished: {run.folder}")
+            return run
+    try:
+        parts = build(config, trust, game)
+    except IncompatibleConfigError as error:
+        choices = _alternatives(error, classes_of(config, trust, game), job, trust)
+        raise UserError(f"{error}; choose {choices}") from None
+    trainer = Trainer(config, run, parts)
+    if config.encoding and (warning := spec_of(parts.game).warning(parts.game)):
+        warnings.warn(warning, stacklevel=3)
+    unit = parts.learner.unit
+    if unit not in job.typed and (idle := {"games", "epochs"}.intersection(job.typed)):
+        print(f"Note: {idle.pop()}= has no effect, since this learner's budget is {unit}=.")
+    if "folds_by" in job.typed and not config.folds:
+        print("Note: folds_by= has no effect without folds=.")
+    print(f"\n{trainer.train(resume).text}")
+    return run
+
+
+def learner_for(*overrides: str) -> Learner[Any]:
+    """The learner that `train` would build, without the trainer around it."""
+    return build(run_config_of(compose("train", overrides))).learner
+
+
+def run_config_of(job: Job, game: BaseGame[Any] | None = None) -> RunConfig:
+    values = {k: v for k, v in job.values.items() if k not in ("resume", "trust", ADAM_LR)}
+    choices = {g: job.choices[g] for g in (*GROUPS, "experiment") if g in job.choices}
+    typed = [key for key in job.typed if not key.startswith("hydra")]
+    if isinstance(values.get("learner"), dict):
+        values["learner"] = compat.without_overruled(values["learner"], typed)
+    if game is not None:
+        values["game"], choices["game"] = part_of(game), built_in_name(game) or type(game).__name__
+        typed += [f"game.{key}" for key in values["game"]]
+    config = RunConfig.from_dict(values | {"choices": choices, "typed": typed})
+    config = without_unused(config, [key.partition(".")[0] for key in typed], game)
+    return replace(config, presets=presets_of(job, config))
+
+
+def trusted(job: Job) -> list[str]:
+    """The user wrote this config, so its modules are theirs. A stored one has no such standing."""
+    parts = [part for group in GROUPS if isinstance(part := job.values.get(group), dict)]
+    named = checked_value("trust", job.values.get("trust", []), list[str])
+    return sorted({*named, *foreign_modules(parts)})
+
+
+def _resumed(run: Run, asked: RunConfig) -> RunConfig:
+    """The stored config with the changes that a resume allows."""
+    stored = run.load().config
+    before, now = stored.flat(), asked.flat()
+    for key in asked.typed:
+        if key not in ADJUSTABLE and key in now and before.get(key) != now[key]:
+            raise UserError(
+                f"{run.folder} was trained with {key}={before.get(key, 'null')}, and a resume"
+                f" cannot make it {now[key]}; leave that out, or start a new run"
+            )
+    changes = {key: now[key] for key in asked.typed if key in ADJUSTABLE}
+    presets = {key: preset for key, preset in stored.presets.items() if key not in changes}
+    return replace(stored, **changes, presets=presets)
+
+
+def _repeated(run: Run, asked: RunConfig) -> RunConfig:
+    """The stored config, if the user typed the same. Defaults may have changed since."""
+    stored = run.load().config
+    before, now = stored.flat(), asked.flat()
+    changed = [key for key in before | now if before.get(key) != now.get(key)]
+    for key in changed:
+        if key in (*stored.typed, *asked.typed):
+            raise UserError(
+                f"{run.folder} holds a run with {key}={before.get(key)}, not {now.get(key)};"
+                " repeat the first command exactly, or choose another hydra.sweep.dir"
+            )
+    if changed:
+        kept = " ".join(f"{key}={as_typed(before.get(key))}" for key in changed)
+        print(f"Note: {run.folder} keeps its own {kept}, which a new run would not get.")
+    return stored
+
+
+def _alternatives(
+    error: IncompatibleConfigError, chosen: dict[str, type], job: Job, trust: list[str]
+) -> str:
+    """The options, in either of the two groups, that would fit the other's."""
+
+    def classes(group: str) -> dict[str, type]:
+        found = {}
+        for name, part in job.options(group).items():
+            with suppress(UserError):
+                found[name] = locate(group, part, trust)
+        return found
+
+    group, user = error.groups
+    offers = [name for name, cls in classes(group).items() if fits(chosen[user], group, cls)]
+    users = [name for name, cls in classes(user).items() if fits(cls, group, chosen.get(group))]
+    fixes = [f"{group}={one_of(offers)}" if offers else f"no {group}"]
+    return ", or ".join([*fixes, f"{user}={one_of(users)}"] if users else fixes)

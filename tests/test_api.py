@@ -1,0 +1,122 @@
+"""The public functions that take objects."""
+
+import subprocess
+import sys
+import textwrap
+
+import pytest
+import torch
+
+import smallwits
+from tests.games.nim import Nim
+from tests.runs import assert_same, curves, stored
+
+
+def python(script, folder):
+    command = [sys.executable, "-c", textwrap.dedent(script)]
+    return subprocess.check_output(command, cwd=folder, text=True)
+
+
+def test_a_game_object_trains_quietly_and_opens_again(tmp_path, capsys):
+    class Local(Nim):
+        pass
+
+    game = Local(7)
+    run = smallwits.train("games=6000", "audit_every=2000", game=game, quiet=True, folder=tmp_path)
+    assert capsys.readouterr().out == ""
+    steps, values = run.history["audit/mistakes"]
+    assert list(zip(steps, values, strict=True)) == curves(tmp_path)["audit/mistakes"]
+    assert steps == [0, 2000, 4000, 6000]
+    agent = smallwits.load_agent(run.folder, game)
+    assert agent.game is game
+    assert smallwits.audit(agent).mistakes == run.result["audit/mistakes"] == values[-1]
+    more = smallwits.train(f"resume={tmp_path}", "games=6500", game=game, quiet=True)
+    assert more.result["train/games"] == 6500
+    with pytest.raises(ValueError, match=r"game\.stones=7"):
+        smallwits.train(f"resume={tmp_path}", game=Local(8))
+
+
+def test_a_game_object_is_stored_with_its_arguments(tmp_path):
+    smallwits.train("games=10", game=Nim(7), folder=tmp_path)
+    assert smallwits.load_agent(tmp_path, trust=["tests.games.nim"]).game.stones == 7
+    with pytest.raises(ValueError, match="stones=7"):
+        smallwits.load_agent(tmp_path, Nim(8), trust=["tests.games.nim"])
+
+
+class Renamed(Nim):
+    def __init__(self, heap=10):
+        super().__init__(heap)
+
+
+def test_a_game_whose_arguments_are_lost_is_never_rebuilt_from_defaults(tmp_path):
+    smallwits.train("games=10", game=Renamed(7), folder=tmp_path)
+    with pytest.raises(ValueError, match="pass the same game"):
+        smallwits.load_agent(tmp_path, trust=[__name__])
+
+
+def test_a_built_in_game_trains_alike_as_an_object_and_by_name(tmp_path):
+    short = "games=20", "learner.parallel_games=20"
+    smallwits.train(*short, game=smallwits.make_game("connect4"), folder=tmp_path / "object")
+    smallwits.train(*short, "game=connect4", folder=tmp_path / "name")
+    assert_same(*(stored(tmp_path / how)["learner"] for how in ("object", "name")))
+    assert smallwits.load_agent(tmp_path / "object").game.num_moves == 7
+
+
+@pytest.mark.parametrize(("name", "best"), [("tictactoe", "perfect"), ("cribbage", "greedy")])
+def test_a_match_gives_what_evaluate_gives(cli, tmp_path, name, best):
+    game = smallwits.make_game(name)
+    agent, opponent = smallwits.load_agent(best, game), smallwits.load_agent("random", game)
+    match = smallwits.match(agent, opponent, games=200, seed=3)
+    settings = f"game={name} agent={best} opponent=random games=200 seed=3 hydra.run.dir=match"
+    assert str(match) in cli("evaluate", *settings.split()).out
+    assert match.games == 200
+    assert match.net > match.conf > 0.5
+
+
+def test_two_games_have_a_standard_error(game):
+    agent = smallwits.load_agent("random", game)
+    assert torch.tensor(smallwits.match(agent, agent, games=2).stderr).isfinite()
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: smallwits.make_game("chess"), "choose tictactoe, connect4"),
+        (lambda: smallwits.make_game("tictactoe", size=4), "unknown key game.size"),
+        (lambda: smallwits.train(game=Nim), "give an instance"),
+        (lambda: smallwits.train("game=connect4", game=Nim()), "given twice"),
+        (lambda: smallwits.load_agent("random", "connect4"), "make_game"),
+        (lambda: smallwits.match("random", "perfect"), "use load_agent"),
+        (lambda: smallwits.match(*map(smallwits.load_agent, ["random", "greedy"])), "one game"),
+        (lambda: smallwits.match(*map(smallwits.load_agent, ["random"] * 2), 1), "games=1"),
+    ],
+)
+def test_bad_arguments_are_explained(call, words):
+    with pytest.raises(ValueError, match=words):
+        call()
+
+
+def test_train_works_inside_another_hydra_app(tmp_path):
+    (tmp_path / "theirs.yaml").write_text("rounds: 10")
+    script = """
+        import os, hydra, smallwits
+
+        @hydra.main(os.getcwd(), "theirs", version_base="1.2")
+        def main(config):
+            run = smallwits.train(f"games={config.rounds}", quiet=True)
+            again = hydra.compose("theirs", ["rounds=20"])
+            print(run.result["train/games"], again.rounds, hydra.version.getbase())
+
+        main()
+    """
+    assert python(script, tmp_path) == "10 20 1.2\n"
+
+
+def test_an_audit_loads_no_other_game(short_run, tmp_path):
+    script = f"""
+        import sys, smallwits
+        for name in ("perfect", {str(short_run)!r}):
+            smallwits.audit(smallwits.load_agent(name))
+        print([name for name in sys.modules if "cribbage" in name or "connect4" in name])
+    """
+    assert python(script, tmp_path) == "[]\n"
