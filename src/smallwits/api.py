@@ -7,7 +7,7 @@ from typing import Any
 
 from smallwits.bounds import MatchGames, Seed
 from smallwits.config.checks import checked, checked_value
-from smallwits.config.compose import compose
+from smallwits.config.compose import compose, empty_option
 from smallwits.config.overrides import key_of
 from smallwits.core.agent import BaseAgent
 from smallwits.core.errors import UserError
@@ -40,7 +40,7 @@ def train(
         if any(key_of(override).partition(".")[0] == "game" for override in overrides):
             raise UserError("the game is given twice; leave it out of the overrides")
         # A built-in game brings its picks and presets, and so does a subclass of one.
-        extra.append(f"game={name}" if (name := name_of(game)) else "~game")
+        extra.append(f"game={name_of(game) or empty_option('game')}")
     with redirect_stdout(io.StringIO()) if quiet else nullcontext():
         return run_job(compose("train", [*overrides, *extra]), game)
 

@@ -147,5 +147,6 @@ def translated(arguments: Sequence[str]) -> list[str]:
         key = argument.partition("=")[0]
         if key == "~tuned":
             overrides += [f"~preset/{group}" for group in ("game_learner", "game_model")]
-        overrides.append(f"++{argument}" if spellings(key)[1:] else argument)
+        else:
+            overrides.append(f"++{argument}" if spellings(key)[1:] else argument)
     return overrides

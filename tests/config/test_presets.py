@@ -25,7 +25,7 @@ def test_td_and_monte_carlo_differ_in_the_learner_alone(game):
     assert {key.partition(".")[0] for key in td | mc if td[key] != mc[key]} == {"learner"}
 
 
-@pytest.mark.parametrize("path", CONF.glob("preset/*/*.yaml"), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(CONF.glob("preset/*/*.yaml")), ids=lambda path: path.stem)
 def test_a_preset_is_named_after_real_options(path):
     for group, option in zip(path.parent.name.split("_"), path.stem.split("+"), strict=True):
         assert (CONF / group / f"{option}.yaml").exists()

@@ -93,7 +93,7 @@ def test_a_users_files_may_use_the_old_keys_and_folders(tmp_path):
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / f"{name}.yaml").write_text(text)
-    typed = "model=policy_value_net experiment=old learner.replay_ratio=9".split()
+    typed = "model=policy_value_net", "experiment=old", "learner.replay_ratio=9"
     now = run_config_of(compose("train", [*typed, f"hydra.searchpath=[file://{tmp_path}]"])).flat()
     keys = "learner.td_lambda", "learner.replay_ratio", "games", "optimizer.lr"
     assert [now[key] for key in keys] == [0.3, 9, 77, 0.5]

@@ -96,7 +96,7 @@ def test_hidden_cards_never_reach_the_page_before_the_show(client, monkeypatch):
     state = client.post("/api/cribbage/games", json={}).json()
     route, table, agent = (
         f"/api/cribbage/games/{state['id']}",
-        games[0].session.table,
+        games[0].session.state,
         1 - games[0].seat,
     )
     while state["phase"] != "over":

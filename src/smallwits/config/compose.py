@@ -11,9 +11,15 @@ from typing import Any
 
 import hydra
 import yaml
+from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
-from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from hydra.errors import (
+    ConfigCompositionException,
+    HydraException,
+    MissingConfigException,
+    OverrideParseException,
+)
 from hydra.types import RunMode
 from hydra.version import VersionBase
 from omegaconf import DictConfig, OmegaConf
@@ -112,6 +118,12 @@ def compose(command: str, overrides: Sequence[str]) -> Job:
         return Job.of(own, config.hydra, config.hydra.run.dir)
 
 
+def empty_option(group: str) -> str:
+    """The name of an option that sets nothing, for a part that the caller has ready-made."""
+    ConfigStore.instance().store("ready_made", {}, group)
+    return "ready_made"
+
+
 @contextmanager
 def _own_hydra() -> Iterator[None]:
     """Hydra's state is global, and the caller may be a Hydra app too."""
@@ -161,6 +173,8 @@ def _explain(error: Exception, resuming: bool) -> UserError:
             return UserError(f"a resume cannot change {key}; leave that out, or start a new run")
         beside = [str(key) for key in cause.parent_node if key not in ("hydra", "_target_")]
         return unknown_key(str(cause.full_key), beside)
+    if isinstance(error, ConfigCompositionException) and "interpolation '${game}" in message:
+        return UserError("a run needs a game, a model and a learner; leave out the ~ override")
     if isinstance(error, yaml.YAMLError):
         return UserError(f"a config file is not valid YAML: {' '.join(message.split())}")
     return UserError(f"{message.strip().splitlines()[0].rstrip('.')}; see --help")

@@ -11,10 +11,10 @@ import numpy as np
 from smallwits.core.errors import UserError
 from smallwits.core.match import Match as BaseMatch
 from smallwits.core.metrics import Metrics
-from smallwits.cribbage.policies.policy import BatchPolicy, OneByOne, Policy
-from smallwits.cribbage.rules.engine import Event
+from smallwits.cribbage.policies.policy import OneByOne, Policy
+from smallwits.cribbage.rules.events import PEGGING_EVENTS, EventKind
 from smallwits.cribbage.rules.simulate import (
-    TABLES_AT_ONCE,
+    GAMES_AT_ONCE,
     Keys,
     Sides,
     in_chunks,
@@ -27,10 +27,10 @@ from smallwits.cribbage.totals import Totals, count_deal, count_pairs
 SKUNK, DOUBLE_SKUNK = 2, 3
 MATCH_POINTS = range(-DOUBLE_SKUNK, DOUBLE_SKUNK + 1)
 SOURCES = {
-    "pegging": [Event.CARD, Event.LAST_CARD],
-    "heels": [Event.HEELS],
-    "hand": [Event.HAND],
-    "crib": [Event.CRIB],
+    "pegging": PEGGING_EVENTS,
+    "heels": [EventKind.HEELS],
+    "hand": [EventKind.HAND],
+    "crib": [EventKind.CRIB],
 }
 
 
@@ -91,9 +91,9 @@ def match(agent: Policy, opponent: Policy, games: int, seed: int = 0) -> Match:
     if games < 3 or seed < 0:
         raise UserError("a match needs games=4 or more, for its error, and a seed of 0 or more")
     pairs, keys = (games + 1) // 2, keys_for(seed)
-    if isinstance(agent, BatchPolicy) and isinstance(opponent, BatchPolicy):
-        play = partial(_play, (agent, opponent), keys, TABLES_AT_ONCE)
-        parts = in_chunks(play, pairs, TABLES_AT_ONCE // 2)
+    if (ours := agent.batched()) is not None and (theirs := opponent.batched()) is not None:
+        play = partial(_play, (ours, theirs), keys, GAMES_AT_ONCE)
+        parts = in_chunks(play, pairs, GAMES_AT_ONCE // 2)
     else:  # A user's policy may remember things, so it sees one game at a time, on this thread.
         play = partial(_play, (OneByOne(agent), OneByOne(opponent)), keys, 1)
         parts = (play(pair, pair + 1) for pair in range(pairs))
@@ -102,12 +102,12 @@ def match(agent: Policy, opponent: Policy, games: int, seed: int = 0) -> Match:
 
 def _play(sides: Sides, keys: Keys, at_once: int, start: int, stop: int) -> Totals:
     pairs, seats = np.arange(2 * start, 2 * stop) // 2, np.arange(2 * start, 2 * stop) % 2
-    tables, totals = new_games(keys, pairs, seats), Totals.zero()
-    for first in range(0, len(tables), at_once):
-        some = tables[first : first + at_once], seats[first : first + at_once]
+    states, totals = new_games(keys, pairs, seats), Totals.zero()
+    for first in range(0, len(states), at_once):
+        some = states[first : first + at_once], seats[first : first + at_once]
         for number in count(1):
             play_deal(*some, sides)
             if not count_deal(*some, number, totals):
                 break
-    count_pairs(tables, totals)
+    count_pairs(states, totals)
     return totals

@@ -78,11 +78,12 @@ def _shapes(game: Game, state: State) -> Iterator[str]:
 
 
 def _purity(game: Game, states: State) -> Iterator[str]:
-    moves = game.legal_moves(states).byte().argmax(1)
+    going = states[~game.finished(states.clone())]
+    moves = game.legal_moves(going.clone()).byte().argmax(1)
     for name in ("step", "player", "legal_moves", "outcome", "cells"):
-        given = states.clone()
+        given = going.clone()
         getattr(game, name)(given, *([moves] if name == "step" else []))
-        if not torch.equal(given, states):
+        if not torch.equal(given, going):
             yield f"{name} changes the state that it is given; work on a clone"
     try:
         game.successors(states)

@@ -3,41 +3,47 @@
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
+from smallwits.cribbage.expert.belief import SearchWorkspace, infer_belief
 from smallwits.cribbage.expert.book import (
     HEELS,
     NO_LEAD,
+    OURS,
     POINTS,
     REGRET_STEP,
+    THEIRS,
     Book,
+    blank_book,
     book_path,
     completed,
-    new_book,
     save,
 )
 from smallwits.cribbage.expert.holdings import MEMBERS, SETS, count_ways
+from smallwits.cribbage.expert.opponent_model import OPPONENT_MODELS, OpponentName
 from smallwits.cribbage.expert.player import Expert
-from smallwits.cribbage.expert.score_values import score_worths
-from smallwits.cribbage.expert.search import EMPTY, believe, new_desk
+from smallwits.cribbage.expert.score_values import between_equals, score_values
 from smallwits.cribbage.policies import strategies
 from smallwits.cribbage.policies.strategies import Strategy
-from smallwits.cribbage.rules.cards import NO_CARD, mask_of
-from smallwits.cribbage.rules.engine import Event, Seen
-from smallwits.cribbage.rules.observations import Player, sights_of
-from smallwits.cribbage.rules.pile import lay
+from smallwits.cribbage.rules.cards import DECK, NO_CARD, Cards, card_of_rank, mask_of
+from smallwits.cribbage.rules.events import PEGGING_EVENTS, EventKind
+from smallwits.cribbage.rules.observations import Observation, Player, batch_of
+from smallwits.cribbage.rules.pile import EMPTY, lay
 from smallwits.cribbage.rules.show import RANK_SETS
 from smallwits.cribbage.rules.simulate import (
-    TABLES_AT_ONCE,
+    GAMES_AT_ONCE,
+    Counts,
     Sides,
-    Tables,
+    States,
     first_deals,
     in_chunks,
     keys_for,
+    points_scored,
 )
 
 RULES = {"greedy": strategies.greedy, "sound": strategies.heuristic}
 """Whose keeps each model has,"""
-CARELESS = {"greedy": 0.0, "sound": 0.2}
+RANDOM_KEEPS = {"greedy": 0.0, "sound": 0.2}
 """and how many random ones it adds for each of those."""
 SEED = 1_000_000
 """Far from those that matches use."""
@@ -46,52 +52,54 @@ WATCHED_DEALS, RECORDED_DEALS = 300_000, 30_000
 
 
 def rebuild_books(folder: Path) -> None:
-    for opponent in ("sound", "greedy"):
+    for opponent in OPPONENT_MODELS:
         save(build_book(opponent), book_path(opponent, folder))
 
 
-def build_book(opponent: str) -> Book:
-    book, rules = new_book(opponent), RULES[opponent]()
+def build_book(opponent: OpponentName) -> Book:
+    book, rules = blank_book(opponent), RULES[opponent]()
     for dealer in range(2):
-        _note_keeps(book, dealer, rules, CARELESS[opponent])
+        _record_keeps(book, dealer, rules, RANDOM_KEEPS[opponent])
     _search_openings(book)
-    _note_points(
+    _record_points(
         book,
         [_deals((strategies.heuristic(), rules), dealer, RECORDED_DEALS) for dealer in range(2)],
     )
 
     sides = Expert(completed(book), to_the_score=False), modelled_opponent(opponent, book)
     deals = [_deals(sides, dealer, RECORDED_DEALS) for dealer in range(2)]
-    _note_points(book, deals)
-    book.worths[:] = score_worths(*deals)
-    if opponent == "sound":  # Between equals, each deal also counts from the other side.
-        book.worths[:] = (book.worths + 1j - book.worths[::-1].swapaxes(1, 2)) / 2
+    _record_points(book, deals)
+    book.values[:] = score_values(*deals)
+    if opponent == "sound":  # Each deal then also counts from the other side.
+        book.values[:] = between_equals(book.values)
     return completed(book)
 
 
-def modelled_opponent(opponent: str, book: Book) -> Player:
+def modelled_opponent(opponent: OpponentName, book: Book) -> Player:
     """Who stands for the model in simulated deals."""
     return Expert(book, to_the_score=False) if opponent == "sound" else RULES[opponent]()
 
 
-def _deals(sides: Sides, dealer: int, count: int) -> Tables:
-    def play(start: int, stop: int) -> Tables:
+def _deals(sides: Sides, dealer: int, count: int) -> States:
+    def play(start: int, stop: int) -> States:
         return first_deals(sides, np.full(stop - start, dealer), keys_for(SEED + dealer), start)
 
-    return np.concatenate(list(in_chunks(play, count, TABLES_AT_ONCE)))
+    return np.concatenate(list(in_chunks(play, count, GAMES_AT_ONCE)))
 
 
-def _note_keeps(book: Book, dealer: int, rules: Strategy, careless: float) -> None:
+def _record_keeps(book: Book, dealer: int, rules: Strategy, random_keeps: float) -> None:
     """How often the opponent keeps and throws each set of ranks, per way to be dealt it."""
-    tables = _deals((strategies.random(), rules), dealer, WATCHED_DEALS)
+    states = _deals((strategies.random(), rules), dealer, WATCHED_DEALS)
     for held, field, rates in ((4, "kept", book.keep_rates), (2, "thrown", book.throw_rates)):
-        cards = (tables[field][:, dealer, None] >> np.arange(52) & 1).nonzero()[1].reshape(-1, held)
+        cards = (
+            (states[field][:, dealer, None] >> np.arange(DECK) & 1).nonzero()[1].reshape(-1, held)
+        )
         digits = 13 ** np.arange(held)
-        seen = np.bincount(cards // 4 @ digits, minlength=13**held)
+        counts = np.bincount(cards // 4 @ digits, minlength=13**held)
         count_ways(held, np.ones(SETS[held], np.float32), 0, ways := np.empty(SETS[held]))
-        # Half a sighting more, so that no holding is ever ruled out.
-        rates[dealer] = (seen[MEMBERS[held, : SETS[held], :held] @ digits] + 0.5) / ways
-        rates[dealer] += careless * len(tables) / ways.sum()
+        # Half a count more, so that no holding is ever ruled out.
+        rates[dealer] = (counts[MEMBERS[held, : SETS[held], :held] @ digits] + 0.5) / ways
+        rates[dealer] += random_keeps * len(states) / ways.sum()
 
 
 def _search_openings(book: Book) -> None:
@@ -107,36 +115,56 @@ def _search_openings(book: Book) -> None:
 
 def _search_keep(book: Book, expert: Expert, index: int) -> None:
     ranks = RANK_SETS[index].tolist()
-    kept = mask_of(4 * rank + ranks[:place].count(rank) for place, rank in enumerate(ranks))
+    kept = mask_of(card_of_rank(r) + ranks[:place].count(r) for place, r in enumerate(ranks))
     leads = [rank for rank in range(13) if ranks.count(rank) < 4]
-    first = Seen(kept, kept, 0, NO_CARD, False, 0, 0, EMPTY, 0, 0, False, 0)
-    replies = [
-        first._replace(dealer=True, pile=pile, played=pile.cards, opponent_played=1 << 4 * lead + 3)
-        for lead in leads
-        for pile in [lay(EMPTY, 4 * lead + 3)]
-    ]
-    worths = expert.card_worths(sights_of(first, *replies), exact=True)
-    best = worths[np.arange(len(worths)), worths.real.argmax(1)]
-    regrets = np.ceil((best.real[:, None] - worths.real) / REGRET_STEP - 1e-4)
+    first = _leading(kept)
+    replies = [_facing(first, card_of_rank(lead) + 3) for lead in leads]  # Spades are kept last.
+    values = expert.card_values(batch_of(first, *replies), exact=True)
+    # In a book for points, these two fields are our lead and our own points.
+    margins, points = values["match_points"], values["win_probability"]
+    best = np.arange(len(values)), margins.argmax(1)
+    regrets = np.ceil((margins[best][:, None] - margins) / REGRET_STEP - 1e-4)
     book.regrets[[NO_LEAD, *leads], index] = regrets.clip(0, 255)
-    chances = [believe(expert.book, new_desk(), reply).mass for reply in replies]
-    for dealer, mean in enumerate((best[0], np.average(best[1:], weights=chances))):
-        book.mean_pegging[dealer, index] = mean.imag, mean.imag - mean.real
-        book.mean_pegging[dealer, index, 1 - dealer] += HEELS
+
+    as_pone, *as_dealer = np.stack([points[best], points[best] - margins[best]], axis=1)
+    weights = [infer_belief(expert.book, SearchWorkspace.zeros(), obs).mass for obs in replies]
+    book.mean_pegging[:, index] = as_pone, np.average(as_dealer, axis=0, weights=weights)
+    book.mean_pegging[0, index, THEIRS] += HEELS
+    book.mean_pegging[1, index, OURS] += HEELS
 
 
-def _note_points(book: Book, deals: list[Tables]) -> None:
-    for dealer, tables in enumerate(deals):
+def _leading(kept: Cards) -> Observation:
+    """Pone's first decision, with no cut and no throw: the book ignores both."""
+    return Observation(
+        hand=kept,
+        kept=kept,
+        thrown=0,
+        cut=NO_CARD,
+        dealer=False,
+        score=0,
+        opponent_score=0,
+        pile=EMPTY,
+        played=0,
+        opponent_played=0,
+        opponent_passed=False,
+        luck=0,
+    )
+
+
+def _facing(first: Observation, lead: int) -> Observation:
+    """The same hand as dealer, after pone's first card."""
+    pile = lay(EMPTY, lead)
+    return first._replace(dealer=True, pile=pile, played=pile.cards, opponent_played=1 << lead)
+
+
+def _record_points(book: Book, deals: list[States]) -> None:
+    for dealer, states in enumerate(deals):
         we, they = 1 - dealer, dealer
-        pegged = Event.HEELS, Event.CARD, Event.LAST_CARD
-        book.usual_pegging[dealer] = [_chances(tables, pegged, seat) for seat in (we, they)]
-        book.their_hand[dealer] = _chances(tables, (Event.HAND,), they)
-        book.crib[dealer] = _chances(tables, (Event.CRIB,), 0)
+        pegged = points_scored(states, [EventKind.HEELS, *PEGGING_EVENTS])
+        book.usual_pegging[dealer] = [_distribution(pegged[:, seat]) for seat in (we, they)]
+        book.their_hand[dealer] = _distribution(points_scored(states, [EventKind.HAND])[:, they])
+        book.crib[dealer] = _distribution(points_scored(states, [EventKind.CRIB]).sum(1))
 
 
-def _chances(tables: Tables, kinds: tuple[Event, ...], seat: int) -> np.ndarray:
-    events = tables["events"]
-    counts = np.isin(events["kind"], kinds) & (events["seat"] == seat)
-    counts &= np.arange(events.shape[1]) < tables["event_count"][:, None]
-    points = (events["points"] * counts).sum(1).clip(max=POINTS - 1)
-    return np.bincount(points, minlength=POINTS) / len(tables)
+def _distribution(points: Counts) -> NDArray[np.float64]:
+    return np.bincount(points.clip(max=POINTS - 1), minlength=POINTS) / len(points)

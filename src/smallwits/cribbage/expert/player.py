@@ -1,21 +1,39 @@
 """The expert's decisions: looked up where they repeat, and searched where they do not."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from smallwits.cribbage.expert.belief import SearchWorkspace
 from smallwits.cribbage.expert.book import HEELS, NO_LEAD, POINTS, REGRET_STEP, Book, for_points
 from smallwits.cribbage.expert.holdings import count_ways
-from smallwits.cribbage.expert.keeps import Pad, crib_chances, new_pad, weigh_keeps
-from smallwits.cribbage.expert.search import Desk, new_desk, search_cards
+from smallwits.cribbage.expert.keeps import KeepWorkspace, crib_probabilities, value_keeps
+from smallwits.cribbage.expert.search import search_cards
+from smallwits.cribbage.expert.values import VALUE, WORST, ZERO, Value, Values, put
 from smallwits.cribbage.policies.keep_rules import THROWS, kept_by
-from smallwits.cribbage.policies.policy import BatchPolicy
-from smallwits.cribbage.rules.cards import Cards, kernel, lowest, of_rank, rank_of, size
-from smallwits.cribbage.rules.engine import Seen
-from smallwits.cribbage.rules.observations import Choices, Sights, cards_at, seen_at, without_scores
+from smallwits.cribbage.policies.policy import Advice, BatchPolicy
+from smallwits.cribbage.rules.cards import (
+    NO_CARD,
+    Cards,
+    card_name,
+    lowest,
+    nth,
+    of_rank,
+    rank_of,
+    show,
+    size,
+)
+from smallwits.cribbage.rules.compiled import kernel
+from smallwits.cribbage.rules.observations import (
+    Choices,
+    Observation,
+    Observations,
+    batch_of,
+    cards_at,
+    observation_at,
+    without_scores,
+)
 from smallwits.cribbage.rules.pile import playable
 from smallwits.cribbage.rules.show import rank_set
 
-Worths = NDArray[np.complex128]
 SEARCHED_FROM = (116, 108)
 """From this score on, pone's and the dealer's first cards are searched: the book plays for points.
 
@@ -24,76 +42,95 @@ Pone's search is over ten times longer.
 
 
 class Expert(BatchPolicy):
-    """Without `to_the_score` it plays for points, and its worths are in points."""
+    """Without `to_the_score` it plays for points, and its values are in points."""
 
     def __init__(self, book: Book, to_the_score: bool = True) -> None:
         self.book, self.to_the_score = book if to_the_score else for_points(book), to_the_score
 
-    def keeps(self, sights: Sights) -> Choices:
-        choices = self.keep_worths(sights).real.argmax(1)
-        _to_keeps(sights, choices)
+    def keeps(self, observations: Observations) -> Choices:
+        choices = self.keep_values(observations)["match_points"].argmax(1)
+        _to_keeps(observations, choices)
         return choices
 
-    def cards(self, sights: Sights) -> Choices:
-        return cards_at(sights, self.card_worths(sights).real.argmax(1))
+    def cards(self, observations: Observations) -> Choices:
+        return cards_at(observations, self.card_values(observations)["match_points"].argmax(1))
 
-    def keep_worths(self, sights: Sights) -> Worths:
+    def keep_values(self, observations: Observations) -> Values:
         """[rows, THROWS]"""
-        worths = np.empty((len(sights), len(THROWS)), complex)
-        _weigh_keeps(self.book, new_pad(), self._scored(sights), worths)
-        return worths
+        values = np.empty((len(observations), len(THROWS)), VALUE)
+        _value_keeps(self.book, KeepWorkspace.zeros(), self._scored(observations), values)
+        return values
 
-    def card_worths(self, sights: Sights, exact: bool = False) -> Worths:
-        """[rows, place in the hand], -inf where there is no playable card.
+    def card_values(self, observations: Observations, exact: bool = False) -> Values:
+        """[rows, place in the hand], WORST where there is no playable card.
 
-        Unless they must be `exact`, only the differences between the real parts hold.
+        Unless they must be `exact`, only the differences in match points hold.
         """
-        worths = np.full((len(sights), 4), -np.inf, complex)
-        _weigh_cards(self.book, new_desk(), self._scored(sights), exact, worths)
-        return worths
+        values = np.full((len(observations), 4), np.array(WORST, VALUE))
+        _value_cards(self.book, SearchWorkspace.zeros(), self._scored(observations), exact, values)
+        return values
+
+    def advise(self, obs: Observation) -> list[Advice]:
+        if obs.cut == NO_CARD:
+            (values,) = self.keep_values(batch_of(obs))
+            choices = [kept_by(obs.hand, throw) for throw in range(len(THROWS))]
+            names = [show(obs.hand & ~kept) for kept in choices]
+        else:
+            (values,) = self.card_values(batch_of(obs), exact=True)
+            legal = playable(obs.hand, obs.pile.total)
+            choices = [nth(legal, place) for place in range(size(legal))]
+            names = [card_name(card) for card in choices]
+        match_points, win_probabilities = values["match_points"], values["win_probability"]
+        return list(map(Advice, choices, names, match_points.tolist(), win_probabilities.tolist()))
 
     def crib_and_pegging(self, dealt: Cards, kept: Cards, dealer: bool) -> tuple[float, float]:
-        """The mean points of the crib, and of our pegging less theirs."""
-        pad, seat = new_pad(), int(dealer)
-        count_ways(2, self.book.throw_rates[seat], dealt, pad.their_throws)
-        crib_chances(dealt & ~kept, dealt, pad)
+        workspace, seat = KeepWorkspace.zeros(), int(dealer)
+        count_ways(2, self.book.throw_rates[seat], dealt, workspace.their_throws)
+        crib_probabilities(dealt & ~kept, dealt, workspace)
         ours, theirs = self.book.mean_pegging[seat, rank_set(kept)]
-        return float(pad.crib @ np.arange(POINTS)), float(ours - theirs + HEELS * (1 - 2 * seat))
+        crib = workspace.crib @ np.arange(POINTS)
+        return float(crib), float(ours - theirs + HEELS * (1 - 2 * seat))
 
-    def _scored(self, sights: Sights) -> Sights:
-        return sights if self.to_the_score else without_scores(sights)
-
-
-@kernel
-def _weigh_keeps(book: Book, pad: Pad, sights: Sights, worths: Worths) -> None:
-    for row in range(len(sights)):
-        weigh_keeps(book, pad, seen_at(sights, row), worths[row])
+    def _scored(self, observations: Observations) -> Observations:
+        return observations if self.to_the_score else without_scores(observations)
 
 
 @kernel
-def _to_keeps(sights: Sights, throws: Choices) -> None:
-    for row in range(len(sights)):
-        throws[row] = kept_by(seen_at(sights, row).hand, throws[row])
+def _value_keeps(
+    book: Book, workspace: KeepWorkspace, observations: Observations, values: Values
+) -> None:
+    for row in range(len(observations)):
+        value_keeps(book, workspace, observation_at(observations, row), values[row])
 
 
 @kernel
-def _weigh_cards(book: Book, desk: Desk, sights: Sights, exact: bool, worths: Worths) -> None:
-    for row in range(len(sights)):
-        seen = seen_at(sights, row)
-        if exact or not _look_up(book, seen, worths[row]):
-            search_cards(book, desk, seen, worths[row])
+def _to_keeps(observations: Observations, throws: Choices) -> None:
+    for row in range(len(observations)):
+        throws[row] = kept_by(observation_at(observations, row).hand, throws[row])
 
 
 @kernel
-def _look_up(book: Book, seen: Seen, worths: Worths) -> bool:
-    cards = playable(seen.hand, seen.pile.total)
+def _value_cards(
+    book: Book, workspace: SearchWorkspace, observations: Observations, exact: bool, values: Values
+) -> None:
+    for row in range(len(observations)):
+        obs = observation_at(observations, row)
+        if exact or not _look_up(book, obs, values[row]):
+            search_cards(book, workspace, obs, values[row])
+
+
+@kernel
+def _look_up(book: Book, obs: Observation, values: Values) -> bool:
+    cards = playable(obs.hand, obs.pile.total)
     if cards == of_rank(cards, rank_of(lowest(cards))):  # There is no choice.
-        worths[: size(cards)] = 0
+        for place in range(size(cards)):
+            put(values, place, ZERO)
         return True
-    near_the_end = max(seen.score, seen.opponent_score) >= SEARCHED_FROM[int(seen.dealer)]
-    if seen.hand != seen.kept or near_the_end:
+    near_the_end = max(obs.score, obs.opponent_score) >= SEARCHED_FROM[int(obs.dealer)]
+    if obs.hand != obs.kept or near_the_end:
         return False
-    lead = rank_of(lowest(seen.opponent_played)) if seen.dealer else NO_LEAD
+    lead = rank_of(lowest(obs.opponent_played)) if obs.dealer else NO_LEAD
     for place in range(4):
-        worths[place] = -REGRET_STEP * book.regrets[lead, rank_set(seen.kept), place]
+        regret = REGRET_STEP * book.regrets[lead, rank_set(obs.kept), place]
+        put(values, place, Value(-regret, 0.0))
     return True

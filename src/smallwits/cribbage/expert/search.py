@@ -5,236 +5,165 @@ laid by then. The turn always passes, and a player who cannot play says go. A te
 equal to the engine's rules.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from smallwits.cribbage.expert.belief import Belief, SearchWorkspace, infer_belief, predict_play
 from smallwits.cribbage.expert.book import Book
-from smallwits.cribbage.expert.holdings import (
-    SETS,
-    WITH,
-    after_card,
-    after_go,
-    count_ways,
-    share_out,
-)
-from smallwits.cribbage.expert.opponent_model import MOST_POINTS, urge
-from smallwits.cribbage.policies.keep_rules import BY_CUT_RANK
+from smallwits.cribbage.expert.holdings import WITH, after_card, after_go
+from smallwits.cribbage.expert.values import WORST, ZERO, Value, Values, divided, plus, put, times
 from smallwits.cribbage.rules.cards import (
     NO_CARD,
     Cards,
-    kernel,
+    card_of_rank,
     lowest,
     of_rank,
     rank_of,
     rest,
     size,
 )
-from smallwits.cribbage.rules.engine import GOAL, Seen
-from smallwits.cribbage.rules.pile import (
-    CARD_BITS,
-    CARD_MASK,
-    LIMIT,
-    Pile,
-    lay,
-    peg_points,
-    playable,
-)
-from smallwits.cribbage.rules.show import show_points
+from smallwits.cribbage.rules.compiled import kernel
+from smallwits.cribbage.rules.engine import GOAL
+from smallwits.cribbage.rules.observations import Observation
+from smallwits.cribbage.rules.pile import EMPTY, LIMIT, Pile, lay, peg_points, playable
+from smallwits.cribbage.rules.show import BY_CUT_RANK, show_points
 
 NEGLIGIBLE = 1e-7
 """A line less likely than this is not followed."""
-LEVELS = 16
-EMPTY = Pile(0, 0)
-NO: Any = np.False_
-"""False, but not as a literal: see `_worth`."""
-
-DESK = np.dtype(
-    [
-        *((name, "i8") for name in ("dealer", "our_hand", "cut")),
-        ("negligible", "f8"),
-        *((name, "f8", (LEVELS, SETS[4])) for name in ("weights", "shares")),
-        ("urges", "f8", (LEVELS, 13)),
-        ("points", "i8", (LEVELS, 13)),
-    ]
-)
-Desk: TypeAlias = Any
-"""One DESK record: what stays the same in one search, and a row of scratch per level."""
 
 
-class Opponent(NamedTuple):
-    level: int
-    """The desk's row with the weights of its holdings,"""
-    mass: float
-    """whose sum is in proportion to the chance of getting here."""
-    held: int
-    shown: int | np.int64
-    """The set of the ranks that it has laid."""
+class Node(NamedTuple):
+    """A position in the tree, but for the opponent's part, which is a `Belief`."""
+
+    hand: Cards
     score: int
-
-
-def new_desk() -> Desk:
-    return np.zeros(1, DESK).view(np.recarray)[0]
+    pile: Pile
+    our_turn: bool
+    after_a_go: bool
 
 
 @kernel
-def search_cards(book: Book, desk: Desk, seen: Seen, worths: NDArray[np.complex128]) -> None:
-    """Fills in the worth of each playable card, by its place. With no cut, no show follows."""
-    desk.dealer, desk.cut = seen.dealer, seen.cut
-    desk.our_hand = show_points(seen.kept, seen.cut, False)
-    opponent, cards, worth = believe(book, desk, seen), playable(seen.hand, seen.pile.total), 0j
-    desk.negligible = NEGLIGIBLE * opponent.mass
+def search_cards(book: Book, workspace: SearchWorkspace, obs: Observation, values: Values) -> None:
+    """Fills in the value of each playable card, by its place. With no cut, no show follows."""
+    workspace.dealer, workspace.cut = obs.dealer, obs.cut
+    workspace.hand_points = show_points(obs.kept, obs.cut, False)
+    belief = infer_belief(book, workspace, obs)
+    workspace.negligible = NEGLIGIBLE * belief.mass
+    cards, value = playable(obs.hand, obs.pile.total), ZERO
     for place in range(size(cards)):
         card, cards = lowest(cards), rest(cards)
-        if card == lowest(of_rank(seen.hand, rank_of(card))):  # Suits make no difference.
-            pile, hand = lay(seen.pile, card), seen.hand & ~(1 << card)
-            score = seen.score + peg_points(pile)
-            worth = _worth(book, desk, opponent, hand, score, pile, NO, NO) / opponent.mass
-        worths[place] = worth
+        if card == lowest(of_rank(obs.hand, rank_of(card))):  # Suits make no difference.
+            child = _after_our_card(obs.hand, obs.score, obs.pile, card)
+            value = divided(_expectimax(book, workspace, belief, child), belief.mass)
+        put(values, place, value)
 
 
 @kernel
-def believe(book: Book, desk: Desk, seen: Seen) -> Opponent:
-    """Replays the deal, and leaves the weights of the opponent's holdings in the desk's row 0."""
-    weights, shares, urges = desk.weights[0], desk.shares[0], desk.urges[0]
-    known = seen.kept | seen.thrown | (0 if seen.cut == NO_CARD else 1 << seen.cut)
-    mass = count_ways(4, book.keep_rates[int(seen.dealer)], known, weights)
-    held, shown, pile, ours_last = 4, 0, EMPTY, False
-    laid = 4 - size(seen.hand) + size(seen.opponent_played)
-    for later in range(laid - 1, -1, -1):
-        card = (seen.played >> CARD_BITS * later & CARD_MASK) - 1
-        ours, fits = bool(seen.kept >> card & 1), bool(playable(1 << card, pile.total))
-        if not fits or (ours and ours_last):
-            mass = after_go(held, weights, pile.total, weights)
-        pile = pile if fits else EMPTY
-        if not ours:
-            _weigh_ranks(book, desk, 0, pile, pile.total > 0 and not ours_last)
-            share_out(held, weights, urges, shares)
-            mass = after_card(held, shares, rank_of(card), urges[rank_of(card)], weights)
-            held, shown = held - 1, WITH[4 - held, rank_of(card), shown]
-        pile, ours_last = lay(pile, card), ours
-    if ours_last or pile.total != seen.pile.total:
-        mass = after_go(held, weights, pile.total, weights)
-    return Opponent(0, mass, held, np.int64(shown), seen.opponent_score)
+def _expectimax(book: Book, workspace: SearchWorkspace, belief: Belief, node: Node) -> Value:
+    """The node's value, times the belief's mass.
 
-
-@kernel
-def _worth(
-    book: Book,
-    desk: Desk,
-    opponent: Opponent,
-    hand: Cards,
-    score: int,
-    pile: Pile,
-    our_turn: bool,
-    after_a_go: bool,
-) -> complex:
-    """Of a position, times the opponent's mass.
-
-    Every call must pass the same types, and no literal: Numba cannot cache a recursion otherwise.
+    Both players' turns are in one function, and every call passes the same types: Numba cannot
+    cache a recursion otherwise.
     """
-    level, mass, held, shown, their_score = opponent
+    level, mass, held, shown, their_score = belief
+    hand, score, pile, our_turn, after_a_go = node
     if score >= GOAL or their_score >= GOAL:
-        return mass * book.before_crib[0, min(score, GOAL), min(their_score, GOAL)]
+        return times(book.before_crib[0, min(score, GOAL), min(their_score, GOAL)], mass)
     pile = EMPTY if pile.total == LIMIT else pile
     if not hand and not held:
-        last = pile.total > 0
-        return mass * _show(
-            book, desk, shown, score + (last and not our_turn), their_score + (last and our_turn)
-        )
+        last_card = pile.total > 0
+        ours, theirs = score + (last_card and not our_turn), their_score + (last_card and our_turn)
+        return times(_show(book, workspace, shown, ours, theirs), mass)
     if held == 1 and not rest(hand):
-        return _last_cards(book, desk, opponent, hand, score, pile, our_turn, after_a_go)
+        return _last_cards(book, workspace, belief, Node(hand, score, pile, our_turn, after_a_go))
     # Two goes in a row end the count, and the second is said by whoever laid its last card.
-    turn, stuck_pile, went = not our_turn, EMPTY if after_a_go else pile, not after_a_go
+    pile_after_go = EMPTY if after_a_go else pile
 
     if our_turn:
-        cards, best = playable(hand, pile.total), complex(-np.inf)
+        cards, best = playable(hand, pile.total), WORST
         if not cards:
-            return _worth(book, desk, opponent, hand, score + after_a_go, stuck_pile, turn, went)
+            child = Node(hand, score + after_a_go, pile_after_go, False, not after_a_go)
+            return _expectimax(book, workspace, belief, child)
         while cards:
             card = lowest(cards)
-            after, cards = lay(pile, card), cards & ~of_rank(cards, rank_of(card))
-            left, scored = hand & ~(1 << card), score + peg_points(after)
-            worth = _worth(book, desk, opponent, left, scored, after, turn, NO)
-            best = worth if worth.real > best.real else best
+            cards &= ~of_rank(cards, rank_of(card))
+            value = _expectimax(book, workspace, belief, _after_our_card(hand, score, pile, card))
+            best = value if value.match_points > best.match_points else best
         return best
 
-    total, weights, below = 0j, desk.weights[level], desk.weights[level + 1]
-    chance = (
-        after_go(held, weights, pile.total, below) if pile.total > LIMIT - 10 or not held else 0.0
-    )
-    if chance > desk.negligible:
-        stuck = Opponent(level + 1, chance, held, shown, their_score + after_a_go)
-        total += _worth(book, desk, stuck, hand, score, stuck_pile, turn, went)
-    if mass - chance > desk.negligible:
-        urges, shares = desk.urges[level], desk.shares[level]
-        _weigh_ranks(book, desk, level, pile, after_a_go)
-        share_out(held, weights, urges, shares)
+    total, go_mass, below = ZERO, 0.0, workspace.weights[level + 1]
+    if pile.total > LIMIT - 10 or not held:
+        go_mass = after_go(held, workspace.weights[level], pile.total, below)
+    if go_mass > workspace.negligible:
+        stuck = Belief(level + 1, go_mass, held, shown, their_score + after_a_go)
+        child = Node(hand, score, pile_after_go, True, not after_a_go)
+        total = plus(total, _expectimax(book, workspace, stuck, child))
+    if mass - go_mass > workspace.negligible:
+        predict_play(book, workspace, level, held, pile, after_a_go)
         for rank in range(13):
-            chance = after_card(held, shares, rank, urges[rank], below) if urges[rank] else 0.0
-            if chance > desk.negligible:
-                scored, more = their_score + desk.points[level, rank], WITH[4 - held, rank, shown]
-                laid = Opponent(level + 1, chance, held - 1, np.int64(more), scored)
-                total += _worth(book, desk, laid, hand, score, lay(pile, 4 * rank), turn, NO)
+            weight = workspace.play_weights[level, rank]
+            if not weight:
+                continue
+            card_mass = after_card(held, workspace.shares[level], rank, weight, below)
+            if card_mass > workspace.negligible:
+                scored = their_score + workspace.play_points[level, rank]
+                now_shown = np.int64(WITH[4 - held, rank, shown])
+                laid = Belief(level + 1, card_mass, held - 1, now_shown, scored)
+                child = Node(hand, score, lay(pile, card_of_rank(rank)), True, False)
+                total = plus(total, _expectimax(book, workspace, laid, child))
     return total
 
 
 @kernel
-def _last_cards(
-    book: Book,
-    desk: Desk,
-    opponent: Opponent,
-    hand: Cards,
-    score: int,
-    pile: Pile,
-    our_turn: bool,
-    after_a_go: bool,
-) -> complex:
-    """As `_worth`, once nobody has a choice. Most of the tree is here, so it does not recurse."""
-    total = 0j
+def _after_our_card(hand: Cards, score: int, pile: Pile, card: int) -> Node:
+    after = lay(pile, card)
+    return Node(hand & ~(1 << card), score + peg_points(after), after, False, False)
+
+
+@kernel
+def _last_cards(book: Book, workspace: SearchWorkspace, belief: Belief, node: Node) -> Value:
+    """As `_expectimax`, once nobody has a choice. Most of the tree is here, so it only loops."""
+    total = ZERO
     for rank in range(13):
-        weight = desk.weights[opponent.level, rank]
-        if weight <= desk.negligible:
-            continue
-        # The player to move is first in each pair.
-        ours, now, went = our_turn, pile, after_a_go
-        cards = (hand, 1 << 4 * rank) if ours else (1 << 4 * rank, hand)
-        scores = (score, opponent.score) if ours else (opponent.score, score)
-        while cards[0] | cards[1] and max(scores) < GOAL:
-            if playable(cards[0], now.total):
-                now, went = lay(now, lowest(cards[0])), False
-                last = not cards[1] and now.total < LIMIT
-                cards, scores = (cards[1], 0), (scores[1], scores[0] + peg_points(now) + last)
-            else:
-                cards, scores = (cards[1], cards[0]), (scores[1], scores[0] + went)
-                now, went = EMPTY if went else now, not went
-            now, ours = EMPTY if now.total == LIMIT else now, not ours
-        ends = scores if ours else (scores[1], scores[0])
-        total += weight * _show(book, desk, WITH[3, rank, opponent.shown], ends[0], ends[1])
+        weight = workspace.weights[belief.level, rank]
+        if weight > workspace.negligible:
+            ours, theirs = _play_out(node, 1 << card_of_rank(rank), belief.score)
+            value = _show(book, workspace, WITH[3, rank, belief.shown], ours, theirs)
+            total = plus(total, times(value, weight))
     return total
 
 
 @kernel
-def _weigh_ranks(book: Book, desk: Desk, level: int, pile: Pile, alone: bool) -> None:
-    """What each rank would score for the opponent, and its urge to lay it: 0 if it does not fit."""
-    for rank in range(13):
-        after = lay(pile, 4 * rank)
-        desk.urges[level, rank] = 0.0
-        if after.total <= LIMIT:
-            points = min(peg_points(after), MOST_POINTS)  # Only a fifth of a rank would make more.
-            desk.points[level, rank] = points
-            desk.urges[level, rank] = urge(book.habits, pile, after, points, alone)
+def _play_out(node: Node, their_hand: Cards, their_score: int) -> tuple[int, int]:
+    """Our score and theirs at the end of the pegging, when each has one card at most."""
+    hand, score, pile, our_turn, after_a_go = node
+    other_hand, other_score = their_hand, their_score
+    if not our_turn:  # From here on, `hand` and `score` are those of the player to move.
+        hand, other_hand, score, other_score = other_hand, hand, other_score, score
+    while hand | other_hand and max(score, other_score) < GOAL:
+        if playable(hand, pile.total):
+            pile, hand, after_a_go = lay(pile, lowest(hand)), 0, False
+            score += peg_points(pile) + (not other_hand and pile.total < LIMIT)
+        else:
+            score += after_a_go
+            pile, after_a_go = EMPTY if after_a_go else pile, not after_a_go
+        pile, our_turn = EMPTY if pile.total == LIMIT else pile, not our_turn
+        hand, other_hand, score, other_score = other_hand, hand, other_score, score
+    return (score, other_score) if our_turn else (other_score, score)
 
 
 @kernel
-def _show(book: Book, desk: Desk, shown: int | np.int64, score: int, their_score: int) -> complex:
+def _show(
+    book: Book, workspace: SearchWorkspace, shown: int | np.int64, score: int, their_score: int
+) -> Value:
     """The hands count in order, pone's first, and only until somebody is out."""
-    ours, theirs = score + desk.our_hand, their_score + BY_CUT_RANK[shown, rank_of(desk.cut)]
-    if score >= GOAL or their_score >= GOAL or desk.cut == NO_CARD:
+    ours = score + workspace.hand_points
+    theirs = their_score + BY_CUT_RANK[shown, rank_of(workspace.cut)]
+    if score >= GOAL or their_score >= GOAL or workspace.cut == NO_CARD:
         ours, theirs = score, their_score
-    elif desk.dealer and theirs >= GOAL:
+    elif workspace.dealer and theirs >= GOAL:
         ours = score
-    elif not desk.dealer and ours >= GOAL:
+    elif not workspace.dealer and ours >= GOAL:
         theirs = their_score
-    return book.before_crib[desk.dealer, min(ours, GOAL), min(theirs, GOAL)]
+    return book.before_crib[workspace.dealer, min(ours, GOAL), min(theirs, GOAL)]

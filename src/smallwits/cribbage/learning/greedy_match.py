@@ -8,20 +8,20 @@ from pydantic import Field
 from smallwits.core.evaluator import Evaluator
 from smallwits.core.metrics import Metrics, Report
 from smallwits.cribbage.builtin import BUILT_IN
-from smallwits.cribbage.learning.pegging import PeggingAgent
+from smallwits.cribbage.learning.streams import PROBE, VERDICT
 from smallwits.cribbage.matches import Match, match
 from smallwits.cribbage.policies.policy import Cribbage, Policy
 from smallwits.seeds import derive_seed
 
-Games = Annotated[int, Field(ge=4, le=10**9)]
-PROBE, VERDICT = 200, 201
-"""Random streams, clear of the learner's and the data's."""
+GameCount = Annotated[int, Field(ge=4, le=10**9)]
 
 
 class GreedyMatch(Evaluator[Policy]):
     headline = ("probe/net",)
 
-    def __init__(self, game: Cribbage, games: Games, probe_games: Games, seed: int = 0) -> None:
+    def __init__(
+        self, game: Cribbage, games: GameCount, probe_games: GameCount, seed: int = 0
+    ) -> None:
         self.greedy = BUILT_IN["greedy"](game)
         self.games, self.probe_games, self.seed = games, probe_games, seed
 
@@ -34,8 +34,8 @@ class GreedyMatch(Evaluator[Policy]):
         seed = derive_seed(self.seed, VERDICT)
         result = match(agent, self.greedy, self.games, seed)
         report = match_report(result, "greedy")
-        if isinstance(agent, PeggingAgent):
-            report += _gain(result, match(agent.without_network(), self.greedy, self.games, seed))
+        if (rules_alone := agent.without_network()) is not None:
+            report += _gain(result, match(rules_alone, self.greedy, self.games, seed))
         return report
 
 

@@ -7,15 +7,13 @@ from pydantic import Field
 
 from smallwits.cribbage.learning.encodings import RankCounts
 from smallwits.cribbage.learning.pegging import LEAST, MOST
+from smallwits.cribbage.learning.streams import CARDS, DEALERS
 from smallwits.cribbage.policies import strategies
 from smallwits.cribbage.policies.policy import Cribbage
 from smallwits.cribbage.rules.simulate import simulate_deals
 from smallwits.data.data_set import DataSet, Examples
 from smallwits.optim.losses import Loss
 from smallwits.seeds import derive_seed, seeded_generator
-
-DEALERS, CARDS = 100, 101
-"""Random streams, clear of the learner's and the evaluator's."""
 
 
 class PeggingDeals(DataSet):

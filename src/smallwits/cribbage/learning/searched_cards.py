@@ -6,23 +6,22 @@ import numpy as np
 import torch
 from pydantic import Field
 
-from smallwits.cribbage.expert.book import Book, OpponentModel, shipped_book
+from smallwits.cribbage.expert.book import Book, shipped_book
 from smallwits.cribbage.expert.build import modelled_opponent
+from smallwits.cribbage.expert.opponent_model import OpponentName
 from smallwits.cribbage.expert.player import Expert
 from smallwits.cribbage.learning.encodings import CardFeatures
+from smallwits.cribbage.learning.streams import CARDS
 from smallwits.cribbage.policies.policy import Cribbage
-from smallwits.cribbage.rules.observations import Choices, Sights, cards_at
-from smallwits.cribbage.rules.simulate import TABLES_AT_ONCE, first_deals, in_chunks, keys_for
+from smallwits.cribbage.rules.observations import Choices, Observations, cards_at
+from smallwits.cribbage.rules.simulate import GAMES_AT_ONCE, first_deals, in_chunks, keys_for
 from smallwits.data.data_set import DataSet, Examples
 from smallwits.optim.losses import Loss
 from smallwits.seeds import derive_seed
 
-CARDS = 101
-"""A random stream, clear of the learner's and the evaluator's."""
-
 
 class SearchedCards(DataSet):
-    """A target is the card's worth in points, less the mean of the cards that could be laid."""
+    """A target is the card's value in points, less the mean of the cards that could be laid."""
 
     loss = Loss.REGRESSION
     outputs = 1
@@ -32,7 +31,7 @@ class SearchedCards(DataSet):
         game: Cribbage,
         encoding: CardFeatures,
         deals: Annotated[int, Field(ge=1, le=1_000_000)],
-        opponent: OpponentModel,
+        opponent: OpponentName,
         seed: int = 0,
     ) -> None:
         self.encoding, self.deals, self.opponent, self.seed = encoding, deals, opponent, seed
@@ -44,10 +43,10 @@ class SearchedCards(DataSet):
         def play(start: int, stop: int) -> list[Examples]:
             teacher = _Teacher(book, self.encoding)
             first_deals((teacher, opponent), np.arange(start, stop) % 2, keys, start)
-            return teacher.lessons
+            return teacher.batches
 
-        lessons = [part for parts in in_chunks(play, self.deals, TABLES_AT_ONCE) for part in parts]
-        return Examples(*map(torch.cat, zip(*lessons, strict=True)))
+        batches = [part for parts in in_chunks(play, self.deals, GAMES_AT_ONCE) for part in parts]
+        return Examples(*map(torch.cat, zip(*batches, strict=True)))
 
     def describe(self) -> str:
         return f"The expert's choices in {self.deals:,} deals"
@@ -56,16 +55,17 @@ class SearchedCards(DataSet):
 class _Teacher(Expert):
     def __init__(self, book: Book, encoding: CardFeatures) -> None:
         super().__init__(book, to_the_score=False)
-        self.encoding, self.lessons = encoding, list[Examples]()
+        self.encoding, self.batches = encoding, list[Examples]()
 
-    def cards(self, sights: Sights) -> Choices:
-        worths = self.card_worths(sights).real
-        features, options, _ = self.encoding(sights)
-        targets = worths - worths.mean(1, where=options, keepdims=True)
-        real = options & (options.sum(1, keepdims=True) > 1)
-        self.lessons.append(
+    def cards(self, observations: Observations) -> Choices:
+        values = self.card_values(observations)["match_points"]
+        features, options, _ = self.encoding(observations)
+        targets = values - values.mean(1, where=options, keepdims=True)
+        contested = options & (options.sum(1, keepdims=True) > 1)
+        self.batches.append(
             Examples(
-                torch.from_numpy(features[real]), torch.from_numpy(targets[real, None]).float()
+                torch.from_numpy(features[contested]),
+                torch.from_numpy(targets[contested, None]).float(),
             )
         )
-        return cards_at(sights, worths.argmax(1))
+        return cards_at(observations, values.argmax(1))

@@ -9,18 +9,19 @@ from smallwits.core.errors import UserError
 from smallwits.cribbage.learning.greedy_match import match_report
 from smallwits.cribbage.matches import match
 from smallwits.cribbage.play import situations
-from smallwits.cribbage.play.advice import Advice, rank_choices
+from smallwits.cribbage.play.advice import rank_choices
 from smallwits.cribbage.play.terminal import TerminalGame
-from smallwits.cribbage.policies.policy import OneByOne, Policy
+from smallwits.cribbage.policies.policy import Advice, OneByOne, Policy
 from smallwits.cribbage.policies.throws import rank_throws
 from smallwits.cribbage.rules.cards import card_name, names, parse_cards, show
-from smallwits.cribbage.rules.engine import GOAL, Seen
+from smallwits.cribbage.rules.engine import GOAL
+from smallwits.cribbage.rules.observations import Observation
 from smallwits.cribbage.rules.pile import lay, peg_points
 from smallwits.cribbage.rules.scoring import hand_items
 from smallwits.evaluation import Report
 
 JUDGED = "the order is the expert's."
-WORTH_HEADING = "    wins  match points"
+VALUE_HEADING = "    wins  match points"
 Score = Annotated[int, Field(ge=0, lt=GOAL)]
 
 
@@ -61,37 +62,37 @@ def analyze(
         return "\n".join(
             f"{k:<10}{n:>2}" for k, n in (items._asdict() | {"total": sum(items)}).items()
         )
-    seen = (
+    obs = (
         situations.throwing(hand, dealer)
         if cut is None
         else situations.pegging(hand, dealer, cut, played or "", thrown)
     )._replace(score=score, opponent_score=opponent_score)
     title = f"As {'dealer' if dealer else 'pone'}, at {score} to {opponent_score}"
-    lines = _throws(seen, agent, title) if cut is None else _cards(seen, agent, title)
+    lines = _throws(obs, agent, title) if cut is None else _cards(obs, agent, title)
     return "\n".join(lines)
 
 
-def _throws(seen: Seen, agent: Policy, title: str) -> Iterator[str]:
-    points = {t.throw: t for t in rank_throws(names(seen.hand), seen.dealer, agent)}
+def _throws(obs: Observation, agent: Policy, title: str) -> Iterator[str]:
+    points = {t.throw: t for t in rank_throws(names(obs.hand), obs.dealer, agent)}
     yield f"{title}. Points are yours less the opponent's; {JUDGED}\n"
-    yield f"keep         throw   total    hand  lowest  highest    crib  pegging{WORTH_HEADING}"
-    for advice in rank_choices(seen, agent):
+    yield f"keep         throw   total    hand  lowest  highest    crib  pegging{VALUE_HEADING}"
+    for advice in rank_choices(obs, agent):
         t = points[advice.cards]
         yield (
             f"{t.keep}  {t.throw}  {t.total:6.2f}  {t.hand:6.2f}  {t.lowest:6}  {t.highest:7}"
-            f"  {t.crib:+6.2f}  {t.pegging:+7.2f}{_worth(advice)}"
+            f"  {t.crib:+6.2f}  {t.pegging:+7.2f}{_value_columns(advice)}"
         )
-    yield f"\nThe agent itself throws {show(seen.hand & ~OneByOne(agent).ask(seen))}."
+    yield f"\nThe agent itself throws {show(obs.hand & ~OneByOne(agent).ask(obs))}."
 
 
-def _cards(seen: Seen, agent: Policy, title: str) -> Iterator[str]:
-    yield f"{title}, and a count of {seen.pile.total}; {JUDGED}\n"
-    yield f"card  count  points{WORTH_HEADING}"
-    for advice in rank_choices(seen, agent):
-        pile = lay(seen.pile, advice.choice)
-        yield f"{advice.cards:<4}  {pile.total:5}  {peg_points(pile):6}{_worth(advice)}"
-    yield f"\nThe agent itself plays {card_name(OneByOne(agent).ask(seen))}."
+def _cards(obs: Observation, agent: Policy, title: str) -> Iterator[str]:
+    yield f"{title}, and a count of {obs.pile.total}; {JUDGED}\n"
+    yield f"card  count  points{VALUE_HEADING}"
+    for advice in rank_choices(obs, agent):
+        pile = lay(obs.pile, advice.choice)
+        yield f"{advice.cards:<4}  {pile.total:5}  {peg_points(pile):6}{_value_columns(advice)}"
+    yield f"\nThe agent itself plays {card_name(OneByOne(agent).ask(obs))}."
 
 
-def _worth(advice: Advice) -> str:
-    return f"  {advice.win_chance:6.1%}  {advice.match_points:+12.3f}"
+def _value_columns(advice: Advice) -> str:
+    return f"  {advice.win_probability:6.1%}  {advice.match_points:+12.3f}"

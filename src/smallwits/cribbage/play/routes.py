@@ -55,12 +55,12 @@ class WebGame:
             raise UserError("this deal is over; ask for the next one")
         else:
             session.deal()
-        while session.in_deal and session.table.turn != self.seat:
+        while session.in_deal and session.state.turn != self.seat:
             session.ask(self.agent)
 
     def shown(self) -> dict[str, Any]:
         """Cards come only from the person's own view and from the narration."""
-        session, table = self.session, self.session.table
+        session, state = self.session, self.session.state
         view = session.view() if session.in_deal else None
         phase = (
             "throw" if session.throwing else "peg" if view else "over" if session.over else "show"
@@ -68,13 +68,13 @@ class WebGame:
         return {
             "id": self.id,
             "phase": phase,
-            "score": int(table.score[self.seat]),
-            "agent_score": int(table.score[1 - self.seat]),
-            "dealer": bool(table.dealer == self.seat),
-            "agent_holds": size(table.hand[1 - self.seat]),
+            "score": int(state.score[self.seat]),
+            "agent_score": int(state.score[1 - self.seat]),
+            "dealer": bool(state.dealer == self.seat),
+            "agent_holds": size(state.hand[1 - self.seat]),
             "hand": view.hand if view else [],
             "legal": view.legal if view else [],
-            "cut": None if session.throwing else card_name(table.cut),
+            "cut": None if session.throwing else card_name(state.cut),
             "pile": view.pile if view else [],
             "count": view.count if view else 0,
             "log": narrate(session, self.seat),

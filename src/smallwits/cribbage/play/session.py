@@ -5,74 +5,68 @@ from typing import NamedTuple
 from smallwits.cribbage.policies.policy import OneByOne, Policy, View
 from smallwits.cribbage.rules import engine
 from smallwits.cribbage.rules.cards import Typed
-from smallwits.cribbage.rules.engine import OVER, PEGGING, THROWING, Event, Seen
+from smallwits.cribbage.rules.engine import OVER, PEGGING, THROWING, State
+from smallwits.cribbage.rules.events import Event, EventKind
 from smallwits.cribbage.rules.legal import checked_card, checked_keep, checked_throw
+from smallwits.cribbage.rules.observations import Observation
 from smallwits.cribbage.rules.simulate import Keys, start_paired_game
 
 
 class Decision(NamedTuple):
     seat: int
     deal: int
-    seen: Seen
+    obs: Observation
     choice: int
     """The cards kept, as a mask, or the card laid."""
 
 
-class Happening(NamedTuple):
-    kind: Event
-    seat: int
-    points: int
-    cards: int
-    total: int
-
-
 class Session:
     def __init__(self, keys: Keys) -> None:
-        self.table = engine.new_table()
-        start_paired_game(self.table, keys, 0, 0)
+        self.state = State.zeros()
+        start_paired_game(self.state, keys, 0, 0)
         self.decisions: list[Decision] = []
 
     @property
     def over(self) -> bool:
-        return self.table.phase == OVER
+        return self.state.phase == OVER
 
     @property
     def in_deal(self) -> bool:
         """Whether somebody has a decision to make."""
-        return self.table.phase in (THROWING, PEGGING)
+        return self.state.phase in (THROWING, PEGGING)
 
     @property
     def throwing(self) -> bool:
-        return self.table.phase == THROWING
+        return self.state.phase == THROWING
 
     def deal(self) -> None:
-        engine.deal(self.table, 0, 0)
+        engine.deal(self.state, 0, 0)
 
     def view(self) -> View:
-        return View.of(self._seen())
+        return View.of(self._observe())
 
-    def events(self) -> list[Happening]:
+    def events(self) -> list[Event]:
         """Of this deal so far."""
-        events = self.table.events[: self.table.event_count].tolist()
-        return [Happening(Event(kind), *others) for kind, *others in events]
+        events = self.state.events[: self.state.event_count].tolist()
+        return [Event(EventKind(kind), *others) for kind, *others in events]
 
     def keep(self, cards: Typed) -> None:
-        self._choose(checked_keep(self._seen(), cards))
+        self._choose(checked_keep(self._observe(), cards))
 
     def throw(self, cards: Typed) -> None:
-        self._choose(checked_throw(self._seen(), cards))
+        self._choose(checked_throw(self._observe(), cards))
 
     def peg(self, card: Typed) -> None:
-        self._choose(checked_card(self._seen(), card))
+        self._choose(checked_card(self._observe(), card))
 
     def ask(self, policy: Policy) -> None:
         """Makes the policy's next decision."""
-        self._choose(OneByOne(policy).ask(self._seen()))
+        self._choose(OneByOne(policy).ask(self._observe()))
 
-    def _seen(self) -> Seen:
-        return engine.look(self.table)
+    def _observe(self) -> Observation:
+        return engine.observe(self.state)
 
     def _choose(self, choice: int) -> None:
-        table = self.table
-        self.decisions.append(Decision(int(table.turn), int(table.deals), self._seen(), choice))
-        (engine.keep if self.throwing else engine.peg)(table, choice)
+        state = self.state
+        self.decisions.append(Decision(int(state.turn), int(state.deals), self._observe(), choice))
+        (engine.keep if self.throwing else engine.peg)(state, choice)

@@ -10,19 +10,19 @@ from smallwits.cribbage.rules.cards import (
     parse_cards,
     parse_exactly,
 )
-from smallwits.cribbage.rules.engine import PEGGING, Seen
+from smallwits.cribbage.rules.engine import PEGGING, State
 from smallwits.cribbage.rules.legal import checked_card
+from smallwits.cribbage.rules.observations import Observation
 
 
-def throwing(hand: Typed, dealer: bool) -> Seen:
-    table = engine.new_table()
-    engine.start_game(table, 0, 0)
-    engine.deal(table, int(not dealer), mask_of(parse_exactly(hand, 6, "a hand to throw from")))
-    table.turn = int(not dealer)
-    return engine.look(table)
+def throwing(hand: Typed, dealer: bool) -> Observation:
+    state = State.zeros()
+    engine.deal(state, int(not dealer), mask_of(parse_exactly(hand, 6, "a hand to throw from")))
+    state.turn = int(not dealer)
+    return engine.observe(state)
 
 
-def pegging(hand: str, dealer: bool, cut: str, played: str, thrown: str | None) -> Seen:
+def pegging(hand: str, dealer: bool, cut: str, played: str, thrown: str | None) -> Observation:
     """`hand` is the four cards kept, and `played` both players' cards so far, in order."""
     kept, laid = parse_exactly(hand, 4, "the hand that you kept"), parse_cards(played)
     crib = [] if thrown is None else parse_exactly(thrown, 2, "a throw")
@@ -36,18 +36,18 @@ def pegging(hand: str, dealer: bool, cut: str, played: str, thrown: str | None) 
 
     # Any cards will do for the rest of theirs, if they are high enough to explain every go.
     highest = [card for card in reversed(range(DECK)) if card not in known]
-    table, seat = engine.new_table(), int(not dealer)
-    table.kept[[seat, 1 - seat]] = mask_of(kept), mask_of([*theirs, *highest][:4])
-    table.hand[:], table.thrown[seat], table.cut = table.kept, mask_of(crib), starter
-    table.phase, table.turn = PEGGING, 1
+    state, seat = State.zeros(), int(not dealer)
+    state.kept[[seat, 1 - seat]] = mask_of(kept), mask_of([*theirs, *highest][:4])
+    state.hand[:], state.thrown[seat], state.cut = state.kept, mask_of(crib), starter
+    state.phase, state.turn = PEGGING, 1
     for card in laid:
-        if (card in kept) != (table.turn == seat):
-            whose = "yours" if table.turn == seat else "the opponent's"
+        if (card in kept) != (state.turn == seat):
+            whose = "yours" if state.turn == seat else "the opponent's"
             raise UserError(
                 f"{card_name(card)} is out of turn, since the next card is {whose};"
                 " check dealer= and the order in played="
             )
-        engine.peg(table, checked_card(engine.look(table), card_name(card)))
-    if table.turn != seat:
+        engine.peg(state, checked_card(engine.observe(state), card_name(card)))
+    if state.turn != seat:
         raise UserError("it is the opponent's turn; add its card to played=, or check dealer=")
-    return engine.look(table)
+    return engine.observe(state)

@@ -15,17 +15,17 @@ class TerminalGame:
         self.session = Session(keys_for(seed))
 
     def play(self) -> None:
-        session, table = self.session, self.session.table
+        session, state = self.session, self.session.state
         warm_up()
         print("First to 121 wins. Type cards as 5h or Td, or hint, review or quit.")
         while not session.over:
             session.deal()
-            whose = "your" if table.dealer == self.seat else "the agent's"
-            you, it = table.score[self.seat], table.score[1 - self.seat]
-            print(f"\nDeal {table.deals}, {whose} crib. You have {you}, the agent {it}.")
+            whose = "your" if state.dealer == self.seat else "the agent's"
+            you, it = state.score[self.seat], state.score[1 - self.seat]
+            print(f"\nDeal {state.deals}, {whose} crib. You have {you}, the agent {it}.")
             told = 0
             while session.in_deal:
-                if table.turn == self.seat:
+                if state.turn == self.seat:
                     self._decide(session.view())
                 else:
                     session.ask(self.agent)

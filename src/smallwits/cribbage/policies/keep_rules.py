@@ -11,7 +11,6 @@ from smallwits.cribbage.rules.cards import (
     DECK,
     NO_CARD,
     Cards,
-    kernel,
     lowest,
     nth,
     of_suit,
@@ -19,10 +18,12 @@ from smallwits.cribbage.rules.cards import (
     rest,
     size,
 )
-from smallwits.cribbage.rules.engine import GOAL, Seen
+from smallwits.cribbage.rules.compiled import kernel
+from smallwits.cribbage.rules.engine import GOAL
+from smallwits.cribbage.rules.observations import Observation
 from smallwits.cribbage.rules.show import (
+    BY_CUT_RANK,
     NO_CUT,
-    RANK_POINTS,
     RANK_SETS,
     rank_set,
     show_points,
@@ -30,7 +31,6 @@ from smallwits.cribbage.rules.show import (
 )
 
 IGNORE_HAND, WITHOUT_CUT, OVER_CUTS = range(3)
-BY_CUT_RANK = RANK_POINTS.sum(2, dtype=np.int8)
 OVER_WHOLE_DECK = 4 * BY_CUT_RANK[:, :NO_CUT].sum(1, dtype=np.int16)
 THROWS = tuple(combinations(range(6), 2))
 """The 15 ways to throw two of six cards, by their order in the hand."""
@@ -41,7 +41,7 @@ class KeepRule(NamedTuple):
 
     hand: int
     crib: NDArray[np.float64]
-    """[2, 13, 13]: the crib's worth by the ranks thrown."""
+    """[2, 13, 13]: the crib's value by the ranks thrown."""
     pegging: NDArray[np.float64] = np.zeros((2, len(RANK_SETS)))
     """[2, rank sets]: own pegging points less the opponent's."""
     endgame_factor: float = 1.0
@@ -66,7 +66,7 @@ def kept_by(hand: Cards, throw: int) -> Cards:
 
 @kernel
 def mean_over_cuts(kept: Cards, dealt: Cards) -> float:
-    """The hand's mean worth over the 46 cards that may be cut."""
+    """The hand's mean points over the 46 cards that may be cut."""
     ranks = rank_set(kept)
     total = int(OVER_WHOLE_DECK[ranks])
     for suit in range(4):
@@ -79,19 +79,19 @@ def mean_over_cuts(kept: Cards, dealt: Cards) -> float:
 
 
 @kernel
-def choose_keep(rule: KeepRule, seen: Seen) -> Cards:
+def choose_keep(rule: KeepRule, obs: Observation) -> Cards:
     """The best of the 15 splits. Ties are uniform."""
-    dealer = int(seen.dealer)
-    factor = rule.endgame_factor if seen.score >= rule.endgame_from else 1.0
+    dealer = int(obs.dealer)
+    factor = rule.endgame_factor if obs.score >= rule.endgame_from else 1.0
     best = NOTHING_YET
     for throw in range(len(THROWS)):
-        kept = kept_by(seen.hand, throw)
-        first, second = nth(seen.hand ^ kept, 0), nth(seen.hand ^ kept, 1)
+        kept = kept_by(obs.hand, throw)
+        first, second = nth(obs.hand ^ kept, 0), nth(obs.hand ^ kept, 1)
         value = (2 * dealer - 1) * rule.crib[dealer, rank_of(first), rank_of(second)]
         value += factor * rule.pegging[dealer, rank_set(kept)]
         if rule.hand == WITHOUT_CUT:
             value += show_points(kept, NO_CARD, False)
         elif rule.hand == OVER_CUTS:
-            value += mean_over_cuts(kept, seen.hand)
-        best = better(best, kept, value, seen.luck)
+            value += mean_over_cuts(kept, obs.hand)
+        best = better(best, kept, value, obs.luck)
     return best.option

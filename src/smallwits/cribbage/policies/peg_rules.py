@@ -3,8 +3,18 @@
 import numpy as np
 
 from smallwits.cribbage.policies.ties import NOTHING_YET, TIE, better
-from smallwits.cribbage.rules.cards import DECK, Cards, kernel, lowest, of_rank, rank_of, rest, size
-from smallwits.cribbage.rules.engine import GOAL, Seen
+from smallwits.cribbage.rules.cards import (
+    ALL_CARDS,
+    Cards,
+    lowest,
+    of_rank,
+    rank_of,
+    rest,
+    size,
+)
+from smallwits.cribbage.rules.compiled import kernel
+from smallwits.cribbage.rules.engine import GOAL
+from smallwits.cribbage.rules.observations import Observation, own_cards_and_cut
 from smallwits.cribbage.rules.pile import LIMIT, Pile, lay, peg_points, playable
 
 RANDOM, GREEDY, LOOK_AHEAD = range(3)
@@ -19,9 +29,9 @@ LOW_CARD_SAVED = 0.02
 
 
 @kernel
-def choose_card(rule: int, seen: Seen) -> int:
+def choose_card(rule: int, obs: Observation) -> int:
     """The legal card that the rule values most. Ties are uniform over cards."""
-    cards = playable(seen.hand, seen.pile.total)
+    cards = playable(obs.hand, obs.pile.total)
     if not rest(cards):
         return lowest(cards)
     best = NOTHING_YET
@@ -29,44 +39,44 @@ def choose_card(rule: int, seen: Seen) -> int:
         card, cards = lowest(cards), rest(cards)
         value = 0.0
         if rule == GREEDY:
-            value = _greedy_value(seen, card)
+            value = _greedy_value(obs, card)
         elif rule == LOOK_AHEAD:
-            value = _look_ahead(seen, card)
-        best = better(best, card, value, seen.luck)
+            value = _look_ahead(obs, card)
+        best = better(best, card, value, obs.luck)
     return best.option
 
 
 @kernel
-def _greedy_value(seen: Seen, card: int) -> float:
-    pile = lay(seen.pile, card)
+def _greedy_value(obs: Observation, card: int) -> float:
+    pile = lay(obs.pile, card)
     # After the opponent's go, the course's Greedy values 31 at 1.
-    return peg_points(pile) - (seen.opponent_passed and pile.total == LIMIT)
+    return peg_points(pile) - (obs.opponent_passed and pile.total == LIMIT)
 
 
 @kernel
-def _look_ahead(seen: Seen, card: int) -> float:
+def _look_ahead(obs: Observation, card: int) -> float:
     """The card's points, less the likely reply's, plus those of the best answer to that."""
-    pile, hand = lay(seen.pile, card), seen.hand & ~(1 << card)
+    pile, hand = lay(obs.pile, card), obs.hand & ~(1 << card)
     points = peg_points(pile)
-    value = _worth(points, seen.score) + LOW_CARD_SAVED * rank_of(card)
-    score, held = seen.score + points, 4 - size(seen.opponent_played)
+    value = _points_value(points, obs.score) + LOW_CARD_SAVED * rank_of(card)
+    score, held = obs.score + points, 4 - size(obs.opponent_played)
     if pile.total == LIMIT:
         return value
-    if seen.opponent_passed or not held:
+    if obs.opponent_passed or not held:
         return value + _alone(pile, hand, score)
 
     # The opponent is taken to score whenever it can: sort the unseen cards into those that would
     # score, those that could only be laid, and the rest.
-    unseen = (1 << DECK) - 1 & ~(seen.kept | seen.thrown | 1 << seen.cut | seen.opponent_played)
+    unseen = ALL_CARDS & ~(own_cards_and_cut(obs) | obs.opponent_played)
     everything = scoring = quiet = after_scoring = after_quiet = 0.0
     for rank in range(13):
         replies = of_rank(unseen, rank)
-        weight = size(replies) * _likelihood(rank, seen.opponent_played)
+        weight = size(replies) * _likelihood(rank, obs.opponent_played)
         everything += weight
         if playable(replies, pile.total):
             replied = lay(pile, lowest(replies))
             lost = peg_points(replied)
-            net = _answer(replied, hand, score) - _worth(lost, seen.opponent_score)
+            net = _answer(replied, hand, score) - _points_value(lost, obs.opponent_score)
             if lost:
                 scoring, after_scoring = scoring + weight, after_scoring + weight * net
             else:
@@ -80,7 +90,7 @@ def _look_ahead(seen: Seen, card: int) -> float:
 
 @kernel
 def _answer(pile: Pile, hand: Cards, score: int) -> float:
-    """The worth of our turn, after the opponent's card."""
+    """The value of our turn, after the opponent's card."""
     cards = playable(hand, pile.total)
     if not cards:
         return 0.0 if pile.total == LIMIT else -1.0
@@ -89,13 +99,13 @@ def _answer(pile: Pile, hand: Cards, score: int) -> float:
         after, cards = lay(pile, lowest(cards)), rest(cards)
         # The nearer to 31, the likelier that ours is the last card.
         go = 0.0 if after.total == LIMIT else max(after.total - 21, 0) / 10
-        best = max(best, _worth(peg_points(after), score) + go)
+        best = max(best, _points_value(peg_points(after), score) + go)
     return best
 
 
 @kernel
 def _alone(pile: Pile, hand: Cards, score: int) -> float:
-    """The worth of finishing the count by ourselves, taking the most at each card."""
+    """The value of finishing the count by ourselves, taking the most at each card."""
     points = 0
     while playable(hand, pile.total):
         cards, most, choice = playable(hand, pile.total), -1, 0
@@ -104,11 +114,11 @@ def _alone(pile: Pile, hand: Cards, score: int) -> float:
             if peg_points(lay(pile, card)) >= most:
                 most, choice = peg_points(lay(pile, card)), card
         pile, hand, points = lay(pile, choice), hand & ~(1 << choice), points + most
-    return _worth(points + (pile.total < LIMIT), score)
+    return _points_value(points + (pile.total < LIMIT), score)
 
 
 @kernel
-def _worth(points: int, score: int) -> float:
+def _points_value(points: int, score: int) -> float:
     return WINNING if score < GOAL <= score + points else float(points)
 
 

@@ -2,18 +2,24 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from smallwits.core.agent import BaseAgent
 from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame
-from smallwits.cribbage.policies.strategies import Strategy
-from smallwits.cribbage.rules.cards import NO_CARD, Typed, card_name, names
-from smallwits.cribbage.rules.engine import Seen
+from smallwits.cribbage.policies.strategies import Strategy, heuristic
+from smallwits.cribbage.rules.cards import NO_CARD, Cards, Typed, card_name, names
 from smallwits.cribbage.rules.legal import checked_card, checked_keep
-from smallwits.cribbage.rules.observations import Choices, Player, Sights, seen_at, sights_of
+from smallwits.cribbage.rules.observations import (
+    Choices,
+    Observation,
+    Observations,
+    Player,
+    batch_of,
+    observation_at,
+)
 from smallwits.cribbage.rules.pile import playable, unpack
 
 
@@ -40,11 +46,11 @@ class View:
     played: tuple[str, ...]
     """Both players' cards in this deal, in playing order."""
     opponent_played: tuple[str, ...]
-    seen: Seen = field(repr=False)
+    seen: Observation = field(repr=False)
     """The same, as compiled rules read it."""
 
     @classmethod
-    def of(cls, seen: Seen) -> Self:
+    def of(cls, seen: Observation) -> Self:
         return cls(
             hand=names(seen.hand),
             legal=names(playable(seen.hand, seen.pile.total)),
@@ -61,7 +67,18 @@ class View:
         )
 
 
+class Advice(NamedTuple):
+    choice: int
+    """As the engine takes it: the cards kept, or the card laid."""
+    cards: str
+    """The two to throw, or the one to lay."""
+    match_points: float
+    win_probability: float
+
+
 class Policy(BaseAgent, ABC):
+    """A keep rule and a peg rule. The other methods are optional, and say what more it can do."""
+
     game: Cribbage = Cribbage()
 
     @abstractmethod
@@ -72,21 +89,40 @@ class Policy(BaseAgent, ABC):
     def peg(self, view: View) -> str:
         """One card of `view.legal`, which is never empty: the engine says go for you."""
 
+    def batched(self) -> Player | None:
+        """The same policy for many games at once, if it can play so."""
+        return None
+
+    def without_network(self) -> "Policy | None":
+        """The same rules with no network, if a network only adds to them."""
+        return None
+
+    def advise(self, obs: Observation) -> list[Advice] | None:
+        """Every legal choice, if it can value them in match points."""
+        return None
+
+    def crib_and_pegging(self, dealt: Cards, kept: Cards, dealer: bool) -> tuple[float, float]:
+        """The crib's mean points, and our pegging less theirs. By default, the heuristic's."""
+        return heuristic().crib_and_pegging(dealt, kept, dealer)
+
 
 class BatchPolicy(Policy):
-    """One that decides for many tables at once, as a Player."""
+    """One that decides for many games at once, as a Player."""
 
     @abstractmethod
-    def keeps(self, sights: Sights) -> Choices: ...
+    def keeps(self, observations: Observations) -> Choices: ...
 
     @abstractmethod
-    def cards(self, sights: Sights) -> Choices: ...
+    def cards(self, observations: Observations) -> Choices: ...
+
+    def batched(self) -> Player:
+        return self
 
     def keep(self, view: View) -> tuple[str, ...]:
-        return names(int(self.keeps(sights_of(view.seen))[0]))
+        return names(int(self.keeps(batch_of(view.seen))[0]))
 
     def peg(self, view: View) -> str:
-        return card_name(int(self.cards(sights_of(view.seen))[0]))
+        return card_name(int(self.cards(batch_of(view.seen))[0]))
 
 
 class Team(BatchPolicy):
@@ -95,17 +131,20 @@ class Team(BatchPolicy):
     def __init__(self, keeper: Player, pegger: Player) -> None:
         self.keeper, self.pegger = keeper, pegger
 
-    def keeps(self, sights: Sights) -> Choices:
-        return self.keeper.keeps(sights)
+    def keeps(self, observations: Observations) -> Choices:
+        return self.keeper.keeps(observations)
 
-    def cards(self, sights: Sights) -> Choices:
-        return self.pegger.cards(sights)
+    def cards(self, observations: Observations) -> Choices:
+        return self.pegger.cards(observations)
 
 
 class RulePolicy(Team):
     def __init__(self, strategy: Strategy) -> None:
         super().__init__(strategy, strategy)
         self.strategy = strategy
+
+    def crib_and_pegging(self, dealt: Cards, kept: Cards, dealer: bool) -> tuple[float, float]:
+        return self.strategy.crib_and_pegging(dealt, kept, dealer)
 
 
 class OneByOne:
@@ -114,16 +153,18 @@ class OneByOne:
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
 
-    def keeps(self, sights: Sights) -> Choices:
-        return np.array([self.ask(seen_at(sights, row)) for row in range(len(sights))])
+    def keeps(self, observations: Observations) -> Choices:
+        return np.array(
+            [self.ask(observation_at(observations, row)) for row in range(len(observations))]
+        )
 
     cards = keeps
 
-    def ask(self, seen: Seen) -> int:
-        name, check = ("keep", checked_keep) if seen.cut == NO_CARD else ("peg", checked_card)
-        answer = getattr(self.policy, name)(View.of(seen))
+    def ask(self, obs: Observation) -> int:
+        name, check = ("keep", checked_keep) if obs.cut == NO_CARD else ("peg", checked_card)
+        answer = getattr(self.policy, name)(View.of(obs))
         try:
-            return check(seen, answer)
+            return check(obs, answer)
         except UserError as error:
             who = f"{type(self.policy).__name__}.{name}"
             raise UserError(f"{who} gave {answer!r}: {error}") from None

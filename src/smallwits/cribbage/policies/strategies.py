@@ -15,26 +15,53 @@ from smallwits.cribbage.policies.keep_rules import (
     thrown_points,
 )
 from smallwits.cribbage.policies.peg_rules import GREEDY, LOOK_AHEAD, RANDOM, choose_card
-from smallwits.cribbage.rules.cards import DECK, kernel, lowest, rank_of, rest
-from smallwits.cribbage.rules.engine import Table, deal, look, new_table
-from smallwits.cribbage.rules.observations import Choices, Sights, seen_at
-from smallwits.cribbage.rules.show import show_points
-from smallwits.cribbage.rules.simulate import Counts, Keys, keys_for, start_paired_game
+from smallwits.cribbage.rules.cards import ALL_CARDS, Cards, lowest, nth, rank_of, rest
+from smallwits.cribbage.rules.compiled import kernel
+from smallwits.cribbage.rules.engine import State, deal, observe
+from smallwits.cribbage.rules.observations import Choices, Observations, observation_at
+from smallwits.cribbage.rules.show import rank_set, show_points
+from smallwits.cribbage.rules.simulate import (
+    Counts,
+    Keys,
+    keys_for,
+    simulate_deals,
+    start_paired_game,
+)
 
-CRIB_DEALS = 10_000
+CRIB_DEALS, PEGGING_DEALS = 10_000, 2000
 
 
 class Strategy(NamedTuple):
     keep: KeepRule
     peg: int
 
-    def keeps(self, sights: Sights) -> Choices:
-        _keeps(self.keep, sights, choices := np.empty(len(sights), np.int64))
+    def keeps(self, observations: Observations) -> Choices:
+        _keeps(self.keep, observations, choices := np.empty(len(observations), np.int64))
         return choices
 
-    def cards(self, sights: Sights) -> Choices:
-        _cards(self.peg, sights, choices := np.empty(len(sights), np.int64))
+    def cards(self, observations: Observations) -> Choices:
+        _cards(self.peg, observations, choices := np.empty(len(observations), np.int64))
         return choices
+
+    def crib_and_pegging(self, dealt: Cards, kept: Cards, dealer: bool) -> tuple[float, float]:
+        """The pegging is from the keep rule's table, or else simulated against Greedy."""
+        seat, thrown = int(dealer), dealt & ~kept
+        crib = crib_table()[seat, rank_of(nth(thrown, 0)), rank_of(nth(thrown, 1))]
+        if self.keep.pegging.any():
+            return float(crib), float(self.keep.pegging[seat, rank_set(kept)])
+        sides = _FixedKeep(self, kept), greedy()
+        deals = simulate_deals(sides, np.full(PEGGING_DEALS, seat), 0, dealt)
+        return float(crib), float(deals.pegging.mean())
+
+
+class _FixedKeep:
+    """A strategy's pegging, with one keep."""
+
+    def __init__(self, strategy: Strategy, kept: Cards) -> None:
+        self.cards, self.kept = strategy.cards, kept
+
+    def keeps(self, observations: Observations) -> Choices:
+        return np.full(len(observations), self.kept)
 
 
 def random() -> Strategy:
@@ -54,38 +81,38 @@ def heuristic() -> Strategy:
 def crib_table() -> NDArray[np.float64]:
     """[is dealer, low rank, high rank]: the mean crib, when Greedy throws the other two."""
     sums, counts = np.zeros((2, 2, 13, 13), np.int64)
-    _sum_cribs(new_table(), greedy().keep, keys_for(0), sums, counts)
+    _sum_cribs(State.zeros(), greedy().keep, keys_for(0), sums, counts)
     return sums / np.maximum(counts, 1)
 
 
 @kernel
-def _keeps(rule: KeepRule, sights: Sights, choices: Choices) -> None:
-    for row in range(len(sights)):
-        choices[row] = choose_keep(rule, seen_at(sights, row))
+def _keeps(rule: KeepRule, observations: Observations, choices: Choices) -> None:
+    for row in range(len(observations)):
+        choices[row] = choose_keep(rule, observation_at(observations, row))
 
 
 @kernel
-def _cards(rule: int, sights: Sights, choices: Choices) -> None:
-    for row in range(len(sights)):
-        choices[row] = choose_card(rule, seen_at(sights, row))
+def _cards(rule: int, observations: Observations, choices: Choices) -> None:
+    for row in range(len(observations)):
+        choices[row] = choose_card(rule, observation_at(observations, row))
 
 
 @kernel
-def _sum_cribs(table: Table, opponent: KeepRule, keys: Keys, sums: Counts, counts: Counts) -> None:
+def _sum_cribs(state: State, opponent: KeepRule, keys: Keys, sums: Counts, counts: Counts) -> None:
     """Tries every two cards that are left, beside each throw of the opponent's."""
     for index in range(CRIB_DEALS):
-        start_paired_game(table, keys, index, 0)
-        deal(table, 0, 0)
+        start_paired_game(state, keys, index, 0)
+        deal(state, 0, 0)
         for dealer in range(2):
-            table.turn = dealer  # Seat 0 deals, so the opponent is seat 1 when we do.
-            seen = look(table)
-            thrown = seen.hand & ~choose_keep(opponent, seen)
-            lows = (1 << DECK) - 1 & ~(seen.hand | 1 << table.cut)
+            state.turn = dealer  # Seat 0 deals, so the opponent is seat 1 when we do.
+            obs = observe(state)
+            thrown = obs.hand & ~choose_keep(opponent, obs)
+            lows = ALL_CARDS & ~(obs.hand | 1 << state.cut)
             while lows:
                 low, highs = lowest(lows), rest(lows)
                 lows = highs
                 while highs:
                     high, highs = lowest(highs), rest(highs)
                     crib = thrown | 1 << low | 1 << high
-                    sums[dealer, rank_of(low), rank_of(high)] += show_points(crib, table.cut, True)
+                    sums[dealer, rank_of(low), rank_of(high)] += show_points(crib, state.cut, True)
                     counts[dealer, rank_of(low), rank_of(high)] += 1

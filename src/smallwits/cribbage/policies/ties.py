@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smallwits.cribbage.rules.cards import kernel
+from smallwits.cribbage.rules.compiled import kernel
 from smallwits.streams import below
 
 TIE = 1e-9

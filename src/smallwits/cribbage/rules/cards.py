@@ -7,19 +7,17 @@ from typing import TypeAlias
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from smallwits.core.errors import UserError
-from smallwits.jit import jit
+from smallwits.cribbage.rules.compiled import kernel
 
 RANKS, SUITS = "A23456789TJQK", "cdhs"
 DECK, JACK, NO_CARD = 52, RANKS.index("J"), -1
 
 Cards: TypeAlias = int
 """Bit c is set if card c is among them."""
+ALL_CARDS: Cards = (1 << DECK) - 1
 Four: TypeAlias = tuple[int, int, int, int]
 Typed: TypeAlias = str | Iterable[str]
 """Cards as people type them: "5h 10d", "5HTD", "5♥, 10♦" or ["5h", "Td"]."""
-
-# Everything in this package works on plain numbers, so it needs no allocator and no lock.
-kernel = jit(nogil=True, _nrt=False, error_model="numpy")
 
 SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", 2 * SUITS, "\N{VARIATION SELECTOR-16}\N{VARIATION SELECTOR-15}")
 
@@ -39,7 +37,8 @@ def parse_cards(cards: Typed) -> list[int]:
 def parse_exactly(cards: Typed, count: int, what: str) -> list[int]:
     found = parse_cards(cards)
     if len(found) != count:
-        raise UserError(f"{what} must be {count} card{'s' * (count > 1)}, not {len(found)}")
+        wanted = "1 card" if count == 1 else f"{count} cards"
+        raise UserError(f"{what} must be {wanted}, not {len(found)}")
     return found
 
 
@@ -77,6 +76,12 @@ def rank_of(card: int) -> int:
 @kernel
 def suit_of(card: int) -> int:
     return card & 3
+
+
+@kernel
+def card_of_rank(rank: int) -> int:
+    """The club, for where the suit makes no difference."""
+    return 4 * rank
 
 
 @kernel

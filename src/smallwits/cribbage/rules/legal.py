@@ -10,32 +10,32 @@ from smallwits.cribbage.rules.cards import (
     parse_exactly,
     show,
 )
-from smallwits.cribbage.rules.engine import Seen
+from smallwits.cribbage.rules.observations import Observation
 from smallwits.cribbage.rules.pile import LIMIT, playable
 
 
-def checked_keep(seen: Seen, cards: Typed) -> Cards:
-    return _held(seen, parse_exactly(cards, 4, "a keep"))
+def checked_keep(obs: Observation, cards: Typed) -> Cards:
+    return _held(obs, parse_exactly(cards, 4, "a keep"))
 
 
-def checked_throw(seen: Seen, cards: Typed) -> Cards:
+def checked_throw(obs: Observation, cards: Typed) -> Cards:
     """The cards that it keeps."""
-    return seen.hand & ~_held(seen, parse_exactly(cards, 2, "a throw"))
+    return obs.hand & ~_held(obs, parse_exactly(cards, 2, "a throw"))
 
 
-def checked_card(seen: Seen, card: Typed) -> int:
+def checked_card(obs: Observation, card: Typed) -> int:
     (number,) = parse_exactly(card, 1, "a play")
-    total = seen.pile.total
-    if not playable(_held(seen, [number]), total):
+    total = obs.pile.total
+    if not playable(_held(obs, [number]), total):
         raise UserError(
             f"{card_name(number)} would take the count of {total} past {LIMIT};"
-            f" play {one_of(names(playable(seen.hand, total)))}"
+            f" play {one_of(names(playable(obs.hand, total)))}"
         )
     return number
 
 
-def _held(seen: Seen, cards: list[int]) -> Cards:
+def _held(obs: Observation, cards: list[int]) -> Cards:
     mask = mask_of(cards)
-    if missing := mask & ~seen.hand:
-        raise UserError(f"{show(missing)} is not in the hand; choose from {show(seen.hand)}")
+    if missing := mask & ~obs.hand:
+        raise UserError(f"{show(missing)} is not in the hand; choose from {show(obs.hand)}")
     return mask

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from smallwits.cribbage.rules.cards import Cards, kernel, pips, rank_of
+from smallwits.cribbage.rules.cards import Cards, pips, rank_of
+from smallwits.cribbage.rules.compiled import kernel
 
 LIMIT = 31
 CARD_BITS = 6
@@ -13,6 +14,9 @@ class Pile(NamedTuple):
     cards: int
     """Packed, the last card lowest, each as its number plus one."""
     total: int
+
+
+EMPTY = Pile(0, 0)
 
 
 class Peg(NamedTuple):
@@ -33,6 +37,12 @@ def pack(cards: int, card: int) -> int:
 
 
 @kernel
+def card_from_end(cards: int, later: int) -> int:
+    """Of packed cards, the one with `later` cards after it."""
+    return (cards >> CARD_BITS * later & CARD_MASK) - 1
+
+
+@kernel
 def lay(pile: Pile, card: int) -> Pile:
     return Pile(pack(pile.cards, card), pile.total + pips(card))
 
@@ -46,14 +56,14 @@ def playable(cards: Cards, total: int) -> Cards:
 @kernel
 def peg_items(pile: Pile) -> Peg:
     """What the pile's last card scored, the go left out."""
-    cards, last = pile.cards, rank_of((pile.cards & CARD_MASK) - 1)
+    cards, last = pile.cards, rank_of(card_from_end(pile.cards, 0))
     alike = 0
-    while cards and rank_of((cards & CARD_MASK) - 1) == last:
+    while cards and rank_of(card_from_end(cards, 0)) == last:
         cards, alike = cards >> CARD_BITS, alike + 1
 
     cards, ranks, low, high, length, run = pile.cards, 0, last, last, 0, 0
     while cards:
-        rank = rank_of((cards & CARD_MASK) - 1)
+        rank = rank_of(card_from_end(cards, 0))
         if ranks >> rank & 1:
             break
         ranks, low, high = ranks | 1 << rank, min(low, rank), max(high, rank)

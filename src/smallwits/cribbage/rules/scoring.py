@@ -9,7 +9,7 @@ from smallwits.cribbage.rules.cards import (
     parse_cards,
     parse_exactly,
 )
-from smallwits.cribbage.rules.pile import LIMIT, Peg, Pile, lay, peg_points
+from smallwits.cribbage.rules.pile import EMPTY, LIMIT, Peg, lay, peg_points
 from smallwits.cribbage.rules.show import Show, show_items
 
 
@@ -30,7 +30,7 @@ def score_hand(hand: Typed, cut: str | None = None, crib: bool = False) -> int:
 
 def score_play(cards: Typed) -> int:
     """The points for the last card of one count, the go left out."""
-    played, pile = parse_cards(cards), Pile(0, 0)
+    played, pile = parse_cards(cards), EMPTY
     if not 1 <= len(played) <= 8:
         raise UserError(f"a count must be 1 to 8 cards, not {len(played)}")
     for card in played:

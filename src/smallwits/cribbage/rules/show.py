@@ -11,18 +11,25 @@ from smallwits.cribbage.rules.cards import (
     NO_CARD,
     Cards,
     four,
-    kernel,
     of_suit,
     rank_of,
     suit_of,
 )
+from smallwits.cribbage.rules.compiled import kernel
 
-RANK_SETS = np.array(list(combinations_with_replacement(range(13), 4)))
-"""The 1,820 ways to hold four ranks, each in rising order."""
+
+def rank_sets(held: int) -> list[tuple[int, ...]]:
+    """The ways to hold so many ranks, each in rising order."""
+    return list(combinations_with_replacement(range(13), held))
+
+
+RANK_SETS = np.array(rank_sets(4))
+"""The 1,820 ways to hold four."""
 RANK_COUNTS = (RANK_SETS[:, :, None] == np.arange(13)).sum(1)
 SET_OF_RANKS = np.zeros((13,) * 4, np.int16)
 SET_OF_RANKS[tuple(RANK_SETS.T)] = np.arange(len(RANK_SETS))
 NO_CUT = 13
+FIFTEENS, PAIRS, RUNS = range(3)
 
 
 def _rank_points() -> NDArray[np.int8]:
@@ -42,6 +49,7 @@ def _rank_points() -> NDArray[np.int8]:
 
 
 RANK_POINTS = _rank_points()
+BY_CUT_RANK = RANK_POINTS.sum(2, dtype=np.int8)
 
 
 class Show(NamedTuple):
@@ -73,7 +81,7 @@ def show_items(cards: Cards, cut: int, crib: bool) -> Show:
     """Four cards and the cut, or NO_CARD for the four alone."""
     points = RANK_POINTS[rank_set(cards), NO_CUT if cut == NO_CARD else rank_of(cut)]
     flush, nobs = suit_points(cards, NO_CARD if cut == NO_CARD else suit_of(cut), crib)
-    return Show(points[0], points[1], points[2], flush, nobs)
+    return Show(points[FIFTEENS], points[PAIRS], points[RUNS], flush, nobs)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Many tables in step, so that a player decides for all of them at once, on every core."""
+"""Many games in step, so that a player decides for all of them at once, on every core."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -8,33 +8,34 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from smallwits.cribbage.rules.cards import Cards, kernel
+from smallwits.cribbage.rules.cards import Cards
+from smallwits.cribbage.rules.compiled import kernel
 from smallwits.cribbage.rules.engine import (
     DEALING,
     PEGGING,
-    TABLE,
     THROWING,
-    Event,
-    Table,
+    State,
     deal,
     keep,
-    look,
+    observe,
     peg,
     start_game,
 )
-from smallwits.cribbage.rules.observations import WIDTH, Choices, Player, Sights, store
+from smallwits.cribbage.rules.events import PEGGING_EVENTS, EventKind
+from smallwits.cribbage.rules.observations import OBSERVATION, Choices, Observations, Player, store
 from smallwits.cribbage.rules.show import rank_set
 from smallwits.seeds import derive_seed
 from smallwits.streams import split
 
 Result = TypeVar("Result")
 Counts: TypeAlias = NDArray[np.int64]
-Tables: TypeAlias = NDArray[np.void]
+States: TypeAlias = NDArray[np.void]
+"""[games] of `State`."""
 Sides: TypeAlias = tuple[Player, Player]
 """The agent and its opponent."""
 
 CHUNKS_IN_FLIGHT = 64
-TABLES_AT_ONCE = 1000
+GAMES_AT_ONCE = 1000
 
 
 class Keys(NamedTuple):
@@ -67,96 +68,117 @@ def in_chunks(work: Callable[[int, int], Result], count: int, chunk: int) -> Ite
         pool.shutdown(cancel_futures=True)
 
 
-def new_games(keys: Keys, pairs: Counts, seats: Counts) -> Tables:
-    tables = np.empty(len(pairs), TABLE)
-    _start(tables, keys, pairs, seats)
-    return tables
+def new_games(keys: Keys, pairs: Counts, seats: Counts) -> States:
+    states = np.empty(len(pairs), State.dtype)
+    _start(states, keys, pairs, seats)
+    return states
 
 
-def play_deal(tables: Tables, seats: Counts, sides: Sides) -> None:
+def play_deal(states: States, seats: Counts, sides: Sides) -> None:
     """The next deal of each unfinished game, with the agent in `seats`."""
-    rows, sights = np.empty_like(seats), np.empty((len(tables), WIDTH), np.int64)
-    _deal(tables, 0 * seats, 0)
+    rows, observations = np.empty_like(seats), np.empty(len(states), OBSERVATION)
+    _deal(states, 0 * seats, 0)
     for phase in (THROWING, PEGGING):
         waiting = True
         while waiting:
             waiting = False
             for side, player in enumerate(sides):
-                if count := _look(tables, seats, side, phase, rows, sights):
+                if count := _observe(states, seats, side, phase, rows, observations):
                     decide = player.keeps if phase == THROWING else player.cards
-                    _act(tables, rows, decide(sights[:count]))
+                    _act(states, rows, decide(observations[:count]))
                     waiting = True
 
 
-def first_deals(sides: Sides, dealer: Counts, keys: Keys, start: int, given: Cards = 0) -> Tables:
+def first_deals(sides: Sides, dealer: Counts, keys: Keys, start: int, given: Cards = 0) -> States:
     """One deal for each entry of `dealer`, which is 1 where the agent deals, and so has seat 0.
 
     `given` is 0, or cards that the agent must get.
     """
-    tables = new_games(keys, start + np.arange(len(dealer)), 0 * dealer)
-    _deal(tables, 1 - dealer, given)
-    play_deal(tables, 1 - dealer, sides)
-    return tables
+    states = new_games(keys, start + np.arange(len(dealer)), 0 * dealer)
+    _deal(states, 1 - dealer, given)
+    play_deal(states, 1 - dealer, sides)
+    return states
 
 
 def simulate_deals(sides: Sides, dealer: Counts, seed: int, given: Cards = 0) -> Deals:
     deals, keys = Deals(np.empty_like(dealer), dealer, np.empty_like(dealer)), keys_for(seed)
 
     def fill(start: int, stop: int) -> None:
-        tables = first_deals(sides, dealer[start:stop], keys, start, given)
-        _summarise(tables, Deals(*(column[start:stop] for column in deals)))
+        states = first_deals(sides, dealer[start:stop], keys, start, given)
+        rows, seats = np.arange(len(states)), 1 - dealer[start:stop]
+        pegged = points_scored(states, PEGGING_EVENTS)
+        deals.pegging[start:stop] = pegged[rows, seats] - pegged[rows, 1 - seats]
+        _rank_sets(states["kept"][rows, seats], deals.rank_set[start:stop])
 
-    list(in_chunks(fill, len(dealer), TABLES_AT_ONCE))
+    list(in_chunks(fill, len(dealer), GAMES_AT_ONCE))
     return deals
 
 
+def points_scored(states: States, kinds: list[EventKind]) -> Counts:
+    """[games, seat]: the points from these kinds of event, in the current deal."""
+    points = np.zeros((len(states), 2, len(EventKind)), np.int64)
+    _add_all_points(states, points)
+    return points[..., kinds].sum(2)
+
+
 @kernel
-def start_paired_game(table: Table, keys: Keys, pair: int, seat: int) -> None:
+def add_points(state: State, seat: int, by_kind: Counts) -> None:
+    """Adds the seat's points in the current deal, by EventKind."""
+    for index in range(state.event_count):
+        event = state.events[index]
+        if event.seat == seat:
+            by_kind[event.kind] += event.points
+
+
+@kernel
+def start_paired_game(state: State, keys: Keys, pair: int, seat: int) -> None:
     """Both games of a pair deal the same cards to each seat."""
-    start_game(table, split(keys.deck, pair), split(keys.luck, 2 * pair + seat))
+    start_game(state, split(keys.deck, pair), split(keys.luck, 2 * pair + seat))
 
 
 @kernel
-def _start(tables: Tables, keys: Keys, pairs: Counts, seats: Counts) -> None:
-    for row in range(len(tables)):
-        start_paired_game(tables[row], keys, pairs[row], seats[row])
+def _start(states: States, keys: Keys, pairs: Counts, seats: Counts) -> None:
+    for row in range(len(states)):
+        start_paired_game(states[row], keys, pairs[row], seats[row])
 
 
 @kernel
-def _deal(tables: Tables, first_seats: Counts, given: Cards) -> None:
-    for row in range(len(tables)):
-        if tables[row].phase == DEALING:
-            deal(tables[row], first_seats[row], given)
+def _deal(states: States, first_seats: Counts, given: Cards) -> None:
+    for row in range(len(states)):
+        if states[row].phase == DEALING:
+            deal(states[row], first_seats[row], given)
 
 
 @kernel
-def _look(
-    tables: Tables, seats: Counts, side: int, phase: int, rows: Counts, sights: Sights
+def _observe(
+    states: States, seats: Counts, side: int, phase: int, rows: Counts, observations: Observations
 ) -> int:
     count = 0
-    for row in range(len(tables)):
-        if tables[row].phase == phase and tables[row].turn == seats[row] ^ side:
-            store(sights, count, look(tables[row]))
+    for row in range(len(states)):
+        if states[row].phase == phase and states[row].turn == seats[row] ^ side:
+            store(observations, count, observe(states[row]))
             rows[count], count = row, count + 1
     return count
 
 
 @kernel
-def _act(tables: Tables, rows: Counts, choices: Choices) -> None:
+def _act(states: States, rows: Counts, choices: Choices) -> None:
     for index in range(len(choices)):
-        table = tables[rows[index]]
-        if table.phase == THROWING:
-            keep(table, choices[index])
+        state = states[rows[index]]
+        if state.phase == THROWING:
+            keep(state, choices[index])
         else:
-            peg(table, choices[index])
+            peg(state, choices[index])
 
 
 @kernel
-def _summarise(tables: Tables, out: Deals) -> None:
-    for row in range(len(tables)):
-        table, seat = tables[row], 1 - out.dealer[row]
-        out.rank_set[row], out.pegging[row] = rank_set(table.kept[seat]), 0
-        for index in range(table.event_count):
-            event = table.events[index]
-            if event.kind == Event.CARD.value or event.kind == Event.LAST_CARD.value:
-                out.pegging[row] += event.points if event.seat == seat else -event.points
+def _add_all_points(states: States, points: Counts) -> None:
+    for row in range(len(states)):
+        for seat in range(2):
+            add_points(states[row], seat, points[row, seat])
+
+
+@kernel
+def _rank_sets(hands: Counts, out: Counts) -> None:
+    for row in range(len(hands)):
+        out[row] = rank_set(hands[row])

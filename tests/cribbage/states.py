@@ -11,9 +11,9 @@ def after_the_throw(pone, dealer, cut, pone_score=0, dealer_score=0):
     """Each hand is six cards, of which the first four are kept."""
     session = Session(keys_for(0))
     session.deal()
-    session.table.hand[:] = [mask_of(parse_cards(hand)) for hand in (dealer, pone)]
-    session.table.score[:] = dealer_score, pone_score
-    (session.table.cut,) = parse_cards(cut)
+    session.state.hand[:] = [mask_of(parse_cards(hand)) for hand in (dealer, pone)]
+    session.state.score[:] = dealer_score, pone_score
+    (session.state.cut,) = parse_cards(cut)
     for hand in (pone, dealer):
         session.keep(hand.split()[:4])
     return session
