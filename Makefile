@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: train serve test lint wheel-check experiments benchmarks
+.PHONY: train serve test quick-test lint wheel-check release-check experiments benchmarks
 
 train: .venv/.has-core
 	@$(BIN)/python -m src.train $(ARGS)
@@ -12,6 +12,12 @@ serve: .venv/.has-web
 test: .venv/.has-dev
 	$(BIN)/python -m pytest -n 2 $(ARGS)
 
+# The library alone: no commands, browser, studies, notebooks or stored releases.
+LIBRARY := agents cribbage data evaluation games learners optim search solvers test_encodings.py
+
+quick-test: .venv/.has-dev
+	$(BIN)/python -m pytest -n 2 $(addprefix tests/,$(LIBRARY)) $(ARGS)
+
 lint: .venv/.has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -20,6 +26,9 @@ lint: .venv/.has-dev
 
 wheel-check:
 	PYTHON=$(PYTHON) .ci/check-wheel
+
+release-check: .venv/.has-dev
+	$(BIN)/python -m tests.release.same_weights f38c069
 
 experiments: .venv/.has-dev
 	$(BIN)/python -m experiments $(ARGS)

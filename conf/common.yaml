@@ -17,6 +17,6 @@ hydra:
   help:
     template: |
       ${hydra.help.header}
-      Change any of these with key=value; docs/commands.md explains each.
+      Change any of these with key=value; docs/commands.md and docs/config.md explain them.
 
       $CONFIG

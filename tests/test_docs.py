@@ -2,28 +2,40 @@
 
 import json
 import re
-import shlex
 from pathlib import Path
 
 import pytest
 
+import smallwits
+from smallwits.training.run import Run
+from tests.manual import follow, run_python, section
+
 ROOT = Path(__file__).parents[1]
-PAGES = "\n".join((ROOT / "docs" / name).read_text() for name in ("extending.md", "cribbage.md"))
+DOCS = ROOT / "docs"
+EXTENDING = DOCS / "extending.md"
 
 
-def follow(cli, folder, heading, typed=""):
-    section = PAGES.partition(f"## {heading}\n")[2].partition("\n## ")[0]
-    for name, text in re.findall(r"^`(\S+)`\n\n```\w+\n(.*?)```", section, re.M | re.S):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-    commands = re.findall(r"^smallwits (.*)", section, re.M)
-    outcomes = [cli(*shlex.split(command), typed=typed) for command in commands]
-    assert all(outcome.code == 0 for outcome in outcomes), outcomes
-    return [outcome.out for outcome in outcomes]
+def test_the_tutorial(cli, tmp_path):
+    text = (DOCS / "tutorial.md").read_text()
+    rookie, champion, _, report, _, analysis = follow(cli, tmp_path, text, typed="quit\n")
+    assert "It can be beaten" in rookie
+    assert "It cannot be beaten, in either seat" in champion
+    merged, apart = re.findall(r"%\) +[\d.]+ \(([\d.]+) to ([\d.]+)\)", report)
+    assert float(merged[1]) < float(apart[0])
+    assert "O to move" in analysis
+    names = run_python(text)
+    assert smallwits.audit(names["agent"]).mistakes < smallwits.audit(names["rookie"]).mistakes
+
+
+def test_the_python_page(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    names = run_python((DOCS / "python.md").read_text())
+    assert names["steps"] == [0, 20_000]
+    assert names["agent"].move("xx./oo./...") == 2
 
 
 def test_a_game_from_outside_trains_is_audited_and_plays(cli, refusal, tmp_path):
-    train, analyze, play = follow(cli, tmp_path, "A game", typed="0\n0\n0\n")
+    train, analyze, play = follow(cli, tmp_path, section(EXTENDING, "A game"), typed="0\n0\n0\n")
     result = json.loads((tmp_path / "nim_run/result.json").read_text())
     assert (result["audit/mistakes"], result["audit/losing_lines_x"]) == (0, 0)
     assert "trust=[nim]" in train
@@ -31,20 +43,33 @@ def test_a_game_from_outside_trains_is_audited_and_plays(cli, refusal, tmp_path)
     assert play.endswith("The agent wins.\n")
     assert "trust=[nim]" in refusal("play", "agent=nim_run")
     assert "up to 10" in refusal("analyze", "agent=nim_run", "trust=[nim]", "position=11")
+    smallwits.check_game(smallwits.load_agent("nim_run", trust=["nim"]).game)
+
+
+def test_an_agent_from_outside_is_audited(cli, tmp_path):
+    (evaluate,) = follow(cli, tmp_path, section(EXTENDING, "An agent"))
+    assert "It can be beaten as X and as O" in evaluate
 
 
 @pytest.mark.parametrize("heading", ["A model", "A learner"])
-def test_a_part_from_outside_learns_to_beat_a_random_player(cli, tmp_path, heading):
-    follow(cli, tmp_path, heading)
-    result = json.loads(next(tmp_path.rglob("result.json")).read_text())
-    assert result["versus_random/win_x"] > 737 / 1260  # What a random X wins.
+def test_a_part_from_outside_learns_away_half_of_its_mistakes(cli, tmp_path, heading):
+    follow(cli, tmp_path, section(EXTENDING, heading))
+    mistakes = Run(next(tmp_path.rglob("result.json")).parent).history["audit/mistakes"].values
+    assert mistakes[-1] < mistakes[0] / 2
 
 
 def test_a_cribbage_policy_from_outside_beats_a_random_player(cli, tmp_path):
-    assert "CONF +" in follow(cli, tmp_path, "Your own policy")[0]
+    assert "CONF +" in follow(cli, tmp_path, section(DOCS / "cribbage.md", "Your own policy"))[0]
 
 
 def test_every_link_within_the_project_leads_somewhere():
-    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("experiments/**/*.md")):
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+    for page in (*ROOT.glob("*.md"), *DOCS.glob("*.md"), *ROOT.glob("experiments/**/*.md")):
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name}: {path}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {path}#{anchor}"
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]

@@ -1,6 +1,7 @@
 """Every study's commands, at a tiny size."""
 
 import csv
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +12,10 @@ def shrunk(command, arguments):
     if command == "report":
         return arguments
     if command == "evaluate":
-        return with_values(arguments, {"seed": "0", "games": "4"})
+        tiny = {"seed": "0", "games": "4"}
+        if "agent=connect4_pretrained" in arguments:
+            tiny |= {"opening_moves": "40"}
+        return with_values([with_own_positions(argument) for argument in arguments], tiny)
     tiny = {"seed": "0", "epochs": "1"}
     if not any(argument.startswith("games=") and "," in argument for argument in arguments):
         tiny["games"] = "500"
@@ -23,6 +27,16 @@ def shrunk(command, arguments):
     ):
         tiny["folds"] = "2"
     return with_values(arguments, tiny)
+
+
+def with_own_positions(argument):
+    """The published sets are not ours, so each gives way to one position."""
+    if not argument.startswith("positions="):
+        return argument
+    names = [Path(path).name for path in argument.split(",")]
+    for name in names:
+        Path(name).write_text("112233 -1 -1 -1 18 -1 -1 -1")
+    return f"positions={','.join(names)}"
 
 
 def with_values(arguments, tiny):

@@ -117,7 +117,7 @@ def test_a_whole_game_by_the_hints_adds_up(cli, monkeypatch, capsys):
 def test_a_users_policy_plays_and_an_illegal_card_gets_one_line(cli, refusal, tmp_path):
     (tmp_path / "own_policies.py").write_text(POLICIES)
     assert "NET -" in cli("evaluate", "agent=own_policies:Lowest", "games=20").out
-    assert "needs keep and peg" in refusal("evaluate", "agent=own_policies:Half")
+    assert "must be complete" in refusal("evaluate", "agent=own_policies:Half")
     assert (
         "itself throws Qc Kd"
         in cli("analyze", "agent=own_policies:Lowest", "hand=5h5d6sJcQcKd").out
