@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.measure import Comparison, seconds
-from smallwits.data.move_file import read_moves, write_moves
+from smallwits.data.labelled_file import read_labelled, write_labelled
 from smallwits.data.move_labels import solved_moves
 from smallwits.games.tictactoe.rules import TicTacToe
 
@@ -15,9 +15,9 @@ def comparisons() -> Iterator[Comparison]:
     game = TicTacToe()
     with TemporaryDirectory() as folder:
         usual, large = Path(folder, "usual.txt"), Path(folder, "large.txt")
-        write_moves(usual, game, solved_moves(game))
+        write_labelled(usual, game, solved_moves(game))
         large.write_bytes(10 * usual.read_bytes())
         ten, one = (
-            min(seconds(partial(read_moves, f, game)) for _ in range(3)) for f in (large, usual)
+            min(seconds(partial(read_labelled, f, game)) for _ in range(3)) for f in (large, usual)
         )
     yield Comparison("Reading 45,200 rows", ten, "a tenth of them", one, "s")

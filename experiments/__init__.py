@@ -8,6 +8,6 @@ STUDIES = sorted(readme.parent for readme in Path(__file__).parent.glob("*/READM
 
 
 def commands(study: Path) -> list[list[str]]:
-    """Each as the command's name and its arguments."""
+    """Each as the module to run and its arguments."""
     text = (study / "README.md").read_text(encoding="utf-8").replace("\\\n", " ")
-    return [shlex.split(line) for line in re.findall(r"^python -m src\.(.*)", text, re.MULTILINE)]
+    return [shlex.split(line) for line in re.findall(r"^python -m (.*)", text, re.MULTILINE)]

@@ -15,9 +15,9 @@ def main(names: list[str]) -> None:
         sys.exit(f"error: there is no study {min(unknown)}; choose {one_of(known)}")
     failed = []
     for name in names or known:
-        for command, *arguments in commands(known[name]):
+        for module, *arguments in commands(known[name]):
             launcher = ["hydra/launcher=joblib"] if "-m" in arguments else []
-            line = [sys.executable, "-m", f"src.{command}", *arguments, *launcher]
+            line = [sys.executable, "-m", module, *arguments, *launcher]
             print(shlex.join(line), flush=True)
             if subprocess.run(line, cwd=Path(__file__).parents[1]).returncode:
                 failed.append(name)

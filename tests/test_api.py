@@ -52,6 +52,19 @@ def test_a_game_whose_arguments_are_lost_is_never_rebuilt_from_defaults(tmp_path
     smallwits.train("games=10", game=Renamed(7), folder=tmp_path)
     with pytest.raises(ValueError, match="pass the same game"):
         smallwits.load_agent(tmp_path, trust=[__name__])
+    with pytest.raises(ValueError, match="stones=7"):
+        smallwits.train(f"resume={tmp_path}", game=Renamed(8))
+
+
+class Seeded(Nim):
+    def __init__(self, seed):
+        super().__init__()
+        self.seed = seed
+
+
+def test_a_game_may_have_an_argument_with_a_reserved_name(tmp_path):
+    run = smallwits.train("games=10", game=Seeded(3), folder=tmp_path)
+    assert smallwits.load_agent(run, trust=[__name__]).game.seed == 3
 
 
 def test_a_built_in_game_trains_alike_as_an_object_and_by_name(tmp_path):

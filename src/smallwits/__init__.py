@@ -4,6 +4,7 @@ The names here are the public API: see docs/python.md.
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -49,6 +50,8 @@ _HOMES = {
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
+        if name.isidentifier() and find_spec(f"smallwits.{name}"):
+            return import_module(f"smallwits.{name}")
         raise AttributeError(f"module 'smallwits' has no attribute {name!r}")
     return getattr(import_module(f"smallwits.{_HOMES[name]}"), name)
 

@@ -13,6 +13,7 @@ from smallwits.core.agent import BaseAgent
 from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame, title
 from smallwits.core.match import Match
+from smallwits.memory import memory_errors
 from smallwits.registry import name_of, spec_named, spec_of
 from smallwits.training.job import run_job
 from smallwits.training.run import Run
@@ -31,6 +32,12 @@ def train(
     quiet: bool = False,
 ) -> Run:
     """Trains as the command does: `train("encoding=signed", "games=100000")`."""
+    for override in overrides:
+        if not isinstance(override, str):
+            raise UserError(
+                f"an override is text, as in 'games=1000', not a {type(override).__name__};"
+                " give a game as game=MyGame()"
+            )
     if isinstance(game, str):
         game = make_game(game)
     extra = [] if folder is None else [f"hydra.run.dir={os.fspath(folder)}"]
@@ -41,7 +48,7 @@ def train(
             raise UserError("the game is given twice; leave it out of the overrides")
         # A built-in game brings its picks and presets, and so does a subclass of one.
         extra.append(f"game={name_of(game) or empty_option('game')}")
-    with redirect_stdout(io.StringIO()) if quiet else nullcontext():
+    with redirect_stdout(io.StringIO()) if quiet else nullcontext(), memory_errors():
         return run_job(compose("train", [*overrides, *extra]), game)
 
 

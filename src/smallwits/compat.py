@@ -59,6 +59,8 @@ ADDED_KEYS = {
     },
 }
 """What release 1 held as constants. Its runs keep these values, whatever the defaults become."""
+AGENT_NAMES = {"connect4_pretrained", "greedy", "heuristic", "expert", "expert_vs_greedy"}
+"""These win over a run folder of the same name."""
 
 
 def export_moved_names(namespace: dict[str, Any]) -> None:
@@ -96,7 +98,14 @@ def old_members(**new_names: str) -> Callable[[Class], Class]:
                     setattr(cls, other, vars(cls)[defined])
         return cls
 
+    def from_instance(self: object, name: str) -> Any:
+        for old, new in new_names.items():
+            if name == new and old in vars(self):
+                return vars(self)[old]
+        return object.__getattribute__(self, name)
+
     def decorate(cls: Class) -> Class:
+        cls.__getattr__ = from_instance  # type: ignore[attr-defined]
         cls.__init_subclass__ = classmethod(mirror)  # type: ignore[assignment]
         return mirror(cls)
 
@@ -115,23 +124,27 @@ def upgraded(part: Mapping[str, Any]) -> dict[str, Any]:
     return now | added | {"_target_": target}
 
 
-def without_overruled(learner: Mapping[str, Any], typed: Collection[str]) -> dict[str, Any]:
-    """A new key on the command line wins over its old spelling in a file."""
-    new_alone = {old for old, new in RENAMED_KEYS.items() if f"learner.{new}" in typed}
-    new_alone -= {key.removeprefix("learner.") for key in typed}
-    return {key: value for key, value in learner.items() if key not in new_alone}
+def for_class(
+    options: Mapping[str, Any], parameters: Collection[str], typed: Collection[str] = ()
+) -> dict[str, Any]:
+    """A learner and its config file may each be written for either release.
 
-
-def for_subclass(options: Mapping[str, Any], parameters: Collection[str]) -> dict[str, Any]:
-    """A user's subclass and its config file may each be written for either release."""
+    Of two spellings the old one wins, as it is the user's own, unless they typed the new one.
+    """
     fitted = dict(options)
     for old, new in RENAMED_KEYS.items():
+        overruled = f"learner.{new}" in typed and f"learner.{old}" not in typed
         for taken, other in ((old, new), (new, old)):
             if taken in parameters and other not in parameters and other in fitted:
-                fitted[taken] = options.get(old, fitted.pop(other))
+                fitted[taken] = options.get(new if overruled else old, fitted.pop(other))
     for added in ADDED_KEYS.values():
         fitted = {k: v for k, v in fitted.items() if k in parameters or (k, v) not in added.items()}
     return fitted
+
+
+def respelled(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Dotted keys in today's spelling, so that two configs can be compared."""
+    return {key if (new := spellings(key)[-1]) in values else new: v for key, v in values.items()}
 
 
 def spellings(key: str) -> list[str]:

@@ -4,32 +4,51 @@ import hashlib
 import inspect
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any, TypeVar
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def jit(**options: Any) -> Callable[[Function], Function]:
-    """Compiles on first use, into a cache named after all the sources of its package.
-
-    Numba's own cache keeps the old code of a callee in another file, with no warning.
-    """
+    """Compiles on first use. What is compiled is kept on disk, if there is anywhere to write."""
 
     def decorate(function: Function) -> Function:
-        folder, usual = Path(inspect.getfile(function)).parent, numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = str(Path(usual or folder / "__pycache__", _digest(folder)))
-        try:
-            return numba.njit(cache=True, **options)(function)
-        finally:
-            numba.config.CACHE_DIR = usual
+        compiled = numba.njit(**options)(function)
+        with suppress(RuntimeError):  # Numba found no folder to write to.
+            compiled._cache = _Cache(function)
+        return compiled
 
     return decorate
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's own keeps the old code of a callee in another file, and fails on a damaged file."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        digest = _digest(Path(inspect.getfile(function)).parent)
+        self._cache_file = IndexDataCacheFile(self.cache_path, self._impl.filename_base, digest)
+
+    def load_overload(self, signature: object, context: object) -> object:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # A damaged pickle can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: object, compiled: object) -> None:
+        with suppress(OSError, EOFError, UnpicklingError):  # The next run compiles again.
+            super().save_overload(signature, compiled)
 
 
 @cache

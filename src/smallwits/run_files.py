@@ -3,6 +3,7 @@
 from pathlib import Path
 
 CHECKPOINT, CONFIG, RESULT = "checkpoint.pt", "config.yaml", "result.json"
+HISTORY, LOCK = "history.jsonl", ".lock"
 EVENTS = "events.out.tfevents.*"
 FAILURE_NOTE = "failed.txt"
 """Where a job of a sweep leaves its error."""

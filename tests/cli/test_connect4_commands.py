@@ -42,14 +42,17 @@ def test_training_logs_mistakes_by_stage_and_its_network_can_be_shipped(cli, tmp
     assert first == second
 
 
-def test_a_value_network_runs_on_it(cli, tmp_path, positions):
-    tiny = "games=20", "learner.parallel_games=20", f"evaluator.path={positions}"
-    assert cli("train", "game=connect4", "model=value_net", *tiny).code == 0
-    assert 0 < result(tmp_path)["positions/alone"] < 1
+def test_a_value_network_learns_to_beat_its_untrained_self(cli, positions):
+    short = "games=3000", f"evaluator.path={positions}", "hydra.run.dir=run"
+    assert cli("train", "game=connect4", "model=value_net", *short).code == 0
+    untrained = smallwits.train("game=connect4", "games=1", short[1], folder="untrained")
+    agents = map(smallwits.load_agent, ["run", untrained.folder])
+    assert smallwits.match(*agents, games=400).conf > 0.2
 
 
 def test_moves_are_columns_from_one(cli):
-    assert smallwits.load_agent("connect4_pretrained").move("112233") == 4
+    alone = smallwits.load_agent("connect4_pretrained").with_simulations(0)
+    assert [alone.move(moves) for moves in ("112233", "776655", "12121", "76767")] == [4, 4, 1, 7]
     out = cli("analyze", "game=connect4", "position=112233", "simulations=5").out
     assert next(line for line in out.splitlines() if "<-" in line).split()[:5] == [
         "4",

@@ -149,3 +149,18 @@ def test_bad_input_gets_one_line(refusal, arguments, words):
 def test_a_tic_tac_toe_run_is_no_cribbage_agent(refusal, short_run):
     for agents in ([f"agent={short_run}"], ["agent=greedy", f"opponent={short_run}"]):
         assert "plays TicTacToe, not Cribbage" in refusal("evaluate", "game=cribbage", *agents)
+
+
+def test_analyze_reads_ranks_alone_and_says_so(cli, refusal):
+    throws = cli("analyze", "game=cribbage", "hand=456J99").out
+    assert "no flush" in throws
+    assert len(re.findall(r"^(\w\w ){4}", throws, re.M)) == 15
+    assert "total     28" in cli("analyze", "game=cribbage", "hand=5 5 5 J", "cut=5").out
+    lead = "game=cribbage", "hand=579K", "cut=2", "dealer=true"
+    assert "a count of 10" in cli("analyze", *lead, "played=10").out
+    assert "either player's" in refusal("analyze", *lead, "played=9")
+
+
+def test_an_itemised_hand_is_added_to_the_score(cli):
+    out = cli("analyze", "game=cribbage", "hand=5h5d5sJc", "cut=5c", "score=92").out
+    assert out.endswith("from 92 to 121 against 0, and wins the game.\n")

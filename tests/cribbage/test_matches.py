@@ -6,6 +6,7 @@ import pytest
 
 import smallwits
 from smallwits import cribbage
+from smallwits.cribbage import Policy, matches
 from smallwits.cribbage.policies import strategies
 from smallwits.cribbage.policies.keep_rules import mean_over_cuts
 from smallwits.cribbage.rules.cards import mask_of, parse_cards
@@ -96,3 +97,23 @@ def test_the_throws_hands_equal_a_plain_count_over_the_cuts(hand):
         quick = mean_over_cuts(mask_of(parse_cards(throw.keep)), mask_of(parse_cards(hand)))
         assert quick == pytest.approx(throw.hand)
         assert throw.crib < 0
+
+
+class Watchful(Policy):
+    def __init__(self):
+        self.laid = []
+
+    def keep(self, view):
+        self.laid = []
+        return view.hand[:4]
+
+    def peg(self, view):
+        assert view.own_played == tuple(self.laid)
+        self.laid.append(view.legal[-1])
+        return view.legal[-1]
+
+
+def test_a_policy_sees_its_own_cards_in_order_and_its_match_shows_progress(monkeypatch, capsys):
+    monkeypatch.setattr(matches, "SILENT_SECONDS", 0)
+    matches.match(Watchful(), Watchful(), games=4)
+    assert "/4 [" in capsys.readouterr().err

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numba
 import numpy as np
 import pytest
@@ -5,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from smallwits.cribbage import score_hand, score_play
+from smallwits.cribbage.rules.cards import parse_cards
 from smallwits.cribbage.rules.show import show_points
 from tests.cribbage import plain
 
@@ -100,3 +103,21 @@ def test_bad_cards_are_a_value_error(hand, cut, words):
 def test_an_impossible_count_is_a_value_error(cards):
     with pytest.raises(ValueError, match="count"):
         score_play(cards)
+
+
+def test_cards_may_be_joined_by_dashes():
+    assert parse_cards("AH-2D-3C-4S-5H-10D") == parse_cards("Ah 2d 3c 4s 5h Td")
+
+
+def test_ranks_alone_score_as_they_would_with_the_least_lucky_suits():
+    for *hand, cut in list(product("5JQ", repeat=5))[::4]:
+        ranks = [*hand, cut]
+        if max(map(ranks.count, ranks)) > 4:
+            continue
+        dealt = (
+            [r + s for r, s in zip(ranks, suits, strict=True)]
+            for suits in product("cdhs", repeat=5)
+        )
+        least = min(score_hand(cards[:4], cards[4]) for cards in dealt if len(set(cards)) == 5)
+        with pytest.warns(UserWarning, match="no flush"):
+            assert score_hand(" ".join(hand), cut) == least

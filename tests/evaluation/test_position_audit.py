@@ -1,34 +1,47 @@
+import json
+
 import pytest
 import torch
 
 import smallwits
-from smallwits.data.position_file import read_positions
+from smallwits.data.labelled_file import read_labelled
 from smallwits.evaluation import PositionAuditor
 from smallwits.games.connect4.rules import ConnectFour
 from smallwits.solvers.induction import solve
 
 GAME = ConnectFour()
 CLEAN = "112233 -3 -3 -3 18 -3 -3 -3\n444444 0 2 1 . 1 2 0\n"
+KAGGLE = "\n".join(
+    json.dumps({"board": board, "score": max(scores), "move score": scores})
+    for board, scores in [
+        ([0] * 28 + [2, 2, 2, 0, 0, 0, 0] + [1, 1, 1, 0, 0, 0, 0], [-3, -3, -3, 18, -3, -3, -3]),
+        ([m for mark in (2, 1) * 3 for m in (0, 0, 0, mark, 0, 0, 0)], [0, 2, 1, -99, 1, 2, 0]),
+    ]
+)
 
 
 def read(tmp_path, text):
     (tmp_path / "set").write_text(text, encoding="utf-8", newline="")
-    return read_positions(tmp_path / "set", GAME)
+    return read_labelled(tmp_path / "set", GAME)
 
 
 @pytest.mark.parametrize(
     "text",
     [
         CLEAN,
+        KAGGLE,
+        CLEAN.replace(" . ", " -1000 "),
+        CLEAN.replace("112233", "aabbcc"),
+        ",moves,a,b,c,d,e,f,g\n5," + CLEAN.replace(" ", ",").replace("\n4", "\n9,4"),
         CLEAN.replace(" ", ",").replace("\n", "\r\n\r\n"),
         "\ufeffMy 2 positions\nposition;1;2;3;4;5;6;7\n" + CLEAN.replace(" ", ";"),
         "moves\ta\tb\tc\td\te\tf\tg\n" + CLEAN.replace(" ", "\t").replace("18", "18.0"),
     ],
 )
-def test_a_file_as_people_save_it_gives_the_signs_of_its_scores(tmp_path, text):
+def test_a_file_as_people_save_it_gives_its_best_moves(tmp_path, text):
     solved = read(tmp_path, text)
-    assert solved.values.tolist() == [[-1, -1, -1, 1, -1, -1, -1], [0, 1, 1, -torch.inf, 1, 1, 0]]
-    assert torch.equal(solved.states[1:], GAME.parse("444444"))
+    assert solved.labels.int().tolist() == [[0, 0, 0, 1, 0, 0, 0], [0, 1, 1, 0, 1, 1, 0]]
+    assert torch.equal(solved.states, torch.cat([GAME.parse("112233"), GAME.parse("444444")]))
 
 
 @pytest.mark.parametrize(
@@ -40,6 +53,8 @@ def test_a_file_as_people_save_it_gives_the_signs_of_its_scores(tmp_path, text):
         (CLEAN.replace("112233", "11223x"), "line 1: cannot read the moves"),
         (CLEAN.replace("112233", "1122334"), "line 1: the game is over"),
         ("\n", "no rows"),
+        ("b," * 41 + "x,win\n", "line 1: 'win' is a result, and no move is scored"),
+        (KAGGLE.replace("move score", "moves"), 'line 1: give a JSON object with a "board"'),
     ],
 )
 def test_a_bad_file_is_refused_with_the_line_and_the_cause(tmp_path, text, cause):

@@ -4,7 +4,7 @@ import pyspiel
 import pytest
 import torch
 
-from smallwits.data.position_file import read_positions
+from smallwits.data.labelled_file import read_labelled
 from smallwits.games.connect4 import shipped
 from smallwits.games.connect4.positions import STONES, solved_lines
 from smallwits.games.connect4.rules import ConnectFour
@@ -87,12 +87,13 @@ def test_the_solver_and_the_shipped_endings_agree_with_plain_minimax(solver):
             for_mover[going] = -values(after[going]).amax(1)
         return torch.full(legal.shape, -torch.inf).masked_scatter(legal, for_mover)
 
-    solved = read_positions(shipped.POSITIONS, GAME)
+    solved = read_labelled(shipped.POSITIONS, GAME)
     late = solved.states[:, 2] >= 33
     assert late.sum() > 20
-    assert torch.equal(values(solved.states[late]), solved.values[late])
+    exact = values(solved.states[late])
+    assert torch.equal(exact == exact.amax(1, keepdim=True), solved.labels[late])
     found = [solver.move_values(state[None]) for state in solved.states[late]]
-    assert torch.equal(torch.stack(found), solved.values[late])
+    assert torch.equal(torch.stack(found), exact)
 
 
 def test_the_solver_says_when_it_runs_out_of_nodes(solver):

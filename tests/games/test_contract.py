@@ -1,5 +1,8 @@
 """`check_game` passes every built-in game, and names the rule that a broken one breaks."""
 
+import random
+from dataclasses import dataclass
+
 import pytest
 import torch
 
@@ -27,8 +30,17 @@ def in_place(self, state, move):
 
 def strict(self, state, move):
     if not self.legal_moves(state).gather(1, move[:, None]).all():
-        raise IndexError("no such move")
+        raise AssertionError("no such move")
     return Nim.step(self, state, move)
+
+
+def one_roll_a_batch(self, state, move):
+    return Nim.step(self, state, move * (random.random() > 0.1))
+
+
+@dataclass
+class Unhashable(Nim):
+    max_length: int = 10
 
 
 class Unturned(TicTacToe):
@@ -59,6 +71,9 @@ def test_a_sound_game_passes(game):
     ("game", "words"),
     [
         (Dice(), "Dice.step .* drew random numbers"),
+        (nim_with(step=one_roll_a_batch), "step .* drew random numbers"),
+        (Unhashable(), "eq=False"),
+        (nim_with(cells=lambda _, s: s[:, :1]), r"cells must be \+1, 0 or -1"),
         (Blind(), "Blind.cells and player are the same .* cannot tell them apart"),
         (Unturned(), "Unturned.symmetries is wrong in image 1"),
         (nim_with(num_moves=None), "num_moves is None"),
@@ -90,6 +105,15 @@ def test_a_dice_game_gets_no_exact_figures(tmp_path):
     with pytest.raises(ValueError, match="drew random numbers"):
         smallwits.train("games=10", game=Dice(), folder=tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("members", "words"),
+    [({"step": one_roll_a_batch}, "random"), ({"player": lambda _, s: s[:, 1] > 0}, "-1 for O")],
+)
+def test_the_audit_refuses_what_would_make_its_figures_false(members, words):
+    with pytest.raises(ValueError, match=words):
+        smallwits.audit(smallwits.load_agent("random", nim_with(**members)))
 
 
 def test_training_warns_of_positions_that_look_alike(cli, tmp_path):

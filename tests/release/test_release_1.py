@@ -10,6 +10,7 @@ import pytest
 import torch
 import yaml
 
+import smallwits
 from smallwits.agents import SearchAgent
 from smallwits.config.build import KINDS, locate
 from smallwits.config.compose import compose
@@ -163,3 +164,39 @@ def test_a_half_done_sweep_is_finished_and_reported_as_one_setting(cli, tmp_path
         > stored(RELEASE / "sweep/1")["learner"]["updates"]
     )
     assert "all runs   3 " in cli("report", "runs=sweep").out
+
+
+class Plain(AlphaZero):
+    pass
+
+
+def test_a_subclass_trained_by_the_release_resumes_with_its_own_command(cli, tmp_path):
+    folder = shutil.copytree(RELEASE / "sweep/1", tmp_path / "run")
+    contents = stored(folder)
+    contents["recipe"]["learner"]["_target_"] = target = f"{__name__}.Plain"
+    torch.save(contents, folder / "checkpoint.pt")
+    code, _, err = cli("train", *SWEEP[2:-1], f"learner._target_={target}", "resume=run")
+    assert code == 0, err
+
+
+class OwnKeys(Plain):
+    def __init__(self, game, encoding, model, optimizer, td_lambda, horizon=1):
+        pass
+
+
+def test_a_users_learner_keeps_its_own_keys_and_gets_none_from_a_models_preset(tmp_path):
+    (tmp_path / "learner").mkdir()
+    (tmp_path / "learner/own.yaml").write_text(
+        f"_target_: {__name__}.OwnKeys\ntd_lambda: 0\nhorizon: 8"
+    )
+    own = f"hydra.searchpath=[file://{tmp_path}]", "learner=own", "learner.td_lambda=0.5"
+    config = run_config_of(compose("train", own))
+    assert config.learner == {"_target_": f"{__name__}.OwnKeys", "td_lambda": 0.5, "horizon": 8}
+    job = compose("train", [*own, "game=cribbage", "model=peg_net"])
+    assert "batch_size" not in run_config_of(job).learner
+
+
+def test_a_released_name_wins_over_a_folder(monkeypatch, short_run, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(short_run, "greedy")
+    assert isinstance(smallwits.load_agent("greedy"), smallwits.cribbage.Policy)

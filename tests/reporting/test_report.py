@@ -1,3 +1,4 @@
+import codecs
 import csv
 import json
 import shutil
@@ -105,13 +106,45 @@ def test_a_sweep_of_matches_can_be_repeated_and_is_reported_too(cli):
     assert "best_move=false   2" in cli("report", "runs=matches").out
 
 
-def test_curves_are_those_that_tensorboard_reads_even_from_a_cut_file(sweep):
-    assert {tag: list(c.items()) for tag, c in read_curves(sweep / "0").items()} == curves(
-        sweep / "0"
-    )
-    (events,) = (sweep / "0").glob("events.*")
-    events.write_bytes(events.read_bytes()[:-500])
-    assert list(read_curves(sweep / "0")["audit/mistakes"]) == [0, 500, 1000]
+def test_curves_are_those_that_tensorboard_reads(sweep):
+    ours = read_curves(sweep / "0")
+    assert ours.keys() == curves(sweep / "0").keys()
+    for tag, points in curves(sweep / "0").items():
+        assert ours[tag] == pytest.approx(dict(points))
+
+
+@pytest.mark.parametrize("kept", [0, 0.3, 0.9])
+@pytest.mark.parametrize("file", ["history.jsonl", "events.*"])
+def test_a_damaged_history_is_named_and_never_read_as_a_result(cli, sweep, file, kept):
+    if file == "events.*":  # As in a run of format 1.
+        (sweep / "0/history.jsonl").unlink()
+    (path,) = (sweep / "0").glob(file)
+    path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size * 0.7)])
+    out = cli("report", "runs=my sweep", "metrics=[first/unbeatable]").out
+    assert "my sweep/0: its history is damaged" in out
+    assert "optimizer=amsgrad   2" in out
+    out = cli("report", "runs=my sweep").out
+    assert "only the run's final figures count" in out
+    assert "optimizer=amsgrad   3" in out
+
+
+def test_an_interval_stays_within_what_its_metric_can_be(cli, sweep):
+    for job, share in zip("012", (0.01, 0.5, 0.99), strict=True):
+        result = json.loads((sweep / job / "result.json").read_text())
+        result |= dict.fromkeys(["audit/exploitability_x", "train/seconds"], share)
+        (sweep / job / "result.json").write_text(json.dumps(result))
+    cli("report", "runs=my sweep")
+    ends = {r["figure"]: (r["low"], r["high"]) for r in table(sweep) if r["optimizer"] == "amsgrad"}
+    assert ends["audit/exploitability_x"] == ("0", "1")
+    assert ends["train/seconds"][0] == "0"
+    assert float(ends["train/seconds"][1]) > 1
+
+
+def test_accents_get_the_mark_that_excel_needs(cli, sweep):
+    config = sweep / "5/config.yaml"
+    config.write_text(config.read_text().replace("optimizer: sgd", "optimizer: é"), "utf-8")
+    cli("report", "runs=my sweep")
+    assert (sweep / "report/table.csv").read_bytes().startswith(codecs.BOM_UTF8)
 
 
 def test_milestones():

@@ -14,6 +14,7 @@ import smallwits
 from smallwits.evaluation import Auditor
 from smallwits.training.progress import Progress
 from smallwits.training.run import Run
+from smallwits.training.writer import locked
 from tests.runs import assert_same, curves, stored, wait_for
 
 RESUMABLE = {
@@ -116,6 +117,7 @@ def test_the_result_is_flat_and_its_figures_are_the_ends_of_the_curves(short_run
 def test_a_real_tensorboard_lists_a_sweep_with_curves_and_hparams(cli):
     sweep = ["-m", "encoding=signed,onehot", "seed=0,1", "games=1000", "hydra.sweep.dir=sweep"]
     assert cli("train", *sweep).code == 0
+    assert cli("train", "resume=sweep/3", "games=1500").code == 0
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
 
@@ -144,7 +146,8 @@ def test_a_real_tensorboard_lists_a_sweep_with_curves_and_hparams(cli):
         finally:
             server.terminate()
     assert sorted(runs) == ["0", "1", "2", "3"]
-    assert [step for _, step, _ in curve] == [0, 1000]
+    assert [step for _, step, _ in curve] == [0, 1000, 1500]
+    assert sorted(group["hparams"]["games"] for group in groups) == [1000, 1000, 1000, 1500]
     settings = {(group["hparams"]["encoding"], group["hparams"]["seed"]) for group in groups}
     assert settings == {("signed", 0), ("signed", 1), ("onehot", 0), ("onehot", 1)}
     assert all("audit/mistakes" in {m["name"]["tag"] for m in g["metricValues"]} for g in groups)
@@ -156,8 +159,8 @@ def test_no_run_overwrites_another(cli, refusal, short_run, tmp_path):
     assert "already holds a run" in refusal("train", "seed=1", "hydra.run.dir=run")
     assert "already holds a run" in refusal("evaluate", "agent=random", "hydra.run.dir=run")
     assert before.items() <= {file.name: file.read_bytes() for file in folder.iterdir()}.items()
-    with Run(folder).locked():
-        assert "in use" in refusal("train", "resume=run")
+    with locked(folder):
+        assert "delete run/.lock" in refusal("train", "resume=run").replace(f"{tmp_path}/", "")
     for _ in range(2):
         cli("train", "games=1")
     assert len(list(tmp_path.glob("outputs/*/*"))) == 2
@@ -197,3 +200,30 @@ def test_a_run_moves_between_the_gpu_and_the_cpu(tmp_path):
     smallwits.train(f"resume={run.folder}", "device=cuda", "games=200000")
     assert run.result["device"] == "cuda"
     assert smallwits.audit(smallwits.load_agent(run.folder)).mistakes < 200
+
+
+class Fitful(smallwits.Learner):
+    """It has a loss at every other step."""
+
+    def __init__(self, game):
+        self.game = game
+
+    def step(self, limit):
+        self.progress += 1
+        return {"train/loss": 3.0} if self.progress % 2 else {}
+
+    def agent(self):
+        return smallwits.load_agent("random", self.game)
+
+    def state_dict(self):
+        return {}
+
+    def load_state_dict(self, state):
+        pass
+
+
+def test_a_mean_is_over_the_steps_that_gave_the_metric(tmp_path):
+    (tmp_path / "learner").mkdir()
+    (tmp_path / "learner/fitful.yaml").write_text(f"_target_: {__name__}.Fitful")
+    own = f"hydra.searchpath=[file://{tmp_path}]", "learner=fitful"
+    assert smallwits.train(*own, "games=10", folder=tmp_path / "run").result["train/loss"] == 3

@@ -160,3 +160,35 @@ def test_connect_four_at_a_chosen_difficulty_with_its_thoughts(open_tab):
     expect(board.get_by_role("button", name="column 1: from the bottom X")).to_be_visible()
     board.get_by_label("Show what it thinks").check()
     expect(board.locator(".column.best small").first).to_be_visible()
+
+
+@pytest.mark.parametrize("while_it", ["loads", "thinks", "rests"])
+def test_the_latest_difficulty_wins_over_a_late_answer(open_tab, while_it):
+    page, held = open_tab("connect4"), []
+    board = page.locator("#connect4-board")
+    difficulty = board.get_by_label("Difficulty")
+    expect(board.get_by_role("status")).to_contain_text("Your move")
+
+    def hold_the_first(route):
+        if held or (while_it == "thinks" and not route.request.post_data_json["agent_seat"]):
+            return route.continue_()
+        return held.append(route)
+
+    page.route("**/board/position", hold_the_first)
+    if while_it == "loads":
+        board.locator(".again").click()
+    elif while_it == "thinks":
+        board.get_by_role("button", name="column 1: empty").click()
+    else:
+        difficulty.select_option("0")
+    wait_for(lambda: page.wait_for_timeout(10) or held)
+    difficulty.select_option("10")
+    board.get_by_label("Show what it thinks").check()
+    if while_it == "rests":
+        expect(board.locator(".key")).to_contain_text("after 10 simulations")
+    with page.expect_response(lambda response: response.request == held[0].request):
+        held[0].continue_()
+    expect(board.locator(".column.best small").first).to_be_visible(timeout=30_000)
+    expect(board.get_by_role("status")).to_contain_text("Your move")
+    page.wait_for_timeout(200)  # Time for a late answer to do its harm.
+    assert "after 10 simulations" in board.locator(".key").inner_text()

@@ -49,7 +49,7 @@ def _run(command: str, job: "Job") -> None:
     # Only now is PyTorch imported: --help, a typo and a sweep's parent never wait for it.
     module = import_module(f"smallwits.cli.{command}")
     import_module("smallwits.jit").announce_compiling()
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), import_module("smallwits.memory").memory_errors():
         warnings.showwarning = lambda text, *_, **__: print(f"warning: {text}", file=sys.stderr)
         module.job(job)
 

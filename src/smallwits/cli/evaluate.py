@@ -42,6 +42,6 @@ def job(job: Job) -> None:
     run.check_unused()
     report = evaluate(opponent, name, games, request.seed)
     print(report.text)
-    with run.claimed():
-        run.write_result(report.metrics | metadata)
+    with run.claimed() as writer:
+        writer.write_result(report.metrics | metadata)
     print(f"\nSaved in {run.result_path}")

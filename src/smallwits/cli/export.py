@@ -7,7 +7,7 @@ from smallwits.config.checks import checked_value
 from smallwits.config.compose import Job
 from smallwits.core.errors import UserError
 from smallwits.core.game import Game
-from smallwits.data.move_file import write_moves
+from smallwits.data.labelled_file import write_labelled
 from smallwits.data.move_labels import solved_moves
 
 
@@ -19,5 +19,5 @@ def job(job: Job) -> None:
     if path.exists():
         raise UserError(f"{path} already exists; choose another path=")
     rows = solved_moves(game)
-    write_moves(path, game, rows)
+    write_labelled(path, game, rows)
     print(f"Wrote {len(rows.states):,} positions to {path}")

@@ -9,6 +9,7 @@ from smallwits.config.sweep_plan import planned_folders
 from smallwits.core.errors import UserError, unknown_key
 from smallwits.reporting import tables
 from smallwits.reporting.collect import MAX_RUNS, collect
+from smallwits.reporting.milestones import MILESTONES
 from smallwits.reporting.plots import plot_curves, plot_finals
 from smallwits.reporting.summary import chosen_metrics, group_runs
 
@@ -29,7 +30,9 @@ def job(job: Job) -> None:
         raise UserError("there is nothing to report on; name a sweep's folder with runs=FOLDER")
     names = [request.runs] if isinstance(request.runs, str) else request.runs
     roots = [Path(name).expanduser() for name in names]
-    runs, left_out = collect(roots)
+    runs, left_out = collect(
+        roots, needs_history=any(t in MILESTONES for t in request.metrics or ())
+    )
     seen = {*left_out, *(run.folder for run in runs)}
     planned = (folder for root in roots for folder in planned_folders(root, MAX_RUNS))
     left_out |= {folder: "never started" for folder in planned if folder not in seen}
@@ -41,7 +44,7 @@ def job(job: Job) -> None:
 
     groups = group_runs(runs)
     tags = chosen_metrics(groups, request.metrics)
-    drawable = {tag for run in runs for tag in run.curves}
+    drawable = {tag for run in runs for tag in run.curves or ()}
     if request.curve and request.curve not in drawable:
         raise unknown_key(request.curve, drawable)
     curve = request.curve or next((tag for tag in USUAL_CURVES if tag in drawable), None)
@@ -50,7 +53,9 @@ def job(job: Job) -> None:
     out = Path(request.out).expanduser() if request.out else roots[0] / "report"
     out.mkdir(parents=True, exist_ok=True)
     (out / "table.md").write_text(tables.as_markdown(groups, tags, left_out), encoding="utf-8")
-    (out / "table.csv").write_text(tables.as_csv(groups, tags), encoding="utf-8")
+    csv = tables.as_csv(groups, tags)
+    # Excel needs a byte-order mark for accents. Without any, it would only trouble other readers.
+    (out / "table.csv").write_text(csv, encoding="utf-8" if csv.isascii() else "utf-8-sig")
     plot_finals(groups, tags, out / "finals.png")
     if curve:
         plot_curves(groups, curve, out / "curves.png")

@@ -24,7 +24,7 @@ from smallwits.config.run_config import GROUPS, Part, RunConfig
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.encoding import BaseEncoding, Encoding
 from smallwits.core.errors import UserError
-from smallwits.core.game import BaseGame, Game
+from smallwits.core.game import BaseGame, Game, title
 from smallwits.core.learner import Learner
 from smallwits.data.data_set import DataSet
 from smallwits.evaluation import Evaluator
@@ -46,7 +46,7 @@ KINDS: dict[str, tuple[type, ...]] = {
 FACTORIES: dict[type, int] = {nn.Module: 2, Optimizer: 1, BaseAgent: 1}
 """The learner builds parts of these kinds itself, and passes so many leading arguments."""
 ALWAYS_USED = ("game", "learner", "evaluator")
-UNSTORED = "<not stored>"
+UNSTORED = "<not stored"
 SHARED_KEYS = ("seed", "device", "compiled", "folds", "folds_by")
 
 
@@ -82,7 +82,9 @@ def build(
     _check_device(config.device)
     if config.folds and "folds" not in parameters(classes["learner"]):
         raise UserError(f"{config.name('learner')} has no data set to fold; leave folds out")
-    torch.manual_seed(derive_seed(config.seed))
+    # `torch.manual_seed` would reseed the caller's GPUs even to load a run on the CPU.
+    seed_all = torch.default_generator.manual_seed if config.device == "cpu" else torch.manual_seed
+    seed_all(derive_seed(config.seed))
     built: dict[str, Any] = {key: getattr(config, key) for key in SHARED_KEYS}
     built["game"] = build_game(config.game, trust) if game is None else game
 
@@ -119,10 +121,11 @@ def without_unused(
 def part_of(game: BaseGame[Any]) -> Part:
     """The config that builds a game again. Its attributes are taken for its arguments."""
     cls = type(game)
-    options = {name: getattr(game, name, UNSTORED) for name in parameters(cls)}
+    unstored = f"{UNSTORED}: {title(game)}>"  # Two such games must still compare as different.
+    options = {name: getattr(game, name, unstored) for name in parameters(cls)}
     module = registry.GAMES.get(registry.built_in_name(game) or "", cls.__module__)
     return {"_target_": f"{module}.{cls.__qualname__}"} | {
-        name: json.loads(json.dumps(value, default=lambda _: UNSTORED, skipkeys=True))
+        name: json.loads(json.dumps(value, default=lambda _: unstored, skipkeys=True))
         for name, value in options.items()
     }
 
@@ -205,8 +208,9 @@ def _build(group: str, cls: type, part: Part, get: Callable[[str], Any]) -> Any:
         if group == "learner"
         else names[: sum(n for kind, n in FACTORIES.items() if issubclass(cls, kind))]
     )
-    needs = {name: get(name) for name in names if name in (*GROUPS, *SHARED_KEYS)}
-    options = compat.for_subclass({k: v for k, v in part.items() if k != "_target_"}, names)
+    reserved = {*GROUPS, *SHARED_KEYS} - (part.keys() if group == "game" else set())
+    needs = {name: get(name) for name in names if name in reserved}
+    options = compat.for_class({k: v for k, v in part.items() if k != "_target_"}, names)
     make = partial(
         _construct, group, cls, **needs, **checked(cls, options, f"{group}.", [*needs, *leading])
     )

@@ -27,7 +27,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from smallwits import compat
 from smallwits.config.overrides import key_of, quoted
-from smallwits.config.sweeps import sweep_job
+from smallwits.config.sweeps import quick_validation, sweep_job
 from smallwits.config.user_options import UserOptions, user_options_first
 from smallwits.core.errors import UserError, error_line, one_of, unknown_key
 
@@ -83,6 +83,9 @@ def launch(command: str, arguments: Sequence[str], run: Callable[[Job], None]) -
     def task(config: DictConfig) -> None:
         hydra_config = HydraConfig.get()
         folder = Path(hydra_config.runtime.output_dir)
+        os.chdir(
+            hydra_config.runtime.cwd
+        )  # Typed paths start there, whatever hydra.job.chdir says.
         if hydra_config.mode is RunMode.MULTIRUN:
             with sweep_job(folder, hydra_config.overrides.task, launcher):
                 return _run(run, config, folder)
@@ -93,8 +96,7 @@ def launch(command: str, arguments: Sequence[str], run: Callable[[Job], None]) -
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors instead of printing them.
     sys.argv[1:] = quoted(compat.translated(arguments))
-    resuming = "resume" in map(key_of, arguments)
-    with _one_line_errors(resuming), user_options_first(arguments):
+    with _one_line_errors(arguments), user_options_first(arguments), quick_validation():
         hydra.main(str(CONF), command, version_base="1.3")(task)()
 
 
@@ -110,7 +112,7 @@ def _run(run: Callable[[Job], None], config: DictConfig, folder: Path) -> None:
 
 def compose(command: str, overrides: Sequence[str]) -> Job:
     """One job, for a caller in Python."""
-    with _one_line_errors(), user_options_first(overrides), _own_hydra():
+    with _one_line_errors(overrides), user_options_first(overrides), _own_hydra():
         config = hydra.compose(
             command, quoted(compat.translated(overrides)), return_hydra_config=True
         )
@@ -137,11 +139,15 @@ def _own_hydra() -> Iterator[None]:
 
 
 @contextmanager
-def _one_line_errors(resuming: bool = False) -> Iterator[None]:
+def _one_line_errors(arguments: Sequence[str] = ()) -> Iterator[None]:
     try:
         yield
     except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
-        raise _explain(error, resuming) from None
+        raise _explain(error, resuming="resume" in map(key_of, arguments)) from None
+    except ValueError as error:
+        if not str(error).startswith("Config group override must be"):
+            raise
+        raise _not_an_option(arguments) from None
     except BrokenPipeError:  # As after `| head`. Python would complain again while exiting.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
@@ -149,6 +155,15 @@ def _one_line_errors(resuming: bool = False) -> Iterator[None]:
         raise UserError(
             f"cannot use {error.filename or 'a file'}: {error.strerror or error}"
         ) from error
+
+
+def _not_an_option(arguments: Sequence[str]) -> UserError:
+    """Hydra reads `null` or a number as a value, which a group cannot take."""
+    for group, _, typed in (argument.partition("=") for argument in arguments):
+        options = sorted(file.stem for file in CONF.glob("*/*.yaml") if file.parent.name == group)
+        if options and not set(typed.split(",")) <= set(options):
+            return UserError(f"{group}={typed} is not an option; choose {one_of(options)}")
+    return UserError("a config group takes the name of an option; see --help")
 
 
 def _explain(error: Exception, resuming: bool) -> UserError:
@@ -171,6 +186,8 @@ def _explain(error: Exception, resuming: bool) -> UserError:
         key = message.split("'")[1]
         if resuming and "." in key:  # The key may be a real one of the stored run's parts.
             return UserError(f"a resume cannot change {key}; leave that out, or start a new run")
+        if key == "game.large":
+            return UserError("game.large is no setting; write large = True in your game's class")
         beside = [str(key) for key in cause.parent_node if key not in ("hydra", "_target_")]
         return unknown_key(str(cause.full_key), beside)
     if isinstance(error, ConfigCompositionException) and "interpolation '${game}" in message:

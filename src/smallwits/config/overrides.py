@@ -1,6 +1,9 @@
 """Makes what people type acceptable to Hydra's parser."""
 
+import os
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from hydra.core.override_parser.types import Quote, QuotedString
 
@@ -24,14 +27,23 @@ TEXT_KEYS = {
     "hydra.sweep.dir",
 }
 """Their values are text. Hydra would reject `données`, `run (1)` or `x|o`, and read 007 as 7."""
-SWEEP_FLAGS = ("-m", "--multirun")
+LIST_KEYS = {"runs"}
+FOLDER_KEYS = {"hydra.run.dir", "hydra.sweep.dir"}
+SWEEP = {"-m", "--multirun", "hydra.mode=MULTIRUN"}
+FLAGS_WITH_VALUES = {"--cfg", "--package", "--config-path", "--config-name", "--config-dir"}
+FLAGS_WITH_VALUES |= {"-c", "-p", "-cp", "-cn", "-cd", "--info", "-i"}
 
 
 def quoted(arguments: Sequence[str]) -> list[str]:
-    sweep = any(flag in arguments for flag in SWEEP_FLAGS)
-    # argparse takes overrides on one side of a flag only.
-    others = [_quote(argument, sweep) for argument in arguments if argument not in SWEEP_FLAGS]
-    return ["--multirun", *others] if sweep else others
+    """The overrides and then the flags, since argparse takes overrides on one side only."""
+    sweep = not SWEEP.isdisjoint(arguments)
+    overrides, flags = [], []
+    for before, argument in pairwise(["", *arguments]):
+        if argument.startswith("-") or before in FLAGS_WITH_VALUES:
+            flags.append(argument)
+        else:
+            overrides.append(_quote(argument, sweep))
+    return [*overrides, *flags]
 
 
 def key_of(override: str) -> str:
@@ -40,10 +52,28 @@ def key_of(override: str) -> str:
 
 def _quote(argument: str, sweep: bool) -> str:
     key, _, value = argument.partition("=")
-    if key not in TEXT_KEYS or value in ("", "null") or value[0] in "'\"[":
+    if key not in TEXT_KEYS or value in ("", "null"):
         return argument
-    values = [value]
-    if not key.startswith("hydra."):  # Hydra's own folders are patterns.
-        value = value.replace("${", r"\${")
-        values = value.split(",") if sweep else [value]
-    return f"{key}={','.join(QuotedString(text, Quote.single).with_quotes() for text in values)}"
+    if key in FOLDER_KEYS:  # These are patterns, so `${now:...}` stays.
+        folder = value[1:-1] if _is_quoted(value) else value
+        return f"{key}={_in_quotes(os.path.expanduser(folder))}"  # noqa: PTH111
+    if key in LIST_KEYS and value[0] + value[-1] == "[]":
+        return f"{key}=[{','.join(_text(item.strip()) for item in _items(value[1:-1]))}]"
+    return f"{key}={','.join(map(_text, _items(value) if sweep else [value]))}"
+
+
+def _items(values: str) -> list[str]:
+    """Split at the commas that are outside brackets and quotes."""
+    return re.findall(r"""(?: *'[^']*'(?=,|$)| *"[^"]*"(?=,|$)|\[[^\]]*\]|[^,])+""", values)
+
+
+def _text(value: str) -> str:
+    return value if _is_quoted(value) else _in_quotes(value.replace("${", r"\${"))
+
+
+def _is_quoted(value: str) -> bool:
+    return value.startswith(("'", '"'))
+
+
+def _in_quotes(text: str) -> str:
+    return QuotedString(text, Quote.single).with_quotes()

@@ -1,7 +1,11 @@
 """Which values of a run came from the presets under conf/preset/."""
 
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import asdict
 from typing import Any
 
+from smallwits.config.checks import parameters
 from smallwits.config.compose import Job
 from smallwits.config.run_config import RunConfig
 
@@ -9,7 +13,19 @@ ADAM_LR = "adam_lr"
 """A preset's learning rate. Only Adam and AMSGrad read it, since it would not suit SGD."""
 
 
-def presets_of(job: Job, config: RunConfig) -> dict[str, str]:
+def with_presets(job: Job, config: RunConfig, classes: Mapping[str, type]) -> RunConfig:
+    """Notes what each preset set, less what it set for a part that has no such key."""
+    presets, parts = _presets_of(job, config), deepcopy(config.parts())
+    for key, preset in list(presets.items()):
+        group, _, name = key.partition(".")
+        # In the group that the preset is named for, an unknown key is a slip, and is refused.
+        in_passing = preset.startswith("preset/") and group not in preset.split("/")[1]
+        if name and in_passing and name not in parameters(classes[group]):
+            del presets[key], parts[group][name]
+    return RunConfig.from_dict(asdict(config) | parts | {"presets": presets})
+
+
+def _presets_of(job: Job, config: RunConfig) -> dict[str, str]:
     """By key: the preset that gave its value. What overrules a preset is not counted."""
     values, presets = config.flat(), dict[str, str]()
     for group, option in job.choices.items():  # Hydra lists the last to apply first.

@@ -1,23 +1,41 @@
-"""What a job needs because it is one of many, perhaps in a process of its own."""
+"""What a sweep needs beyond Hydra's own: a quick start, failure notes, and no stray workers."""
 
-import os
+import multiprocessing
+import re
 import signal
 import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
+
+import psutil
+from hydra.plugins.sweeper import Sweeper
 
 from smallwits.core.errors import UserError, error_line
 from smallwits.run_files import FAILURE_NOTE, RESULT
 
 
 @contextmanager
+def quick_validation() -> Iterator[None]:
+    """Hydra composes every job before it starts one. Of those alike but for numbers, one does."""
+    validate = Sweeper.validate_batch_is_legal
+
+    def validate_some(sweeper: Sweeper, jobs: Sequence[Sequence[str]]) -> None:
+        kinds = {re.sub(r"=[-\d.e]+(?= |$)", "=", " ".join(job)): job for job in jobs}
+        validate(sweeper, list(kinds.values()))
+
+    with patch.object(Sweeper, "validate_batch_is_legal", validate_some):
+        yield
+
+
+@contextmanager
 def sweep_job(folder: Path, overrides: Sequence[str], launcher: int) -> Iterator[None]:
     """Notes a failure in the job's folder, for `report`. Hydra goes on with the other jobs."""
-    if os.getppid() == launcher:
+    if (parent := multiprocessing.parent_process()) and parent.pid == launcher:
         _end_with(launcher)
     note = folder / FAILURE_NOTE
     note.unlink(missing_ok=True)
@@ -39,10 +57,12 @@ def _end_with(launcher: int) -> None:
     """joblib's workers would outlive a killed sweep, and keep its folders locked."""
 
     def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(launcher)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
         while True:
+            signal.raise_signal(signal.SIGTERM)  # The first saves the run; a later one ends us.
             time.sleep(0.2)
-            if os.getppid() != launcher:
-                # The first saves the run; a later one ends us.
-                os.kill(os.getpid(), signal.SIGTERM)
 
     threading.Thread(target=watch, daemon=True).start()

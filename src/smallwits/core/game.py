@@ -111,13 +111,15 @@ class Game(Rules, BaseGame["Agent"]):
         chosen = leading.byte().argmax(1)
         return images[torch.arange(len(state), device=state.device), chosen], moves[chosen]
 
-    def parse_unfinished(self, text: str) -> State:
+    def parse_unfinished(self, text: object) -> State:
         try:
-            state = self.parse(str(text))
+            state = self.parse(as_text(text))
         except ValueError as error:  # A user's own game raises the plain kind.
             raise UserError(str(error)) from error
         if self.finished(state).item():
-            raise UserError(f"the game is over in {text!r}; give a position with a move to make")
+            raise UserError(
+                f"the game is over in {text!r:.80}; give a position with a move to make"
+            )
         return state
 
 
@@ -127,6 +129,15 @@ def line_matrix(game: Game, device: torch.device) -> Tensor:
     """[cells, lines]: 1 where the cell is in the line."""
     cells = game.cells(game.initial(1, "cpu")).shape[1]
     return game.lines(torch.eye(cells, device=device)).sum(2)
+
+
+def as_text(position: Any) -> str:
+    """A position as it would be typed, from a number, a list, an array, or a list of rows."""
+    position = position.tolist() if hasattr(position, "tolist") else position
+    if isinstance(position, list | tuple):
+        items = [" " if item is None else as_text(item) for item in position]
+        return ("\n" if any(len(item) > 2 for item in items) else ",").join(items)
+    return f"{position:g}" if isinstance(position, float) else str(position)
 
 
 def legal_labels(game: Game, state: State) -> list[int]:

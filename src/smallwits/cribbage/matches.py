@@ -1,12 +1,14 @@
 """A match. Every sequence of deals is played twice, with the seats swapped."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial, reduce
+from functools import cached_property, partial
 from itertools import count, product
 
 import numpy as np
+from tqdm import tqdm
 
 from smallwits.core.errors import UserError
 from smallwits.core.match import Match as BaseMatch
@@ -24,6 +26,7 @@ from smallwits.cribbage.rules.simulate import (
 )
 from smallwits.cribbage.totals import Totals, count_deal, count_pairs
 
+SILENT_SECONDS = 3
 SKUNK, DOUBLE_SKUNK = 2, 3
 MATCH_POINTS = range(-DOUBLE_SKUNK, DOUBLE_SKUNK + 1)
 SOURCES = {
@@ -97,7 +100,21 @@ def match(agent: Policy, opponent: Policy, games: int, seed: int = 0) -> Match:
     else:  # A user's policy may remember things, so it sees one game at a time, on this thread.
         play = partial(_play, (OneByOne(agent), OneByOne(opponent)), keys, 1)
         parts = (play(pair, pair + 1) for pair in range(pairs))
-    return Match(reduce(lambda a, b: Totals(*map(np.add, a, b)), parts))
+    totals = Totals.zero()
+    # In a log, only a policy that plays one game at a time is slow enough to need a word.
+    shown = sys.stdout.isatty() or ours is None or opponent.batched() is None
+    with tqdm(
+        total=2 * pairs,
+        unit=" games",
+        delay=SILENT_SECONDS,
+        mininterval=1,
+        leave=False,
+        disable=not shown,
+    ) as bar:
+        for part in parts:
+            totals = Totals(*map(np.add, totals, part))
+            bar.update(2 * int(part.pairs.sum()))
+    return Match(totals)
 
 
 def _play(sides: Sides, keys: Keys, at_once: int, start: int, stop: int) -> Totals:

@@ -13,7 +13,7 @@ from smallwits.core.encoding import Encoding
 from smallwits.core.game import Game
 from smallwits.core.metrics import Metrics
 from smallwits.data.data_set import DataSet, Examples
-from smallwits.data.move_file import Labelled, read_moves
+from smallwits.data.labelled_file import Labelled, read_labelled
 from smallwits.optim.losses import Loss
 from smallwits.solvers.graph import state_graph
 from smallwits.solvers.induction import solve
@@ -36,7 +36,7 @@ class MoveLabels(DataSet):
     def rows(self) -> Labelled:
         if self.path is None:
             return solved_moves(self.game)
-        return read_moves(Path(self.path).expanduser(), self.game)
+        return read_labelled(Path(self.path).expanduser(), self.game)
 
     def examples(self) -> Examples:
         states, labels = self.rows
@@ -53,7 +53,8 @@ class MoveLabels(DataSet):
         if by == "rows":
             return torch.arange(len(states))
         shown = self.game.canonical(states)[0] if by == "symmetry" else states
-        return state_graph(self.game).nodes(shown).unique(return_inverse=True)[1]
+        keys = shown if self.game.large else state_graph(self.game).nodes(shown)
+        return keys.unique(dim=0, return_inverse=True)[1]
 
     def metrics(self, rows: Tensor, predictions: Tensor) -> Metrics:
         states, labels = self.rows.states[rows], self.rows.labels[rows]

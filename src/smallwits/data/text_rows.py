@@ -1,23 +1,23 @@
-"""The rows of a text file as people really save it: any separator, blank lines, a heading."""
+"""The rows of a text file as people save it: any separator, blank lines, a heading, an index."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeAlias
 
 from smallwits.core.errors import UserError
 
 MAX_BYTES = 50_000_000
 MAX_HEADING_LINES = 5
-NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+MARKS = {".", "x", "o", "b"}
+
+Line: TypeAlias = tuple[int, str]
+"""With its number in the file."""
 
 
-def data_lines(
-    path: Path, width: int, layout: str, starts_a_row: Callable[[str], bool] = lambda field: False
-) -> Iterator[tuple[int, list[str]]]:
-    """Each line's number and fields. A row has `width` of them, and `layout` says which.
-
-    A line whose first field `starts_a_row` is never taken for a heading.
-    """
+def read_lines(path: Path) -> list[Line]:
+    """Those that are not blank."""
     with path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
@@ -29,29 +29,44 @@ def data_lines(
         raise UserError(
             f"{path}, line {number}: this is not UTF-8 text; save it as UTF-8"
         ) from None
-    lines = ((number, fields) for number, line in numbered if (fields := _fields(line)))
-    heading: list[tuple[int, list[str]]] = []
-    for line in lines:
-        if starts_a_row(line[1][0]) or not _is_heading(line[1], width):
-            yield line
-            yield from lines
-            return
-        heading.append(line)
-        if len(heading) > MAX_HEADING_LINES:
-            yield heading[0]  # So much text is data in another layout, and this gets it refused.
-    raise UserError(f"{path}, line 1: the file has no rows; each needs {layout}")
+    return [(number, line) for number, line in numbered if re.search(r'[^\s,;|"]', line)]
 
 
-def _is_heading(fields: list[str], width: int) -> bool:
-    """A short title, mostly words, or the columns' numbers. A row with a slip in it is none."""
-    values = sum(field == "." or bool(NUMBER.fullmatch(field)) for field in fields)
-    is_title = len(fields) <= width / 2 and not NUMBER.fullmatch(fields[0])
-    counting = [[str(start + column) for column in range(width - 1)] for start in range(3)]
-    return is_title or values <= len(fields) / 2 or fields[1:] in counting
-
-
-def _fields(line: str) -> list[str]:
+def fields_of(line: str) -> list[str]:
     line = line.replace("\N{MINUS SIGN}", "-").replace('"', "")
     if ";" in line or "\t" in line:  # Then a comma between digits is a decimal mark.
         line = re.sub(r"(?<=\d),(?=0+\s*(?:;|\t|$))", ".", line)
     return re.findall(r"[^\s,;|]+", line)
+
+
+def split_heading(
+    lines: list[Line], starts_a_row: Callable[[str], bool]
+) -> tuple[list[Line], list[Line]]:
+    """A line is no heading if its first field `starts_a_row` and a value follows."""
+    start = [fields_of(line) for _, line in lines[: MAX_HEADING_LINES + 1]]
+    for count, fields in enumerate(start):
+        is_row = any(map(_is_value, fields[1:])) and starts_a_row(fields[0])
+        if is_row or not _is_heading(fields, max(map(len, start))):
+            return lines[:count], lines[count:]
+    # So much text is data in another layout, and this gets it refused.
+    return ([], lines) if len(lines) > MAX_HEADING_LINES else (lines, [])
+
+
+def has_index(heading: list[Line], rows: list[Line]) -> bool:
+    """Whether the first column numbers the rows, or is the one that pandas leaves unnamed."""
+    firsts = [fields_of(line[:100])[:1] for _, line in rows]
+    unnamed = bool(heading) and heading[-1][1].lstrip('"').startswith((",", ";", "\t", "Unnamed"))
+    return unnamed or any(
+        all(first == [str(n)] for n, first in enumerate(firsts, start)) for start in (0, 1)
+    )
+
+
+def _is_heading(fields: list[str], width: int) -> bool:
+    """A short title, mostly words, or the columns' numbers. A row with a slip in it is none."""
+    is_title = len(fields) <= width / 2 and not NUMBER.fullmatch(fields[0])
+    counting = [[str(start + column) for column in range(len(fields) - 1)] for start in range(3)]
+    return is_title or sum(map(_is_value, fields)) <= len(fields) / 2 or fields[1:] in counting
+
+
+def _is_value(field: str) -> bool:
+    return field.lower() in MARKS or bool(NUMBER.fullmatch(field))

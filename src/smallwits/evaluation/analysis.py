@@ -5,6 +5,7 @@ from math import inf, isnan
 from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
+from torch import Tensor
 
 from smallwits.core.agent import Agent
 from smallwits.core.game import State, seat_name
@@ -97,9 +98,11 @@ class Analysis:
 def analyze(agent: Agent, position: str | State | None = None) -> Analysis:
     """`position` is typed, or one of the game's states; by default the opening."""
     game = agent.game
-    if isinstance(position, str):
-        position = game.parse_unfinished(position)
-    state = game.initial(1, "cpu") if position is None else position.reshape(1, -1)
+    state = game.initial(1, "cpu")
+    if isinstance(position, Tensor) and position.numel() == state.numel():
+        state = position.reshape(1, -1).to(state.dtype)
+    elif position is not None:
+        state = game.parse_unfinished(position)
     values = spec_of(game).solver(game).move_values(state)
     wins_at_once = game.finished(game.successors(state)[0]) & (values == 1)
     scores, best = (part[0].detach() for part in agent.opinion(state))

@@ -10,7 +10,7 @@ from smallwits.core.agent import Agent, normalize
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS, State
 from smallwits.core.metrics import Metrics
-from smallwits.solvers.graph import StateGraph, state_graph
+from smallwits.solvers.graph import GameTooLargeError, StateGraph, state_graph
 from smallwits.solvers.induction import solve
 
 
@@ -50,6 +50,10 @@ class Audit:
     def unbeatable(self) -> bool:
         return not any(seat.losing_lines for seat in self.seats.values())
 
+    def __str__(self) -> str:
+        verdict = "unbeatable" if self.unbeatable else "beatable"
+        return f"{self.mistakes:,} mistakes in {self.positions:,} positions; {verdict}"
+
     def metrics(self) -> Metrics:
         metrics: Metrics = {"audit/mistakes": self.mistakes, "audit/missed_wins": self.missed_wins}
         for name, seat in self.seats.items():
@@ -63,6 +67,11 @@ class Audit:
 def audit(agent: Agent) -> Audit:
     if not isinstance(agent, Agent):
         raise UserError(f"a {type(agent).__name__} cannot be audited; give a board game's agent")
+    if agent.game.large:
+        raise GameTooLargeError(
+            f"{type(agent.game).__name__} has too many positions to audit whole;"
+            " the evaluate command measures it on solved positions"
+        )
     graph = state_graph(agent.game)
     solution = solve(graph)
     policy = _policy_table(agent, graph)

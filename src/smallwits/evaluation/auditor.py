@@ -12,14 +12,20 @@ from smallwits.core.game import Game, seat_name
 from smallwits.core.metrics import Metrics, Report
 from smallwits.evaluation.analysis import analyze
 from smallwits.evaluation.audit import Audit, audit
-from smallwits.solvers.graph import state_graph
+from smallwits.solvers.graph import MAX_POSITIONS, GameTooLargeError, state_graph
 
 
 class Auditor(Evaluator[Agent]):
     headline = ("audit/mistakes", "audit/losing_lines_x", "audit/losing_lines_o")
 
     def __init__(self, game: Game) -> None:
-        state_graph(game)  # A game with no table is refused before a run claims its folder.
+        try:
+            state_graph(game)  # A game with no table is refused before a run claims its folder.
+        except GameTooLargeError:
+            raise GameTooLargeError(
+                f"{type(game).__name__} is too large to audit whole (over {MAX_POSITIONS:,}"
+                " positions, or large = True); train with evaluator=positions evaluator.path=FILE"
+            ) from None
         self.game = game
 
     def measure(self, agent: Agent) -> Metrics:
@@ -46,7 +52,7 @@ def _summary(result: Audit, agent: Agent) -> str:
         win, draw, loss = map(_percent, seat.versus_random)
         lines.append(
             f"  as {name}: against a random player it wins {win}, draws {draw} and loses {loss};"
-            f" against its worst opponent it loses {_percent(seat.exploitability)}"
+            f" against its toughest opponent it loses {_percent(seat.exploitability)}"
         )
     return "\n".join(lines)
 

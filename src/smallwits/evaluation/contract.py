@@ -1,6 +1,6 @@
 """The contract that every Game must keep, tried on the positions that play reaches."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 
 import torch
@@ -26,14 +26,18 @@ def check_game(game: Game) -> None:
         raise UserError(f"{type(game).__name__}.{broken}")
 
 
-def aliasing_warning(game: Game) -> str | None:
-    """Whether a network would be shown the same input for positions that differ."""
-    found = next(_aliasing(game, _random_positions(game)), None)
-    return found and f"{type(game).__name__}.{found}"
+def training_warning(game: Game) -> str | None:
+    """The first rule that it breaks in some random games."""
+    with suppress(UserError):  # Chance, which only an audit refuses.
+        for broken in _broken_rules(game, whole=False):
+            return f"{type(game).__name__}.{broken}"
+    return None
 
 
-def _broken_rules(game: Game) -> Iterator[str]:
+def _broken_rules(game: Game, whole: bool = True) -> Iterator[str]:
     """Each check may rely on those before it."""
+    if not isinstance(game, Hashable):
+        yield "__hash__ is None, and its solution is kept by its hash; use @dataclass(eq=False)"
     for name in ("num_moves", "max_length"):
         if not isinstance(value := getattr(game, name, None), int) or value < 1:
             yield f"{name} is {value}; set it to a whole number, 1 or more"
@@ -41,8 +45,10 @@ def _broken_rules(game: Game) -> Iterator[str]:
     if not _has_shape(opening, game.num_moves + 1, None) or opening.is_floating_point():
         yield "initial must give an integer tensor of shape [batch, width]"
     yield from _shapes(game, opening)
-    if not (game.player(opening) == 1).all() or game.finished(opening).any():
-        yield "initial must give an unfinished position in which X (+1) is to move"
+    if not (game.player(opening) == 1).all():
+        yield "player must give +1 for the initial position, as X (+1) is to move first"
+    if game.finished(opening).any():
+        yield "initial must give a position with a legal move"
     check_no_chance(game, opening[:1])
     states = _random_positions(game)
     yield from _purity(game, states)
@@ -50,13 +56,16 @@ def _broken_rules(game: Game) -> Iterator[str]:
     yield from _values(game, states)
     if not game.finished(states[-RANDOM_GAMES:]).all():
         yield f"max_length is {game.max_length}, and a game can last longer; raise it"
-    with suppress(GameTooLargeError):
-        graph = state_graph(game)
-        solve(graph)  # It refuses a game that can outlast max_length by any line.
-        states = graph.states
-        yield from _values(game, states)
+    if whole:
+        with suppress(GameTooLargeError):
+            graph = state_graph(game)
+            solve(graph)  # It refuses a game that can outlast max_length by any line.
+            states = graph.states
+            yield from _values(game, states)
     yield from _symmetries(game, states)
     yield from _aliasing(game, states)
+    if (cells := game.cells(states).float()).ne(cells.sign()).any():
+        yield "cells must be +1, 0 or -1, as most encodings see only signs; give each count a cell"
     if not isinstance(game.render(opening[:1]), str):
         yield "render must give one position as a string"
 
@@ -87,14 +96,15 @@ def _purity(game: Game, states: State) -> Iterator[str]:
             yield f"{name} changes the state that it is given; work on a clone"
     try:
         game.successors(states)
-    except (IndexError, RuntimeError) as error:
-        yield f"step fails on an illegal move ({error}); give any row for one, as it is never used"
+    except Exception as error:
+        yield f"step fails on an illegal move ({error!r}); give any row for one: it is not used"
 
 
 def _values(game: Game, states: State) -> Iterator[str]:
     over, outcomes = game.finished(states), game.outcome(states)
     faults = {
-        "player must be +1 or -1, even once the game is over": game.player(states).abs() != 1,
+        "player must be +1 or -1, even once the game is over": game.player(states).float().abs()
+        != 1,
         "outcome must be +1, 0 or -1": outcomes != outcomes.sign(),
         "legal_moves must be all False once a player has won": ~over & (outcomes != 0),
         "finished must be True just where there is no legal move": (

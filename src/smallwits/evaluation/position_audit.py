@@ -11,7 +11,7 @@ from smallwits.core.errors import UserError
 from smallwits.core.evaluator import Evaluator
 from smallwits.core.game import Game
 from smallwits.core.metrics import Metrics, Report
-from smallwits.data.position_file import Solved, read_positions
+from smallwits.data.labelled_file import Labelled, read_labelled
 from smallwits.evaluation.intervals import wilson
 from smallwits.registry import built_in_name, spec_of
 
@@ -32,7 +32,7 @@ class PositionAuditor(Evaluator[Agent]):
                 f"no solved positions ship for {type(game).__name__};"
                 " give a file in evaluator.path, or to evaluate in positions="
             )
-        self.game, self.solved = game, read_positions(file, game)
+        self.game, self.solved = game, read_labelled(file, game, every_best_move=True)
         self.title = f"the positions of {path}" if path else "the shipped positions"
         self.probe_simulations = probe_simulations
         self.headline = ("positions/alone", f"positions/search_{probe_simulations}")
@@ -62,10 +62,9 @@ class PositionAuditor(Evaluator[Agent]):
             yield STAGES[third], mistaken[thirds == third]
 
 
-def mistakes(agent: Agent, solved: Solved) -> Tensor:
+def mistakes(agent: Agent, solved: Labelled) -> Tensor:
     """[positions]: whether one of its best moves lowers the win/draw/loss value."""
-    worse = solved.values < solved.values.amax(1, keepdim=True)
-    return (agent.best_moves(solved.states) & worse).any(1)
+    return (agent.best_moves(solved.states) & ~solved.labels).any(1)
 
 
 def _versions(agent: Agent) -> dict[str, Agent]:

@@ -3,7 +3,7 @@
 from smallwits.agents.baselines import BASELINES
 from smallwits.core.game import Game
 from smallwits.core.spec import Commands, GameSpec
-from smallwits.evaluation.contract import aliasing_warning
+from smallwits.evaluation.contract import training_warning
 from smallwits.evaluation.match import play_match
 from smallwits.solvers.induction import TableSolver
 from smallwits.terminal import commands
@@ -16,5 +16,5 @@ SPEC = GameSpec(
     match=play_match,
     commands=Commands(commands.evaluate, commands.analyze, commands.play),
     solver=TableSolver,
-    warning=aliasing_warning,
+    warning=training_warning,
 )

@@ -13,6 +13,8 @@ from smallwits.optim.losses import Loss
 
 ACTIVATIONS = {nn.Tanh: kernels.TANH, nn.ReLU: kernels.RELU}
 UNSUPPORTED_SETTINGS = ("maximize", "momentum", "decoupled_weight_decay", "differentiable")
+WORK_PER_CALL = 10**9
+"""Rows times weights: about a second, as Ctrl-C is not heard inside compiled code."""
 
 
 def fallback_reason(network: nn.Module, optimizer: Optimizer, loss: Loss) -> str | None:
@@ -74,6 +76,12 @@ class CompiledUpdates:
             state["step"] = state["step"].double()
 
     def __call__(self, features: Tensor, targets: Tensor, batch_size: int) -> float:
+        rows = batch_size * max(1, WORK_PER_CALL // (batch_size * len(self.network.weights)))
+        parts = zip(features.split(rows), targets.split(rows), strict=True)
+        total = sum(self._update(*part, batch_size) for part in parts)
+        return total if np.isfinite(self.network.weights).all() else torch.nan
+
+    def _update(self, features: Tensor, targets: Tensor, batch_size: int) -> float:
         beta1, beta2 = self.settings.get("betas", (0.0, 0.0))
         rule = kernels.Rule(
             adam=self.adam,
@@ -89,7 +97,7 @@ class CompiledUpdates:
         total = kernels.update_in_batches(self.network, self.moments, rule, rows, batch_size)
         for state in self.states:
             state["step"].fill_(rule.steps_done + -(-len(features) // batch_size))
-        return total if np.isfinite(self.network.weights).all() else torch.nan
+        return total
 
 
 def _gather(tensors: Sequence[Tensor]) -> kernels.Floats:

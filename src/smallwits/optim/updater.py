@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.optim import LBFGS, Optimizer
 
 from smallwits.core.errors import UserError
+from smallwits.memory import memory_errors
 from smallwits.optim.compiled import CompiledUpdates, fallback_reason
 from smallwits.optim.losses import Loss
 
@@ -57,6 +58,11 @@ class Updater:
             self._compiled = CompiledUpdates(self.network, self.optimizer, self.loss)
         return self._compiled(features, targets, self.batch_size)
 
+    def floats_per_row(self) -> int:
+        """A lower bound on what autograd keeps of each row of a batch."""
+        layers = (m for m in self.network.modules() if isinstance(m, nn.Linear | nn.LayerNorm))
+        return sum(layer.weight.shape[-1] for layer in layers if layer.weight is not None)
+
     def describe(self) -> str:
         path = (
             f"autograd ({self.fallback_reason})" if self.fallback_reason else "the compiled routine"
@@ -84,7 +90,8 @@ class Updater:
             )
             losses.mean().backward()
             try:
-                self.optimizer.step()
+                with memory_errors():
+                    self.optimizer.step()
             except (RuntimeError, AssertionError) as error:  # It checks some settings only now.
                 raise UserError(f"the optimizer failed ({error}); change its settings") from error
             total += losses.detach().sum()

@@ -2,16 +2,16 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from smallwits.config.run_config import as_typed
 from smallwits.core.errors import UserError
 from smallwits.evaluation import Metrics
 from smallwits.reporting.milestones import LOSING_LINES, milestones
-from smallwits.run_files import CHECKPOINT, CONFIG, FAILURE_NOTE, RESULT
+from smallwits.run_files import CHECKPOINT, CONFIG, FAILURE_NOTE, HISTORY, RESULT
 from smallwits.training.checkpoint import FORMAT_VERSION
-from smallwits.training.history import Curves, read_curves
+from smallwits.training.history import Curves, is_whole, read_curves
 from smallwits.training.run import Run
 
 MAX_RUNS = 10_000
@@ -34,12 +34,13 @@ class Finished:
     settings: dict[str, str]
     """All but the seed, as a user would type them."""
     metrics: Metrics
-    curves: Curves
+    curves: Curves | None
+    """None if its history is damaged."""
     presets: dict[str, list[str]]
     """What each preset set, as `key=value`."""
 
 
-def collect(roots: Iterable[Path]) -> tuple[list[Finished], dict[Path, str]]:
+def collect(roots: Iterable[Path], needs_history: bool) -> tuple[list[Finished], dict[Path, str]]:
     """The finished runs, and the reason for leaving out each of the others."""
     folders: dict[Path, None] = {}
     for root in roots:
@@ -64,7 +65,17 @@ def collect(roots: Iterable[Path]) -> tuple[list[Finished], dict[Path, str]]:
             # The same seed twice would make the interval look narrower than it is.
             if (first := runs.setdefault(f"{run.seed} {run.settings}", run)) is not run:
                 left_out[folder] = f"it repeats {first.folder}, seed and all"
-    return list(runs.values()), left_out
+    counted = list(runs.values())
+    damaged = [run.folder for run in counted if run.curves is None]
+    if damaged and not needs_history:  # No run gets milestones, or these would read as never.
+        words = "damaged or missing, so only the run's final figures count"
+        return counted, left_out | {folder / HISTORY: words for folder in damaged}
+    left_out |= dict.fromkeys(damaged, "its history is damaged or missing; copy the run again")
+    return [
+        replace(run, metrics=run.metrics | milestones(run.curves))
+        for run in counted
+        if run.curves is not None
+    ], left_out
 
 
 def _read(folder: Path) -> Finished:
@@ -81,13 +92,14 @@ def _read(folder: Path) -> Finished:
     else:
         config = Run(folder).read_config()
         settings, presets = {"experiment": None} | config.flat(), config.preset_settings()
-    curves = read_curves(folder)
     metrics = {k: v for k, v in result.items() if "/" in k and isinstance(v, int | float)}
+    curves = read_curves(folder)
+    whole = "opponent" in result or is_whole(curves, metrics)
     if "audit/mistakes" in metrics:
         metrics["audit/unbeatable"] = not any(metrics[tag] for tag in LOSING_LINES["unbeatable"])
         metrics["audit/perfect"] = not metrics["audit/mistakes"]
     typed = {k: as_typed(v) for k, v in settings.items() if k != "seed" and "_target_" not in k}
-    return Finished(folder, result["seed"], typed, metrics | milestones(curves), curves, presets)
+    return Finished(folder, result["seed"], typed, metrics, curves if whole else None, presets)
 
 
 def _natural_order(folder: Path) -> tuple[Path, int, str]:

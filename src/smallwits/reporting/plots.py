@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from smallwits.reporting.summary import Group, estimate
+from smallwits.reporting.summary import Group
 
 STYLE = {
     "text.parse_math": False,  # A label is the user's text.
@@ -30,10 +30,12 @@ def plot_curves(groups: Sequence[Group], tag: str, path: Path) -> None:
         figure = Figure(figsize=(8, min(4 + 0.1 * len(groups), 100)), layout="constrained")
         axes, units, means = figure.subplots(), set(), []
         for group, colour, dashes in zip(groups, cycle(COLOURS), cycle(DASHES)):
-            curves = [run.curves[tag] for run in group.runs if tag in run.curves]
+            curves = [run.curves[tag] for run in group.runs if run.curves and tag in run.curves]
             steps = sorted(set.intersection(*map(set, curves))) if curves else []
             if steps:
-                mean, low, high = np.array([estimate([c[s] for c in curves]) for s in steps]).T
+                mean, low, high = np.array(
+                    [group.estimate(tag, [c[s] for c in curves]) for s in steps]
+                ).T
                 marker = "o" if len(steps) < 8 else None
                 axes.plot(steps, mean, dashes, color=colour, marker=marker, label=group.label)
                 axes.fill_between(steps, low, high, color=colour, alpha=0.18, linewidth=0)

@@ -10,6 +10,7 @@ from smallwits.core.errors import UserError, unknown_key
 from smallwits.evaluation.intervals import Estimate, mean_interval, wilson
 from smallwits.reporting.collect import Finished
 from smallwits.reporting.milestones import MILESTONES
+from smallwits.reporting.ranges import range_of
 
 USUAL_METRICS = (
     "audit/unbeatable",
@@ -46,15 +47,16 @@ class Group:
             return None
         if isinstance(values[0], bool):
             return Summary(wilson(int(sum(values)), len(values)), len(values), is_share=True)
-        return Summary(estimate(values), len(values), is_share=False)
+        return Summary(self.estimate(tag, values), len(values), is_share=False)
 
-
-def estimate(values: Sequence[float]) -> Estimate:
-    """One run has no interval, and that of a count stops at 0."""
-    if len(values) == 1:
-        return Estimate(values[0], nan, nan)
-    is_count = all(value >= 0 and value % 1 == 0 for value in values)
-    return mean_interval(values).within(0 if is_count else -inf, inf)
+    def estimate(self, tag: str, values: Sequence[float]) -> Estimate:
+        """One run has no interval. Any other stops at the ends of what the metric can be."""
+        if len(values) == 1:
+            return Estimate(values[0], nan, nan)
+        is_count = all(value >= 0 and value % 1 == 0 for value in values)
+        known = range_of(tag, self.runs[0].metrics)
+        least, most = known or (0 if is_count else -inf, inf)
+        return mean_interval(values).within(min(least, *values), max(most, *values))
 
 
 def group_runs(runs: Sequence[Finished]) -> list[Group]:

@@ -13,6 +13,7 @@ from smallwits.core.game import Game, Rules, State
 
 MAX_POSITIONS = 200_000
 TRIALS = 20_000
+CALLS, ROWS_PER_CALL = 300, 100
 
 
 class NoTableError(UserError):
@@ -130,6 +131,8 @@ def state_graph(game: Game) -> StateGraph:
         frontier[nodes[nodes >= known] - known] = after[nodes >= known]
     every = torch.cat(states)
     check_no_chance(game, every)
+    if (game.player(every)[~game.finished(every)].float().abs() != 1).any():
+        raise UserError(f"{type(game).__name__}.player must give +1 for X and -1 for O")
     return StateGraph(
         num_moves=game.num_moves,
         max_length=game.max_length,
@@ -150,9 +153,15 @@ def check_no_chance(game: Game, states: State) -> None:
     """A table would hold one roll of the dice, and pass it off as the rules."""
     rows, moves = game.legal_moves(states).nonzero().T
     copies = max(2, TRIALS // max(len(rows), 1))  # A rare slip takes many tries to show.
-    after = game.step(states[rows.repeat(copies)], moves.repeat(copies))
-    results = {"initial": game.initial(TRIALS, "cpu"), "step": after.reshape(copies, -1)}
-    for rule, tries in results.items():
+    some = slice(None, None, len(rows) // ROWS_PER_CALL + 1)
+    results = [
+        ("initial", game.initial(TRIALS, "cpu")),
+        ("step", game.step(states[rows.repeat(copies)], moves.repeat(copies)).reshape(copies, -1)),
+        # A die may also be rolled once for a whole batch.
+        ("initial", torch.stack([game.initial(1, "cpu") for _ in range(CALLS)])),
+        ("step", torch.stack([game.step(states[rows[some]], moves[some]) for _ in range(CALLS)])),
+    ]
+    for rule, tries in results:
         if not (tries == tries[0]).all():
             raise NoTableError(
                 f"{type(game).__name__}.{rule} gives different positions for the same arguments,"

@@ -1,18 +1,20 @@
 """The checkpoint file: tensors and plain values only, so that loading one runs no code."""
 
+import io
 import pickle
 import zipfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import torch
 
 from smallwits.config.run_config import RunConfig
 from smallwits.core.errors import UserError
+from smallwits.memory import memory_errors
 
 FORMAT_VERSION = 2
-"""Format 1 differs only in its config, which `RunConfig.from_dict` brings up to date."""
+"""Format 1 has older config names, which `RunConfig.from_dict` updates, and no history file."""
 UNREADABLE = (zipfile.BadZipFile, pickle.UnpicklingError, EOFError, OSError, RuntimeError)
 
 
@@ -22,18 +24,22 @@ class Checkpoint:
     learner: dict[str, Any]
     trainer: dict[str, Any]
 
-    def write(self, file: IO[bytes]) -> None:
+    def to_bytes(self) -> bytes:
         parts = {"recipe": asdict(self.config), "learner": self.learner, "trainer": self.trainer}
-        torch.save({"format_version": FORMAT_VERSION, **parts}, file)
+        torch.save({"format_version": FORMAT_VERSION, **parts}, buffer := io.BytesIO())
+        return buffer.getvalue()
 
     @classmethod
     def read(cls, path: Path) -> "Checkpoint":
         try:
-            with path.open("rb") as file:  # Opened once: a live run may replace it at any time.
+            with memory_errors():
+                file = io.BytesIO(path.read_bytes())  # A live run may replace it at any time.
                 if zipfile.ZipFile(file).testzip():  # torch.load does not verify checksums.
                     raise damaged(path)
                 file.seek(0)
                 stored = torch.load(file, map_location="cpu", weights_only=True)
+        except UserError:
+            raise
         except (*UNREADABLE, ValueError):
             raise damaged(path) from None
         version = stored.get("format_version") if isinstance(stored, dict) else None

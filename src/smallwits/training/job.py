@@ -9,6 +9,7 @@ from smallwits import compat
 from smallwits.config.build import (
     IncompatibleConfigError,
     build,
+    build_game,
     classes_of,
     fits,
     foreign_modules,
@@ -16,9 +17,9 @@ from smallwits.config.build import (
     part_of,
     without_unused,
 )
-from smallwits.config.checks import checked_value
+from smallwits.config.checks import checked_value, parameters
 from smallwits.config.compose import Job, compose
-from smallwits.config.presets import ADAM_LR, presets_of
+from smallwits.config.presets import ADAM_LR, with_presets
 from smallwits.config.run_config import ADJUSTABLE, GROUPS, RunConfig, as_typed
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import BaseGame
@@ -43,14 +44,16 @@ def run_job(job: Job, game: BaseGame[Any] | None = None) -> Run:
         if run.result_path.exists():
             print(f"Already finished: {run.folder}")
             return run
+    if foreign_modules([config.game]):  # First, as a broken rule may be why the rest fails.
+        own = game or build_game(config.game, trust)
+        if warning := spec_of(own).warning(own):
+            warnings.warn(warning, stacklevel=3)
     try:
         parts = build(config, trust, game)
     except IncompatibleConfigError as error:
         choices = _alternatives(error, classes_of(config, trust, game), job, trust)
         raise UserError(f"{error}; choose {choices}") from None
     trainer = Trainer(config, run, parts)
-    if config.encoding and (warning := spec_of(parts.game).warning(parts.game)):
-        warnings.warn(warning, stacklevel=3)
     unit = parts.learner.unit
     if unit not in job.typed and (idle := {"games", "epochs"}.intersection(job.typed)):
         print(f"Note: {idle.pop()}= has no effect, since this learner's budget is {unit}=.")
@@ -69,14 +72,15 @@ def run_config_of(job: Job, game: BaseGame[Any] | None = None) -> RunConfig:
     values = {k: v for k, v in job.values.items() if k not in ("resume", "trust", ADAM_LR)}
     choices = {g: job.choices[g] for g in (*GROUPS, "experiment") if g in job.choices}
     typed = [key for key in job.typed if not key.startswith("hydra")]
-    if isinstance(values.get("learner"), dict):
-        values["learner"] = compat.without_overruled(values["learner"], typed)
+    if isinstance(learner := values.get("learner"), dict):
+        takes = parameters(locate("learner", learner, foreign_modules([learner])))
+        values["learner"] = compat.for_class(learner, takes, typed)
     if game is not None:
         values["game"], choices["game"] = part_of(game), built_in_name(game) or type(game).__name__
         typed += [f"game.{key}" for key in values["game"]]
     config = RunConfig.from_dict(values | {"choices": choices, "typed": typed})
     config = without_unused(config, [key.partition(".")[0] for key in typed], game)
-    return replace(config, presets=presets_of(job, config))
+    return with_presets(job, config, classes_of(config, trusted(job), game))
 
 
 def trusted(job: Job) -> list[str]:
@@ -89,7 +93,7 @@ def trusted(job: Job) -> list[str]:
 def _resumed(run: Run, asked: RunConfig) -> RunConfig:
     """The stored config with the changes that a resume allows."""
     stored = run.load().config
-    before, now = stored.flat(), asked.flat()
+    before, now = compat.respelled(stored.flat()), compat.respelled(asked.flat())
     for key in asked.typed:
         if key not in ADJUSTABLE and key in now and before.get(key) != now[key]:
             raise UserError(
@@ -104,7 +108,7 @@ def _resumed(run: Run, asked: RunConfig) -> RunConfig:
 def _repeated(run: Run, asked: RunConfig) -> RunConfig:
     """The stored config, if the user typed the same. Defaults may have changed since."""
     stored = run.load().config
-    before, now = stored.flat(), asked.flat()
+    before, now = compat.respelled(stored.flat()), compat.respelled(asked.flat())
     changed = [key for key in before | now if before.get(key) != now.get(key)]
     for key in changed:
         if key in (*stored.typed, *asked.typed):

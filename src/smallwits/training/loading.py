@@ -9,6 +9,7 @@ from typing import TypeAlias, overload
 
 import torch
 
+from smallwits import compat
 from smallwits.config.build import locate
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError, one_of
@@ -17,7 +18,7 @@ from smallwits.registry import GAMES, spec_named, spec_of
 from smallwits.run_files import CHECKPOINT
 from smallwits.training.run import Run
 
-Name: TypeAlias = str | os.PathLike[str]
+Name: TypeAlias = str | os.PathLike[str] | Run
 
 
 @overload
@@ -35,12 +36,13 @@ def load_agent(
     if not isinstance(game, BaseGame | None):
         raise UserError(f"{game!r:.60} is no game; give one, as in make_game('tictactoe')")
     trust = [trust] if isinstance(trust, str) else trust
+    agent = agent.folder if isinstance(agent, Run) else agent
     path, built_in = Path(str(agent)).expanduser(), list[str]()
     for spec in [spec_of(game)] if game else map(spec_named, GAMES):
         if isinstance(agent, str) and agent in spec.agents:
             return spec.agents[agent](game or spec.game_class())
         built_in += spec.agents
-        if (path / CHECKPOINT).exists():
+        if (path / CHECKPOINT).exists() and agent not in compat.AGENT_NAMES:
             break  # It is a run, so the other games need not be imported.
     if own_agent_module(str(agent)):
         loaded = _own_agent(str(agent), trust)

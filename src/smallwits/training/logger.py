@@ -1,42 +1,63 @@
 """What a run writes for TensorBoard."""
 
+import time
 from pathlib import Path
 from textwrap import indent
 
 import numpy as np
 from PIL.Image import Image
-from torch.utils.tensorboard import SummaryWriter
-from torch.utils.tensorboard.summary import hparams
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+from tensorboard.compat.proto.summary_pb2 import Summary
+from torch.utils.tensorboard import summary
 
 from smallwits.config.run_config import RunConfig
-from smallwits.evaluation import Metrics
+from smallwits.core.metrics import Metrics
+from smallwits.run_files import EVENTS
+from smallwits.training.events import encoded, read_summaries
 from smallwits.training.run import config_text
+from smallwits.training.writer import RunWriter
 
 
 class TensorBoardLogger:
-    def __init__(self, folder: Path, first_step: int) -> None:
-        # A killed run may have logged past its checkpoint; purge_step hides those points.
-        self.writer = SummaryWriter(str(folder), purge_step=first_step)
-        self.first_step = first_step
+    """A resume moves the earlier events to a new file, as TensorBoard keeps the first HParams."""
 
-    def describe(self, config: RunConfig) -> None:
-        self.writer.add_text("config", indent(config_text(config), "    "), self.first_step)
-        settings = {
-            key: value if isinstance(value, int | float | str) else str(value)
-            for key, value in config.flat().items()
-            if value is not None and not key.endswith("_target_")
-        }
-        # add_hparams would also fix the table's columns to this run's keys. Left without that
-        # record, TensorBoard shows every setting and every curve of all the runs that it finds.
-        _, session_start, _ = hparams(settings, {})
-        self.writer._get_file_writer().add_summary(session_start, self.first_step)
+    def __init__(
+        self, writer: RunWriter, config: RunConfig, earlier: Path | None, last_step: int
+    ) -> None:
+        settings = summary.text("config", indent(config_text(config), "    ")), _hparams(config)
+        outdated = {value.tag for setting in settings for value in setting.value}
+        kept = [
+            stored
+            for event, stored in (read_summaries(earlier) if earlier else ())
+            if event.step <= last_step and outdated.isdisjoint(v.tag for v in event.summary.value)
+        ]
+        now = time.time()
+        start = encoded(
+            Event(wall_time=now, file_version="brain.Event:2"),
+            Event(wall_time=now, session_log=SessionLog(status=SessionLog.START)),
+            *(Event(wall_time=now, summary=setting) for setting in settings),
+        )
+        self.writer, self.name = writer, EVENTS.replace("*", f"{now:.6f}")
+        moved = list(writer.folder.glob(EVENTS)) if earlier == writer.folder else []
+        writer.replace(self.name, b"".join([start, *kept]))
+        for file in moved:
+            writer.remove(file.name)
 
     def log(self, step: int, metrics: Metrics, pictures: dict[str, Image]) -> None:
-        for tag, value in metrics.items():
-            self.writer.add_scalar(tag, value, step)
+        summaries = [summary.scalar(tag, value) for tag, value in metrics.items()]
         for tag, picture in pictures.items():
-            self.writer.add_image(tag, np.asarray(picture), step, dataformats="HWC")
-        self.writer.flush()
+            summaries.append(summary.image(tag, np.asarray(picture), dataformats="HWC"))
+        events = (Event(wall_time=time.time(), step=step, summary=one) for one in summaries)
+        self.writer.append(self.name, encoded(*events))
 
-    def close(self) -> None:
-        self.writer.close()
+
+def _hparams(config: RunConfig) -> Summary:
+    settings = {
+        key: value if isinstance(value, int | float | str) else str(value)
+        for key, value in config.flat().items()
+        if value is not None and not key.endswith("_target_")
+    }
+    # The first of these would fix the table's columns to this run's keys. Left without it,
+    # TensorBoard shows every setting and every curve of all the runs that it finds.
+    _, session_start, _ = summary.hparams(settings, {})
+    return session_start

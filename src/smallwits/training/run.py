@@ -2,16 +2,12 @@
 
 import json
 import os
-import shutil
-import subprocess
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-import filelock
 import yaml
 
 from smallwits.config.build import build, part_of
@@ -19,9 +15,11 @@ from smallwits.config.run_config import RunConfig
 from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame
 from smallwits.core.learner import Learner
-from smallwits.run_files import CHECKPOINT, CONFIG, EVENTS, RESULT
-from smallwits.training.checkpoint import FORMAT_VERSION, Checkpoint, damaged
+from smallwits.memory import memory_errors
+from smallwits.run_files import CHECKPOINT, CONFIG, RESULT
+from smallwits.training.checkpoint import Checkpoint, damaged
 from smallwits.training.history import Curve, read_curves
+from smallwits.training.writer import RunWriter, locked
 
 
 @dataclass(frozen=True)
@@ -58,25 +56,12 @@ class Run:
         return {tag: Curve([s for s, _ in c], [v for _, v in c]) for tag, c in curves.items()}
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Holds the folder. The system lets go if the process dies."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = filelock.FileLock(self.folder / ".lock").acquire(timeout=0)
-        except filelock.Timeout:
-            raise UserError(f"{self.folder} is in use by another run; wait for it to end") from None
-        with lock:
-            yield
-
-    @contextmanager
-    def claimed(self, curves_from: "Run | None" = None) -> Iterator[None]:
-        """Holds a folder for something new, which may carry on another run's curves."""
+    def claimed(self) -> Iterator[RunWriter]:
+        """Holds the folder for something new."""
         self.check_unused()
-        with self.locked():
+        with locked(self.folder) as writer:
             self.check_unused()
-            for file in curves_from.folder.glob(EVENTS) if curves_from else ():
-                shutil.copy(file, self.folder)
-            yield
+            yield writer
 
     def check_unused(self) -> None:
         if self.checkpoint_path.exists():
@@ -97,15 +82,12 @@ class Run:
     def load(self) -> Checkpoint:
         return Checkpoint.read(self.checkpoint_path)
 
-    def save(self, checkpoint: Checkpoint) -> None:
-        with _replacing(self.checkpoint_path) as file:
-            checkpoint.write(file)
-
     @contextmanager
     def restoring(self) -> Iterator[None]:
         """Around `load_state_dict`: contents that do not fit their own config are damage."""
         try:
-            yield
+            with memory_errors():
+                yield
         except UserError:
             raise
         except (LookupError, TypeError, AttributeError, ValueError, RuntimeError) as error:
@@ -123,11 +105,6 @@ class Run:
             learner.load_state_dict(checkpoint.learner)
         return learner
 
-    def write_config(self, config: RunConfig) -> None:
-        """For people and reports. The copy that loads and resumes is in the checkpoint."""
-        with _replacing(self.folder / CONFIG) as file:
-            file.write(config_text(config).encode())
-
     def read_config(self) -> RunConfig:
         path = self.folder / CONFIG
         try:
@@ -135,39 +112,7 @@ class Run:
         except (OSError, AttributeError, yaml.YAMLError):
             raise UserError(f"{path} is missing or damaged; resume the run to write it") from None
 
-    def write_result(self, metrics: Mapping[str, Any]) -> None:
-        result = {"format_version": FORMAT_VERSION, **metrics, **_provenance()}
-        with _replacing(self.result_path) as file:
-            file.write(f"{json.dumps(result, indent=2)}\n".encode())
-
 
 def config_text(config: RunConfig) -> str:
+    """For people and reports. The copy that loads and resumes is in the checkpoint."""
     return yaml.safe_dump(asdict(config), sort_keys=False, allow_unicode=True)
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that is at all times either the old one or the whole new one."""
-    draft = path.with_name(f".{path.name}.part")
-    draft.unlink(missing_ok=True)
-    with draft.open("xb") as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
-
-
-def _provenance() -> dict[str, str | None]:
-    metadata: dict[str, str | None] = {"git_commit": None}
-    for package in ("smallwits", "torch", "numba", "numpy"):
-        try:
-            metadata[f"version/{package}"] = version(package)
-        except PackageNotFoundError:  # A checkout that was never installed.
-            metadata[f"version/{package}"] = None
-    checkout = Path(__file__).parents[3]
-    if (checkout / ".git").exists():
-        describe = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
-        with suppress(OSError):
-            found = subprocess.run(describe, cwd=checkout, capture_output=True, text=True)
-            metadata["git_commit"] = found.stdout.strip() or None
-    return metadata

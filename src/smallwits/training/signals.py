@@ -1,10 +1,17 @@
-"""Puts off Ctrl-C and SIGTERM until the trainer can save."""
+"""Puts off a request to stop until the trainer can save."""
 
+import os
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NoReturn
+
+REQUEUE = getattr(signal, "SIGUSR2", None)
+"""How a cluster tells submitit that time is up."""
+STOPS = signal.SIGINT, signal.SIGTERM, REQUEUE, getattr(signal, "SIGBREAK", None)
+STANDARD_ERROR = 2
 
 
 class Stopped(KeyboardInterrupt):
@@ -17,13 +24,40 @@ class Stopped(KeyboardInterrupt):
 
 @contextmanager
 def deferred_signals() -> Iterator[list[int]]:
-    """Yields the list of signals received so far."""
+    """Yields the list of signals received so far. A second Ctrl-C is not put off."""
     received: list[int] = []
+
+    def defer(number: int, _: object) -> None:
+        if number == signal.SIGINT:
+            if number in received:
+                _say("Quit. The checkpoint of the last audit stays.")
+                raise KeyboardInterrupt
+            _say("Saving once this step is done. Ctrl-C again quits at once.")
+        received.append(number)
+
     can_handle = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if can_handle else ()
-    previous = {n: signal.signal(n, lambda number, _: received.append(number)) for n in numbers}
+    numbers = {number for number in STOPS if number and can_handle}
+    if _requeues():  # A cluster sends SIGTERM first, and submitit ignores it on purpose.
+        numbers.discard(signal.SIGTERM)
+    previous = {number: signal.signal(number, defer) for number in numbers}
     try:
         yield received
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
+
+
+def stop(received: list[int], folder: Path) -> NoReturn:
+    """Acts on the signals, now that the run is saved."""
+    if REQUEUE and REQUEUE in received and _requeues():
+        signal.raise_signal(REQUEUE)
+    raise Stopped(received[0], folder)
+
+
+def _requeues() -> bool:
+    return REQUEUE is not None and callable(signal.getsignal(REQUEUE))
+
+
+def _say(words: str) -> None:
+    with suppress(OSError):
+        os.write(STANDARD_ERROR, f"\n{words}\n".encode())  # A handler may interrupt a `print`.

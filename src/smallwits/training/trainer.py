@@ -5,20 +5,25 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
 
 import scipy.linalg  # noqa: F401  # Loads the BLAS that Numba calls, so that it can be limited.
 import torch
+from PIL.Image import Image
 from threadpoolctl import threadpool_limits
 
 from smallwits.config.build import Parts
 from smallwits.config.run_config import RunConfig
 from smallwits.core.errors import UserError
 from smallwits.evaluation import Metrics, Report
+from smallwits.run_files import CHECKPOINT, CONFIG, RESULT
 from smallwits.training.checkpoint import Checkpoint
+from smallwits.training.history import HistoryLogger
 from smallwits.training.logger import TensorBoardLogger
 from smallwits.training.progress import Progress
-from smallwits.training.run import Run
-from smallwits.training.signals import Stopped, deferred_signals
+from smallwits.training.run import Run, config_text
+from smallwits.training.signals import deferred_signals, stop
+from smallwits.training.writer import locked
 
 DEFAULT_AUDIT_EVERY = {"games": 20_000, "epochs": 10}
 
@@ -33,6 +38,7 @@ class Trainer:
         self.audit_every = config.audit_every or DEFAULT_AUDIT_EVERY[self.learner.unit]
         # The learner's metrics since the last audit, each times the units that it covers.
         self.window: defaultdict[str, float] = defaultdict(float)
+        self.covered: defaultdict[str, int] = defaultdict(int)
         self.window_units = 0
         self.latest: Metrics = {}
         self.seconds = 0.0
@@ -42,16 +48,16 @@ class Trainer:
         learner, run = self.learner, self.run
         with _threads(self.config.threads), ExitStack() as held:
             if resume == run:
-                held.enter_context(run.locked())
+                self.writer = held.enter_context(locked(run.folder))
             # Whatever can refuse comes before a new folder is claimed, and so leaves none behind.
             if resume:
                 self._restore(resume)
             description = learner.describe()
             if resume != run:
-                held.enter_context(run.claimed(curves_from=resume))
+                self.writer = held.enter_context(run.claimed())
             print(self._heading())
             print(description, flush=True)
-            return self._train(fresh=resume is None)
+            return self._train(resume.folder if resume else None)
 
     def _heading(self) -> str:
         """Every option picked, and every value that a preset gave."""
@@ -62,32 +68,31 @@ class Trainer:
             lines.append(f"{preset} sets {' '.join(settings)}")
         return "\n".join(lines)
 
-    def _train(self, fresh: bool) -> Report:
-        learner = self.learner
-        self.run.write_config(self.config)
-        if learner.progress < self.budget:
-            self.run.result_path.unlink(missing_ok=True)  # It describes the old weights.
-        with closing(
-            TensorBoardLogger(self.run.folder, 0 if fresh else learner.progress + 1)
-        ) as logger:
-            with deferred_signals() as signals:
-                logger.describe(self.config)
-                # A run that stopped between audits may now be at the end of its budget.
-                if fresh or (self.window_units and learner.progress == self.budget):
-                    self._audit(logger)
-                self._save()
-                self._loop(logger, signals)
+    def _train(self, earlier: Path | None) -> Report:
+        learner, writer = self.learner, self.writer
+        with deferred_signals() as signals:
+            writer.replace(CONFIG, config_text(self.config).encode())
+            if learner.progress < self.budget:
+                writer.remove(RESULT)  # It describes the old weights.
+            self.history = HistoryLogger(writer, earlier, learner.progress)
+            self.tensorboard = TensorBoardLogger(writer, self.config, earlier, learner.progress)
+            # A run that stopped between audits may now be at the end of its budget.
+            if not earlier or (self.window_units and learner.progress == self.budget):
+                self._audit()
+            self._save()
+            self._loop(signals)
             if signals:
                 self._save()
-                raise Stopped(signals[0], self.run.folder)
-            report = learner.report() + self.evaluator.report(learner.agent())
-            logger.log(learner.progress, self._unlogged(report.metrics), {})
+        if signals:
+            stop(signals, self.run.folder)
+        report = learner.report() + self.evaluator.report(learner.agent())
+        self._log({tag: v for tag, v in report.metrics.items() if tag not in self.latest}, {})
         metadata = {"seed": self.config.seed, "device": self.config.device}
         timing = {"train/seconds": round(self.seconds, 3)}
-        self.run.write_result(self.latest | report.metrics | timing | metadata)
+        writer.write_result(self.latest | report.metrics | timing | metadata)
         return report
 
-    def _loop(self, logger: TensorBoardLogger, signals: list[int]) -> None:
+    def _loop(self, signals: list[int]) -> None:
         learner = self.learner
         with closing(Progress(learner.progress, self.budget, learner.unit)) as progress:
             while learner.progress < self.budget and not signals:
@@ -96,7 +101,7 @@ class Trainer:
                 )
                 progress.advance(self._step(due - learner.progress))
                 if learner.progress >= due:
-                    self._audit(logger)
+                    self._audit()
                     shown = ("train/loss", *self.evaluator.headline)
                     progress.show(due, {k: self.latest[k] for k in shown if k in self.latest})
                     self._save()
@@ -114,33 +119,39 @@ class Trainer:
                     f" {self.run.folder})"
                 )
             self.window[tag] += value * units
+            self.covered[tag] += units
         self.window_units += units
         return units
 
-    def _audit(self, logger: TensorBoardLogger) -> None:
+    def _audit(self) -> None:
         agent = self.learner.agent()
         self.latest = {
             f"train/{self.learner.unit}": self.learner.progress,
-            **{tag: total / self.window_units for tag, total in self.window.items()},
+            **{tag: total / self.covered[tag] for tag, total in self.window.items()},
             **self.learner.report().metrics,
             **self.evaluator.measure(agent),
         }
         self.window.clear()
+        self.covered.clear()
         self.window_units = 0
-        logger.log(self.learner.progress, self.latest, self.evaluator.pictures(agent))
+        self._log(self.latest, self.evaluator.pictures(agent))
 
-    def _unlogged(self, metrics: Metrics) -> Metrics:
-        return {tag: value for tag, value in metrics.items() if tag not in self.latest}
+    def _log(self, metrics: Metrics, pictures: dict[str, Image]) -> None:
+        if metrics:
+            self.history.log(self.learner.progress, metrics)
+            self.tensorboard.log(self.learner.progress, metrics, pictures)
 
     def _save(self) -> None:
         state = {
             "window": dict(self.window),
+            "covered": dict(self.covered),
             "window_units": self.window_units,
             "latest": self.latest,
             "seconds": self.seconds,
             "random_state": torch.get_rng_state(),  # Ours never draw from it; dropout does.
         }
-        self.run.save(Checkpoint(self.config, self.learner.state_dict(), state))
+        checkpoint = Checkpoint(self.config, self.learner.state_dict(), state)
+        self.writer.replace(CHECKPOINT, checkpoint.to_bytes())
 
     def _restore(self, run: Run) -> None:
         checkpoint = run.load()
@@ -148,6 +159,8 @@ class Trainer:
             self.learner.load_state_dict(checkpoint.learner)
             self.window.update(checkpoint.trainer["window"])
             self.window_units = checkpoint.trainer["window_units"]
+            in_format_1 = dict.fromkeys(self.window, self.window_units)
+            self.covered.update(checkpoint.trainer.get("covered", in_format_1))
             self.latest = checkpoint.trainer["latest"]
             self.seconds = checkpoint.trainer["seconds"]
             torch.set_rng_state(checkpoint.trainer["random_state"])

@@ -11,10 +11,15 @@ from pathlib import Path
 
 from fastapi import HTTPException
 
+from smallwits.training.signals import STOPS
+
 MAX_RUNNING = 2
 SECONDS_TO_SAVE = 30
 LOG = "train.log"
-STOPPED = {0 - signal.SIGTERM, 128 + signal.SIGTERM, 128 + signal.SIGINT}
+# On Windows SIGTERM kills outright. Ctrl-Break can be caught, by a job in a group of its own.
+STOP = getattr(signal, "CTRL_BREAK_EVENT", signal.SIGTERM)
+OWN_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+STOPPED = {0 - signal.SIGTERM, *(128 + number for number in STOPS if number)}
 
 
 @dataclass
@@ -68,13 +73,14 @@ class Jobs:
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=subprocess.STDOUT,
+                    creationflags=OWN_GROUP,
                 )
             self.by_folder[folder] = Job(folder, overrides, budget, process)
 
     def stop(self, jobs: Sequence[Job]) -> None:
         """Returns when they have saved and gone."""
         for job in jobs:
-            job.process.terminate()
+            job.process.send_signal(STOP)
         for job in jobs:
             try:
                 job.process.wait(SECONDS_TO_SAVE)

@@ -17,7 +17,9 @@ from smallwits.cribbage.rules.cards import card_name, names, parse_cards, show
 from smallwits.cribbage.rules.engine import GOAL
 from smallwits.cribbage.rules.observations import Observation
 from smallwits.cribbage.rules.pile import lay, peg_points
+from smallwits.cribbage.rules.ranks import ASSUMED, bare_ranks
 from smallwits.cribbage.rules.scoring import hand_items
+from smallwits.cribbage.rules.show import Show
 from smallwits.evaluation import Report
 
 JUDGED = "the order is the expert's."
@@ -45,6 +47,8 @@ def analyze(
     score: Score = 0,
     opponent_score: Score = 0,
 ) -> str:
+    notes = [ASSUMED] if any(map(bare_ranks, (hand, cut, played, thrown))) else []
+    hand, cut, played, thrown = situations.suited(hand, cut, played, thrown)
     count = len(parse_cards(hand))
     if played is not None and cut is None:
         raise UserError("played= needs the cut; add it, as in cut=2c")
@@ -58,10 +62,7 @@ def analyze(
     if thrown is not None and played is None:
         raise UserError("thrown= is for ranking the next card; add played=, or leave it out")
     if cut is not None and played is None:
-        items = hand_items(hand, cut, crib)
-        return "\n".join(
-            f"{k:<10}{n:>2}" for k, n in (items._asdict() | {"total": sum(items)}).items()
-        )
+        return "\n".join([*notes, *_items(hand_items(hand, cut, crib), score, opponent_score)])
     obs = (
         situations.throwing(hand, dealer)
         if cut is None
@@ -69,7 +70,16 @@ def analyze(
     )._replace(score=score, opponent_score=opponent_score)
     title = f"As {'dealer' if dealer else 'pone'}, at {score} to {opponent_score}"
     lines = _throws(obs, agent, title) if cut is None else _cards(obs, agent, title)
-    return "\n".join(lines)
+    return "\n".join([*notes, *lines])
+
+
+def _items(items: Show, score: int, opponent_score: int) -> Iterator[str]:
+    for name, points in (items._asdict() | {"total": sum(items)}).items():
+        yield f"{name:<10}{points:>2}"
+    if score or opponent_score:
+        after = min(score + sum(items), GOAL)
+        won = ", and wins the game" if after == GOAL else ""
+        yield f"\nThat takes you from {score} to {after} against {opponent_score}{won}."
 
 
 def _throws(obs: Observation, agent: Policy, title: str) -> Iterator[str]:

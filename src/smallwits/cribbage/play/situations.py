@@ -13,6 +13,20 @@ from smallwits.cribbage.rules.cards import (
 from smallwits.cribbage.rules.engine import PEGGING, State
 from smallwits.cribbage.rules.legal import checked_card
 from smallwits.cribbage.rules.observations import Observation
+from smallwits.cribbage.rules.ranks import bare_ranks, with_suits
+
+
+def suited(
+    hand: str, cut: str | None, played: str | None, thrown: str | None
+) -> tuple[str, str | None, str | None, str | None]:
+    """The same, with suits wherever there were ranks alone."""
+    held, laid = (
+        bare_ranks(c) or [card // 4 for card in parse_cards(c or "")] for c in (hand, played)
+    )
+    if (bare_ranks(hand) or bare_ranks(played)) and set(held) & set(laid):
+        raise UserError("without suits, a played card could be either player's; give the suits")
+    starter, hand, so_far, crib = with_suits(cut, hand, played, thrown)
+    return hand, cut and starter, played and so_far, thrown and crib
 
 
 def throwing(hand: Typed, dealer: bool) -> Observation:

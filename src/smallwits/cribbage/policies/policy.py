@@ -46,8 +46,14 @@ class View:
     played: tuple[str, ...]
     """Both players' cards in this deal, in playing order."""
     opponent_played: tuple[str, ...]
+    """Sorted by rank, like the hand, and not in playing order."""
     seen: Observation = field(repr=False)
     """The same, as compiled rules read it."""
+
+    @property
+    def own_played(self) -> tuple[str, ...]:
+        """The player's own cards in this deal, in playing order."""
+        return tuple(card for card in self.played if card not in self.opponent_played)
 
     @classmethod
     def of(cls, seen: Observation) -> Self:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from smallwits.cribbage.policies import strategies
 from smallwits.cribbage.policies.policy import Policy, RulePolicy
-from smallwits.cribbage.rules.cards import DECK, Typed, mask_of, parse_exactly, show
+from smallwits.cribbage.rules.cards import DECK, Typed, mask_of, parse_exactly, show, spaced
+from smallwits.cribbage.rules.ranks import warn_of_bare_ranks, with_suits
 from smallwits.cribbage.rules.show import show_points
 
 
@@ -28,7 +29,8 @@ class Throw(NamedTuple):
 
 def rank_throws(hand: Typed, dealer: bool, agent: Policy | None = None) -> list[Throw]:
     """The best first. Pegging is the agent's own estimate, or else simulated against Greedy."""
-    cards = sorted(parse_exactly(hand, 6, "a hand to throw from"))
+    warn_of_bare_ranks(hand := spaced(hand))
+    cards = sorted(parse_exactly(with_suits(None, hand)[1], 6, "a hand to throw from"))
     dealt = mask_of(cards)
     estimator = RulePolicy(strategies.heuristic()) if agent is None else agent
     throws = []

@@ -24,14 +24,18 @@ SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", 2 * SUITS, "\N{VARIATION SEL
 
 def parse_cards(cards: Typed) -> list[int]:
     """In the order given. A repeated card is refused."""
-    several = isinstance(cards, Iterable) and not isinstance(cards, str)
-    text = " ".join(map(str, cards)) if several else str(cards)
-    words = re.findall(r"(?:10|[^\s,;])[^\s,;]?", text.translate(SYMBOLS))
-    found = [_parse_card(word) for word in words]
+    found = [_parse_card(word) for word in re.findall(r"(?:10|\S)\S?", spaced(cards))]
     for card in found:
         if found.count(card) > 1:
             raise UserError(f"{card_name(card)} is given twice; a deck has each card once")
     return found
+
+
+def spaced(cards: Typed) -> str:
+    """As one string, with letters for the suits and spaces for any separators."""
+    several = isinstance(cards, Iterable) and not isinstance(cards, str)
+    text = " ".join(map(str, cards)) if several else str(cards)
+    return re.sub(r"""[-,;/|+\[\]()'"]""", " ", text.translate(SYMBOLS))
 
 
 def parse_exactly(cards: Typed, count: int, what: str) -> list[int]:

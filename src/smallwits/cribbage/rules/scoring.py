@@ -8,8 +8,10 @@ from smallwits.cribbage.rules.cards import (
     mask_of,
     parse_cards,
     parse_exactly,
+    spaced,
 )
 from smallwits.cribbage.rules.pile import EMPTY, LIMIT, Peg, lay, peg_points
+from smallwits.cribbage.rules.ranks import warn_of_bare_ranks, with_suits
 from smallwits.cribbage.rules.show import Show, show_items
 
 
@@ -25,12 +27,14 @@ def hand_items(hand: Typed, cut: str | None, crib: bool) -> Show:
 
 def score_hand(hand: Typed, cut: str | None = None, crib: bool = False) -> int:
     """What four cards and the cut are worth in the show."""
-    return sum(hand_items(hand, cut, crib))
+    warn_of_bare_ranks(hand := spaced(hand), cut)
+    starter, hand = with_suits(cut, hand)
+    return sum(hand_items(hand, None if cut is None else starter, crib))
 
 
 def score_play(cards: Typed) -> int:
     """The points for the last card of one count, the go left out."""
-    played, pile = parse_cards(cards), EMPTY
+    played, pile = parse_cards(with_suits(None, cards)[1]), EMPTY
     if not 1 <= len(played) <= 8:
         raise UserError(f"a count must be 1 to 8 cards, not {len(played)}")
     for card in played:

@@ -1,5 +1,7 @@
 """Connect Four's own encoding."""
 
+from functools import cache
+
 import torch
 from torch import Tensor
 
@@ -29,9 +31,9 @@ class Columns(Encoding):
         x, o = cells.clamp(min=0), -cells.clamp(max=0)
         empty, lines = 1 - x - o, line_matrix(self.game, cells.device).to(cells)
         # In place and in floats, since a search spends a fifth of its time here.
-        gaps = ((x + O_WEIGHT * o) @ lines)[:, None] - cells.new_tensor(HELD_ALONE)[:, None]
+        gaps = ((x + O_WEIGHT * o) @ lines)[:, None] - _column(HELD_ALONE, cells.device)
         held = gaps.abs_().clamp_(max=1).neg_().add_(1)
-        through = (held @ lines.T).div_(cells.new_tensor(ENOUGH)[:, None])
+        through = (held @ lines.T).div_(_column(ENOUGH, cells.device))
         through.clamp_(max=1).mul_(empty[:, None])
 
         free = empty.view(-1, ROWS, COLUMNS).sum(1, keepdim=True).long()
@@ -41,3 +43,10 @@ class Columns(Encoding):
         upcoming = through.gather(2, places.flatten(1)[:, None].expand(-1, len(ENOUGH), -1))
         parts = x, o, through, upcoming * exists[:, None], exists, free & 1, cells.sum(1)[:, None]
         return torch.cat([part.flatten(1).float() for part in parts], dim=1)
+
+
+@cache
+@torch.inference_mode(False)  # It outlives the search that first asks for it.
+def _column(numbers: tuple[int, ...], device: torch.device) -> Tensor:
+    """Made once, since a copy to a GPU makes it wait."""
+    return torch.tensor(numbers, dtype=torch.float32, device=device)[:, None]

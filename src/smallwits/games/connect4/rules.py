@@ -11,7 +11,8 @@ import torch
 from torch import Tensor
 
 from smallwits.core.errors import UserError
-from smallwits.core.game import Game, State
+from smallwits.core.game import Game, State, as_text
+from smallwits.data.board_text import read_board
 
 COLUMNS, ROWS = 7, 6
 STRIDE = ROWS + 1
@@ -65,12 +66,29 @@ class ConnectFour(Game):
         return torch.stack([state, mirrored], dim=1), torch.stack([columns, columns.flip(0)])
 
     def parse(self, text: str) -> State:
-        columns = re.sub(r"[\s,]", "", text)
-        if not re.fullmatch("[1-7]*", columns):
-            raise UserError(f"cannot read the moves {text!r}; give columns 1 to 7, as in 4453")
-        moves = torch.tensor(
-            [int(column) - self.first_label for column in columns], dtype=torch.long
+        text = as_text(text)
+        cells = read_board(text, ROWS, COLUMNS)
+        if cells and 0 in cells:  # Without an empty cell, digits are moves.
+            return self._from_cells(cells)
+        return self._from_moves(text)
+
+    def _from_cells(self, cells: list[int]) -> State:
+        x, o = (
+            sum(1 << bit for bit, cell in zip(CELL_BITS, cells, strict=True) if cell == sign)
+            for sign in (1, -1)
         )
+        stones, lead = x | o, sum(cells)
+        if (stones + BOTTOM) & stones:
+            raise UserError("a stone on that board floats; give the rows from the top down")
+        if lead not in (0, 1):
+            raise UserError("that board is impossible; X opens, so it has as many as O or one more")
+        if _has_four(torch.tensor(o if lead else x)):
+            raise UserError("that board is impossible: play went on after a win; take a move back")
+        return torch.tensor([[x if lead else o, stones, stones.bit_count()]])
+
+    def _from_moves(self, text: str) -> State:
+        columns = _columns(text)
+        moves = torch.tensor([column - self.first_label for column in columns], dtype=torch.long)
         states = [self.initial(1, "cpu")]
         for move in moves[: self.max_length, None]:
             states.append(self.step(states[-1], move))
@@ -81,13 +99,32 @@ class ConnectFour(Game):
             cause = (
                 "the game is over" if self.finished(states[at]) else f"column {columns[at]} is full"
             )
-            raise UserError(f"{text!r} is impossible: {cause} at move {at + 1}; correct it")
+            raise UserError(f"{text!r:.80} is impossible: {cause} at move {at + 1}; correct it")
         return states[-1]
 
     def render(self, state: State) -> str:
         rows = [[".XO"[cell] for cell in row] for row in self.cells(state).view(ROWS, -1).tolist()]
         labels = [str(self.first_label + move) for move in range(COLUMNS)]
         return "\n".join(" ".join(row) for row in [*rows, labels])
+
+
+def _columns(text: str) -> list[int]:
+    """From `4453`, `ddec`, or squares with their rows, as in `d1 d2 e1 c1`."""
+    moves = re.sub(r"""[\s,;\[\]'"]|(?<=\w)-""", "", text.lower())
+    if re.fullmatch("[1-7]*", moves):
+        return list(map(int, moves))
+    if not re.fullmatch(r"[a-g]+|([a-g]\d){1,42}", moves):
+        raise UserError(
+            f"cannot read the moves {text!r:.80}; give columns 1 to 7 or a to g, as in 4453,"
+            " or a whole board"
+        )
+    letters = re.sub(r"\d", "", moves)
+    for made, (letter, row) in enumerate(re.findall(r"(\D)(\d)", moves), 1):
+        if int(row) != (lands := letters[:made].count(letter)):
+            raise UserError(
+                f"move {made} would land on {letter}{lands}, not {letter}{row}; check it"
+            )
+    return [ord(letter) - ord("a") + 1 for letter in letters]
 
 
 def _has_four(stones: Tensor) -> Tensor:

@@ -7,7 +7,9 @@ from smallwits.core.errors import UserError
 from smallwits.games.connect4.positions import solved_lines
 from smallwits.games.connect4.rules import ConnectFour
 from smallwits.learners.alphazero import AlphaZero
+from smallwits.run_files import CHECKPOINT
 from smallwits.training.run import Run
+from smallwits.training.writer import locked
 
 FOLDER = Path(__file__).with_name("assets")
 POSITIONS = FOLDER / "connect4_positions.txt"
@@ -24,6 +26,6 @@ def write_pretrained(folder: Path, agent: str | None) -> None:
     learner = run and run.learner()
     if not (run and isinstance(learner, AlphaZero) and isinstance(learner.game, ConnectFour)):
         raise UserError("this needs a run of game=connect4 model=policy_value_net; give agent=RUN")
-    copy = Run(folder / PRETRAINED.name)
-    copy.folder.mkdir(exist_ok=True)
-    copy.save(replace(run.load(), learner=learner.state_for_play()))
+    checkpoint = replace(run.load(), learner=learner.state_for_play())
+    with locked(folder / PRETRAINED.name) as writer:
+        writer.replace(CHECKPOINT, checkpoint.to_bytes())

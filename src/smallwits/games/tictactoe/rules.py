@@ -1,14 +1,11 @@
 """Tic-tac-toe. A state is nine cells, row by row: +1 for X, -1 for O, 0 if empty."""
 
-import re
-
 import torch
 from torch import Tensor
 
 from smallwits.core.errors import UserError
-from smallwits.core.game import Game, State
-
-MARKS = {"x": 1, "o": -1, ".": 0, "-": 0, "_": 0}
+from smallwits.core.game import Game, State, as_text
+from smallwits.data.board_text import read_board
 
 
 class TicTacToe(Game):
@@ -46,13 +43,14 @@ class TicTacToe(Game):
         return state[:, moves], moves
 
     def parse(self, text: str) -> State:
-        marks = re.sub(r"[\s/|]", "", text.lower())
-        if len(marks) != 9 or not set(marks) <= set(MARKS):
-            raise UserError(f"cannot read the board {text!r}; give nine squares, as in x.o/.x./..o")
-        state = torch.tensor([[MARKS[mark] for mark in marks]], dtype=torch.int8)
+        if (cells := read_board(as_text(text), *self.move_grid)) is None:
+            raise UserError(
+                f"cannot read the board {text!r:.80}; give nine squares, as in x.o/.x./..o"
+            )
+        state = torch.tensor([cells], dtype=torch.int8)
         if state.sum() not in (0, 1):
             raise UserError(
-                f"{text!r} is impossible, with {marks.count('x')} X and {marks.count('o')} O;"
+                f"{text!r} is impossible, with {cells.count(1)} X and {cells.count(-1)} O;"
                 " X opens, so it has as many marks as O or one more"
             )
         if (self.lines(state).sum(2) == 3 * self.player(state)).any():

@@ -26,6 +26,7 @@ from smallwits.evaluation.openings import random_openings
 from smallwits.learners.alphazero.replay_buffer import ReplayBuffer
 from smallwits.learners.alphazero.rollout import TargetSettings, play_games
 from smallwits.learners.tally import Tally
+from smallwits.memory import require_memory
 from smallwits.optim.losses import Loss
 from smallwits.optim.updater import NetworkFactory, OptimizerFactory, Updater, stepwise
 from smallwits.seeds import seeded_generator
@@ -71,6 +72,9 @@ class AlphaZero(Learner[Agent]):
             compiled=True,
             value_weight=value_loss_weight,
         )
+        if device == "cpu":
+            need = batch_size * self.updater.floats_per_row()
+            require_memory(need, f"learner.batch_size={batch_size}")
         self.player = player(deepcopy(network))
         self.game, self.encoding = game, encoding
         self.simulations = simulations

@@ -22,6 +22,7 @@ from smallwits.learners.supervised.estimators import (
     MinibatchEstimator,
     NeighbourEstimator,
 )
+from smallwits.memory import require_memory
 from smallwits.models import NearestNeighbours
 from smallwits.optim.lbfgs import LBFGS
 from smallwits.optim.updater import NetworkFactory, OptimizerFactory, Updater
@@ -29,6 +30,8 @@ from smallwits.seeds import derive_seed, seeded_generator
 
 SHUFFLES, FOLDS, VALIDATION = range(3)
 """The random streams."""
+COPIES = 2
+"""Of each weight, at the least: in its network, and in the checkpoint being written."""
 
 
 class Supervised(Learner[Any]):
@@ -63,6 +66,11 @@ class Supervised(Learner[Any]):
             if optimizer is None:
                 raise UserError("a network needs an optimizer; choose amsgrad, adam, sgd or lbfgs")
             network = model(encoding.width, data.outputs).to(device)
+            if folds and device == "cpu":
+                weights = sum(part.numel() for part in network.parameters())
+                require_memory(
+                    COPIES * weights * (folds - len(self.fold_estimators)), f"folds={folds}"
+                )
             weights_optimizer = optimizer(network.parameters())
             kind = (
                 FullBatchEstimator if isinstance(weights_optimizer, LBFGS) else MinibatchEstimator
@@ -75,10 +83,10 @@ class Supervised(Learner[Any]):
 
         self.data, self.player, self.validation, self.seed = data, player, validation, seed
         self.folds = Folds(data, folds or 0, folds_by, derive_seed(seed, FOLDS))
+        self.fold_estimators: list[Estimator] = []
         self.estimator = new_estimator(lambda: self.split[0])
-        self.fold_estimators = [
-            new_estimator(partial(self.folds.kept, fold)) for fold in range(folds or 0)
-        ]
+        for fold in range(folds or 0):
+            self.fold_estimators.append(new_estimator(partial(self.folds.kept, fold)))
 
     @cached_property
     def examples(self) -> Examples:

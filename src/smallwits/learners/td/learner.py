@@ -87,9 +87,8 @@ class TDLearner(Learner[Agent]):
         loss = self.updater(batch.features[:rows], batch.targets[:rows])
         tally = Tally.of(batch.outcomes[:games])
         self.tally = self.tally.plus(tally)
-        return {"train/loss": loss / max(rows, 1), "train/rows_per_game": rows / games} | (
-            tally.rates()
-        )
+        losses = {"train/loss": loss / rows} if rows else {}
+        return losses | {"train/rows_per_game": rows / games} | tally.rates()
 
     def agent(self) -> Agent:
         return self.player

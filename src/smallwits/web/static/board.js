@@ -87,8 +87,8 @@ export class Board {
 
   async #showHowToBeat() {
     const ticket = ++this.#ticket;
-    const line = await api("board/weakness", { ...this.#opponent, agent_seat: other(this.#seat) });
-    if (ticket !== this.#ticket) return;
+    const line = await this.#ask(ticket, "board/weakness", () => ({ ...this.#opponent, agent_seat: other(this.#seat) }));
+    if (!line) return;
     const status = this.find(".status");
     this.#waiting = Boolean(line.agent_seat);
     if (!line.agent_seat) {
@@ -107,10 +107,24 @@ export class Board {
     say(status, `That is the shortest way for ${winner} to beat ${line.best_name}.`);
   }
 
-  async #fetch(ticket, moves, agentSeat, thoughts = this.#thinking || !this.layout.large) {
-    const request = { ...this.#opponent, game: this.layout.game, moves, agent_seat: agentSeat, thoughts };
-    const position = await api("board/position", request);
-    if (ticket !== this.#ticket) return false;
+  /** Asks again if a setting changed during the wait. Gives nothing if a newer game has begun. */
+  async #ask(ticket, path, request) {
+    while (ticket === this.#ticket) {
+      const sent = request();
+      const answer = await api(path, sent);
+      if (ticket === this.#ticket && JSON.stringify(sent) === JSON.stringify(request())) return answer;
+    }
+  }
+
+  async #fetch(ticket, moves, agentSeat, withThoughts = true) {
+    const position = await this.#ask(ticket, "board/position", () => ({
+      ...this.#opponent,
+      game: this.layout.game,
+      moves,
+      agent_seat: agentSeat,
+      thoughts: withThoughts && (this.#thinking || !this.layout.large),
+    }));
+    if (!position) return false;
     this.position = position;
     this.#draw();
     return true;

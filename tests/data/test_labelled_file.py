@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from smallwits.data import text_rows
-from smallwits.data.move_file import read_moves
+from smallwits.data.labelled_file import read_labelled
 from smallwits.data.move_labels import solved_moves
 from smallwits.solvers.induction import solve
 
@@ -23,12 +23,16 @@ NAMES = " ".join(f"{kind}{square}" for kind in "xy" for square in range(9))
         CLEAN.replace("1", "1.0"),
         CLEAN.replace("1", "1.000e+00").replace("-", "\N{MINUS SIGN}"),
         CLEAN.replace(" ", ";").replace("1", "1,0"),
+        "".join(f"{n},{line}" for n, line in enumerate(CLEAN.splitlines(keepends=True))),
+        f",{NAMES}\n17,{FIRST}\n3,{CLEAN.splitlines()[1]}".replace(" ", ","),
+        "1 0 0 0 0 0 0 0 0 4\n-1 -1 0 1 1 0 0 0 0 2\n",
+        "x../.../... . -1 -1 -1 0 -1 -1 -1 -1\nXX.OO.... . . 1 . . 0 -1 -1 -1\n",
         CLEAN.replace("0", '"0"').replace(" 1", " +1").rstrip(),
     ],
 )
 def test_a_file_as_people_save_it_reads_the_same(game, tmp_path, text):
     (tmp_path / "moves").write_bytes(text.encode())
-    states, labels = read_moves(tmp_path / "moves", game)
+    states, labels = read_labelled(tmp_path / "moves", game)
     # O seems to have opened the second board, so it is X's move with the colours swapped.
     assert torch.equal(states, torch.cat([game.parse("x../.../..."), game.parse("xx./oo./...")]))
     assert labels.nonzero().tolist() == [[0, 4], [1, 2]]
@@ -40,8 +44,10 @@ def test_a_file_as_people_save_it_reads_the_same(game, tmp_path, text):
         ("", "line 1: the file has no rows"),
         (NAMES, "line 1: the file has no rows"),
         (f"{CLEAN}\n{FIRST[:-2]}", "line 4: expected 18 values (9 cells, 9 labels), found 17"),
-        ("1 0 0 0 0 0 0 0 0 4", "line 1: expected 18 values (9 cells, 9 labels), found 10"),
-        ("x,x,x,x,o,o,x,o,o,positive\n" * 9, "line 1: expected 18 values"),
+        ("1 0 0 0 0 0 0 0 0 9", "line 1: the best move must be one of 0, 1, 2"),
+        (f"{FIRST} 1\n{FIRST} 1", "line 1: found 19 values; give 18 values (9 cells, 9 labels)"),
+        (f"{'1' * 30_000}x{FIRST[1:]}", "line 1: a cell must be"),
+        ("x,x,x,x,o,o,x,o,o,positive\n" * 9, "line 1: 'positive' is a result, and no move"),
         (f"l{FIRST[1:]}\n{CLEAN}", "line 1: a cell must be one of 1, -1, 0, not 'l'"),
         (f"{CLEAN}{FIRST[:-1]}0.5", "line 3: a label must be one of 0, 1, not '0.5'"),
         (f"{CLEAN}{NAMES}", "line 3: a cell must be"),
@@ -70,15 +76,29 @@ def test_a_missing_oversized_or_tiny_file_is_refused(refusal, monkeypatch, tmp_p
 
 def test_the_exported_set_reads_back_whole_and_overwrites_nothing(cli, refusal, game, tmp_path):
     assert "4,520" in cli("export", "path=all moves.txt").out
-    assert all(map(torch.equal, read_moves(tmp_path / "all moves.txt", game), solved_moves(game)))
+    assert all(
+        map(torch.equal, read_labelled(tmp_path / "all moves.txt", game), solved_moves(game))
+    )
     assert "already exists" in refusal("export", "path=all moves.txt")
 
 
 def test_the_solver_gives_every_label_of_the_published_file(game, graph, outside_data):
-    states, labels = read_moves(outside_data / "tictac_multi.txt", game)
+    states, labels = read_labelled(outside_data / "tictac_multi.txt", game)
     assert (len(states), len(states.unique(dim=0))) == (6551, 3903)
     assert (game.player(states) == 1).sum() == 2422
     assert torch.equal(solve(graph).optimal[graph.nodes(states)], labels)
+
+
+def test_the_published_single_moves_are_the_lowest_of_the_labels(game, outside_data):
+    single, multi = (
+        read_labelled(outside_data / f"tictac_{n}.txt", game) for n in ("single", "multi")
+    )
+    assert torch.equal(single.states, multi.states)
+    assert torch.equal(single.labels.nonzero()[:, 1], multi.labels.byte().argmax(1))
+    with pytest.raises(ValueError, match="cannot show mistakes"):
+        read_labelled(outside_data / "tictac_single.txt", game, every_best_move=True)
+    with pytest.raises(ValueError, match="line 1"):
+        read_labelled(outside_data / "tictac_final.txt", game)
 
 
 def test_the_rules_give_ucis_finished_boards_and_their_results(game, graph, outside_data):

@@ -1,0 +1,26 @@
+"""python -m experiments.paired_gains SWEEP FILE: what each agent adds to the one before it.
+
+A seed gives every agent the same deals, so differences are taken seed by seed.
+"""
+
+import sys
+from itertools import pairwise
+from pathlib import Path
+
+from smallwits.evaluation.intervals import mean_interval
+from smallwits.reporting.collect import collect
+from smallwits.reporting.summary import group_runs
+
+
+def main(sweep: str, file: str) -> None:
+    groups = group_runs(collect([Path(sweep)], needs_history=False)[0])
+    lines = ["| setting | adds to match/net, with its 95% interval |", "| --- | --- |"]
+    for before, after in pairwise(groups):
+        net = {run.seed: run.metrics["match/net"] for run in before.runs}
+        gain = mean_interval([run.metrics["match/net"] - net[run.seed] for run in after.runs])
+        lines.append(f"| {after.label} | {gain.value:.3f} ({gain.low:.3f} to {gain.high:.3f}) |")
+    Path(file).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

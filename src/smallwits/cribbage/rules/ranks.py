@@ -1,0 +1,48 @@
+"""Cards given by rank alone, as published problems are written."""
+
+import re
+import warnings
+from collections import Counter
+
+from smallwits.core.errors import UserError
+from smallwits.cribbage.rules.cards import JACK, RANKS, Typed, card_name, parse_cards, spaced
+
+ASSUMED = "No suits were given, so it takes suits that make no flush and, if it can, no nobs."
+
+
+def bare_ranks(cards: Typed | None) -> list[int]:
+    """Empty unless the cards are ranks alone."""
+    text = "" if cards is None else spaced(cards).upper().replace("10", "T")
+    ranks = re.sub(r"\s", "", text)
+    return [RANKS.index(rank) for rank in ranks] if set(ranks) <= set(RANKS) else []
+
+
+def with_suits(cut: Typed | None, *others: Typed | None) -> list[str]:
+    """The cut and each other group of cards. One that has ranks alone gains suits."""
+    groups = ["" if group is None else spaced(group) for group in (cut, *others)]
+    taken = [card for g in groups if not bare_ranks(g) for card in parse_cards(g)]
+    suited: list[str] = []
+    for group in groups:
+        ranks, start = bare_ranks(group), len(taken)
+        for rank in ranks:
+            starter = parse_cards(suited[0]) if suited else []
+            taken.append(_plainest(rank, taken, starter))
+        suited.append(" ".join(map(card_name, taken[start:])) if ranks else group)
+    return suited
+
+
+def warn_of_bare_ranks(*groups: Typed | None) -> None:
+    if any(map(bare_ranks, groups)):
+        warnings.warn(ASSUMED, stacklevel=3)
+
+
+def _plainest(rank: int, taken: list[int], starter: list[int]) -> int:
+    """The card of that rank that makes no nobs, and then has the rarest suit."""
+    free = [card for card in range(4 * rank, 4 * rank + 4) if card not in taken]
+    if not free:
+        raise UserError(f"there are over four of the rank {RANKS[rank]}; a deck has four")
+    # As the cut, a card makes nobs with a jack. As a jack, it makes nobs with the cut.
+    partners = starter or [card for card in taken if card // 4 == JACK]
+    nobs = {card % 4 for card in partners} if rank == JACK or not starter else set()
+    suits = Counter(card % 4 for card in taken)
+    return min(free, key=lambda card: (card % 4 in nobs, suits[card % 4]))

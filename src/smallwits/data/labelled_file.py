@@ -1,0 +1,196 @@
+"""Files of labelled positions, in each layout of docs/files.md."""
+
+import json
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from smallwits.core.errors import UserError, one_of
+from smallwits.core.game import Game, State, as_text
+from smallwits.data.text_rows import NUMBER, Line, fields_of, has_index, read_lines, split_heading
+from smallwits.solvers.graph import state_graph
+
+MAX_SCORED_ROWS = 100_000
+ILLEGAL = "."
+FULL_COLUMN = (-1000, -99)
+"""What Pons' solver and Kaggle's set write for an illegal move."""
+
+Row: TypeAlias = tuple[list[int], list[bool]]
+"""A state, and a label for each move."""
+
+
+class Labelled(NamedTuple):
+    states: State
+    labels: Tensor
+    """[rows, moves], True for a good move."""
+
+
+class Layout(NamedTuple):
+    width: int
+    contents: str
+    read: Callable[[list[str]], Row]
+
+
+def write_labelled(path: Path, game: Game, rows: Labelled) -> None:
+    table = torch.cat([_written_cells(game, rows.states), rows.labels.long()], dim=1)
+    with path.open("x", encoding="utf-8") as file:
+        np.savetxt(file, table.numpy(), fmt="%d")
+
+
+def read_labelled(path: Path, game: Game, every_best_move: bool = False) -> Labelled:
+    """`every_best_move` refuses a layout that may leave one out, and so call it a mistake."""
+    reader, rows = _Reader(game), list[Row]()
+    number = 1
+    read: Callable[[str], Row]
+    lines = read_lines(path)
+    try:
+        if lines and lines[0][1].lstrip().startswith("{"):
+            read, scored = reader.json_row, True
+        else:
+            heading, lines = split_heading(lines, reader.is_position)
+            if not lines:
+                raise ValueError(f"the file has no rows; {reader.advice}")
+            number = lines[0][0]
+            read, layout = reader.text_rows(heading, lines)
+            scored = layout is reader.scores
+            if every_best_move and layout is reader.one_move:
+                raise ValueError("one best move a row cannot show mistakes; score every move")
+        if scored and len(lines) > MAX_SCORED_ROWS:
+            number = lines[MAX_SCORED_ROWS][0]
+            raise ValueError(f"that is over the limit of {MAX_SCORED_ROWS:,} positions; use fewer")
+        for number, line in lines:  # noqa: B007  # An error names it.
+            rows.append(read(line))
+    except ValueError as error:
+        raise UserError(f"{path}, line {number}: {error}") from None
+    states, labels = (torch.from_numpy(np.array(part)) for part in zip(*rows, strict=True))
+    return Labelled(states.to(game.initial(1, "cpu").dtype), labels)
+
+
+class _Reader:
+    def __init__(self, game: Game) -> None:
+        self.game, moves = game, game.num_moves
+        self.cells = cells = game.cells(game.initial(1, "cpu")).shape[1]
+        self.scores = Layout(
+            1 + moves, f"a position, the scores of its {moves} moves", self._scores
+        )
+        self.labels = Layout(cells + moves, f"{cells} cells, {moves} labels", self._labels)
+        self.one_move = Layout(cells + 1, f"{cells} cells, the best move", self._one_move)
+        self.layouts = [self.scores] if game.large else [self.labels, self.one_move, self.scores]
+        self.advice = f"give {one_of(f'{n} values ({what})' for n, what, _ in self.layouts)}"
+
+    def text_rows(
+        self, heading: list[Line], lines: list[Line]
+    ) -> tuple[Callable[[str], Row], Layout]:
+        """The first row decides the layout of all."""
+        first = fields_of(lines[0][1])
+        indexed = self._layout_of(first[1:]) and has_index(heading, lines)
+        skip = 1 if indexed and not self._layout_of(first) else 0
+        if len(first) == self.cells + 1 and first[-1].isalpha():
+            raise ValueError(f"{first[-1]!r:.20} is a result, and no move is scored; {self.advice}")
+        if (layout := self._layout_of(first[skip:])) is None:
+            own_score = len(first) == 2 and self.is_position(first[0])
+            found = "only the position's own score" if own_score else f"{len(first)} values"
+            raise ValueError(f"found {found}; {self.advice}")
+
+        def read(line: str) -> Row:
+            if len(fields := fields_of(line)[skip:]) != layout.width:
+                raise ValueError(
+                    f"expected {layout.width} values ({layout.contents}), found {len(fields)}"
+                )
+            return layout.read(fields)
+
+        return read, layout
+
+    def json_row(self, line: str) -> Row:
+        try:
+            row = json.loads(line)
+            fields = [as_text(row["board"]), *map(as_text, row["move score"])]
+        except (ValueError, LookupError, TypeError, RecursionError):
+            raise ValueError('give a JSON object with a "board" and a "move score" list') from None
+        if len(fields) != self.scores.width:
+            raise ValueError(f'"move score" must have {self.game.num_moves} numbers')
+        return self._scores(fields)
+
+    def is_position(self, text: str) -> bool:
+        try:
+            self.game.parse(text)
+        except ValueError:
+            return False
+        return True
+
+    def _layout_of(self, fields: list[str]) -> Layout | None:
+        fitting = [layout for layout in self.layouts if layout.width == len(fields)]
+        if self.scores in fitting and (
+            self.is_position(fields[0]) or len(fields[0]) > self.cells / 2
+        ):
+            return self.scores
+        return next(iter(fitting), None)
+
+    def _scores(self, fields: list[str]) -> Row:
+        """A score is for the player to move, and only its sign counts."""
+        state, signs = self.game.parse_unfinished(fields[0]), []
+        moves = zip(fields[1:], self.game.legal_moves(state)[0].tolist(), strict=True)
+        for label, (field, legal) in enumerate(moves, self.game.first_label):
+            score = float(field) if NUMBER.fullmatch(field) else None
+            if legal and score is None:
+                raise ValueError(f"move {label} is legal, so it needs a number, not {field!r:.20}")
+            if not legal and field != ILLEGAL and score not in FULL_COLUMN:
+                raise ValueError(
+                    f"move {label} is illegal, so it needs {ILLEGAL!r}, not {field!r:.20}"
+                )
+            signs.append((score > 0) - (score < 0) if legal and score is not None else -np.inf)
+        return state[0].tolist(), [sign == max(signs) for sign in signs]
+
+    def _labels(self, fields: list[str]) -> Row:
+        state, legal = self._board(fields[: self.cells])
+        labels = [_number(field, "a label", (0, 1)) == 1 for field in fields[self.cells :]]
+        return state, self._legal_labels(labels, legal)
+
+    def _one_move(self, fields: list[str]) -> Row:
+        state, legal = self._board(fields[:-1])
+        names = tuple(self.game.first_label + move for move in range(self.game.num_moves))
+        best = _number(fields[-1], "the best move", names)
+        return state, self._legal_labels([name == best for name in names], legal)
+
+    def _legal_labels(self, labels: list[bool], legal: list[bool]) -> list[bool]:
+        for move, (label, allowed) in enumerate(zip(labels, legal, strict=True)):
+            if label and not allowed:
+                name = self.game.first_label + move
+                raise ValueError(f"square {name} is taken, so it cannot be a good move")
+        if not any(labels):
+            raise ValueError("no move is labelled 1; mark at least one")
+        return labels
+
+    def _board(self, fields: list[str]) -> tuple[list[int], list[bool]]:
+        """Its state and its legal moves."""
+        found = self._boards.get(tuple(_number(field, "a cell", (1, -1, 0)) for field in fields))
+        if found is None:
+            raise ValueError("the board is impossible with O (-1) to move; correct or remove it")
+        if not any(found[1]):
+            raise ValueError("the game on that board is over; remove the row")
+        return found
+
+    @cached_property
+    def _boards(self) -> dict[tuple[int, ...], tuple[list[int], list[bool]]]:
+        graph = state_graph(self.game)
+        boards = map(tuple, _written_cells(self.game, graph.states).tolist())
+        found = zip(graph.states.tolist(), graph.legal.tolist(), strict=True)
+        return dict(zip(boards, found, strict=True))
+
+
+def _written_cells(game: Game, states: State) -> Tensor:
+    """The player to move is always written as O, -1."""
+    return (game.cells(states) * -game.player(states)[:, None]).long()
+
+
+def _number(field: str, what: str, allowed: tuple[int, ...]) -> int:
+    if not NUMBER.fullmatch(field) or float(field) not in allowed:
+        raise ValueError(
+            f"{what} must be one of {', '.join(map(str, allowed))}, not {field[:20]!r}"
+        )
+    return int(float(field))

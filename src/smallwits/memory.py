@@ -1,0 +1,37 @@
+"""Running out of memory, as one line."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import psutil
+import torch
+
+from smallwits.core.errors import UserError
+
+FLOAT_BYTES = 4
+
+
+def require_memory(floats: int, what: str) -> None:
+    """Refuses at once what could never fit. `floats` is a lower bound on the need."""
+    process, room = psutil.Process(), psutil.virtual_memory().total
+    if hasattr(process, "rlimit") and (limit := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
+        room = min(room, limit - process.memory_info().vms)
+    if (need := FLOAT_BYTES * floats) > room:
+        raise UserError(
+            f"{what} needs over {need / 1e9:.1f} GB of memory, and there is {room / 1e9:.1f};"
+            " lower it, or use a smaller model"
+        )
+
+
+@contextmanager
+def memory_errors() -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        # On the CPU, PyTorch has no class for it.
+        on_cpu = "DefaultCPUAllocator" in str(error) or "bad_alloc" in str(error)
+        if not (on_cpu or isinstance(error, MemoryError | torch.OutOfMemoryError)):
+            raise
+        raise UserError(
+            "out of memory; use a smaller model or learner.batch_size, or fewer games at once"
+        ) from error

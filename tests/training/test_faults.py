@@ -1,0 +1,193 @@
+"""Whatever happens to a run, nothing is lost or misread, and the user gets one line."""
+
+import json
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+import torch
+
+import smallwits
+from smallwits.optim import compiled
+from smallwits.training import writer
+from smallwits.training.events import encoded, read_summaries
+from smallwits.training.history import read_curves
+from smallwits.training.job import learner_for
+from smallwits.training.progress import Progress
+from smallwits.training.run import Run
+from tests.runs import assert_same, curves, stored, wait_for
+
+RELEASED = Path(__file__).parents[1] / "fixtures/release_1/sweep"
+
+
+def after_each_step(monkeypatch, act):
+    monkeypatch.setattr(Progress, "advance", lambda *_: act())
+
+
+def limited(tmp_path, kind, limit, *arguments):
+    """The lines of error from a `train` under a ulimit."""
+    ended = subprocess.run(
+        [sys.executable, "-m", "smallwits", "train", *arguments, "hydra.run.dir=run"],
+        cwd=tmp_path,
+        preexec_fn=lambda: resource.setrlimit(kind, (limit, limit)),
+        capture_output=True,
+        text=True,
+    )
+    assert ended.returncode == 1
+    return [line for line in ended.stderr.splitlines() if not line.startswith("Compiling")]
+
+
+def test_a_run_whose_folder_was_deleted_never_writes_over_the_next(
+    refusal, monkeypatch, short_run, tmp_path
+):
+    def replace_the_folder():
+        shutil.rmtree(tmp_path / "run")
+        shutil.copytree(short_run, tmp_path / "run")
+
+    after_each_step(monkeypatch, replace_the_folder)
+    assert "was moved or deleted" in refusal("train", "games=500", "seed=1", "hydra.run.dir=run")
+    now, then = (
+        {f.name: f.read_bytes() for f in d.iterdir()} for d in (tmp_path / "run", short_run)
+    )
+    assert now == then
+
+
+def test_a_full_disk_gets_one_line_and_leaves_no_draft(tmp_path):
+    (line,) = limited(tmp_path, resource.RLIMIT_FSIZE, 102_400, "model=matchbox", "games=1000")
+    assert line.startswith("error: cannot write run/checkpoint.pt: File too large")
+    assert not list(tmp_path.rglob("*.part"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("model=mlp_1000 model.hidden=[4400,4400] folds=100", "folds=100 needs over"),
+        ("game=connect4 model=policy_value_net learner.batch_size=1000000", "batch_size=1000000 n"),
+        ("model.hidden=[1052631] encoding.symmetry=false", "out of memory"),
+    ],
+)
+def test_too_little_memory_gets_one_line(tmp_path, arguments, words):
+    if torch.version.cuda:
+        pytest.skip("PyTorch's CUDA libraries alone can pass this limit")
+    (line,) = limited(tmp_path, resource.RLIMIT_AS, 8_000_000 * 1024, *arguments.split())
+    assert words in line
+
+
+def test_a_full_gpu_is_not_called_a_damaged_checkpoint(refusal, monkeypatch, short_run):
+    def full(*_):
+        raise torch.OutOfMemoryError("CUDA out of memory")
+
+    monkeypatch.setattr(torch.nn.Module, "load_state_dict", full)
+    assert "out of memory" in refusal("analyze", f"agent={short_run}")
+
+
+def test_loading_never_reseeds_a_gpu(monkeypatch, short_run):
+    seeds = []
+    monkeypatch.setattr(torch.cuda, "manual_seed_all", seeds.append)
+    smallwits.load_agent(short_run)
+    assert seeds == []
+    torch.manual_seed(3)
+    assert seeds == [3]
+
+
+def test_saving_waits_for_a_reader_as_it_must_on_windows(monkeypatch, tmp_path):
+    refusals, replace = [PermissionError()] * 2, Path.replace
+
+    def busy_at_first(draft, path):
+        if refusals:
+            raise refusals.pop()
+        return replace(draft, path)
+
+    monkeypatch.setattr(Path, "replace", busy_at_first)
+    with writer.locked(tmp_path) as held:
+        held.replace("file", b"new")
+    assert (tmp_path / "file").read_bytes() == b"new"
+
+
+def test_a_resume_has_whole_curves_however_the_event_files_are_named(tmp_path):
+    folder = smallwits.train("games=500", "audit_every=500", folder=tmp_path).folder
+    (events,) = folder.glob("events.*")
+    events.rename(folder / "events.out.tfevents.9999999999.host.99999.0")
+    run = smallwits.train(f"resume={folder}", "games=1000")
+    assert run.history["train/games"].steps == [0, 500, 1000]
+    assert [step for step, _ in curves(folder)["train/games"]] == [0, 500, 1000]
+
+
+def test_a_released_runs_event_files_are_read_in_the_order_written(tmp_path):
+    records = read_summaries(RELEASED / "0")
+    first, later = ([e for e, _ in records if (e.step > 0) == half] for half in (False, True))
+    later.insert(0, type(later[0])(wall_time=later[0].wall_time, step=1, session_log={"status": 1}))
+    first.insert(0, type(later[0])(wall_time=first[0].wall_time, step=0, session_log={"status": 1}))
+    (tmp_path / "events.out.tfevents.1.host.9").write_bytes(encoded(*first))
+    (tmp_path / "events.out.tfevents.1.host.10").write_bytes(encoded(*later))
+    read = {tag: list(points.items()) for tag, points in read_curves(tmp_path).items()}
+    assert read == curves(RELEASED / "0")
+
+
+def test_a_released_run_keeps_its_curves_and_pictures_through_a_resume(tmp_path):
+    folder = shutil.copytree(RELEASED / "0", tmp_path / "run")
+    run = smallwits.train(f"resume={folder}", "games=40")
+    assert run.history["train/games"].steps == [0, 30, 40]
+    pictures = [e.step for e, _ in read_summaries(folder) if e.summary.value[0].HasField("image")]
+    assert pictures == [0, 30, 40]
+
+
+def test_the_history_is_plain_json(short_run):
+    header, *rows = map(json.loads, (short_run / "history.jsonl").read_text().splitlines())
+    assert header == {"format_version": 2}
+    assert [row["step"] for row in rows] == [0, 2000]
+    assert rows[-1]["train/loss"] == Run(short_run).result["train/loss"]
+
+
+def test_ctrl_c_is_answered_at_once_and_a_second_quits(monkeypatch, capfd, tmp_path):
+    said = []
+
+    def press_twice():
+        signal.raise_signal(signal.SIGINT)
+        said.append(capfd.readouterr().err)
+        signal.raise_signal(signal.SIGINT)
+        pytest.fail("the step went on")
+
+    after_each_step(monkeypatch, press_twice)
+    with pytest.raises(KeyboardInterrupt):
+        smallwits.train(folder=tmp_path)
+    assert "Ctrl-C again quits" in said[0]
+    assert sum(stored(tmp_path)["learner"]["tally"].values()) == 0
+
+
+def test_long_compiled_work_is_cut_into_calls_that_change_nothing(monkeypatch):
+    def epoch():
+        learner = learner_for("model=regressor")
+        learner.step(1)
+        return learner.state_dict()
+
+    whole, calls, update = epoch(), [], compiled.kernels.update_in_batches
+    monkeypatch.setattr(compiled, "WORK_PER_CALL", 10**7)
+    monkeypatch.setattr(
+        compiled.kernels, "update_in_batches", lambda *a: calls.append(0) or update(*a)
+    )
+    assert_same(epoch(), whole)
+    assert len(calls) > 3
+
+
+def test_under_submitit_a_job_outlives_sigterm_and_is_saved_and_requeued(spawn, tmp_path):
+    sweep = ["-m", "games=150000", "audit_every=150000", "hydra.sweep.dir=sweep"]
+    process = spawn(
+        "train", *sweep, "hydra/launcher=submitit_local", "hydra.launcher.timeout_min=60"
+    )
+    wait_for((tmp_path / "sweep/0/checkpoint.pt").exists)
+    family = psutil.Process(process.pid).children(recursive=True)
+    (job,) = (child for child in family if "submitit.core._submit" in child.cmdline())
+    os.kill(job.pid, signal.SIGTERM)
+    os.kill(job.pid, signal.SIGUSR2)
+    wait_for(lambda: sum(stored(tmp_path / "sweep/0")["learner"]["tally"].values()))
+    assert not (tmp_path / "sweep/0/result.json").exists()
+    assert process.wait(180) == 0, process.communicate()
+    assert Run(tmp_path / "sweep/0").result["train/games"] == 150_000
+    assert "Requeued job" in next(tmp_path.rglob("*log.out")).read_text()
