@@ -34,7 +34,7 @@ experiments: .venv/.has-dev
 	$(BIN)/python -m experiments $(ARGS)
 
 benchmarks: .venv/.has-dev
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[benchmarks]"
+	@$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[benchmarks]" >&2
 	@$(BIN)/python -m benchmarks $(ARGS)
 
 $(BIN)/python:

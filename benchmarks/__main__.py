@@ -1,4 +1,4 @@
-"""python -m benchmarks [NAME ...]: prints the table of docs/benchmarks.md."""
+"""python -m benchmarks [NAME ...]: prints the table of benchmarks/results.md."""
 
 import sys
 from importlib import import_module
@@ -27,7 +27,9 @@ def main(names: list[str]) -> None:
         sys.exit(f"error: there is no benchmark {min(unknown)}; choose {one_of(NAMES)}")
     torch.set_num_threads(1)
     threadpool_limits(1)
-    print("| What | smallwits | Peer | Peer's figure | Ratio |\n|---|---|---|---|---|")
+    print(
+        "| What | smallwits | Peer | Peer's figure | Ratio (higher is better) |\n|---|---|---|---|---|"
+    )
     for name in names or NAMES:
         for comparison in import_module(f"benchmarks.{name}").comparisons():
             print(comparison, flush=True)

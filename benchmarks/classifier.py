@@ -31,15 +31,15 @@ def comparisons() -> Iterator[Comparison]:
     learner = learner_for("experiment=published_classifier", f"data.path={PUBLISHED_DATA}")
     times, matches = [], []
     for fold, ours in enumerate(learner.fold_estimators):
-        features, labels = (part.double().numpy() for part in ours.examples)
+        # As ours does, it works in float32, on each distinct row once, weighted by its count.
+        rows, counts = ours.distinct
+        same_work = *(part.numpy() for part in rows), counts.numpy()
         theirs = MLPClassifier(
             [1000], solver="lbfgs", alpha=1e-4, max_iter=ITERATIONS, random_state=fold
         )
-        times.append(
-            [seconds(partial(iterate, ours)), seconds(partial(theirs.fit, features, labels))]
-        )
+        times.append([seconds(partial(iterate, ours)), seconds(partial(theirs.fit, *same_work))])
         features, labels = learner.examples.take(learner.folds.held_out(fold))
-        guesses = (ours.predict(features) > 0.5).numpy(), theirs.predict(features.double().numpy())
+        guesses = (ours.predict(features) > 0.5).numpy(), theirs.predict(features.numpy())
         matches.append([100 * (guess == labels.numpy()).all(1).mean() for guess in guesses])
     for what, pairs, unit in (("one fit", times, "s"), ("exact match", matches, "%")):
         ours, theirs = map(fmean, zip(*pairs, strict=True))

@@ -8,9 +8,8 @@ import numba
 import pyspiel
 
 import smallwits
-from benchmarks.measure import Comparison, advance, rate
-from smallwits.cribbage import Policy, match
-from smallwits.training.job import learner_for
+from benchmarks.measure import Comparison, rate
+from smallwits.cribbage import Cribbage, Policy, match
 
 
 def openspiel_games(games: int) -> None:
@@ -20,28 +19,18 @@ def openspiel_games(games: int) -> None:
         pyspiel.evaluate_bots(game.new_initial_state(), bots, seed)
 
 
-def against_greedy(agent: Policy, games: int, threads: int = 1) -> float:
+def games_a_second(agent: Policy, opponent: Policy, games: int, threads: int = 1) -> float:
     usual, numba.config.NUMBA_NUM_THREADS = numba.config.NUMBA_NUM_THREADS, threads
     try:
-        return rate(partial(match, agent, smallwits.load_agent("greedy")), games)
+        return rate(partial(match, agent, opponent), games)
     finally:
         numba.config.NUMBA_NUM_THREADS = usual
 
 
 def comparisons() -> Iterator[Comparison]:
-    peer = "OpenSpiel's random bots", rate(openspiel_games, 3000), "games/s"
-    greedy = smallwits.load_agent("greedy")
-    one_core = against_greedy(greedy, 200_000)
-    yield Comparison("Cribbage, Greedy against Greedy", one_core, *peer)
-    learner = learner_for("game=cribbage", "data.rows=100000")
-    advance(learner, 3)
-    yield Comparison(
-        "The regressor's agent against Greedy", against_greedy(learner.agent(), 20_000), *peer
-    )
-    expert = against_greedy(smallwits.load_agent("expert_vs_greedy"), 1000)
-    yield Comparison("`expert_vs_greedy` against Greedy", expert, *peer)
+    random, greedy = (smallwits.load_agent(name, Cribbage()) for name in ("random", "greedy"))
+    ours, theirs = games_a_second(random, random, 100_000), rate(openspiel_games, 3000)
+    yield Comparison("Random cribbage", ours, "OpenSpiel's random bots", theirs, "games/s")
     if (os.cpu_count() or 1) > 1:
-        two_cores = against_greedy(greedy, 200_000, threads=2)
-        yield Comparison(
-            "Greedy against Greedy, two cores", two_cores, "one core", one_core, "games/s"
-        )
+        one, two = (games_a_second(greedy, greedy, 100_000, threads) for threads in (1, 2))
+        yield Comparison("Greedy against Greedy, two cores", two, "one core", one, "games/s")

@@ -1,5 +1,6 @@
-"""Matchboxes, beside OpenSpiel's tabular Q-learner at its best settings."""
+"""Matchboxes, beside the same rules in plain Python, and in a race with OpenSpiel's Q-learner."""
 
+import random
 import statistics
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -11,6 +12,7 @@ from open_spiel.python.algorithms.tabular_qlearner import QLearner
 
 import smallwits
 from benchmarks.measure import Comparison, advance, rate, seconds
+from benchmarks.value_net import LINES
 from smallwits.core.agent import argmax_mask, normalize
 from smallwits.core.game import State
 from smallwits.games.tictactoe.rules import TicTacToe
@@ -54,6 +56,23 @@ class QLearners(smallwits.Agent):
         return normalize(argmax_mask(values, self.game.legal_moves(state)))
 
 
+def plain_matchboxes(boxes: dict[tuple[int, ...], list[int]], games: int) -> None:
+    """The published rules: 10 beads a square, +3 for a win and -1 for a loss."""
+    for _ in range(games):
+        board, mark, drawn, result = [0] * 9, 1, [], 0
+        while not result and 0 in board:
+            if not any(box := boxes.get(tuple(board), [])):
+                box = boxes[tuple(board)] = [0 if cell else 10 for cell in board]
+            (square,) = random.choices(range(9), box)
+            board[square] = mark
+            drawn.append((box, square, mark))
+            if any(board[a] == board[b] == board[c] == mark for a, b, c in LINES):
+                result = mark
+            mark = -mark
+        for box, square, mover in drawn:
+            box[square] += (0, 3, -1)[mover * result]
+
+
 def until_unbeatable(train: Callable[[int], None], agent: smallwits.Agent, every: int) -> float:
     """Seconds of training; the audits are not counted."""
     spent = 0.0
@@ -65,7 +84,8 @@ def until_unbeatable(train: Callable[[int], None], agent: smallwits.Agent, every
 def comparisons() -> Iterator[Comparison]:
     peer = "OpenSpiel's Q-learner"
     ours = rate(partial(advance, learner_for("model=matchbox")), 1_000_000)
-    yield Comparison("Published matchboxes", ours, peer, rate(QLearners(0).train, 2000), "games/s")
+    plain = rate(partial(plain_matchboxes, {}), 50_000)
+    yield Comparison("Published matchboxes", ours, "plain Python loop", plain, "games/s")
 
     boxes = [learner_for("experiment=matchbox_best", f"seed={seed}") for seed in SEEDS]
     ours = statistics.median(

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from smallwits.core.learner import Learner
 
 ROOT = Path(__file__).parents[1]
+COSTS = ("s", "MB")
 
 
 class Comparison(NamedTuple):
@@ -20,8 +21,13 @@ class Comparison(NamedTuple):
     theirs: float
     unit: str
 
+    @property
+    def ratio(self) -> float:
+        """Above 1 where ours is better."""
+        return self.theirs / self.ours if self.unit in COSTS else self.ours / self.theirs
+
     def __str__(self) -> str:
-        ours, theirs, ratio = map(_figure, (self.ours, self.theirs, self.ours / self.theirs))
+        ours, theirs, ratio = map(_figure, (self.ours, self.theirs, self.ratio))
         return f"| {self.what} | {ours} {self.unit} | {self.peer} | {theirs} | {ratio} |"
 
 

@@ -15,9 +15,10 @@ def comparisons() -> Iterator[Comparison]:
     game = TicTacToe()
     with TemporaryDirectory() as folder:
         usual, large = Path(folder, "usual.txt"), Path(folder, "large.txt")
-        write_labelled(usual, game, solved_moves(game))
+        write_labelled(usual, game, solved := solved_moves(game))
+        rows = len(solved.states)
         large.write_bytes(10 * usual.read_bytes())
         ten, one = (
             min(seconds(partial(read_labelled, f, game)) for _ in range(3)) for f in (large, usual)
         )
-    yield Comparison("Reading 45,200 rows", ten, "a tenth of them", one, "s")
+    yield Comparison("Reading 45,200 rows", 10 * rows / ten, "4,520 rows", rows / one, "rows/s")

@@ -19,7 +19,6 @@ def comparisons() -> Iterator[Comparison]:
                 command(*arguments, f"games={count}", f"hydra.run.dir={folder}/{count}")
                 for count in (100, games, 10 * games)
             )
-        for ours, theirs, unit in zip(large, usual, ("s", "MB"), strict=True):
-            yield Comparison(
-                f"{title}, {10 * games:,} games", ours, "a tenth of them", theirs, unit
-            )
+        what, peer = f"{title}, {10 * games:,} games", f"{games:,} games"
+        yield Comparison(what, 10 * games / large[0], peer, games / usual[0], "games/s")
+        yield Comparison(what, large[1], peer, usual[1], "MB")

@@ -22,35 +22,49 @@ class PlainLoop:
         for layer in self.network[::2]:
             nn.init.xavier_uniform_(layer.weight)
             nn.init.zeros_(layer.bias)
-        self.optimizer = torch.optim.Adam(self.network.parameters(), lr=1e-4, amsgrad=True)
+        # PyTorch's docs advise the fused optimizer for speed.
+        self.optimizer = torch.optim.Adam(self.network.parameters(), 1e-4, amsgrad=True, fused=True)
 
     def values(self, boards: list[list[int]]) -> torch.Tensor:
         rows = [[float(cell == mark) for cell in board for mark in (1, -1)] for board in boards]
         return self.network(torch.tensor(rows))[:, 0]
 
-    def train(self, games: int, exploration: float = 0.5) -> None:
-        for _ in range(games):
-            board, mark, history, result = [0] * 9, 1, [], 0
-            while not result and 0 in board:
-                options = [[*board[:i], mark, *board[i + 1 :]] for i in range(9) if not board[i]]
-                if random.random() < exploration:
-                    board = random.choice(options)
-                else:
-                    with torch.no_grad():
-                        board = options[int((mark * self.values(options)).argmax())]
-                history.append(board)
-                if any(board[a] == board[b] == board[c] == mark for a, b, c in LINES):
-                    result = mark
-                mark = -mark
-            for board in history:
-                self.optimizer.zero_grad()
-                ((self.values([board]) - result) ** 2 / 2).sum().backward()
-                self.optimizer.step()
+    def train(self, games: int, exploration: float = 0.5, at_once: int = 1) -> None:
+        """Plays `at_once` games on fixed weights, and then learns from each board in turn."""
+        for start in range(0, games, at_once):
+            best_known: dict[tuple[int, ...], list[int]] = {}
+            played = [
+                self.play(exploration, best_known) for _ in range(min(at_once, games - start))
+            ]
+            for history, result in played:
+                for board in history:
+                    self.optimizer.zero_grad()
+                    ((self.values([board]) - result) ** 2 / 2).sum().backward()
+                    self.optimizer.step()
+
+    @torch.no_grad()
+    def play(
+        self, exploration: float, best_known: dict[tuple[int, ...], list[int]]
+    ) -> tuple[list[list[int]], int]:
+        board, mark, history, result = [0] * 9, 1, [], 0
+        while not result and 0 in board:
+            options = [[*board[:i], mark, *board[i + 1 :]] for i in range(9) if not board[i]]
+            if random.random() < exploration:
+                board = random.choice(options)
+            else:
+                if (key := tuple(board)) not in best_known:
+                    best_known[key] = options[int((mark * self.values(options)).argmax())]
+                board = best_known[key]
+            history.append(board)
+            if any(board[a] == board[b] == board[c] == mark for a, b, c in LINES):
+                result = mark
+            mark = -mark
+        return history, result
 
 
 def comparisons() -> Iterator[Comparison]:
-    plain = rate(PlainLoop().train, 300)
-    for at_once, games in ((500, 100_000), (1, 1_000)):
+    for at_once, games in ((1, 1_000), (500, 100_000)):
+        plain = rate(partial(PlainLoop().train, at_once=at_once), 500)
         learner = learner_for("experiment=published_value_net", f"learner.parallel_games={at_once}")
         ours = rate(partial(advance, learner), games)
         what = f"Published value recipe, {at_once} at once"

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from smallwits.cribbage import Cribbage
 from smallwits.cribbage.builtin import BUILT_IN
 from smallwits.cribbage.play.advice import rank_choices
 from smallwits.cribbage.rules.engine import GOAL, OVER
@@ -44,7 +45,7 @@ class Watched:
 
 def samples(opponent: str, games: int) -> Floats:
     """[games, 3]: the chance shown at a throw, that at a card, and 1 if the expert won."""
-    expert, other = BUILT_IN["expert"](), BUILT_IN[opponent]()
+    expert, other = (BUILT_IN[name](Cribbage()) for name in ("expert", opponent))
 
     def play(game: int, _: int) -> list[float]:
         seat, watched = np.array([game % 2]), Watched(expert)

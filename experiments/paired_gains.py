@@ -7,7 +7,6 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
-from smallwits.evaluation.intervals import mean_interval
 from smallwits.reporting.collect import collect
 from smallwits.reporting.summary import group_runs
 
@@ -17,7 +16,8 @@ def main(sweep: str, file: str) -> None:
     lines = ["| setting | adds to match/net, with its 95% interval |", "| --- | --- |"]
     for before, after in pairwise(groups):
         net = {run.seed: run.metrics["match/net"] for run in before.runs}
-        gain = mean_interval([run.metrics["match/net"] - net[run.seed] for run in after.runs])
+        gains = [run.metrics["match/net"] - net[run.seed] for run in after.runs]
+        gain = after.estimate("gain", gains)
         lines.append(f"| {after.label} | {gain.value:.3f} ({gain.low:.3f} to {gain.high:.3f}) |")
     Path(file).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
 

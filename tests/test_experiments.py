@@ -1,11 +1,15 @@
 """Every study's commands, at a tiny size."""
 
 import csv
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 from experiments import STUDIES, commands
+from smallwits.reporting.ranges import range_of
+
+SHRUNK = {"games", "epochs", "evaluator.games", "evaluator.probe_games", "data.rows", "data.path"}
 
 
 def shrunk(command, arguments):
@@ -44,19 +48,36 @@ def with_values(arguments, tiny):
     return [*kept, *(f"{key}={value}" for key, value in tiny.items())]
 
 
-def settings(table):
+def rows(table):
     with table.open() as file:
-        return {tuple(row[:-5]) for row in csv.reader(file)}
+        return list(csv.DictReader(file))
+
+
+def settings(table):
+    """Each one's keys and values, less those that were shrunk."""
+    keys = [key for key in list(rows(table)[0])[:-5] if key not in SHRUNK]
+    return {frozenset((key, Path(row[key]).name) for key in keys) for row in rows(table)}
 
 
 @pytest.mark.parametrize("study", STUDIES, ids=lambda study: study.name)
 def test_a_study_runs_and_reports_the_settings_that_its_committed_tables_have(cli, tmp_path, study):
-    for command, *arguments in commands(study):
+    for module, *arguments in commands(study):
+        if (command := module.removeprefix("src.")) == module:
+            import_module(module).main(*("6" if a.isdecimal() else a for a in arguments))
+            continue
         code, out, err = cli(command, *shrunk(command, arguments))
         assert code == 0, err
         assert "Not counted" not in out
     here = tmp_path / "experiments" / study.name
-    tables = sorted(table.relative_to(study) for table in study.rglob("table.csv"))
-    assert tables == sorted(table.relative_to(here) for table in here.rglob("table.csv")) != []
-    for table in tables:
-        assert len(settings(here / table)) == len(settings(study / table))
+    made, kept = ({p.relative_to(f) for p in f.rglob("*.*")} for f in (here, study))
+    assert made == kept - {Path("README.md")}
+    for table in (path for path in made if path.suffix == ".csv"):
+        assert settings(here / table) == settings(study / table)
+
+
+def test_every_committed_interval_is_within_what_its_metric_can_be():
+    for table in (table for study in STUDIES for table in study.rglob("table.csv")):
+        tags = {row["figure"] for row in rows(table)}
+        for row in rows(table):
+            if row["low"] and (ends := range_of(row["figure"], tags)):
+                assert ends[0] <= float(row["low"]) <= float(row["high"]) <= ends[1], row
