@@ -27,9 +27,8 @@ def main(names: list[str]) -> None:
         sys.exit(f"error: there is no benchmark {min(unknown)}; choose {one_of(NAMES)}")
     torch.set_num_threads(1)
     threadpool_limits(1)
-    print(
-        "| What | smallwits | Peer | Peer's figure | Ratio (higher is better) |\n|---|---|---|---|---|"
-    )
+    print("| What | smallwits | Peer | Peer's figure | Ratio (higher is better) |")
+    print("|---|---|---|---|---|")
     for name in names or NAMES:
         for comparison in import_module(f"benchmarks.{name}").comparisons():
             print(comparison, flush=True)

@@ -30,6 +30,8 @@ def read(tmp_path, text):
     [
         CLEAN,
         KAGGLE,
+        f"Validation set\n{KAGGLE}",
+        CLEAN.replace("112233", "112233.0"),
         CLEAN.replace(" . ", " -1000 "),
         CLEAN.replace("112233", "aabbcc"),
         ",moves,a,b,c,d,e,f,g\n5," + CLEAN.replace(" ", ",").replace("\n4", "\n9,4"),

@@ -12,7 +12,15 @@ from torch import Tensor
 
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import Game, State, as_text
-from smallwits.data.text_rows import NUMBER, Line, fields_of, has_index, read_lines, split_heading
+from smallwits.data.text_rows import (
+    MAX_HEADING_LINES,
+    NUMBER,
+    Line,
+    fields_of,
+    has_index,
+    read_lines,
+    split_heading,
+)
 from smallwits.solvers.graph import state_graph
 
 MAX_SCORED_ROWS = 100_000
@@ -49,8 +57,9 @@ def read_labelled(path: Path, game: Game, every_best_move: bool = False) -> Labe
     read: Callable[[str], Row]
     lines = read_lines(path)
     try:
-        if lines and lines[0][1].lstrip().startswith("{"):
-            read, scored = reader.json_row, True
+        starts = [line.lstrip()[0] for _, line in lines[: MAX_HEADING_LINES + 1]]
+        if "{" in starts:
+            lines, read, scored = lines[starts.index("{") :], reader.json_row, True
         else:
             heading, lines = split_heading(lines, reader.is_position)
             if not lines:

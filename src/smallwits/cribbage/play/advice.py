@@ -33,7 +33,7 @@ def hint(obs: Observation) -> str:
     best = rank_choices(obs)[0]
     verb = "throw" if obs.cut == NO_CARD else "play"
     return (
-        f"Hint: {verb} {best.cards}. You then win {best.win_probability:.0%} of the time,"
+        f"Hint: {verb} {best.cards}. You then win about {best.win_probability:.0%} of the time,"
         " if you both play on as the expert would."
     )
 

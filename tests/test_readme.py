@@ -1,0 +1,114 @@
+"""Each of the README's findings is in a committed result file, and keeps its caveat."""
+
+import csv
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+README = (ROOT / "README.md").read_text(encoding="utf-8")
+FINDINGS = re.sub(r"\s+", " ", README.partition("## Findings")[2].partition("\n## ")[0])
+FINDINGS = re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", FINDINGS)
+
+
+def study(name, **setting):
+    """By tag, the means of that one setting; and under `runs`, its number of seeds."""
+    with (ROOT / "experiments" / name / "table.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if setting.items() <= row.items()]
+    means = {row["figure"]: float(row["mean"]) for row in rows}
+    assert len(means) == len(rows) > 0
+    return means | {"runs": int(rows[0]["runs"])}
+
+
+def seeds(result, share):
+    return f"{share * result['runs']:.0f} of {result['runs']} seeds"
+
+
+def in_seeds(result):
+    return "in one seed" if result["runs"] == 1 else f"in {result['runs']} seeds"
+
+
+def ratio(what):
+    rows = (ROOT / "benchmarks/results.md").read_text().splitlines()
+    (row,) = (row for row in rows if row.startswith(f"| {what} |"))
+    return row.split("|")[-2].strip()
+
+
+def value_network():
+    published = study("1_encoding", experiment="published_value_net", encoding="onehot")
+    ours = study("1_encoding", experiment="null", encoding="onehot")
+    yield (
+        f"beatable in {seeds(published, 1 - published['audit/unbeatable'])}, with"
+        f" {published['audit/mistakes']:.0f} mistakes; but we play 500 games at a time on fixed"
+    )
+    yield f"no mistake in {seeds(ours, ours['audit/perfect'])}, given a new target"
+
+
+def matchboxes():
+    usual = {"learner.tie": "0", "learner.boost": "0", "learner.clear_others": "false"}
+    published = study("4_matchboxes/variants", **usual, **{"model.beads": "10"})
+    ours = study("4_matchboxes/variants", experiment="matchbox_best")
+    yield f"its X in {published['audit/exploitability_x']:.0%} of games, since it draws a bead"
+    yield (
+        f"Unbeatable in {seeds(ours, ours['audit/unbeatable'])}, by training against a random"
+        f" player; it still makes {ours['audit/mistakes']:.0f} mistakes"
+    )
+
+
+def classifier():
+    table, published = "5_classifier/classifiers", {"experiment": "published_classifier"}
+    leaky = study(table, **published, model="mlp_1000", folds_by="rows")
+    fair = study(table, **published, folds_by="symmetry")
+    ours = study(table, experiment="null", folds_by="symmetry")
+    yield (
+        f"{leaky['cv/exact_match']:.0%} of rows right in cross-validation, but most test rows are"
+        f" also trained on; without that leak, {fair['cv/exact_match']:.0%} {in_seeds(fair)}"
+    )
+    yield (
+        f"{ours['cv/exact_match']:.0%} on boards never seen in any orientation, with hand-built"
+        " features and other data"
+    )
+
+
+def cribbage():
+    published, ours = study("6_cribbage", epochs="100"), study("6_cribbage", experiment="null")
+    expert = study("7_expert/round_robin", agent="expert", opponent="greedy")
+    yield (
+        f"its unpublished ones, the network adds {published['network/gain']:.2f} match points a"
+        f" game {in_seeds(published)}"
+    )
+    yield (
+        f"Wins {ours['match/net']:.3f} a game from the Greedy baseline, of which the network adds"
+        f" {ours['network/gain']:.3f}; the published 0.317 had other rules, and is not comparable"
+    )
+    yield f"expert wins {expert['match/net']:.3f} match points a game from Greedy, and was never"
+
+
+def connect_four():
+    hardest = study("8_alphazero", positions="../shared/data/connect4/moves/Test_L1_R3")
+    yield (
+        f"errs in {hardest['positions/search_600']:.1%} of the hardest published test positions,"
+        " though that is one seed, with hand-built features and 600 simulations"
+    )
+
+
+def speed():
+    one, many = (ratio(f"Published value recipe, {games} at once") for games in (1, 500))
+    yield f"{one} times as fast as a plain PyTorch loop, or {many} times if both play 500 games"
+
+
+SOURCES = value_network, matchboxes, classifier, cribbage, connect_four, speed
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_a_finding_is_its_result_with_its_caveat(source):
+    for claim in source():
+        assert claim in FINDINGS
+
+
+def test_no_other_figure_is_among_the_findings():
+    rest = FINDINGS
+    for claim in (claim for source in SOURCES for claim in source()):
+        rest = rest.replace(claim, "")
+    assert re.findall(r".{0,20}\d.{0,20}", rest) == []
