@@ -49,5 +49,5 @@ $(BIN)/python:
 	@touch $@ .venv/.has-core
 
 .venv/.has-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install -c constraints.txt -e ".[dev]"
+	@$(BIN)/python -m pip install -c constraints.txt -e ".[dev]" >&2
 	@touch $@ .venv/.has-core

@@ -1,12 +1,13 @@
 """What the benchmarks share."""
 
-import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import psutil
 
 from smallwits.core.learner import Learner
 
@@ -56,10 +57,13 @@ def _figure(value: float) -> str:
 def command(name: str, *arguments: str) -> tuple[float, float]:
     """A whole command's seconds and peak megabytes, start-up included."""
     started = time.perf_counter()
-    process = subprocess.Popen(
+    process = psutil.Popen(
         [sys.executable, "-m", f"src.{name}", *arguments], cwd=ROOT, stdout=subprocess.DEVNULL
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    peak = 0
+    while process.poll() is None:  # The system's own peak would start from this process's size.
+        peak = max(peak, process.memory_info().rss)
+        time.sleep(0.02)
+    if process.returncode:
         sys.exit(f"error: {name} {' '.join(arguments)} failed")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    return time.perf_counter() - started, peak / 1e6
