@@ -4,7 +4,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Any, NamedTuple
 
 import psutil
@@ -48,6 +50,12 @@ def rate(work: Callable[[int], object], count: int) -> float:
     """Units a second: the median of three timings, after a warm-up that compiles."""
     work(max(count // 10, 2))
     return count / sorted(seconds(lambda: work(count)) for _ in range(3))[1]
+
+
+def rates_in_turn(*sides: tuple[Callable[[int], object], int]) -> list[float]:
+    """As `rate` for each (work, count). They take turns, so that drift falls on all alike."""
+    rounds = [[count / seconds(partial(work, count)) for work, count in sides] for _ in range(10)]
+    return [median(side) for side in zip(*rounds[1:], strict=True)]
 
 
 def _figure(value: float) -> str:

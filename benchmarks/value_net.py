@@ -7,7 +7,7 @@ from functools import partial
 import torch
 from torch import nn
 
-from benchmarks.measure import Comparison, advance, rate
+from benchmarks.measure import Comparison, advance, rates_in_turn
 from smallwits.training.job import learner_for
 
 LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
@@ -64,8 +64,8 @@ class PlainLoop:
 
 def comparisons() -> Iterator[Comparison]:
     for at_once, games in ((1, 1_000), (500, 100_000)):
-        plain = rate(partial(PlainLoop().train, at_once=at_once), 500)
         learner = learner_for("experiment=published_value_net", f"learner.parallel_games={at_once}")
-        ours = rate(partial(advance, learner), games)
+        plain_loop = partial(PlainLoop().train, at_once=at_once)
+        ours, plain = rates_in_turn((partial(advance, learner), games), (plain_loop, 500))
         what = f"Published value recipe, {at_once} at once"
         yield Comparison(what, ours, "plain PyTorch loop", plain, "games/s")

@@ -57,3 +57,14 @@ def test_a_damaged_cache_is_made_again(twice, tmp_path, suffix, kept):
     for file in tmp_path.rglob(f"*.{suffix}"):
         file.write_bytes(file.read_bytes()[:kept])
     assert [twice(1), twice(1)] == [(2, "compiled"), (2, "cached")]
+
+
+def test_an_index_saved_without_its_code_never_points_at_older_code(twice, tmp_path):
+    twice(1)
+    older = {file: file.read_bytes() for file in tmp_path.rglob("*.nbc")}
+    twice(10)
+    for file in list(tmp_path.rglob("*.nbc")):
+        file.unlink()
+    for file, code in older.items():
+        file.write_bytes(code)
+    assert twice(10) == (20, "compiled")

@@ -36,7 +36,9 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         digest = _digest(Path(inspect.getfile(function)).parent)
-        self._cache_file = IndexDataCacheFile(self.cache_path, self._impl.filename_base, digest)
+        # In the names too, so that an index saved without its code never points at older code.
+        name = f"{self._impl.filename_base}-{digest}"
+        self._cache_file = IndexDataCacheFile(self.cache_path, name, digest)
 
     def load_overload(self, signature: object, context: object) -> object:
         try:

@@ -30,6 +30,7 @@ def read(tmp_path, text):
     [
         CLEAN,
         KAGGLE,
+        "{my set}\n,a,b,c,d,e,f,g\n" + CLEAN,
         f"Validation set\n{KAGGLE}",
         CLEAN.replace("112233", "112233.0"),
         CLEAN.replace(" . ", " -1000 "),

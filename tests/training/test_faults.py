@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import runpy
 import shutil
 import signal
 import subprocess
@@ -12,15 +13,18 @@ from pathlib import Path
 import psutil
 import pytest
 import torch
+from torch.utils.tensorboard import SummaryWriter
 
 import smallwits
+from smallwits.games.connect4 import Columns
 from smallwits.optim import compiled
-from smallwits.training import writer
-from smallwits.training.events import encoded, read_summaries
+from smallwits.training import signals, writer
+from smallwits.training.events import encoded, own_files, read_summaries
 from smallwits.training.history import read_curves
 from smallwits.training.job import learner_for
 from smallwits.training.progress import Progress
 from smallwits.training.run import Run
+from smallwits.web import jobs
 from tests.runs import assert_same, curves, stored, wait_for
 
 RELEASED = Path(__file__).parents[1] / "fixtures/release_1/sweep"
@@ -120,7 +124,7 @@ def test_a_resume_has_whole_curves_however_the_event_files_are_named(tmp_path):
 
 
 def test_a_released_runs_event_files_are_read_in_the_order_written(tmp_path):
-    records = read_summaries(RELEASED / "0")
+    records = read_summaries(own_files(RELEASED / "0"))
     first, later = ([e for e, _ in records if (e.step > 0) == half] for half in (False, True))
     later.insert(0, type(later[0])(wall_time=later[0].wall_time, step=1, session_log={"status": 1}))
     first.insert(0, type(later[0])(wall_time=first[0].wall_time, step=0, session_log={"status": 1}))
@@ -134,8 +138,51 @@ def test_a_released_run_keeps_its_curves_and_pictures_through_a_resume(tmp_path)
     folder = shutil.copytree(RELEASED / "0", tmp_path / "run")
     run = smallwits.train(f"resume={folder}", "games=40")
     assert run.history["train/games"].steps == [0, 30, 40]
-    pictures = [e.step for e, _ in read_summaries(folder) if e.summary.value[0].HasField("image")]
+    pictures = [
+        e.step for e, _ in read_summaries(own_files(folder)) if e.summary.value[0].HasField("image")
+    ]
     assert pictures == [0, 30, 40]
+
+
+@pytest.mark.parametrize("events", ["kept", "lost"])
+def test_a_resume_mends_a_damaged_history_or_else_never_hides_it(cli, tmp_path, events):
+    run = smallwits.train("games=1500", "audit_every=500", folder=tmp_path / "run")
+    lines = (run.folder / "history.jsonl").read_text().splitlines()
+    (run.folder / "history.jsonl").write_text("\n".join([*lines[:2], "{", *lines[3:]]))
+    if events == "lost":
+        next(run.folder.glob("events.*")).unlink()
+    smallwits.train(f"resume={run.folder}", "games=2000")
+    lost = {500} if events == "lost" else set()
+    assert set(run.history["train/games"].steps) == {0, 500, 1000, 1500, 2000} - lost
+    assert ("damaged or missing" in cli("report", "runs=run").out) == bool(lost)
+
+
+def test_a_resume_leaves_a_users_own_events_alone(short_run, tmp_path):
+    folder = shutil.copytree(short_run, tmp_path / "run")
+    with SummaryWriter(folder, filename_suffix=".mine") as own:
+        own.add_scalar("mine/elo", 5, 50_000)
+    (file,) = folder.glob("*.mine")
+    before = file.read_bytes()
+    smallwits.train(f"resume={folder}", "games=2001")
+    assert file.read_bytes() == before
+
+
+def test_stop_uses_a_signal_that_windows_lets_a_job_catch(monkeypatch):
+    monkeypatch.setattr(signal, "CTRL_BREAK_EVENT", 1, raising=False)
+    monkeypatch.setattr(signal, "SIGBREAK", signal.SIGUSR1, raising=False)
+    monkeypatch.setattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 512, raising=False)
+    server, job = (runpy.run_path(module.__file__) for module in (jobs, signals))
+    assert (server["STOP"], server["OWN_GROUP"]) == (1, 512)
+    assert signal.SIGBREAK in job["STOPS"]
+
+
+def test_connect_fours_encoding_copies_nothing_to_its_device_after_the_first_call(monkeypatch):
+    game = smallwits.make_game("connect4")
+    encoding, state = Columns(game), game.initial(2, "cpu")
+    first = encoding(state)
+    monkeypatch.setattr(torch, "tensor", None)
+    monkeypatch.setattr(torch.Tensor, "new_tensor", None)
+    assert torch.equal(encoding(state), first)
 
 
 def test_the_history_is_plain_json(short_run):

@@ -184,8 +184,8 @@ def test_the_latest_difficulty_wins_over_a_late_answer(open_tab, while_it):
     wait_for(lambda: page.wait_for_timeout(10) or held)
     difficulty.select_option("10")
     board.get_by_label("Show what it thinks").check()
-    if while_it == "rests":
-        expect(board.locator(".key")).to_contain_text("after 10 simulations")
+    if while_it == "rests":  # The later answers come first.
+        expect(board.locator(".column.best small").first).to_be_visible()
     with page.expect_response(lambda response: response.request == held[0].request):
         held[0].continue_()
     expect(board.locator(".column.best small").first).to_be_visible(timeout=30_000)

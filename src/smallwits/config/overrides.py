@@ -30,8 +30,7 @@ TEXT_KEYS = {
 LIST_KEYS = {"runs"}
 FOLDER_KEYS = {"hydra.run.dir", "hydra.sweep.dir"}
 SWEEP = {"-m", "--multirun", "hydra.mode=MULTIRUN"}
-FLAGS_WITH_VALUES = {"--cfg", "--package", "--config-path", "--config-name", "--config-dir"}
-FLAGS_WITH_VALUES |= {"-c", "-p", "-cp", "-cn", "-cd", "--info", "-i"}
+SWITCHES = {"-m", "--multirun", "-r", "--run"}
 
 
 def quoted(arguments: Sequence[str]) -> list[str]:
@@ -39,7 +38,8 @@ def quoted(arguments: Sequence[str]) -> list[str]:
     sweep = not SWEEP.isdisjoint(arguments)
     overrides, flags = [], []
     for before, argument in pairwise(["", *arguments]):
-        if argument.startswith("-") or before in FLAGS_WITH_VALUES:
+        is_value = before[:1] == "-" and before not in SWITCHES and "=" not in before + argument
+        if argument.startswith("-") or is_value:
             flags.append(argument)
         else:
             overrides.append(_quote(argument, sweep))
@@ -52,9 +52,9 @@ def key_of(override: str) -> str:
 
 def _quote(argument: str, sweep: bool) -> str:
     key, _, value = argument.partition("=")
-    if key not in TEXT_KEYS or value in ("", "null"):
+    if key.lstrip("+") not in TEXT_KEYS or value in ("", "null"):
         return argument
-    if key in FOLDER_KEYS:  # These are patterns, so `${now:...}` stays.
+    if key.lstrip("+") in FOLDER_KEYS:  # These are patterns, so `${now:...}` stays.
         folder = value[1:-1] if _is_quoted(value) else value
         return f"{key}={_in_quotes(os.path.expanduser(folder))}"  # noqa: PTH111
     if key in LIST_KEYS and value[0] + value[-1] == "[]":

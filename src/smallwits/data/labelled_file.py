@@ -24,7 +24,7 @@ from smallwits.data.text_rows import (
 from smallwits.solvers.graph import state_graph
 
 MAX_SCORED_ROWS = 100_000
-ILLEGAL = "."
+ILLEGAL, JSON_START = ".", '{"'
 FULL_COLUMN = (-1000, -99)
 """What Pons' solver and Kaggle's set write for an illegal move."""
 
@@ -57,9 +57,9 @@ def read_labelled(path: Path, game: Game, every_best_move: bool = False) -> Labe
     read: Callable[[str], Row]
     lines = read_lines(path)
     try:
-        starts = [line.lstrip()[0] for _, line in lines[: MAX_HEADING_LINES + 1]]
-        if "{" in starts:
-            lines, read, scored = lines[starts.index("{") :], reader.json_row, True
+        starts = ["".join(line[:20].split())[:2] for _, line in lines[: MAX_HEADING_LINES + 1]]
+        if JSON_START in starts:
+            lines, read, scored = lines[starts.index(JSON_START) :], reader.json_row, True
         else:
             heading, lines = split_heading(lines, reader.is_position)
             if not lines:

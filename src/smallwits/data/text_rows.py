@@ -42,10 +42,10 @@ def fields_of(line: str) -> list[str]:
 def split_heading(
     lines: list[Line], starts_a_row: Callable[[str], bool]
 ) -> tuple[list[Line], list[Line]]:
-    """A line is no heading if its first field `starts_a_row` and a value follows."""
+    """A line is no heading if its first field `starts_a_row` and a number follows."""
     start = [fields_of(line) for _, line in lines[: MAX_HEADING_LINES + 1]]
     for count, fields in enumerate(start):
-        is_row = any(map(_is_value, fields[1:])) and starts_a_row(fields[0])
+        is_row = any(map(NUMBER.fullmatch, fields[1:])) and starts_a_row(fields[0])
         if is_row or not _is_heading(fields, max(map(len, start))):
             return lines[:count], lines[count:]
     # So much text is data in another layout, and this gets it refused.

@@ -94,7 +94,7 @@ def _read(folder: Path) -> Finished:
         settings, presets = {"experiment": None} | config.flat(), config.preset_settings()
     metrics = {k: v for k, v in result.items() if "/" in k and isinstance(v, int | float)}
     curves = read_curves(folder)
-    whole = "opponent" in result or is_whole(curves, metrics)
+    whole = "opponent" in result or is_whole(curves, result)
     if "audit/mistakes" in metrics:
         metrics["audit/unbeatable"] = not any(metrics[tag] for tag in LOSING_LINES["unbeatable"])
         metrics["audit/perfect"] = not metrics["audit/mistakes"]

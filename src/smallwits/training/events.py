@@ -2,7 +2,7 @@
 
 import io
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 from smallwits.run_files import EVENTS
 
 HEADER, CHECKSUM = struct.Struct("<QI"), 4
+CONFIG_TAG, HEAD_BYTES = b"config/text_summary", 1000
 
 
 class Record(NamedTuple):
@@ -27,9 +28,14 @@ def encoded(*events: Event) -> bytes:
     return buffer.getvalue()
 
 
-def read_summaries(folder: Path) -> list[Record]:
+def own_files(folder: Path) -> list[Path]:
+    """Ours start with the config. A user's own code may write others beside them."""
+    return [file for file in folder.glob(EVENTS) if CONFIG_TAG in file.read_bytes()[:HEAD_BYTES]]
+
+
+def read_summaries(paths: Iterable[Path]) -> list[Record]:
     """In the order written, less those that a resume took back."""
-    files = [records for file in folder.glob(EVENTS) if (records := list(_records(file)))]
+    files = [records for path in paths if (records := list(_records(path)))]
     kept: list[Record] = []
     # By name, two files from the same second would sort by process id.
     for records in sorted(files, key=lambda records: records[0].event.wall_time):

@@ -2,15 +2,15 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from smallwits.core.metrics import Metrics
-from smallwits.run_files import HISTORY
+from smallwits.run_files import EVENTS, HISTORY
 from smallwits.training.checkpoint import FORMAT_VERSION
-from smallwits.training.events import read_summaries
+from smallwits.training.events import own_files, read_summaries
 from smallwits.training.writer import RunWriter
 
 Curves: TypeAlias = dict[str, dict[int, float]]
@@ -26,8 +26,10 @@ class Curve(NamedTuple):
 class HistoryLogger:
     def __init__(self, writer: RunWriter, earlier: Path | None, last_step: int) -> None:
         """Carries on from the run in `earlier`, which may have logged past its checkpoint."""
-        rows = _rows(earlier) if earlier else {}
-        lines = [_line({"step": step} | row) for step, row in rows.items() if step <= last_step]
+        # The events stand in for any lines that are lost.
+        rows = _event_rows(own_files(earlier)) | _history_rows(earlier) if earlier else {}
+        self.steps = sorted(step for step in rows if step <= last_step)
+        lines = [_line({"step": step} | rows[step]) for step in self.steps]
         writer.replace(HISTORY, b"".join([_line({"format_version": FORMAT_VERSION}), *lines]))
         self.writer = writer
 
@@ -38,32 +40,40 @@ class HistoryLogger:
 def read_curves(folder: Path) -> Curves:
     """As far as they can be read: the run may be writing, or the file damaged."""
     curves: Curves = defaultdict(dict)
-    for step, row in _rows(folder).items():
+    has_file = (folder / HISTORY).exists()  # Format 1 kept its curves in the events alone.
+    rows = _history_rows(folder) if has_file else _event_rows(folder.glob(EVENTS))
+    for step, row in rows.items():
         for tag, value in row.items():
             curves[tag][step] = value
     return dict(curves)
 
 
-def is_whole(curves: Curves, final: Metrics) -> bool:
-    """Whether every curve of a finished run is there from its start to its end."""
-    counter = "train/games" if "train/games" in final else "train/epochs"
-    ends = (final[counter] in curves[tag] for tag in final if tag in curves)
-    return 0 in curves.get(counter, ()) and all(ends)
+def is_whole(curves: Curves, result: Mapping[str, Any]) -> bool:
+    """Whether a finished run's curves have every audit. Format 1 does not say how many it made."""
+    counter = "train/games" if "train/games" in result else "train/epochs"
+    steps = curves.get(counter, {})
+    ends = (result[counter] in curves[tag] for tag in result if tag in curves)
+    return 0 in steps and all(ends) and len(steps) == result.get("audits", len(steps))
 
 
-def _rows(folder: Path) -> dict[int, Metrics]:
-    rows: dict[int, Metrics] = defaultdict(dict)
-    if (folder / HISTORY).exists():
+def _history_rows(folder: Path) -> dict[int, Metrics]:
+    rows: dict[int, Metrics] = {}
+    path = folder / HISTORY
+    for line in path.read_bytes().splitlines() if path.exists() else ():
         with suppress(ValueError, LookupError, TypeError, AttributeError):
-            for line in (folder / HISTORY).read_bytes().splitlines()[1:]:
-                row = json.loads(line)
-                step = int(row.pop("step"))
-                rows[step] |= {tag: float(value) for tag, value in row.items()}
-    else:  # Format 1 kept its curves in TensorBoard's events alone.
-        for event, _ in read_summaries(folder):
-            scalars = (value for value in event.summary.value if value.HasField("simple_value"))
-            rows[event.step] |= {value.tag: value.simple_value for value in scalars}
+            row = json.loads(line)
+            step = int(row.pop("step"))
+            rows[step] = rows.get(step, {}) | {tag: float(value) for tag, value in row.items()}
     return rows
+
+
+def _event_rows(files: Iterable[Path]) -> dict[int, Metrics]:
+    rows: dict[int, Metrics] = defaultdict(dict)
+    for event, _ in read_summaries(files):
+        for value in event.summary.value:
+            if value.HasField("simple_value"):
+                rows[event.step][value.tag] = value.simple_value
+    return dict(rows)
 
 
 def _line(row: Mapping[str, Any]) -> bytes:

@@ -13,7 +13,7 @@ from torch.utils.tensorboard import summary
 from smallwits.config.run_config import RunConfig
 from smallwits.core.metrics import Metrics
 from smallwits.run_files import EVENTS
-from smallwits.training.events import encoded, read_summaries
+from smallwits.training.events import encoded, own_files, read_summaries
 from smallwits.training.run import config_text
 from smallwits.training.writer import RunWriter
 
@@ -26,9 +26,10 @@ class TensorBoardLogger:
     ) -> None:
         settings = summary.text("config", indent(config_text(config), "    ")), _hparams(config)
         outdated = {value.tag for setting in settings for value in setting.value}
+        files = own_files(earlier) if earlier else []
         kept = [
             stored
-            for event, stored in (read_summaries(earlier) if earlier else ())
+            for event, stored in read_summaries(files)
             if event.step <= last_step and outdated.isdisjoint(v.tag for v in event.summary.value)
         ]
         now = time.time()
@@ -38,9 +39,8 @@ class TensorBoardLogger:
             *(Event(wall_time=now, summary=setting) for setting in settings),
         )
         self.writer, self.name = writer, EVENTS.replace("*", f"{now:.6f}")
-        moved = list(writer.folder.glob(EVENTS)) if earlier == writer.folder else []
         writer.replace(self.name, b"".join([start, *kept]))
-        for file in moved:
+        for file in files if earlier == writer.folder else ():
             writer.remove(file.name)
 
     def log(self, step: int, metrics: Metrics, pictures: dict[str, Image]) -> None:

@@ -42,6 +42,7 @@ class Trainer:
         self.window_units = 0
         self.latest: Metrics = {}
         self.seconds = 0.0
+        self.audits = 0  # So that a report can tell a history with a gap in it.
 
     def train(self, resume: Run | None = None) -> Report:
         """Spends the budget, writes result.json and returns the closing report."""
@@ -75,6 +76,8 @@ class Trainer:
             if learner.progress < self.budget:
                 writer.remove(RESULT)  # It describes the old weights.
             self.history = HistoryLogger(writer, earlier, learner.progress)
+            if earlier and not self.audits:  # Format 1 did not count them.
+                self.audits = len({*self.history.steps, self.latest[f"train/{learner.unit}"]})
             self.tensorboard = TensorBoardLogger(writer, self.config, earlier, learner.progress)
             # A run that stopped between audits may now be at the end of its budget.
             if not earlier or (self.window_units and learner.progress == self.budget):
@@ -87,7 +90,7 @@ class Trainer:
             stop(signals, self.run.folder)
         report = learner.report() + self.evaluator.report(learner.agent())
         self._log({tag: v for tag, v in report.metrics.items() if tag not in self.latest}, {})
-        metadata = {"seed": self.config.seed, "device": self.config.device}
+        metadata = {"seed": self.config.seed, "device": self.config.device, "audits": self.audits}
         timing = {"train/seconds": round(self.seconds, 3)}
         writer.write_result(self.latest | report.metrics | timing | metadata)
         return report
@@ -133,6 +136,7 @@ class Trainer:
         }
         self.window.clear()
         self.covered.clear()
+        self.audits += 1
         self.window_units = 0
         self._log(self.latest, self.evaluator.pictures(agent))
 
@@ -148,6 +152,7 @@ class Trainer:
             "window_units": self.window_units,
             "latest": self.latest,
             "seconds": self.seconds,
+            "audits": self.audits,
             "random_state": torch.get_rng_state(),  # Ours never draw from it; dropout does.
         }
         checkpoint = Checkpoint(self.config, self.learner.state_dict(), state)
@@ -163,6 +168,7 @@ class Trainer:
             self.covered.update(checkpoint.trainer.get("covered", in_format_1))
             self.latest = checkpoint.trainer["latest"]
             self.seconds = checkpoint.trainer["seconds"]
+            self.audits = checkpoint.trainer.get("audits", 0)
             torch.set_rng_state(checkpoint.trainer["random_state"])
         if self.budget < self.learner.progress:
             unit = self.learner.unit
