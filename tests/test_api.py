@@ -96,6 +96,8 @@ def test_two_games_have_a_standard_error(game):
     [
         (lambda: smallwits.make_game("chess"), "choose tictactoe, connect4"),
         (lambda: smallwits.make_game("tictactoe", size=4), "unknown key game.size"),
+        (lambda: smallwits.analyze("perfect"), "use load_agent"),
+        (lambda: smallwits.cribbage.score_hand("2h4h6h8h", "Ks", "false"), "True or False"),
         (lambda: smallwits.train(game=Nim), "give an instance"),
         (lambda: smallwits.train("game=connect4", game=Nim()), "given twice"),
         (lambda: smallwits.load_agent("random", "connect4"), "make_game"),

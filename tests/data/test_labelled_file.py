@@ -25,6 +25,7 @@ NAMES = " ".join(f"{kind}{square}" for kind in "xy" for square in range(9))
         CLEAN.replace(" ", ";").replace("1", "1,0"),
         "".join(f"{n},{line}" for n, line in enumerate(CLEAN.splitlines(keepends=True))),
         f",{NAMES}\n17,{FIRST}\n3,{CLEAN.splitlines()[1]}".replace(" ", ","),
+        CLEAN.replace(" 0 1 0 0 0 0\n", " False TRUE 0 0 0 0\n"),
         "1 0 0 0 0 0 0 0 0 4\n-1 -1 0 1 1 0 0 0 0 2\n",
         "x../.../... . -1 -1 -1 0 -1 -1 -1 -1\nXX.OO.... . . 1 . . 0 -1 -1 -1\n",
         CLEAN.replace("0", '"0"').replace(" 1", " +1").rstrip(),

@@ -19,6 +19,8 @@ DRAWINGS = {
     "indented": lambda rows: (
         "".join(f"\n    {' '.join(r.replace(' ', '.'))}" for r in rows) + "\n  "
     ),
+    "boxes": lambda rows: "\n─┼─┼─\n".join("│".join(row) for row in rows),
+    "printed": lambda rows: str(DRAWINGS["array"](rows)),
     "rows": lambda rows: rows,
     "marks": lambda rows: [[mark.strip() or None for mark in row] for row in rows],
     "numbers": lambda rows: [" XO".index(mark) for mark in "".join(rows)],
@@ -62,6 +64,7 @@ def test_an_unclear_board_is_refused(game, text):
         ([4, 4, 5, 3], "4453"),
         (4453, "4453"),
         ("C1 d1 D2 d3", "3444"),
+        ("1. d1 d2 2. e1 c1", "4453"),
         (CONNECT4.render(CONNECT4.parse("44531")), "44531"),
         (CONNECT4.cells(CONNECT4.parse("4453")).view(6, 7).numpy(), "4453"),
     ],
@@ -75,6 +78,7 @@ def test_connect_four_is_read(typed, moves):
     [
         ("d1 d3", "would land on d2, not d3"),
         ("d1 d", "cannot read"),
+        ([[0] * 6] * 6 + [[1, 0, 0, 0, 0, 0]], "cannot read"),
         ("3302", "columns 1 to 7"),
         ([1] + [0] * 41, "floats"),
         ([0] * 40 + [1, 1], "X opens"),

@@ -38,9 +38,8 @@ def job(job: Job) -> None:
     left_out |= {folder: "never started" for folder in planned if folder not in seen}
     if not runs:
         example = next((f" ({folder}: {reason})" for folder, reason in left_out.items()), "")
-        raise UserError(
-            f"there is no finished run in {' or '.join(names)}{example}; run a sweep first"
-        )
+        fix = example or "; run a sweep first"
+        raise UserError(f"there is no finished run in {' or '.join(names)}{fix}")
 
     groups = group_runs(runs)
     tags = chosen_metrics(groups, request.metrics)

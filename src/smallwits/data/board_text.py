@@ -6,6 +6,7 @@ from collections.abc import Iterator
 MARKS = {"x": 1, "o": -1, ".": 0, "-": 0, "_": 0, "b": 0, "": 0}
 NUMBERS = {"1": 1, "0": 0, "-1": -1, "2": -1}
 RULE = re.compile(r"(?=.*(---|===|___|-\+))[-+=_|\s]+")
+DRAWN = str.maketrans("\N{MINUS SIGN}─│┼├┤┬┴┌┐└┘", "--|+++++++++")
 MAX_CHARACTERS_PER_CELL = 50
 
 
@@ -13,11 +14,13 @@ def read_board(text: str, rows: int, columns: int) -> list[int] | None:
     """Its cells, row by row: +1 for X, -1 for O, 0 if empty. None unless there is one reading."""
     if len(text) > MAX_CHARACTERS_PER_CELL * rows * columns:
         return None
-    text = re.sub(r"""\[|\]|'|"|\r""", "", text.lower().replace("\N{MINUS SIGN}", "-"))
+    text = re.sub(r"""\[|\]|'|"|\r""", "", text.lower().translate(DRAWN))
+    text = re.sub(r"(?<=\d)\.0*(?![\d.])", "", text)  # As an array of floats prints.
     if re.fullmatch(r"(?:[\s,;/|]*[-+]?\d)+[\s,;/|]*", text) and not text.strip().isdecimal():
         numbers = re.findall(r"-?\d", text)
         mixed = {"-1", "2"} <= set(numbers)
-        readings = {tuple(map(NUMBERS.get, numbers))} if not mixed else set()
+        shaped = len(text.strip().splitlines()) in (1, rows, rows * columns)
+        readings = {tuple(map(NUMBERS.get, numbers))} if shaped and not mixed else set()
     else:
         found = [*_by_rows(text, rows, columns)] or [*_in_one_run(text, rows * columns)]
         readings = {tuple(map(MARKS.get, marks)) for marks in found}

@@ -1,6 +1,7 @@
 """Files of labelled positions, in each layout of docs/files.md."""
 
 import json
+import re
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -18,13 +19,15 @@ from smallwits.data.text_rows import (
     Line,
     fields_of,
     has_index,
+    names_after_index,
     read_lines,
     split_heading,
 )
 from smallwits.solvers.graph import state_graph
 
 MAX_SCORED_ROWS = 100_000
-ILLEGAL, JSON_START = ".", '{"'
+JSON_ROW = re.compile(r'"\s*:\s*\[')
+ILLEGAL = "."
 FULL_COLUMN = (-1000, -99)
 """What Pons' solver and Kaggle's set write for an illegal move."""
 
@@ -57,9 +60,9 @@ def read_labelled(path: Path, game: Game, every_best_move: bool = False) -> Labe
     read: Callable[[str], Row]
     lines = read_lines(path)
     try:
-        starts = ["".join(line[:20].split())[:2] for _, line in lines[: MAX_HEADING_LINES + 1]]
-        if JSON_START in starts:
-            lines, read, scored = lines[starts.index(JSON_START) :], reader.json_row, True
+        is_json = [bool(JSON_ROW.search(line[:200])) for _, line in lines[: MAX_HEADING_LINES + 1]]
+        if any(is_json):
+            lines, read, scored = lines[is_json.index(True) :], reader.json_row, True
         else:
             heading, lines = split_heading(lines, reader.is_position)
             if not lines:
@@ -97,8 +100,10 @@ class _Reader:
     ) -> tuple[Callable[[str], Row], Layout]:
         """The first row decides the layout of all."""
         first = fields_of(lines[0][1])
-        indexed = self._layout_of(first[1:]) and has_index(heading, lines)
-        skip = 1 if indexed and not self._layout_of(first) else 0
+        if names_after_index(heading, lines) == len(first):  # Else the index would fill the gap.
+            raise ValueError(f"a value is blank; write {ILLEGAL!r} for an illegal move")
+        one_too_many = self._layout_of(first[1:]) and not self._layout_of(first)
+        skip = 1 if one_too_many and has_index(heading, lines) else 0
         if len(first) == self.cells + 1 and first[-1].isalpha():
             raise ValueError(f"{first[-1]!r:.20} is a result, and no move is scored; {self.advice}")
         if (layout := self._layout_of(first[skip:])) is None:

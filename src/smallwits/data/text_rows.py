@@ -11,6 +11,7 @@ MAX_BYTES = 50_000_000
 MAX_HEADING_LINES = 5
 NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 MARKS = {".", "x", "o", "b"}
+UNNAMED = re.compile(r'"?(Unnamed: 0)?"?[,;\t]')
 
 Line: TypeAlias = tuple[int, str]
 """With its number in the file."""
@@ -34,6 +35,7 @@ def read_lines(path: Path) -> list[Line]:
 
 def fields_of(line: str) -> list[str]:
     line = line.replace("\N{MINUS SIGN}", "-").replace('"', "")
+    line = re.sub(r"(?i)\bfalse\b", "0", re.sub(r"(?i)\btrue\b", "1", line))
     if ";" in line or "\t" in line:  # Then a comma between digits is a decimal mark.
         line = re.sub(r"(?<=\d),(?=0+\s*(?:;|\t|$))", ".", line)
     return re.findall(r"[^\s,;|]+", line)
@@ -42,10 +44,11 @@ def fields_of(line: str) -> list[str]:
 def split_heading(
     lines: list[Line], starts_a_row: Callable[[str], bool]
 ) -> tuple[list[Line], list[Line]]:
-    """A line is no heading if its first field `starts_a_row` and a number follows."""
+    """A line is no heading if its first field `starts_a_row`, and is or comes before a number."""
     start = [fields_of(line) for _, line in lines[: MAX_HEADING_LINES + 1]]
     for count, fields in enumerate(start):
-        is_row = any(map(NUMBER.fullmatch, fields[1:])) and starts_a_row(fields[0])
+        scored = any(map(NUMBER.fullmatch, fields[1:]))
+        is_row = (scored or re.fullmatch(r"\d{3,}", fields[0])) and starts_a_row(fields[0])
         if is_row or not _is_heading(fields, max(map(len, start))):
             return lines[:count], lines[count:]
     # So much text is data in another layout, and this gets it refused.
@@ -55,10 +58,17 @@ def split_heading(
 def has_index(heading: list[Line], rows: list[Line]) -> bool:
     """Whether the first column numbers the rows, or is the one that pandas leaves unnamed."""
     firsts = [fields_of(line[:100])[:1] for _, line in rows]
-    unnamed = bool(heading) and heading[-1][1].lstrip('"').startswith((",", ";", "\t", "Unnamed"))
-    return unnamed or any(
+    return names_after_index(heading, rows) is not None or any(
         all(first == [str(n)] for n, first in enumerate(firsts, start)) for start in (0, 1)
     )
+
+
+def names_after_index(heading: list[Line], rows: list[Line]) -> int | None:
+    """How many columns the header names, if it leaves only the first without a name."""
+    found = UNNAMED.match(heading[-1][1]) if heading else None
+    if found is None or UNNAMED.match(rows[0][1]):
+        return None
+    return len(fields_of(found.string[found.end() :]))
 
 
 def _is_heading(fields: list[str], width: int) -> bool:

@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 from torch import Tensor
 
 from smallwits.core.agent import Agent
+from smallwits.core.errors import UserError
 from smallwits.core.game import State, seat_name
 from smallwits.registry import spec_of
 
@@ -97,6 +98,8 @@ class Analysis:
 
 def analyze(agent: Agent, position: str | State | None = None) -> Analysis:
     """`position` is typed, or one of the game's states; by default the opening."""
+    if not isinstance(agent, Agent):
+        raise UserError(f"{agent!r:.60} is no board game's agent; use load_agent")
     game = agent.game
     state = game.initial(1, "cpu")
     if isinstance(position, Tensor) and position.numel() == state.numel():

@@ -30,7 +30,7 @@ def deferred_signals() -> Iterator[list[int]]:
     def defer(number: int, _: object) -> None:
         if number == signal.SIGINT:
             if number in received:
-                _say("Quit. The checkpoint of the last audit stays.")
+                _say("Quit without saving. Any earlier checkpoint stays.")
                 raise KeyboardInterrupt
             _say("Saving once this step is done. Ctrl-C again quits at once.")
         received.append(number)

@@ -4,6 +4,7 @@ from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
+from smallwits.core.errors import UserError
 from smallwits.cribbage.policies import strategies
 from smallwits.cribbage.policies.policy import Policy, RulePolicy
 from smallwits.cribbage.rules.cards import DECK, Typed, mask_of, parse_exactly, show, spaced
@@ -29,6 +30,8 @@ class Throw(NamedTuple):
 
 def rank_throws(hand: Typed, dealer: bool, agent: Policy | None = None) -> list[Throw]:
     """The best first. Pegging is the agent's own estimate, or else simulated against Greedy."""
+    if isinstance(dealer, str):
+        raise UserError(f"dealer={dealer!r} is text; give True or False")
     warn_of_bare_ranks(hand := spaced(hand))
     cards = sorted(parse_exactly(with_suits(None, hand)[1], 6, "a hand to throw from"))
     dealt = mask_of(cards)

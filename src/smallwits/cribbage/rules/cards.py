@@ -35,7 +35,7 @@ def spaced(cards: Typed) -> str:
     """As one string, with letters for the suits and spaces for any separators."""
     several = isinstance(cards, Iterable) and not isinstance(cards, str)
     text = " ".join(map(str, cards)) if several else str(cards)
-    return re.sub(r"""[-,;/|+\[\]()'"]""", " ", text.translate(SYMBOLS))
+    return re.sub(r"""[-\N{EN DASH},;/|+\[\]()'"]""", " ", text.translate(SYMBOLS))
 
 
 def parse_exactly(cards: Typed, count: int, what: str) -> list[int]:

@@ -27,6 +27,8 @@ def hand_items(hand: Typed, cut: str | None, crib: bool) -> Show:
 
 def score_hand(hand: Typed, cut: str | None = None, crib: bool = False) -> int:
     """What four cards and the cut are worth in the show."""
+    if isinstance(crib, str):
+        raise UserError(f"crib={crib!r} is text; give True or False")
     warn_of_bare_ranks(hand := spaced(hand), cut)
     starter, hand = with_suits(cut, hand)
     return sum(hand_items(hand, None if cut is None else starter, crib))

@@ -110,8 +110,8 @@ class ConnectFour(Game):
 
 def _columns(text: str) -> list[int]:
     """From `4453`, `ddec`, or squares with their rows, as in `d1 d2 e1 c1`."""
-    # A spreadsheet may have saved the digits as a number.
-    moves = re.sub(r"""[\s,;\[\]'"]|(?<=\w)-|\.0$""", "", text.lower())
+    # A spreadsheet may add `.0` to digits, and a book numbers its moves.
+    moves = re.sub(r"""[\s,;\[\]'"]|(?<=\w)-|\.0$|\b\d+\.(?=\s*[a-g])""", "", text.lower())
     if re.fullmatch("[1-7]*", moves):
         return list(map(int, moves))
     if not re.fullmatch(r"[a-g]+|([a-g]\d){1,42}", moves):
