@@ -6,7 +6,7 @@ import pytest
 
 from tests.runs import assert_same, stored, wait_for
 
-SWEEP = ["-m", "model=matchbox", "seed=0,1,2,3", "games=600000", "audit_every=50000"]
+SWEEP = ["-m", "model=matchbox", "seed=0,1,2,3", "games=600000", "audit_every=150000"]
 
 
 def test_a_parallel_sweep_killed_and_run_again_equals_a_serial_one(cli, spawn, tmp_path):

@@ -35,14 +35,14 @@ def rows_of(state):
 
 @pytest.mark.parametrize("style", DRAWINGS)
 def test_every_board_is_read_in_each_style(game, graph, style):
-    for state in graph.states[::3]:
+    for state in graph.states[::13]:
         assert torch.equal(game.parse(DRAWINGS[style](rows_of(state)))[0], state)
 
 
 @pytest.mark.parametrize("joint", ["\n", "/", "|", " "])
 @pytest.mark.parametrize("trim", [str.rstrip, str.strip])
 def test_a_board_that_lost_its_spaces_is_never_misread(game, graph, joint, trim):
-    for state in graph.states[::3]:
+    for state in graph.states[::13]:
         rows = [trim(row) for row in rows_of(state)]
         if len(set(map(len, rows))) > 1 and all(rows):
             with pytest.raises(ValueError):

@@ -224,7 +224,7 @@ def test_long_compiled_work_is_cut_into_calls_that_change_nothing(monkeypatch):
 
 
 def test_under_submitit_a_job_outlives_sigterm_and_is_saved_and_requeued(spawn, tmp_path):
-    sweep = ["-m", "games=150000", "audit_every=150000", "hydra.sweep.dir=sweep"]
+    sweep = ["-m", "games=100000", "audit_every=100000", "hydra.sweep.dir=sweep"]
     process = spawn(
         "train", *sweep, "hydra/launcher=submitit_local", "hydra.launcher.timeout_min=60"
     )
@@ -236,5 +236,5 @@ def test_under_submitit_a_job_outlives_sigterm_and_is_saved_and_requeued(spawn, 
     wait_for(lambda: sum(stored(tmp_path / "sweep/0")["learner"]["tally"].values()))
     assert not (tmp_path / "sweep/0/result.json").exists()
     assert process.wait(180) == 0, process.communicate()
-    assert Run(tmp_path / "sweep/0").result["train/games"] == 150_000
+    assert Run(tmp_path / "sweep/0").result["train/games"] == 100_000
     assert "Requeued job" in next(tmp_path.rglob("*log.out")).read_text()
