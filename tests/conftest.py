@@ -59,6 +59,7 @@ def short_run(tmp_path_factory):
 def cli(monkeypatch, capsys, tmp_path):
     """Runs a command in this process, in an empty folder. Any other exception fails the test."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())  # A command may add that folder.
 
     def run(*arguments, typed=""):
         monkeypatch.setattr(sys, "argv", ["smallwits", *map(str, arguments)])

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 
 
 def section(page, heading):
@@ -15,6 +16,7 @@ def follow(cli, folder, text, typed=""):
     for name, contents in re.findall(r"^`(\S+)`\n\n```\w+\n(.*?)```", text, re.M | re.S):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(contents)
+        sys.modules.pop(name.removesuffix(".py"), None)  # Another page may have had that name.
     commands = re.findall(r"^smallwits (.*)", text.replace("\\\n", " "), re.M)
     outcomes = [cli(*shlex.split(command, comments=True), typed=typed) for command in commands]
     assert all(outcome.code == 0 for outcome in outcomes), outcomes

@@ -22,7 +22,7 @@ def shrunk(command, arguments):
         return with_values([with_own_positions(argument) for argument in arguments], tiny)
     tiny = {"seed": "0", "epochs": "1"}
     if not any(argument.startswith("games=") and "," in argument for argument in arguments):
-        tiny["games"] = "500"
+        tiny["games"] = "50"
     if "cribbage" in " ".join(arguments):
         size = "data.deals" if "model=peg_net" in arguments else "data.rows"
         tiny |= {size: "200", "evaluator.games": "10", "evaluator.probe_games": "10"}

@@ -162,10 +162,13 @@ def test_connect_four_at_a_chosen_difficulty_with_its_thoughts(open_tab):
     expect(board.locator(".column.best small").first).to_be_visible()
 
 
-@pytest.mark.parametrize("while_it", ["loads", "thinks", "rests"])
-def test_the_latest_difficulty_wins_over_a_late_answer(open_tab, while_it):
-    page, held = open_tab("connect4"), []
-    board = page.locator("#connect4-board")
+def test_the_latest_difficulty_wins_over_a_late_answer(open_tab):
+    for while_it in ("loads", "thinks", "rests"):
+        change_settings_during_a_request(open_tab("connect4"), while_it)
+
+
+def change_settings_during_a_request(page, while_it):
+    board, held = page.locator("#connect4-board"), []
     difficulty = board.get_by_label("Difficulty")
     expect(board.get_by_role("status")).to_contain_text("Your move")
 
