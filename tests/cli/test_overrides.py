@@ -63,20 +63,6 @@ def test_a_misspelled_option_stops_a_sweep_before_its_first_job(refusal, tmp_pat
     assert not list(tmp_path.rglob("checkpoint.pt"))
 
 
-@pytest.mark.parametrize(
-    ("typed", "fix"),
-    [
-        ("evaluator=null", "evaluator=null is not an option; choose audit, greedy_match or pos"),
-        ("model=5", "model=5 is not an option"),
-        ("game.large=true", "large = True in your game's class"),
-        ("game=connect4 evaluator=audit", "train with evaluator=positions"),
-        ("~game", "leave out the ~"),
-    ],
-)
-def test_a_slip_gets_its_fix(refusal, typed, fix):
-    assert fix in refusal("train", *typed.split())
-
-
 def test_a_game_passed_as_an_override_gets_its_fix():
     with pytest.raises(ValueError, match=r"game=MyGame\(\)"):
         smallwits.train(Nim())

@@ -61,6 +61,11 @@ def test_every_network_runs_with_either_kind_of_learner(cli, tmp_path):
         ("model=knn folds=1", "folds=1 is not valid"),
         ("model=matchbox model.beads=0", "model.beads=0 is not valid"),
         ("model=matchbox learner.seat=x", "needs learner.opponent"),
+        ("evaluator=null", "evaluator=null is not an option; choose audit, greedy_match or pos"),
+        ("model=5", "model=5 is not an option"),
+        ("game.large=true", "large = True in your game's class"),
+        ("game=connect4 evaluator=audit", "train with evaluator=positions"),
+        ("~game", "leave out the ~"),
     ],
 )
 def test_a_combination_that_makes_no_sense_gets_the_valid_choices(refusal, overrides, words):

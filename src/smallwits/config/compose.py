@@ -83,9 +83,8 @@ def launch(command: str, arguments: Sequence[str], run: Callable[[Job], None]) -
     def task(config: DictConfig) -> None:
         hydra_config = HydraConfig.get()
         folder = Path(hydra_config.runtime.output_dir)
-        os.chdir(
-            hydra_config.runtime.cwd
-        )  # Typed paths start there, whatever hydra.job.chdir says.
+        # Typed paths start where the command did, whatever hydra.job.chdir says.
+        os.chdir(hydra_config.runtime.cwd)
         if hydra_config.mode is RunMode.MULTIRUN:
             with sweep_job(folder, hydra_config.overrides.task, launcher):
                 return _run(run, config, folder)

@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from unittest.mock import patch
 
 import psutil
 from hydra.plugins.sweeper import Sweeper
@@ -28,8 +27,11 @@ def quick_validation() -> Iterator[None]:
         kinds = {re.sub(r"=[-\d.e]+(?= |$)", "=", " ".join(job)): job for job in jobs}
         validate(sweeper, list(kinds.values()))
 
-    with patch.object(Sweeper, "validate_batch_is_legal", validate_some):
+    Sweeper.validate_batch_is_legal = validate_some  # type: ignore[method-assign, assignment]
+    try:
         yield
+    finally:
+        Sweeper.validate_batch_is_legal = validate  # type: ignore[method-assign]
 
 
 @contextmanager

@@ -94,7 +94,8 @@ def match(agent: Policy, opponent: Policy, games: int, seed: int = 0) -> Match:
     if games < 3 or seed < 0:
         raise UserError("a match needs games=4 or more, for its error, and a seed of 0 or more")
     pairs, keys = (games + 1) // 2, keys_for(seed)
-    if (ours := agent.batched()) is not None and (theirs := opponent.batched()) is not None:
+    ours, theirs = agent.batched(), opponent.batched()
+    if ours is not None and theirs is not None:
         play = partial(_play, (ours, theirs), keys, GAMES_AT_ONCE)
         parts = in_chunks(play, pairs, GAMES_AT_ONCE // 2)
     else:  # A user's policy may remember things, so it sees one game at a time, on this thread.
@@ -102,7 +103,7 @@ def match(agent: Policy, opponent: Policy, games: int, seed: int = 0) -> Match:
         parts = (play(pair, pair + 1) for pair in range(pairs))
     totals = Totals.zero()
     # In a log, only a policy that plays one game at a time is slow enough to need a word.
-    shown = sys.stdout.isatty() or ours is None or opponent.batched() is None
+    shown = sys.stdout.isatty() or ours is None or theirs is None
     with tqdm(
         total=2 * pairs,
         unit=" games",

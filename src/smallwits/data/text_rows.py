@@ -57,10 +57,10 @@ def split_heading(
 
 def has_index(heading: list[Line], rows: list[Line]) -> bool:
     """Whether the first column numbers the rows, or is the one that pandas leaves unnamed."""
+    if names_after_index(heading, rows) is not None:
+        return True
     firsts = [fields_of(line[:100])[:1] for _, line in rows]
-    return names_after_index(heading, rows) is not None or any(
-        all(first == [str(n)] for n, first in enumerate(firsts, start)) for start in (0, 1)
-    )
+    return any(all(first == [str(n)] for n, first in enumerate(firsts, start)) for start in (0, 1))
 
 
 def names_after_index(heading: list[Line], rows: list[Line]) -> int | None:

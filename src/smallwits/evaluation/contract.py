@@ -102,9 +102,9 @@ def _purity(game: Game, states: State) -> Iterator[str]:
 
 def _values(game: Game, states: State) -> Iterator[str]:
     over, outcomes = game.finished(states), game.outcome(states)
+    players = game.player(states).float()
     faults = {
-        "player must be +1 or -1, even once the game is over": game.player(states).float().abs()
-        != 1,
+        "player must be +1 or -1, even once the game is over": players.abs() != 1,
         "outcome must be +1, 0 or -1": outcomes != outcomes.sign(),
         "legal_moves must be all False once a player has won": ~over & (outcomes != 0),
         "finished must be True just where there is no legal move": (

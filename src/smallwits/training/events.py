@@ -30,7 +30,7 @@ def encoded(*events: Event) -> bytes:
 
 def own_files(folder: Path) -> list[Path]:
     """Ours start with the config. A user's own code may write others beside them."""
-    return [file for file in folder.glob(EVENTS) if CONFIG_TAG in file.read_bytes()[:HEAD_BYTES]]
+    return [file for file in folder.glob(EVENTS) if CONFIG_TAG in _head(file)]
 
 
 def read_summaries(paths: Iterable[Path]) -> list[Record]:
@@ -45,6 +45,11 @@ def read_summaries(paths: Iterable[Path]) -> list[Record]:
             elif record.event.HasField("summary"):
                 kept.append(record)
     return kept
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(HEAD_BYTES)
 
 
 def _records(file: Path) -> Iterator[Record]:

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 from smallwits.core.metrics import Metrics
 from smallwits.run_files import EVENTS, HISTORY
 from smallwits.training.checkpoint import FORMAT_VERSION
-from smallwits.training.events import own_files, read_summaries
+from smallwits.training.events import Record, read_summaries
 from smallwits.training.writer import RunWriter
 
 Curves: TypeAlias = dict[str, dict[int, float]]
@@ -24,10 +24,12 @@ class Curve(NamedTuple):
 
 
 class HistoryLogger:
-    def __init__(self, writer: RunWriter, earlier: Path | None, last_step: int) -> None:
+    def __init__(
+        self, writer: RunWriter, earlier: Path | None, events: list[Record], last_step: int
+    ) -> None:
         """Carries on from the run in `earlier`, which may have logged past its checkpoint."""
         # The events stand in for any lines that are lost.
-        rows = _event_rows(own_files(earlier)) | _history_rows(earlier) if earlier else {}
+        rows = _event_rows(events) | _history_rows(earlier) if earlier else {}
         self.steps = sorted(step for step in rows if step <= last_step)
         lines = [_line({"step": step} | rows[step]) for step in self.steps]
         writer.replace(HISTORY, b"".join([_line({"format_version": FORMAT_VERSION}), *lines]))
@@ -41,7 +43,7 @@ def read_curves(folder: Path) -> Curves:
     """As far as they can be read: the run may be writing, or the file damaged."""
     curves: Curves = defaultdict(dict)
     has_file = (folder / HISTORY).exists()  # Format 1 kept its curves in the events alone.
-    rows = _history_rows(folder) if has_file else _event_rows(folder.glob(EVENTS))
+    rows = _history_rows(folder) if has_file else _event_rows(read_summaries(folder.glob(EVENTS)))
     for step, row in rows.items():
         for tag, value in row.items():
             curves[tag][step] = value
@@ -67,9 +69,9 @@ def _history_rows(folder: Path) -> dict[int, Metrics]:
     return rows
 
 
-def _event_rows(files: Iterable[Path]) -> dict[int, Metrics]:
+def _event_rows(events: list[Record]) -> dict[int, Metrics]:
     rows: dict[int, Metrics] = defaultdict(dict)
-    for event, _ in read_summaries(files):
+    for event, _ in events:
         for value in event.summary.value:
             if value.HasField("simple_value"):
                 rows[event.step][value.tag] = value.simple_value

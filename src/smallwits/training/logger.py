@@ -13,7 +13,7 @@ from torch.utils.tensorboard import summary
 from smallwits.config.run_config import RunConfig
 from smallwits.core.metrics import Metrics
 from smallwits.run_files import EVENTS
-from smallwits.training.events import encoded, own_files, read_summaries
+from smallwits.training.events import Record, encoded
 from smallwits.training.run import config_text
 from smallwits.training.writer import RunWriter
 
@@ -22,14 +22,18 @@ class TensorBoardLogger:
     """A resume moves the earlier events to a new file, as TensorBoard keeps the first HParams."""
 
     def __init__(
-        self, writer: RunWriter, config: RunConfig, earlier: Path | None, last_step: int
+        self,
+        writer: RunWriter,
+        config: RunConfig,
+        files: list[Path],
+        events: list[Record],
+        last_step: int,
     ) -> None:
         settings = summary.text("config", indent(config_text(config), "    ")), _hparams(config)
         outdated = {value.tag for setting in settings for value in setting.value}
-        files = own_files(earlier) if earlier else []
         kept = [
             stored
-            for event, stored in read_summaries(files)
+            for event, stored in events
             if event.step <= last_step and outdated.isdisjoint(v.tag for v in event.summary.value)
         ]
         now = time.time()
@@ -40,8 +44,9 @@ class TensorBoardLogger:
         )
         self.writer, self.name = writer, EVENTS.replace("*", f"{now:.6f}")
         writer.replace(self.name, b"".join([start, *kept]))
-        for file in files if earlier == writer.folder else ():
-            writer.remove(file.name)
+        for file in files:
+            if file.parent == writer.folder:
+                writer.remove(file.name)
 
     def log(self, step: int, metrics: Metrics, pictures: dict[str, Image]) -> None:
         summaries = [summary.scalar(tag, value) for tag, value in metrics.items()]

@@ -18,6 +18,7 @@ from smallwits.core.errors import UserError
 from smallwits.evaluation import Metrics, Report
 from smallwits.run_files import CHECKPOINT, CONFIG, RESULT
 from smallwits.training.checkpoint import Checkpoint
+from smallwits.training.events import own_files, read_summaries
 from smallwits.training.history import HistoryLogger
 from smallwits.training.logger import TensorBoardLogger
 from smallwits.training.progress import Progress
@@ -75,10 +76,14 @@ class Trainer:
             writer.replace(CONFIG, config_text(self.config).encode())
             if learner.progress < self.budget:
                 writer.remove(RESULT)  # It describes the old weights.
-            self.history = HistoryLogger(writer, earlier, learner.progress)
+            files = own_files(earlier) if earlier else []
+            events = read_summaries(files)
+            self.history = HistoryLogger(writer, earlier, events, learner.progress)
             if earlier and not self.audits:  # Format 1 did not count them.
                 self.audits = len({*self.history.steps, self.latest[f"train/{learner.unit}"]})
-            self.tensorboard = TensorBoardLogger(writer, self.config, earlier, learner.progress)
+            self.tensorboard = TensorBoardLogger(
+                writer, self.config, files, events, learner.progress
+            )
             # A run that stopped between audits may now be at the end of its budget.
             if not earlier or (self.window_units and learner.progress == self.budget):
                 self._audit()

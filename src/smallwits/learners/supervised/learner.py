@@ -66,11 +66,6 @@ class Supervised(Learner[Any]):
             if optimizer is None:
                 raise UserError("a network needs an optimizer; choose amsgrad, adam, sgd or lbfgs")
             network = model(encoding.width, data.outputs).to(device)
-            if folds and device == "cpu":
-                weights = sum(part.numel() for part in network.parameters())
-                require_memory(
-                    COPIES * weights * (folds - len(self.fold_estimators)), f"folds={folds}"
-                )
             weights_optimizer = optimizer(network.parameters())
             kind = (
                 FullBatchEstimator if isinstance(weights_optimizer, LBFGS) else MinibatchEstimator
@@ -83,10 +78,12 @@ class Supervised(Learner[Any]):
 
         self.data, self.player, self.validation, self.seed = data, player, validation, seed
         self.folds = Folds(data, folds or 0, folds_by, derive_seed(seed, FOLDS))
-        self.fold_estimators: list[Estimator] = []
         self.estimator = new_estimator(lambda: self.split[0])
-        for fold in range(folds or 0):
-            self.fold_estimators.append(new_estimator(partial(self.folds.kept, fold)))
+        if folds and device == "cpu" and isinstance(self.estimator, MinibatchEstimator):
+            require_memory(COPIES * self.estimator.updater.weights * folds, f"folds={folds}")
+        self.fold_estimators = [
+            new_estimator(partial(self.folds.kept, fold)) for fold in range(folds or 0)
+        ]
 
     @cached_property
     def examples(self) -> Examples:
