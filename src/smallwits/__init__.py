@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from smallwits.api import make_game, match, train
+    from smallwits.api import make_game, match, prove, train
     from smallwits.core.agent import Agent
     from smallwits.core.encoding import Encoding
     from smallwits.core.game import Game
@@ -29,6 +29,7 @@ __all__ = [
     "load_agent",
     "make_game",
     "match",
+    "prove",
     "train",
 ]
 
@@ -44,6 +45,7 @@ _HOMES = {
     "load_agent": "training.loading",
     "make_game": "api",
     "match": "api",
+    "prove": "api",
     "train": "api",
 }
 

@@ -9,10 +9,11 @@ from smallwits.bounds import MatchGames, Seed
 from smallwits.config.checks import checked, checked_value
 from smallwits.config.compose import compose, empty_option
 from smallwits.config.overrides import key_of
-from smallwits.core.agent import BaseAgent
+from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame, title
 from smallwits.core.match import Match
+from smallwits.evaluation import proof
 from smallwits.memory import memory_errors
 from smallwits.registry import name_of, spec_named, spec_of
 from smallwits.training.job import run_job
@@ -62,3 +63,18 @@ def match(agent: BaseAgent, opponent: BaseAgent, games: int | None = None, seed:
     spec = spec_of(agent.game)
     games = checked_value("games", games, MatchGames | None) or spec.match_games(agent.game)
     return spec.match(agent, opponent, games, checked_value("seed", seed, Seed))
+
+
+def prove(
+    agent: Agent,
+    seat: str = "x",
+    target: str | None = None,
+    max_positions: int = proof.MAX_POSITIONS,
+    max_seconds: float = proof.MAX_SECONDS,
+) -> proof.Proof:
+    """Whether the agent's best move gets `target` in its seat, against every reply."""
+    if not isinstance(agent, Agent):
+        raise UserError(f"{agent!r:.60} is no board game's agent; use load_agent")
+    limits = {"max_positions": max_positions, "max_seconds": max_seconds}
+    settings = checked(proof.prove, {"seat": seat, "target": target} | limits, supplied=["agent"])
+    return proof.prove(agent, **settings)

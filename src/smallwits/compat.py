@@ -41,7 +41,7 @@ MOVED = {
 ALPHAZERO, SEARCH_AGENT = MOVED["smallwits.learners.AlphaZero"], "smallwits.agents.SearchAgent"
 RENAMED_KEYS = {"horizon": "td_lambda", "reuse": "replay_ratio"}
 """AlphaZero's."""
-ADDED_KEYS = {
+ADDED_KEYS: dict[str, dict[str, Any]] = {
     ALPHAZERO: {
         "prior_power": 0.5,
         "value_scale": 5.0,
@@ -57,6 +57,8 @@ ADDED_KEYS = {
         "trusted_visit_ratio": 3.0,
         "visit_bonus": 0.1,
     },
+    MOVED["smallwits.games.ConnectFour"]: {"columns": 7, "rows": 6},
+    "smallwits.evaluation.Auditor": {"path": None, "probe_simulations": 64},
 }
 """What release 1 held as constants. Its runs keep these values, whatever the defaults become."""
 AGENT_NAMES = {"connect4_pretrained", "greedy", "heuristic", "expert", "expert_vs_greedy"}

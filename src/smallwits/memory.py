@@ -11,15 +11,14 @@ from smallwits.core.errors import UserError
 FLOAT_BYTES = 4
 
 
-def require_memory(floats: int, what: str) -> None:
+def require_memory(floats: int, what: str, fix: str = "lower it, or use a smaller model") -> None:
     """Refuses at once what could never fit. `floats` is a lower bound on the need."""
     process, room = psutil.Process(), psutil.virtual_memory().total
     if hasattr(process, "rlimit") and (limit := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
         room = min(room, limit - process.memory_info().vms)
     if (need := FLOAT_BYTES * floats) > room:
         raise UserError(
-            f"{what} needs over {need / 1e9:.1f} GB of memory, and there is {room / 1e9:.1f};"
-            " lower it, or use a smaller model"
+            f"{what} needs over {need / 1e9:.1f} GB of memory, and there is {room / 1e9:.1f}; {fix}"
         )
 
 

@@ -11,6 +11,10 @@ GAMES = {
     "tictactoe": "smallwits.games.tictactoe",
     "connect4": "smallwits.games.connect4",
     "cribbage": "smallwits.cribbage",
+    "hexapawn": "smallwits.games.hexapawn",
+    "mnk": "smallwits.games.mnk",
+    "hex": "smallwits.games.hex",
+    "dots_and_boxes": "smallwits.games.dots_and_boxes",
 }
 """Each package's `spec.SPEC` is its record."""
 DEFAULT_GAME = next(iter(GAMES))

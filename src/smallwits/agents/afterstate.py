@@ -10,7 +10,8 @@ from smallwits.agents.positions import Positions, TabulatedPositions, ValueFunct
 from smallwits.core.agent import Agent, argmax_mask, normalize
 from smallwits.core.encoding import Encoding
 from smallwits.core.game import Game, Rules, State
-from smallwits.solvers.graph import NoTableError, state_graph
+from smallwits.solvers.graph import state_graph
+from smallwits.solvers.limits import NoTableError
 
 
 def afterstate_values(rules: Rules, value: ValueFunction, state: State) -> Tensor:

@@ -6,9 +6,12 @@ from torch import Tensor
 
 from smallwits.core.agent import Agent, argmax_mask, normalize
 from smallwits.core.game import Game, State
+from smallwits.core.solver import WIN, Solver
 from smallwits.search.minimax import minimax
-from smallwits.solvers.graph import state_graph
-from smallwits.solvers.induction import solve
+from smallwits.solvers.tables import table_of
+
+MAX_LEAVES = 20_000_000
+"""On a board so wide that a move would take more, minimax looks less far."""
 
 
 class RandomAgent(Agent):
@@ -27,7 +30,10 @@ class MinimaxAgent(Agent):
     score_name = "score"
 
     def __init__(self, game: Game, depth: int = 4) -> None:
-        self.game, self.depth = game, depth
+        choices = int(game.legal_moves(game.initial(1, "cpu")).sum())
+        while depth > 1 and choices**depth > MAX_LEAVES:
+            depth -= 1
+        self.game, self.depth, self.effort = game, depth, choices**depth
         self.best_name = f"its best move at depth {depth}"
 
     def scores(self, state: State) -> Tensor:
@@ -40,15 +46,12 @@ class MinimaxAgent(Agent):
 class PerfectAgent(Agent):
     """Takes a win on the spot, and otherwise any move that keeps the position's value."""
 
-    def __init__(self, game: Game) -> None:
-        self.game = game
-        self.graph = state_graph(game)
-        solution = solve(self.graph)
-        can_finish = solution.wins_at_once.any(1, keepdim=True)
-        self.table = normalize(solution.wins_at_once.where(can_finish, solution.optimal))
+    def __init__(self, game: Game, solver: Solver | None = None) -> None:
+        self.game, self.solver = game, solver or table_of(game)
 
     def policy(self, state: State) -> Tensor:
-        return self.table[self.graph.nodes(state)].to(state.device)
+        scores = self.solver.move_scores(state, distances=False)
+        return normalize(argmax_mask(scores.sign() + (scores == WIN - 1), scores.isfinite()))
 
 
 BASELINES: dict[str, Callable[[Game], Agent]] = {

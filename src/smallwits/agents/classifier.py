@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import torch
 from torch import Tensor
 
-from smallwits.core.agent import Agent, argmax_mask, normalize
+from smallwits.core.agent import Agent, argmax_mask, lowest, normalize
 from smallwits.core.encoding import Encoding
 from smallwits.core.game import Game, State
 
@@ -37,7 +37,7 @@ class ClassifierAgent(Agent):
         if self.move_rule == "win_then_lowest":
             outcomes = self.game.outcome(self.game.successors(state).flatten(0, 1)).view_as(legal)
             moves = _or_else(legal & (outcomes == self.game.player(state)[:, None]), moves)
-        return (moves & (moves.cumsum(1) == 1)).float()
+        return lowest(moves).float()
 
 
 def _or_else(moves: Tensor, fallback: Tensor) -> Tensor:

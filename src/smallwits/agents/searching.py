@@ -38,6 +38,7 @@ class SearchAgent(Agent):
     def __post_init__(self) -> None:
         if not 0 <= self.simulations <= MAX_SIMULATIONS:
             raise UserError(f"simulations={self.simulations} is not from 0 to {MAX_SIMULATIONS:,}")
+        self.effort = 1 + self.simulations
         self.score_name = "value" if self.simulations else "probability"
         self.best_name = (
             f"its best move after {self.simulations:,} simulations"

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 COMMANDS = {
     "train": "train an agent and audit it",
     "evaluate": "audit an agent, and play a match",
+    "prove": "prove an agent in one seat, or find a game that refutes it",
     "play": "play against an agent in the terminal",
     "analyze": "show what an agent thinks of each move",
     "report": "turn a sweep into a table and plots",

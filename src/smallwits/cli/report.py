@@ -46,7 +46,10 @@ def job(job: Job) -> None:
     drawable = {tag for run in runs for tag in run.curves or ()}
     if request.curve and request.curve not in drawable:
         raise unknown_key(request.curve, drawable)
-    curve = request.curve or next((tag for tag in USUAL_CURVES if tag in drawable), None)
+    # A large table is audited whole only at the end, which makes no curve.
+    lasting = {tag for run in runs for tag, points in (run.curves or {}).items() if len(points) > 1}
+    usual = (tag for known in (lasting, drawable) for tag in USUAL_CURVES if tag in known)
+    curve = request.curve or next(usual, None)
     print(tables.as_text(groups, tags, left_out))
 
     out = Path(request.out).expanduser() if request.out else roots[0] / "report"

@@ -50,10 +50,10 @@ class Request:
         game = build_game(part, self.trust) if part else None
         spec = spec_of(game) if game else None
         if self.agent is None and spec and command in spec.ignores_runs:
-            self.agent = spec.default_agents[command]
+            self.agent = spec.default_agent(game, command)
         if self.agent is None:
             run = newest_run(OUTPUTS, job.choices.get("game"))
-            default = spec.default_agents.get(command) if spec else None
+            default = spec.default_agent(game, command) if spec else None
             self.agent = str(run.folder) if run else default
             if self.agent is None:
                 train = next_command("train", *([f"game={job.choices['game']}"] if part else []))

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 import torch
 from torch import Tensor
 
+from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame, Game, State
 
 
@@ -24,6 +25,8 @@ class Agent(BaseAgent, ABC):
     best_name = "its best move"
     drawn_name: str | None = None
     """How it picks a move in play, if that is not simply one of its best."""
+    effort = 1
+    """About how many positions it looks at to choose a move."""
 
     @abstractmethod
     def policy(self, state: State) -> Tensor:
@@ -37,6 +40,15 @@ class Agent(BaseAgent, ABC):
         """[batch, moves]: True for the likeliest move and any that tie with it."""
         return argmax_mask(self.policy(state), self.game.legal_moves(state))
 
+    def answer(self, state: State) -> tuple[Tensor, Tensor]:
+        """`policy` and `best_moves`, from one question unless it has best moves of its own."""
+        policy = self.policy(state).detach()
+        legal = self.game.legal_moves(state)
+        if policy.shape != legal.shape:
+            raise UserError(f"{type(self).__name__}.policy must have the shape [batch, num_moves]")
+        own = self._overrides("best_moves")
+        return policy, self.best_moves(state) if own else argmax_mask(policy, legal)
+
     def opinion(self, state: State) -> tuple[Tensor, Tensor]:
         """`scores` and `best_moves`, which an agent that thinks long can give in one go."""
         return self.scores(state), self.best_moves(state)
@@ -44,6 +56,14 @@ class Agent(BaseAgent, ABC):
     def draw_moves(self, state: State, generator: torch.Generator) -> Tensor:
         """[batch]: one move per position, drawn from the policy."""
         return torch.multinomial(self.policy(state), 1, generator=generator)[:, 0]
+
+    def play_move(self, state: State, generator: torch.Generator) -> Tensor:
+        """[1]: its move against a person. The lowest of its best, unless it acts at random."""
+        if not (self.drawn_name or self._overrides("draw_moves")):
+            policy, best = self.answer(state)
+            if not policy[~best].any():
+                return lowest(best).byte().argmax(1)
+        return self.draw_moves(state, generator)
 
     def as_searcher(self) -> "Searcher | None":
         """The agent itself, if it searches and can be told for how long."""
@@ -58,6 +78,9 @@ class Agent(BaseAgent, ABC):
         best = self.best_moves(self.game.parse_unfinished(position))[0]
         return self.game.first_label + int(best.nonzero()[0])
 
+    def _overrides(self, method: str) -> bool:
+        return getattr(getattr(self, method), "__func__", None) is not getattr(Agent, method)
+
 
 class Searcher(Protocol):
     simulations: int
@@ -71,6 +94,7 @@ class BestMoves(Agent):
 
     def __init__(self, agent: Agent) -> None:
         self.agent, self.game, self.best_name = agent, agent.game, agent.best_name
+        self.effort = agent.effort
 
     def policy(self, state: State) -> Tensor:
         return normalize(self.agent.best_moves(state))
@@ -80,6 +104,11 @@ def argmax_mask(scores: Tensor, legal: Tensor) -> Tensor:
     """The legal moves with the greatest score. There is one even if the scores are not finite."""
     scores = scores.nan_to_num().masked_fill(~legal, -torch.inf)
     return legal & (scores == scores.amax(1, keepdim=True))
+
+
+def lowest(moves: Tensor) -> Tensor:
+    """[batch, moves]: only the first True of each row."""
+    return moves & (moves.cumsum(1) == 1)
 
 
 def normalize(weights: Tensor) -> Tensor:

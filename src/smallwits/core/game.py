@@ -71,7 +71,7 @@ class Game(Rules, BaseGame["Agent"]):
     first_label = 0
     """What people call move 0. The others follow on."""
     large = False
-    """True if its positions do not fit in a table, so that it cannot be audited whole."""
+    """True saves finding out that its positions do not fit in a table."""
 
     @abstractmethod
     def cells(self, state: State) -> Tensor:
@@ -96,6 +96,13 @@ class Game(Rules, BaseGame["Agent"]):
     def move_grid(self) -> tuple[int, int]:
         """Rows and columns in which to lay out one number per move."""
         return 1, self.num_moves
+
+    def render_moves(self, state: State) -> str:
+        """The numbers of one position's legal moves, to show beside it."""
+        legal, columns = legal_labels(self, state), self.move_grid[1]
+        labels = range(self.first_label, self.first_label + self.num_moves)
+        marks = [f"{label if label in legal else '.':>{len(str(labels[-1]))}}" for label in labels]
+        return "\n".join(" ".join(marks[at : at + columns]) for at in range(0, len(marks), columns))
 
     def lines(self, cells: Tensor) -> Tensor:
         """The cells of each line that wins: [batch, lines, length]. By default there are none."""
@@ -151,5 +158,6 @@ def seat_name(sign: float) -> str:
 
 def title(game: BaseGame[Any]) -> str:
     """Its class, with any plain settings, since they make another game of the same class."""
-    settings = [f"{k}={v}" for k, v in vars(game).items() if isinstance(v, int | float | str)]
-    return " ".join([type(game).__name__, *settings])
+    plain = {k: v for k, v in vars(game).items() if isinstance(v, int | float | str)}
+    own = {k: v for k, v in plain.items() if k not in ("num_moves", "max_length", "large")}
+    return " ".join([type(game).__name__, *(f"{k}={v}" for k, v in (own or plain).items())])

@@ -6,10 +6,20 @@ from torch import Tensor
 
 from smallwits.core.game import State
 
+WIN = 32_000
+"""The score of a won game. Each move that is still to be made takes 1 off."""
+
 
 class Solver(Protocol):
-    def move_values(self, state: State) -> Tensor:
-        """What perfect play makes of each move of one position, for the mover: [moves].
+    def move_scores(self, state: State, distances: bool = True) -> Tensor:
+        """What perfect play makes of each move, for the mover: [batch, moves].
 
-        +1 is a win, 0 a draw and -1 a loss; -inf if the move is illegal, NaN if out of reach.
+        A win that ends the game n moves from now, this one included, scores WIN - n. Such a loss
+        scores n - WIN, a draw 0, an illegal move -inf, and a move that is out of reach NaN.
+        Without `distances` only the signs, and a win on the spot, need be right.
         """
+
+
+def values_of(scores: Tensor) -> Tensor:
+    """+1 for a win, 0 for a draw and -1 for a loss. It keeps -inf and NaN."""
+    return scores.sign().where(scores.isfinite(), scores)

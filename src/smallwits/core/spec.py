@@ -24,6 +24,7 @@ class Commands(NamedTuple):
     analyze: Callable[..., str]
     play: Callable[..., None]
     """Also takes the seed."""
+    prove: Callable[..., Report] | None = None
 
 
 class Asset(NamedTuple):
@@ -45,8 +46,8 @@ class GameSpec:
     game_class: type[BaseGame[Any]]
     agents: Mapping[str, Callable[[Any], BaseAgent]]
     """The built-in ones by name, each made from the game."""
-    default_agents: Mapping[str, str] = field(default_factory=dict)
-    """By command: the built-in to use when no agent is named and there is no run."""
+    default_agent: Callable[[Any, str], str | None] = lambda game, command: None
+    """The built-in that a command uses when no agent is named and there is no run."""
     ignores_runs: Collection[str] = ()
     """The commands that use their default even if there is a run."""
     opponent: str
@@ -58,8 +59,8 @@ class GameSpec:
     commands: Commands
     """How the game is evaluated, drawn and played in a terminal."""
     solver: Callable[[Any], Solver] = _no_solver
-    solved_positions: Path | None = None
-    """What `evaluator=positions` reads, unless it is given a file."""
+    solved_positions: Callable[[Any], Path | None] = lambda game: None
+    """A file that ships, on which to measure a game that has no table."""
     warning: Callable[[Any], str | None] = lambda game: None
     """Anything about the game that would spoil training."""
     assets: Mapping[str, Asset] = field(default_factory=dict)

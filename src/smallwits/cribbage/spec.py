@@ -25,7 +25,7 @@ def _routes(catalogue: "Catalogue") -> "APIRouter":
 SPEC = GameSpec(
     game_class=Cribbage,
     agents=BUILT_IN,
-    default_agents={"evaluate": "heuristic", "analyze": "expert", "play": "expert"},
+    default_agent=lambda game, command: "expert" if command in ("analyze", "play") else "heuristic",
     ignores_runs=("play",),
     opponent="greedy",
     match_games=lambda game: 10_000,

@@ -1,5 +1,6 @@
 """Positions, each labelled with the moves that keep its value."""
 
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,19 +11,22 @@ from torch import Tensor
 from smallwits.agents.classifier import THRESHOLD
 from smallwits.core.agent import argmax_mask
 from smallwits.core.encoding import Encoding
-from smallwits.core.game import Game
+from smallwits.core.errors import UserError
+from smallwits.core.game import Game, title
 from smallwits.core.metrics import Metrics
 from smallwits.data.data_set import DataSet, Examples
 from smallwits.data.labelled_file import Labelled, read_labelled
 from smallwits.optim.losses import Loss
 from smallwits.solvers.graph import state_graph
-from smallwits.solvers.induction import solve
+from smallwits.solvers.limits import SMALL, GameTooLargeError
+from smallwits.solvers.tables import table_if_any, table_of
 
 
 def solved_moves(game: Game) -> Labelled:
-    """Every unfinished position, labelled by the solver."""
+    """Every unfinished position of a small game, labelled by the solver."""
     graph = state_graph(game)
-    return Labelled(graph.states[~graph.is_finished], solve(graph).optimal[~graph.is_finished])
+    states = graph.states[~graph.is_finished]
+    return Labelled(states, table_of(game).optimal(states))
 
 
 class MoveLabels(DataSet):
@@ -34,9 +38,17 @@ class MoveLabels(DataSet):
 
     @cached_property
     def rows(self) -> Labelled:
-        if self.path is None:
+        if self.path:
+            return read_labelled(Path(self.path).expanduser(), self.game)
+        with suppress(GameTooLargeError):
             return solved_moves(self.game)
-        return read_labelled(Path(self.path).expanduser(), self.game)
+        if (table := table_if_any(self.game)) is None:
+            raise UserError(
+                f"{title(self.game)} is too large to solve, so it has no labels;"
+                " give a file in data.path, or learn by self-play with model=policy_value_net"
+            )
+        states = table.sample(SMALL)
+        return Labelled(states, table.optimal(states))
 
     def examples(self) -> Examples:
         states, labels = self.rows
@@ -53,8 +65,9 @@ class MoveLabels(DataSet):
         if by == "rows":
             return torch.arange(len(states))
         shown = self.game.canonical(states)[0] if by == "symmetry" else states
-        keys = shown if self.game.large else state_graph(self.game).nodes(shown)
-        return keys.unique(dim=0, return_inverse=True)[1]
+        with suppress(GameTooLargeError):  # Stored runs drew their folds in the graph's order.
+            shown = state_graph(self.game).nodes(shown)
+        return shown.unique(dim=0, return_inverse=True)[1]
 
     def metrics(self, rows: Tensor, predictions: Tensor) -> Metrics:
         states, labels = self.rows.states[rows], self.rows.labels[rows]

@@ -10,6 +10,7 @@ from torch import Tensor
 from smallwits.core.agent import Agent
 from smallwits.core.errors import UserError
 from smallwits.core.game import State, seat_name
+from smallwits.core.solver import WIN, values_of
 from smallwits.registry import spec_of
 
 VERDICTS = {1.0: "win", 0.0: "draw", -1.0: "loss"}
@@ -27,6 +28,14 @@ class Move(NamedTuple):
     """Whether it is the agent's choice."""
     optimal: bool
     """False if another move is known to be better."""
+    distance: int | None
+    """Of a win or a loss: the moves of both sides until the end, this one included."""
+
+    @property
+    def outlook(self) -> str:
+        if self.distance is None or self.verdict == "win at once":
+            return self.verdict
+        return f"{'wins' if self.verdict == 'win' else 'loses'} in {self.distance}"
 
 
 @dataclass(frozen=True)
@@ -48,7 +57,7 @@ class Analysis:
             verdict = "" if move.optimal else ", a mistake"
             remark = f"<- {self.agent.best_name}{verdict}" if move.best else ""
             lines.append(
-                f"{move.move:>4}  {show_score(move.score):>11}  {move.verdict:<12}  {remark}"
+                f"{move.move:>4}  {show_score(move.score):>11}  {move.outlook:<12}  {remark}"
             )
         return "\n".join(line.rstrip() for line in lines)
 
@@ -81,7 +90,7 @@ class Analysis:
             box = (left + 2, top + 2, left + CELL - 3, top + CELL - 3)
             draw.rectangle(box, fill, outline="black", width=3 if move.best else 0)
             write(square, show_score(move.score), 18, 0.4)
-            write(square, move.verdict, 14, 0.66)
+            write(square, move.outlook, 14, 0.66)
         cells = game.cells(self.state)[0].tolist()
         if len(cells) == game.num_moves:  # Then a move is a cell.
             for square in (square for square, cell in enumerate(cells) if cell):
@@ -106,18 +115,19 @@ def analyze(agent: Agent, position: str | State | None = None) -> Analysis:
         state = position.reshape(1, -1).to(state.dtype)
     elif position is not None:
         state = game.parse_unfinished(position)
-    values = spec_of(game).solver(game).move_values(state)
-    wins_at_once = game.finished(game.successors(state)[0]) & (values == 1)
+    exact = spec_of(game).solver(game).move_scores(state)[0]
+    values = values_of(exact)
     scores, best = (part[0].detach() for part in agent.opinion(state))
     moves = [
         Move(
             move=game.first_label + move,
             score=float(scores[move]),
             verdict="win at once"
-            if wins_at_once[move]
+            if exact[move] == WIN - 1
             else VERDICTS.get(float(values[move]), UNSOLVED),
             best=bool(best[move]),
             optimal=not (values > values[move]).any(),
+            distance=WIN - abs(int(exact[move])) if values[move].abs() == 1 else None,
         )
         for move in game.legal_moves(state)[0].nonzero()[:, 0].tolist()
     ]

@@ -1,17 +1,26 @@
 """The exact audit: an agent is asked about every position, and every line of play is counted."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from smallwits.core.agent import Agent, normalize
+from smallwits.core.agent import Agent, lowest
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS, State
 from smallwits.core.metrics import Metrics
-from smallwits.solvers.graph import GameTooLargeError, StateGraph, state_graph
-from smallwits.solvers.induction import solve
+from smallwits.core.solver import WIN
+from smallwits.solvers import best_response
+from smallwits.solvers.best_response import BestResponse, Chunk, MoveSets
+from smallwits.solvers.game_tree import Line, shortest_line
+from smallwits.solvers.induction import Table
+from smallwits.solvers.tables import table_of
+
+EXACT_FLOATS = 2**53
+LARGEST_METRIC = 10**38
+"""TensorBoard keeps 32-bit floats."""
 
 
 class Probabilities(NamedTuple):
@@ -20,15 +29,49 @@ class Probabilities(NamedTuple):
     loss: float
 
 
+class Shortfall(NamedTuple):
+    """A game in which the agent's best moves get less than its seat's value."""
+
+    line: Line
+    needs_a_tie: bool
+    """Whether it must pick another than the lowest of its best moves, as it does not in play."""
+
+
 @dataclass(frozen=True)
 class SeatAudit:
+    sign: int
+    value: int
+    """What perfect play gets in this seat: +1, 0 or -1."""
+    worst: int
+    """The least that its best moves get."""
     losing_lines: int
     """Move sequences by which some opponent beats the agent's best moves."""
-    shortest_loss: tuple[int, ...] | None
-    """The moves of the shortest of them."""
     versus_random: Probabilities
     exploitability: float
     """The probability that the policy loses to the opponent who is best at beating it."""
+    regret: float
+    """The seat's value, less the policy's expected result against a best response."""
+    best: MoveSets = field(repr=False, compare=False)
+
+    @property
+    def optimal(self) -> bool:
+        return self.worst == self.value
+
+    @cached_property
+    def shortest_loss(self) -> Line | None:
+        """The shortest of the losing lines."""
+        game = self.best.levels.game
+        return shortest_line(game, self.sign, 0, self.best.at) if self.losing_lines else None
+
+    @cached_property
+    def shortfall(self) -> Shortfall | None:
+        """The shortest that a person can play, if there is one."""
+        if self.optimal:
+            return None
+        task = self.best.levels.game, self.sign, self.value
+        if line := shortest_line(*task, lambda state: lowest(self.best.at(state))):
+            return Shortfall(line, needs_a_tie=False)
+        return Shortfall(shortest_line(*task, self.best.at) or (), needs_a_tie=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,29 +79,52 @@ class Audit:
     """Where several moves tie for the agent's best, the worst of them counts."""
 
     positions: int
-    mistaken: State = field(repr=False)
-    """The unfinished positions where its best move lowers the win/draw/loss value."""
+    game_value: int
+    """For X."""
+    mistakes: int
+    """Unfinished positions where its best move lowers the win/draw/loss value."""
     missed_wins: int
     """Positions with a win on the spot that it does not take."""
     seats: dict[str, SeatAudit]
-
-    @property
-    def mistakes(self) -> int:
-        return len(self.mistaken)
+    table: Table = field(repr=False)
 
     @property
     def unbeatable(self) -> bool:
         return not any(seat.losing_lines for seat in self.seats.values())
 
+    @property
+    def optimal(self) -> bool:
+        return all(seat.optimal for seat in self.seats.values())
+
+    @property
+    def nash_conv(self) -> float:
+        return sum(seat.regret for seat in self.seats.values())
+
+    @cached_property
+    def mistaken(self) -> State:
+        """Those positions, the earliest first. They are found again, as there can be millions."""
+        found = []
+        for chunk in best_response.chunks(self.table, "Listing the mistakes"):
+            rows = _distinct(chunk)
+            best = self.seats["X"].best[chunk.start + rows.numpy()]
+            found.append(chunk.states[rows[_errors(chunk.scores[rows], best)[0]]])
+        return torch.cat(found[::-1])
+
     def __str__(self) -> str:
-        verdict = "unbeatable" if self.unbeatable else "beatable"
+        if self.game_value:
+            verdict = "optimal" if self.optimal else "not optimal"
+        else:
+            verdict = "unbeatable" if self.unbeatable else "beatable"
         return f"{self.mistakes:,} mistakes in {self.positions:,} positions; {verdict}"
 
     def metrics(self) -> Metrics:
-        metrics: Metrics = {"audit/mistakes": self.mistakes, "audit/missed_wins": self.missed_wins}
+        names = "positions", "game_value", "mistakes", "missed_wins", "nash_conv"
+        metrics: Metrics = {f"audit/{name}": getattr(self, name) for name in names}
+        metrics["audit/optimal"] = int(self.optimal)
         for name, seat in self.seats.items():
-            metrics[f"audit/losing_lines_{name.lower()}"] = seat.losing_lines
+            metrics[f"audit/losing_lines_{name.lower()}"] = min(seat.losing_lines, LARGEST_METRIC)
             metrics[f"audit/exploitability_{name.lower()}"] = seat.exploitability
+            metrics[f"audit/regret_{name.lower()}"] = seat.regret
             for result, probability in seat.versus_random._asdict().items():
                 metrics[f"versus_random/{result}_{name.lower()}"] = probability
         return metrics
@@ -67,67 +133,60 @@ class Audit:
 def audit(agent: Agent) -> Audit:
     if not isinstance(agent, Agent):
         raise UserError(f"a {type(agent).__name__} cannot be audited; give a board game's agent")
-    if agent.game.large:
-        raise GameTooLargeError(
-            f"{type(agent.game).__name__} has too many positions to audit whole;"
-            " the evaluate command measures it on solved positions"
+    table = table_of(agent.game)
+    response, best_moves = BestResponse(table.levels), MoveSets(table.levels)
+    mistakes = missed_wins = 0
+    for chunk in best_response.chunks(table, "Auditing"):
+        rows = _distinct(chunk)
+        scores = chunk.scores.index_select(0, rows)
+        policy, best = ask(agent, chunk.states.index_select(0, rows), scores > -torch.inf)
+        mistaken, missed = _errors(scores, best)
+        mistakes, missed_wins = mistakes + int(mistaken.sum()), missed_wins + int(missed.sum())
+        if len(rows) < len(chunk.states):
+            answer_of = torch.searchsorted(rows, chunk.original)
+            policy, best = policy.index_select(0, answer_of), best.index_select(0, answer_of)
+        response.back_up(chunk, policy, best)
+        best_moves.store(chunk, best)
+
+    seats = {}
+    for seat, (name, sign) in enumerate(SEATS.items()):
+        *chances, lines, exploited, expected = response.figures[0, seat].tolist()
+        if lines >= EXACT_FLOATS:
+            lines = best_response.count_losing_lines(table, best_moves, sign)
+        seats[name] = SeatAudit(
+            sign=sign,
+            value=sign * table.game_value,
+            worst=int(response.worst[0, seat]),
+            losing_lines=int(lines),
+            versus_random=Probabilities(*chances),
+            exploitability=exploited,
+            regret=max(0.0, sign * table.game_value - expected),
+            best=best_moves,
         )
-    graph = state_graph(agent.game)
-    solution = solve(graph)
-    policy = _policy_table(agent, graph)
-    best = torch.zeros_like(graph.legal)
-    best[~graph.is_finished] = agent.best_moves(graph.states[~graph.is_finished])
-    can_win = solution.wins_at_once.any(1)
-    return Audit(
-        positions=int((~graph.is_finished).sum()),
-        mistaken=graph.states[(best & ~solution.optimal).any(1)],
-        missed_wins=int((can_win & (best & ~solution.wins_at_once).any(1)).sum()),
-        seats={name: _audit_seat(graph, policy, best, sign) for name, sign in SEATS.items()},
-    )
+    return Audit(table.positions, table.game_value, mistakes, missed_wins, seats, table)
 
 
-def _policy_table(agent: Agent, graph: StateGraph) -> Tensor:
-    policy = torch.zeros(graph.legal.shape, dtype=torch.float64)
-    policy[~graph.is_finished] = agent.policy(graph.states[~graph.is_finished]).detach().double()
-    legal_mass = policy.clamp(min=0).where(graph.legal, 0).sum(1)
-    if policy[~graph.legal].any() or not ((legal_mass - 1).abs() < 1e-3)[~graph.is_finished].all():
-        raise UserError(f"{type(agent).__name__}.policy must be a distribution over legal moves")
-    return policy / legal_mass.where(~graph.is_finished, 1)[:, None]
+def ask(agent: Agent, state: State, legal: Tensor) -> tuple[Tensor, Tensor]:
+    """Its policy and its best moves, once they are seen to be legal."""
+    name, (policy, best) = type(agent).__name__, agent.answer(state)
+    policy, best = policy.cpu().double().contiguous(), best.cpu().bool().contiguous()
+    if not _is_distribution(policy, legal):
+        raise UserError(f"{name}.policy must be a distribution over legal moves")
+    if best.shape != legal.shape or (best & ~legal).any() or not best.any(1).all():
+        raise UserError(f"{name}.best_moves must be True for one or more moves, all of them legal")
+    return policy, best
 
 
-def _audit_seat(graph: StateGraph, policy: Tensor, best: Tensor, sign: int) -> SeatAudit:
-    own_turn = graph.players == sign
-    result = (sign * graph.outcomes).where(graph.is_finished, torch.nan)
-    lost = (result == -1).double()
-    possible = best.where(own_turn[:, None], graph.legal)
-    with_random = policy.where(own_turn[:, None], normalize(graph.legal.double()))
-
-    def summed(at_end: Tensor, weights: Tensor) -> float:
-        return float(graph.back_up(at_end, lambda at, after: (weights[at] * after).sum(1))[0])
-
-    def exploited(at: Tensor, after: Tensor) -> Tensor:
-        return torch.where(own_turn[at], (policy[at] * after).sum(1), after.amax(1))
-
-    lines = round(summed(lost, possible))
-    return SeatAudit(
-        losing_lines=lines,
-        shortest_loss=_shortest_line(graph, possible, result == -1) if lines else None,
-        versus_random=Probabilities(
-            *(summed((result == r).double(), with_random) for r in (1, 0, -1))
-        ),
-        exploitability=float(graph.back_up(lost, exploited)[0]),
-    )
+def _is_distribution(policy: Tensor, legal: Tensor) -> bool:
+    sums_to_one = ((policy.sum(1) - 1).abs() < 1e-3).all()
+    return bool(sums_to_one and policy.min() >= 0 and not (policy * ~legal).any())
 
 
-def _shortest_line(graph: StateGraph, possible: Tensor, goal: Tensor) -> tuple[int, ...]:
-    def if_possible(at: Tensor | int, distances: Tensor) -> Tensor:
-        return distances.where(possible[at], torch.inf)
+def _distinct(chunk: Chunk) -> Tensor:
+    return (chunk.original == torch.arange(len(chunk.original))).nonzero()[:, 0]
 
-    distance = graph.back_up(
-        torch.where(goal, 0.0, torch.inf), lambda at, after: 1 + if_possible(at, after).amin(1)
-    )
-    node, moves = 0, []
-    while not goal[node]:
-        moves.append(int(if_possible(node, distance[graph.children[node]]).argmin()))
-        node = int(graph.children[node, moves[-1]])
-    return tuple(moves)
+
+def _errors(scores: Tensor, best: Tensor) -> tuple[Tensor, Tensor]:
+    """[positions] twice: whether a best move is a mistake, and whether it misses a win at once."""
+    offered, taken = scores.amax(1), scores.where(best, torch.inf).amin(1)
+    return taken.sign() < offered.sign(), (offered == WIN - 1) & (taken < offered)

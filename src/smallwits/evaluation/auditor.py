@@ -1,84 +1,63 @@
-"""The audit as the trainer's evaluator, and its verdict in words."""
+"""The default evaluator: the most exact measure that the game's size allows."""
 
-from collections.abc import Sequence
-from itertools import zip_longest
-
-import torch
 from PIL.Image import Image
 
+from smallwits.bounds import Simulations
 from smallwits.core.agent import Agent
 from smallwits.core.evaluator import Evaluator
-from smallwits.core.game import Game, seat_name
+from smallwits.core.game import Game
 from smallwits.core.metrics import Metrics, Report
 from smallwits.evaluation.analysis import analyze
-from smallwits.evaluation.audit import Audit, audit
-from smallwits.solvers.graph import MAX_POSITIONS, GameTooLargeError, state_graph
+from smallwits.evaluation.audit import audit
+from smallwits.evaluation.position_audit import PositionAuditor, shipped_positions
+from smallwits.evaluation.random_match import RandomMatch
+from smallwits.evaluation.verdict import describe
+from smallwits.solvers import limits
+from smallwits.solvers.tables import table_if_any
+
+AFFORDABLE = 10_000_000
+"""Positions times the agent's effort: up to a few minutes. A clock would make seeds differ."""
+LOSING_LINES = "audit/losing_lines_x", "audit/losing_lines_o"
 
 
 class Auditor(Evaluator[Agent]):
-    headline = ("audit/mistakes", "audit/losing_lines_x", "audit/losing_lines_o")
+    """The whole audit where that is affordable; else solved positions; else a match."""
 
-    def __init__(self, game: Game) -> None:
-        try:
-            state_graph(game)  # A game with no table is refused before a run claims its folder.
-        except GameTooLargeError:
-            raise GameTooLargeError(
-                f"{type(game).__name__} is too large to audit whole (over {MAX_POSITIONS:,}"
-                " positions, or large = True); train with evaluator=positions evaluator.path=FILE"
-            ) from None
-        self.game = game
+    def __init__(
+        self, game: Game, path: str | None = None, probe_simulations: Simulations = 64
+    ) -> None:
+        # A game that cannot be solved is refused here, before a run claims its folder.
+        self.game, self.table = game, None if path else table_if_any(game)
+        self.has_solved_positions = bool(path or self.table or shipped_positions(game))
+        self.partial: Evaluator[Agent] = (
+            PositionAuditor(game, path, probe_simulations)
+            if self.has_solved_positions
+            else RandomMatch(game, probe_simulations)
+        )
+        whole = ("audit/nash_conv",) if self.table and self.table.game_value else LOSING_LINES
+        self.headline = ("audit/mistakes", *whole, *self.partial.headline)
 
     def measure(self, agent: Agent) -> Metrics:
-        return audit(agent).metrics()
+        if self._is_small() and self._affords(agent, AFFORDABLE):
+            return audit(agent).metrics()
+        return self.partial.measure(agent)
 
     def pictures(self, agent: Agent) -> dict[str, Image]:
-        return {"opening/moves": analyze(agent).picture()}
+        return {"opening/moves": analyze(agent).picture()} if self.table else {}
 
-    def report(self, agent: Agent) -> Report:
-        result = audit(agent)
-        return Report(result.metrics(), f"{_summary(result, agent)}\n\n{_verdict(result, agent)}")
+    def report(self, agent: Agent, budget: int = AFFORDABLE) -> Report:
+        if self._is_small() or self._affords(agent, budget):
+            result = audit(agent)
+            return Report(result.metrics(), describe(result, agent))
+        report = self.partial.report(agent)
+        if not self.table:
+            return report
+        how = "evaluate" if agent.effort == 1 else "prove"
+        note = f"It was not audited in all {self.table.positions:,}, which would take long."
+        return report + Report({}, f"{note} For an exact verdict, use {how}.")
 
+    def _is_small(self) -> bool:
+        return bool(self.table and self.table.positions <= limits.SMALL)
 
-def _summary(result: Audit, agent: Agent) -> str:
-    lines = [
-        f"Audit of {agent.best_name} in all {result.positions:,} unfinished positions",
-        f"  mistakes      {result.mistakes:,}",
-        f"  missed wins   {result.missed_wins:,}",
-        "  losing lines  "
-        + ", ".join(f"{s.losing_lines:,} as {n}" for n, s in result.seats.items()),
-        f"Exact chances when it plays {agent.play_name}",
-    ]
-    for name, seat in result.seats.items():
-        win, draw, loss = map(_percent, seat.versus_random)
-        lines.append(
-            f"  as {name}: against a random player it wins {win}, draws {draw} and loses {loss};"
-            f" against its toughest opponent it loses {_percent(seat.exploitability)}"
-        )
-    return "\n".join(lines)
-
-
-def _percent(probability: float) -> str:
-    return "under 0.01%" if 0 < probability < 1e-4 else f"{probability:.2%}"
-
-
-def _verdict(result: Audit, agent: Agent) -> str:
-    losses = {name: s.shortest_loss for name, s in result.seats.items() if s.shortest_loss}
-    if not losses:
-        return f"It cannot be beaten, in either seat, when it plays {agent.best_name}."
-    seat = min(losses, key=lambda name: len(losses[name]))
-    return (
-        f"It can be beaten as {' and as '.join(losses)} when it plays {agent.best_name}."
-        f" The shortest such game, where it is {seat}:\n\n{show_game(agent.game, losses[seat])}"
-    )
-
-
-def show_game(game: Game, moves: Sequence[int]) -> str:
-    """The board after each move, side by side."""
-    state, columns = game.initial(1, "cpu"), []
-    for move in moves:
-        heading = f"{seat_name(game.player(state).item())}: {game.first_label + move}"
-        state = game.step(state, torch.tensor([move]))
-        lines = [heading, *game.render(state).splitlines()]
-        columns.append([line.ljust(max(map(len, lines))) for line in lines])
-    rows = zip_longest(*columns, fillvalue="")
-    return "\n".join(("  " + "   ".join(row)).rstrip() for row in rows)
+    def _affords(self, agent: Agent, budget: int) -> bool:
+        return bool(self.table and self.table.positions * agent.effort <= budget)

@@ -8,8 +8,10 @@ from torch import Tensor
 
 from smallwits.core.errors import UserError
 from smallwits.core.game import Game, State
-from smallwits.solvers.graph import GameTooLargeError, check_no_chance, state_graph
-from smallwits.solvers.induction import solve
+from smallwits.solvers.graph import state_graph
+from smallwits.solvers.limits import GameTooLargeError, check_no_chance, random_games
+from smallwits.solvers.symmetry import wrong_image
+from smallwits.solvers.tables import table_of
 
 RANDOM_GAMES = 500
 TRIED_ALONE = 50
@@ -18,7 +20,7 @@ TRIED_ALONE = 50
 def check_game(game: Game) -> None:
     """Raises ValueError, naming the first rule that the game breaks.
 
-    It tries every position of a game that fits in a table, and random games of a larger one.
+    It tries every position of a small game, and random games of a larger one.
     """
     if not isinstance(game, Game):
         raise UserError(f"{game!r:.60} is not a board game; give an instance of a Game subclass")
@@ -50,17 +52,17 @@ def _broken_rules(game: Game, whole: bool = True) -> Iterator[str]:
     if game.finished(opening).any():
         yield "initial must give a position with a legal move"
     check_no_chance(game, opening[:1])
-    states = _random_positions(game)
+    plies = list(random_games(game, RANDOM_GAMES))
+    states = torch.cat(plies)
     yield from _purity(game, states)
     check_no_chance(game, states)
     yield from _values(game, states)
-    if not game.finished(states[-RANDOM_GAMES:]).all():
+    if not game.finished(plies[-1]).all():
         yield f"max_length is {game.max_length}, and a game can last longer; raise it"
     if whole:
         with suppress(GameTooLargeError):
-            graph = state_graph(game)
-            solve(graph)  # It refuses a game that can outlast max_length by any line.
-            states = graph.states
+            states = state_graph(game).states
+            table_of(game)  # It refuses a game that can outlast max_length by any line.
             yield from _values(game, states)
     yield from _symmetries(game, states)
     yield from _aliasing(game, states)
@@ -123,19 +125,11 @@ def _values(game: Game, states: State) -> Iterator[str]:
 
 
 def _symmetries(game: Game, states: State) -> Iterator[str]:
-    images, moves = game.symmetries(states)
-    after = game.symmetries(game.successors(states).flatten(0, 1))[0]
-    after = after.unflatten(0, (len(states), game.num_moves))
-    for index, originals in enumerate(moves):
-        image = images[:, index]
-        if not (
-            torch.equal(game.outcome(image), game.outcome(states))
-            and torch.equal(game.successors(image), after[:, originals, index])
-        ):
-            yield (
-                f"symmetries is wrong in image {index}: it must have the original's outcome,"
-                " and its move m must lead to the image of the original's move moves[i, m]"
-            )
+    if (image := wrong_image(game, states)) is not None:
+        yield (
+            f"symmetries is wrong in image {image}: it must have the original's outcome and player,"
+            " and its move m must lead to the image of the original's move moves[i, m]"
+        )
 
 
 def _aliasing(game: Game, states: State) -> Iterator[str]:
@@ -165,22 +159,6 @@ def _first_alike(rows: Tensor) -> Tensor:
     """[rows]: the index of the first row that equals each."""
     first: dict[bytes, int] = {}
     return torch.tensor([first.setdefault(row.tobytes(), i) for i, row in enumerate(rows.numpy())])
-
-
-def _random_positions(game: Game) -> State:
-    """Those of random games, move by move. The last RANDOM_GAMES rows are where they ended."""
-    generator = torch.Generator().manual_seed(0)
-    states = [game.initial(RANDOM_GAMES, "cpu")]
-    for _ in range(game.max_length):
-        state = states[-1]
-        legal = game.legal_moves(state.clone())
-        if not legal.any():
-            break
-        moves = torch.rand(legal.shape, generator=generator).where(legal, -1).argmax(1)
-        going = legal.any(1)
-        states.append(state.clone())
-        states[-1][going] = game.step(state[going], moves[going])
-    return torch.cat(states)
 
 
 def _has_shape(value: object, *shape: int | None) -> bool:

@@ -15,6 +15,7 @@ from smallwits.core.metrics import Metrics
 from smallwits.evaluation.intervals import Estimate, wilson
 from smallwits.evaluation.openings import random_openings
 from smallwits.seeds import seeded_generator
+from smallwits.solvers.limits import looks_too_large
 
 GAMES_AT_ONCE = 10_000
 VARIED_OPENING = 4
@@ -63,7 +64,7 @@ def play_match(
     agent: Agent, opponent: Agent, games: int, seed: int, opening_moves: int | None = None
 ) -> BoardMatch:
     if opening_moves is None:
-        opening_moves = VARIED_OPENING if agent.game.large else 0
+        opening_moves = VARIED_OPENING if looks_too_large(agent.game) else 0
     generator = seeded_generator(seed, device="cpu")
 
     def results(sign: int, count: int) -> Iterator[int]:

@@ -5,16 +5,17 @@ from smallwits.core.game import Game
 from smallwits.core.spec import Commands, GameSpec
 from smallwits.evaluation.contract import training_warning
 from smallwits.evaluation.match import play_match
-from smallwits.solvers.induction import TableSolver
+from smallwits.solvers.limits import looks_too_large
+from smallwits.solvers.tables import TableSolver
 from smallwits.terminal import commands
 
 SPEC = GameSpec(
     game_class=Game,
     agents=BASELINES,
     opponent="random",
-    match_games=lambda game: 200 if game.large else 10_000,
+    match_games=lambda game: 200 if looks_too_large(game) else 10_000,
     match=play_match,
-    commands=Commands(commands.evaluate, commands.analyze, commands.play),
+    commands=Commands(commands.evaluate, commands.analyze, commands.play, commands.prove),
     solver=TableSolver,
     warning=training_warning,
 )

@@ -86,6 +86,8 @@ def _read(folder: Path) -> Finished:
     result = json.loads((folder / RESULT).read_bytes())
     if result["format_version"] > FORMAT_VERSION:
         raise UserError("it has a newer format; upgrade smallwits")
+    if "proof/result" in result:
+        raise UserError("it is a proof, which has no figures to average")
     if "opponent" in result:  # Written by `evaluate`.
         settings = {key: result[key] for key in EVALUATE_KEYS if key in result}
         presets = {}
@@ -97,6 +99,8 @@ def _read(folder: Path) -> Finished:
     whole = "opponent" in result or is_whole(curves, result)
     if "audit/mistakes" in metrics:
         metrics["audit/unbeatable"] = not any(metrics[tag] for tag in LOSING_LINES["unbeatable"])
+        if "audit/optimal" in metrics:
+            metrics["audit/optimal"] = bool(metrics["audit/optimal"])
         metrics["audit/perfect"] = not metrics["audit/mistakes"]
     typed = {k: as_typed(v) for k, v in settings.items() if k != "seed" and "_target_" not in k}
     return Finished(folder, result["seed"], typed, metrics, curves if whole else None, presets)

@@ -9,6 +9,9 @@ RANGES = {
     r"(points|first)/.*": (0, inf),
     r".*_rate(_low|_high)?|audit/exploitability_.|(versus_random|positions|lapses)/.*": (0, 1),
     r".*/(exact_match|per_label|top_move_optimal)(_low|_high)?": (0, 1),
+    r"audit/optimal": (0, 1),
+    r"audit/(nash_conv|regret_.)": (0, 2),
+    r"audit/game_value": (-1, 1),
     r"(match|probe|network)/net.*": (-3, 3),
 }
 """By the pattern of its tag."""

@@ -96,7 +96,10 @@ def chosen_metrics(groups: Sequence[Group], asked: Sequence[str] | None) -> list
         # A milestone that no run reached is an answer, not a slip.
         if tag not in known and tag not in MILESTONES:
             raise unknown_key(tag, known)
-    return list(asked or [tag for tag in USUAL_METRICS if tag in known] or known[:4])
+    usual = list(USUAL_METRICS)
+    if any(run.metrics.get("audit/game_value") for group in groups for run in group.runs):
+        usual[:1] = "audit/optimal", "audit/nash_conv"  # Even the perfect agent can be beaten.
+    return list(asked or [tag for tag in usual if tag in known] or known[:4])
 
 
 def _values(run: Finished, keys: Sequence[str]) -> tuple[str, ...]:

@@ -1,1 +1,1 @@
-"""Exact answers for any game that fits in a table."""
+"""Exact answers for any board game."""

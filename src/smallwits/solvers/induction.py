@@ -1,50 +1,101 @@
-"""Backward induction: exact minimax over a state graph."""
+"""Backward induction: exact minimax over every position."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
-from smallwits.core.game import Game, State
-from smallwits.solvers.graph import StateGraph, state_graph
+from smallwits.core.agent import argmax_mask
+from smallwits.core.game import State
+from smallwits.core.solver import WIN, values_of
+from smallwits.jit import jit
+from smallwits.solvers import limits
+from smallwits.solvers.levels import DRAW, ILLEGAL, Levels
+from smallwits.solvers.symmetry import first_alike
 
 
 @dataclass(frozen=True)
-class Solution:
-    """What perfect play makes of every move. All fields are [nodes, moves]."""
+class Table:
+    """A solved game, and its `Solver`."""
 
-    move_values: Tensor
-    """For the player making the move: +1 win, 0 draw, -1 loss, -inf where illegal."""
-    optimal: Tensor
-    """The moves that keep the position's value, however slowly."""
-    wins_at_once: Tensor
+    levels: Levels
+    scores: Tensor
+    """[nodes], for X."""
+
+    @property
+    def game_value(self) -> int:
+        return int(self.scores[0].sign())
+
+    @property
+    def positions(self) -> int:
+        return self.levels.positions
+
+    def move_scores(self, state: State, distances: bool = True) -> Tensor:
+        game = self.levels.game
+        scores = [
+            self.scores_of(self.levels.moves(part).nodes, game.player(part))
+            for part in state.cpu().split(limits.chunk_size(game))
+        ]
+        return torch.cat(scores).to(state.device)
+
+    def scores_of(self, children: Tensor, players: Tensor) -> Tensor:
+        """As `move_scores`, given the node that each move leads to."""
+        arrays = self.scores.numpy(), children.numpy(), players.long().numpy()
+        return torch.from_numpy(_move_scores(*arrays))
+
+    def optimal(self, state: State) -> Tensor:
+        """[batch, moves]: the moves that keep the position's value, however slowly."""
+        values = values_of(self.move_scores(state))
+        return argmax_mask(values, values.isfinite())
+
+    def sample(self, count: int) -> State:
+        """About so many unfinished positions, each as likely as any other, and always the same."""
+        symmetry, states = self.levels.symmetry, self.levels.index.states
+        pairs = len(states) * len(symmetry)
+        drawn = np.random.default_rng(0).choice(pairs, min(count, pairs), replace=False)
+        nodes, which = map(torch.from_numpy, np.divmod(drawn, len(symmetry)))
+        images, rows = symmetry.images(states[nodes]), torch.arange(len(nodes))
+        return images[rows, which][first_alike(images)[rows, which] == which]
 
 
-@lru_cache(maxsize=8)
-def solve(graph: StateGraph) -> Solution:
-    def for_mover(nodes: Tensor, values: Tensor) -> Tensor:
-        return (graph.players[nodes, None] * values).masked_fill(~graph.legal[nodes], -torch.inf)
+def solve(levels: Levels) -> Table:
+    def moves(nodes: range) -> tuple[int, Tensor, Tensor]:
+        state = levels.states(nodes)
+        return nodes.start, levels.moves(state).nodes, levels.game.player(state).long()
 
-    values = graph.back_up(
-        graph.outcomes, lambda nodes, after: graph.players[nodes] * for_mover(nodes, after).amax(1)
-    )
-    move_values = for_mover(torch.arange(len(graph), device="cpu"), values[graph.children])
-    return Solution(
-        move_values=move_values,
-        optimal=graph.legal & (move_values == move_values.amax(1, keepdim=True)),
-        wins_at_once=graph.is_finished[graph.children] & (move_values == 1),
-    )
+    scores = np.zeros(len(levels.index), np.int16)
+    for first, children, players in levels.backward(moves, "Solving"):
+        _back_up(scores, first, children.numpy(), players.numpy())
+    return Table(levels, torch.from_numpy(scores))
 
 
-@dataclass(frozen=True)
-class TableSolver:
-    """The `Solver` of any game. One that is too large for a table has every move out of reach."""
+@jit(nogil=True, inline="always")
+def _move_score(scores: NDArray[np.int16], child: int, player: int) -> float:
+    if child == ILLEGAL:
+        return -np.inf
+    score = player * (scores[child] if child >= 0 else (child - DRAW) * WIN)
+    return score - np.sign(score)
 
-    game: Game
 
-    def move_values(self, state: State) -> Tensor:
-        if self.game.large:
-            return torch.where(self.game.legal_moves(state)[0], torch.nan, -torch.inf)
-        graph = state_graph(self.game)
-        return solve(graph).move_values[graph.nodes(state)[0]]
+@jit(nogil=True)
+def _move_scores(
+    scores: NDArray[np.int16], children: NDArray[np.int64], players: NDArray[np.int64]
+) -> NDArray[np.float32]:
+    found = np.empty(children.shape, np.float32)
+    for row in range(len(children)):
+        for move in range(children.shape[1]):
+            found[row, move] = _move_score(scores, children[row, move], players[row])
+    return found
+
+
+@jit(nogil=True)
+def _back_up(
+    scores: NDArray[np.int16], first: int, children: NDArray[np.int64], players: NDArray[np.int64]
+) -> None:
+    for row in range(len(children) - 1, -1, -1):
+        best = -np.inf
+        for move in range(children.shape[1]):
+            best = max(best, _move_score(scores, children[row, move], players[row]))
+        scores[first + row] = players[row] * best

@@ -30,7 +30,7 @@ class TerminalGame:
                 print(f"\n{self._board_and_moves()}\n")
                 self._take_turn()
             else:
-                move = self.agent.draw_moves(self.state, self.generator)
+                move = self.agent.play_move(self.state, self.generator)
                 print(f"The agent ({seat_name(-self.seat)}) plays {game.first_label + int(move)}.")
                 self.state = game.step(self.state, move)
         print(
@@ -66,14 +66,11 @@ class TerminalGame:
                 break
         if verdict == UNSOLVED:
             own = next(move for move in ranked if move.verdict == UNSOLVED).move
-            return f"Hint: the solver cannot tell this early, but the agent likes {own}."
+            return f"Hint: this game is too large to solve, but the agent likes {own}."
         return f"Hint: play {one_of(choices)}. With perfect play it is a {verdict.split()[0]}."
 
     def _board_and_moves(self) -> str:
-        legal, (rows, columns) = self._legal_moves(), self.game.move_grid
-        every = (str(self.game.first_label + move) for move in range(rows * columns))
-        labels = [label if label in legal else "." for label in every]
-        key = [" ".join(labels[row * columns : (row + 1) * columns]) for row in range(rows)]
+        key = self.game.render_moves(self.state).splitlines()
         board = self.game.render(self.state).splitlines()
         width = max(map(len, board)) + 6
         lines = zip_longest(board, key, fillvalue="")

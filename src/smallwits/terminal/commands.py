@@ -1,15 +1,16 @@
-"""`evaluate`, `analyze` and `play` for any Game."""
+"""`evaluate`, `analyze`, `play` and `prove` for any Game."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
-from smallwits.bounds import Simulations
+from smallwits.bounds import Count, Positive, Simulations
 from smallwits.core.agent import Agent, BestMoves
 from smallwits.core.errors import UserError
-from smallwits.core.game import SEATS
-from smallwits.evaluation import Auditor, PositionAuditor, Report, analysis
+from smallwits.core.game import SEATS, title
+from smallwits.evaluation import Auditor, Report, analysis, proof
 from smallwits.evaluation.match import play_match
+from smallwits.solvers import limits
 from smallwits.terminal.board_game import TerminalGame
 
 
@@ -26,20 +27,24 @@ def evaluate(
     opening_moves: Annotated[int, Field(ge=0, le=1000)] | None = None,
 ) -> Report:
     agent, game = _adjusted(agent, simulations, best_move), agent.game
-    auditor = PositionAuditor(game, positions) if positions or game.large else Auditor(game)
-    verdict = auditor.report(agent)
+    auditor = Auditor(game, positions)
+    verdict = (
+        auditor.report(agent, limits.MAX_POSITIONS)
+        if auditor.has_solved_positions
+        else Report({}, f"{title(game)} is too large to audit; for an exact verdict, use prove.")
+    )
     match = play_match(agent, opponent, games, seed, opening_moves)
-    title = f"Match of {agent.play_name} against {name}, which plays {opponent.play_name}"
+    heading = f"Match of {agent.play_name} against {name}, which plays {opponent.play_name}"
     if match.opening_moves:
-        title += f", after {match.opening_moves} random moves"
-    return Report(verdict.metrics | match.metrics(), f"{verdict.text}\n\n{title}\n{match}")
+        heading += f", after {match.opening_moves} random moves"
+    return Report(verdict.metrics | match.metrics(), f"{verdict.text}\n\n{heading}\n{match}")
 
 
 def play(
     agent: Agent,
     seed: int,
     *,
-    seat: Literal["x", "o", "X", "O"] = "x",
+    seat: proof.Seat = "x",
     best_move: bool = False,
     simulations: Simulations | None = None,
 ) -> None:
@@ -50,6 +55,19 @@ def analyze(
     agent: Agent, *, position: str | None = None, simulations: Simulations | None = None
 ) -> str:
     return str(analysis.analyze(_adjusted(agent, simulations), position))
+
+
+def prove(
+    agent: Agent,
+    *,
+    seat: proof.Seat = "x",
+    target: proof.Target | None = None,
+    max_positions: Count = proof.MAX_POSITIONS,
+    max_seconds: Positive = proof.MAX_SECONDS,
+    simulations: Simulations | None = None,
+) -> Report:
+    agent = _adjusted(agent, simulations)
+    return proof.prove(agent, seat, target, max_positions, max_seconds).report()
 
 
 def _adjusted(agent: Agent, simulations: int | None, best_move: bool = False) -> Agent:

@@ -54,7 +54,7 @@ def router(catalogue: Catalogue) -> APIRouter:
         if not game.finished(state) and seat_name(game.player(state).item()) == body.agent_seat:
             dice = torch.Generator()
             dice.seed()
-            moves = [*moves, game.first_label + int(agent.draw_moves(state, dice))]
+            moves = [*moves, game.first_label + int(agent.play_move(state, dice))]
             state = _replay(game, moves)
         over, outcome = bool(game.finished(state)), int(game.outcome(state))
         thoughts = analyze(agent, state).moves if body.thoughts and not over else []
@@ -76,10 +76,11 @@ def router(catalogue: Catalogue) -> APIRouter:
         """The shortest game that beats it: in the seat asked for, or else in the other."""
         agent = _opponent(catalogue, body.agent, DEFAULT_GAME, body.simulations)
         seats = audit(agent).seats
-        beatable = [name for name in (body.agent_seat, *seats) if seats[name].shortest_loss]
+        found = [(name, s) for name in (body.agent_seat, *seats) if (s := seats[name].shortfall)]
+        found.sort(key=lambda pair: pair[1].needs_a_tie)
         return {
-            "agent_seat": beatable[0] if beatable else None,
-            "moves": seats[beatable[0]].shortest_loss if beatable else [],
+            "agent_seat": found[0][0] if found else None,
+            "moves": found[0][1].line if found else [],
             "best_name": agent.best_name,
         }
 

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from smallwits.core.encoding import Encoding
 from smallwits.core.game import line_matrix
-from smallwits.games.connect4.rules import COLUMNS, ROWS, ConnectFour
+from smallwits.games.connect4.rules import ConnectFour
 
 NEXT_CELLS = 3
 O_WEIGHT = 5
@@ -36,9 +36,10 @@ class Columns(Encoding):
         through = (held @ lines.T).div_(_column(ENOUGH, cells.device))
         through.clamp_(max=1).mul_(empty[:, None])
 
-        free = empty.view(-1, ROWS, COLUMNS).sum(1, keepdim=True).long()
+        columns = self.game.num_moves
+        free = empty.unflatten(1, (-1, columns)).sum(1, keepdim=True).long()
         rows = free - 1 - torch.arange(NEXT_CELLS, device=cells.device)[:, None]
-        places = rows.clamp(min=0) * COLUMNS + torch.arange(COLUMNS, device=cells.device)
+        places = rows.clamp(min=0) * columns + torch.arange(columns, device=cells.device)
         exists = (rows >= 0).flatten(1).float()
         upcoming = through.gather(2, places.flatten(1)[:, None].expand(-1, len(ENOUGH), -1))
         parts = x, o, through, upcoming * exists[:, None], exists, free & 1, cells.sum(1)[:, None]

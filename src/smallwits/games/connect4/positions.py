@@ -18,27 +18,38 @@ GLANCE = 10
 
 def solved_lines(per_stage: int = 300, stages: tuple[range, ...] = STONES) -> Iterator[str]:
     """Lines of a position file: 1 for a move that wins, 0 for a draw and -1 for a loss."""
-    solver = ConnectFourSolver()
+    solver = ConnectFourSolver(use_book=False)  # With the book, every early move is obvious.
     for stones in stages:
         yield from islice(_testing_positions(solver, stones), per_stage)
 
 
 def _testing_positions(solver: ConnectFourSolver, stones: range) -> Iterator[str]:
     """Those where the moves that are not obvious include a best one and a mistake."""
-    game, random, seen = solver.game, np.random.default_rng(stones.start), set()
+    game, random, seen = ConnectFour(), np.random.default_rng(stones.start), set()
     while True:
         text, state = _random_position(game, random.choice(stones), random)
         key = tuple(game.canonical(state)[0][0].tolist())
         if key in seen or len(text) not in stones:
             continue
         seen.add(key)
-        glance = solver.move_values(state, GLANCE)
+        glance = _move_values(solver, game, state, GLANCE)
         if (glance == 1).any() or glance.isnan().sum() < 2:
             continue
-        values = solver.move_values(state, UNLIMITED)
+        values = _move_values(solver, game, state, UNLIMITED)
         best = values == values.max()
         if best[glance.isnan()].any() and not best[glance.isnan()].all():
             yield " ".join([text, *(f"{v:.0f}" if v > -torch.inf else "." for v in values)])
+
+
+def _move_values(
+    solver: ConnectFourSolver, game: ConnectFour, state: State, node_budget: int
+) -> torch.Tensor:
+    """[moves] for the mover: +1 win, 0 draw, -1 loss, -inf if illegal, NaN if not settled."""
+    values = torch.full((game.num_moves,), -torch.inf)
+    for move in game.legal_moves(state)[0].nonzero():
+        reply = solver.score(game.step(state, move), 1, node_budget)
+        values[move] = torch.nan if reply is None else -reply
+    return values
 
 
 def _random_position(

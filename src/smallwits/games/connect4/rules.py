@@ -1,35 +1,66 @@
 """Connect Four on bitboards.
 
 A state is three numbers: the stones of whoever moved last, all the stones, and how many there are.
-Each column takes seven bits, from the bottom up. The seventh stays empty, so no line wraps around.
+Each column takes a bit more than it has rows, from the bottom up. That bit stays empty, so no line
+wraps around.
 """
 
 import re
 from functools import cache
+from string import ascii_lowercase
+from typing import Annotated
 
 import torch
+from pydantic import Field
 from torch import Tensor
 
 from smallwits.core.errors import UserError
 from smallwits.core.game import Game, State, as_text
 from smallwits.data.board_text import read_board
 
-COLUMNS, ROWS = 7, 6
-STRIDE = ROWS + 1
-DIRECTIONS = (1, STRIDE - 1, STRIDE, STRIDE + 1)
-"""From a cell's bit to its neighbour's: up, down and right, right, up and right."""
-BOTTOM = sum(1 << STRIDE * column for column in range(COLUMNS))
-COLUMN = (1 << ROWS) - 1
-BOARD = BOTTOM * COLUMN
-CELL_BITS = [STRIDE * column + row for row in reversed(range(ROWS)) for column in range(COLUMNS)]
-"""Cells run row by row from the top left."""
+BITS = 64
+Length = Annotated[int, Field(ge=1, lt=BITS)]
 
 
 class ConnectFour(Game):
-    num_moves = COLUMNS
-    max_length = COLUMNS * ROWS
+    columns, rows = 7, 6
+    num_moves = columns
+    max_length = columns * rows
     first_label = 1
     large = True
+
+    def __init__(self, columns: Length = 7, rows: Length = 6) -> None:
+        if columns * (rows + 1) > BITS:
+            raise UserError(
+                f"{columns} columns of {rows} rows do not fit the bitboard;"
+                f" keep game.columns x (game.rows + 1) within {BITS}"
+            )
+        self.columns, self.rows = columns, rows
+        if not self.is_standard:
+            self.num_moves, self.max_length, self.large = columns, columns * rows, False
+
+    @property
+    def is_standard(self) -> bool:
+        return (self.columns, self.rows) == (ConnectFour.columns, ConnectFour.rows)
+
+    @property
+    def stride(self) -> int:
+        return self.rows + 1
+
+    @property
+    def directions(self) -> tuple[int, ...]:
+        """From a cell's bit to its neighbour's: up, down and right, right, up and right."""
+        return 1, self.stride - 1, self.stride, self.stride + 1
+
+    @property
+    def bottom(self) -> int:
+        """The bits of the lowest row."""
+        return sum(1 << self.stride * column for column in range(self.columns))
+
+    @property
+    def cell_bits(self) -> tuple[int, ...]:
+        """Cells run row by row from the top left."""
+        return _cell_bits(self.columns, self.rows)
 
     def initial(self, batch: int, device: torch.device | str) -> State:
         return torch.zeros(batch, 3, dtype=torch.long, device=device)
@@ -38,56 +69,63 @@ class ConnectFour(Game):
         return 1 - 2 * (state[:, 2] & 1)
 
     def legal_moves(self, state: State) -> Tensor:
-        blocked = state[:, 1].masked_fill(_has_four(state[:, 0]), BOARD)
-        return ~(blocked[:, None] & (1 << _column_starts(state) + ROWS - 1)).bool()
+        blocked = state[:, 1].masked_fill(self._has_four(state[:, 0]), -1)
+        starts = torch.arange(0, self.stride * self.columns, self.stride, device=state.device)
+        return ~(blocked[:, None] & (1 << starts + self.rows - 1)).bool()
 
     def step(self, state: State, move: Tensor) -> State:
         last, stones, count = state.unbind(1)
-        stones = stones | stones + (1 << STRIDE * move)  # The carry stops at the first free cell.
+        # The carry stops at the first free cell.
+        stones = stones | stones + (1 << self.stride * move)
         return torch.stack([stones ^ last, stones, count + 1], dim=1)
 
     def outcome(self, state: State) -> Tensor:
-        return (_has_four(state[:, 0]) * -self.player(state)).float()
+        return (self._has_four(state[:, 0]) * -self.player(state)).float()
 
     def finished(self, state: State) -> Tensor:
-        return _has_four(state[:, 0]) | (state[:, 2] == self.max_length)
+        return self._has_four(state[:, 0]) | (state[:, 2] == self.max_length)
 
     def cells(self, state: State) -> Tensor:
-        bits = (state[:, :2, None] >> _cell_bits(state.device) & 1).to(torch.int8)
+        bits = (state[:, :2, None] >> _on(state.device, self.cell_bits) & 1).to(torch.int8)
         return (bits[:, 1] - 2 * bits[:, 0]) * self.player(state).to(torch.int8)[:, None]
 
     def lines(self, cells: Tensor) -> Tensor:
-        return cells[:, _lines(cells.device)]
+        return cells[:, _lines(self.cell_bits, self.directions, cells.device)]
 
     def symmetries(self, state: State) -> tuple[State, Tensor]:
-        starts, columns = _column_starts(state), torch.arange(COLUMNS, device=state.device)
-        boards = ((state[:, :2, None] >> starts & COLUMN) << starts.flip(0)).sum(2)
-        mirrored = torch.cat([boards, state[:, 2:]], dim=1)
-        return torch.stack([state, mirrored], dim=1), torch.stack([columns, columns.flip(0)])
+        images = state[:, None].repeat(1, 2, 1)
+        boards, column = state[:, :2].T.contiguous(), (1 << self.rows) - 1
+        starts = range(0, self.stride * self.columns, self.stride)
+        mirrored = torch.zeros_like(boards)
+        for old, new in zip(starts, reversed(starts), strict=True):
+            mirrored |= (boards >> old & column) << new
+        images[:, 1, :2] = mirrored.T
+        moves = torch.arange(self.columns, device=state.device)
+        return images, torch.stack([moves, moves.flip(0)])
 
     def parse(self, text: str) -> State:
         text = as_text(text)
-        cells = read_board(text, ROWS, COLUMNS)
+        cells = read_board(text, self.rows, self.columns)
         if cells and 0 in cells:  # Without an empty cell, digits are moves.
             return self._from_cells(cells)
         return self._from_moves(text)
 
     def _from_cells(self, cells: list[int]) -> State:
         x, o = (
-            sum(1 << bit for bit, cell in zip(CELL_BITS, cells, strict=True) if cell == sign)
+            sum(1 << bit for bit, cell in zip(self.cell_bits, cells, strict=True) if cell == sign)
             for sign in (1, -1)
         )
         stones, lead = x | o, sum(cells)
-        if (stones + BOTTOM) & stones:
+        if (stones + self.bottom) & stones:
             raise UserError("a stone on that board floats; give the rows from the top down")
         if lead not in (0, 1):
             raise UserError("that board is impossible; X opens, so it has as many as O or one more")
-        if _has_four(torch.tensor(o if lead else x)):
+        if self._has_four(torch.tensor(o if lead else x)):
             raise UserError("that board is impossible: play went on after a win; take a move back")
         return torch.tensor([[x if lead else o, stones, stones.bit_count()]])
 
     def _from_moves(self, text: str) -> State:
-        columns = _columns(text)
+        columns = self._typed_columns(text)
         moves = torch.tensor([column - self.first_label for column in columns], dtype=torch.long)
         states = [self.initial(1, "cpu")]
         for move in moves[: self.max_length, None]:
@@ -102,52 +140,56 @@ class ConnectFour(Game):
             raise UserError(f"{text!r:.80} is impossible: {cause} at move {at + 1}; correct it")
         return states[-1]
 
-    def render(self, state: State) -> str:
-        rows = [[".XO"[cell] for cell in row] for row in self.cells(state).view(ROWS, -1).tolist()]
-        labels = [str(self.first_label + move) for move in range(COLUMNS)]
-        return "\n".join(" ".join(row) for row in [*rows, labels])
-
-
-def _columns(text: str) -> list[int]:
-    """From `4453`, `ddec`, or squares with their rows, as in `d1 d2 e1 c1`."""
-    # A spreadsheet may add `.0` to digits, and a book numbers its moves.
-    moves = re.sub(r"""[\s,;\[\]'"]|(?<=\w)-|\.0$|\b\d+\.(?=\s*[a-g])""", "", text.lower())
-    if re.fullmatch("[1-7]*", moves):
-        return list(map(int, moves))
-    if not re.fullmatch(r"[a-g]+|([a-g]\d){1,42}", moves):
-        raise UserError(
-            f"cannot read the moves {text!r:.80}; give columns 1 to 7 or a to g, as in 4453,"
-            " or a whole board"
-        )
-    letters = re.sub(r"\d", "", moves)
-    for made, (letter, row) in enumerate(re.findall(r"(\D)(\d)", moves), 1):
-        if int(row) != (lands := letters[:made].count(letter)):
+    def _typed_columns(self, text: str) -> list[int]:
+        """From `4453`, `ddec`, or squares with their rows, as in `d1 d2 e1 c1`."""
+        # A spreadsheet may add `.0` to digits, and a book numbers its moves.
+        moves = re.sub(r"""[\s,;\[\]'"]|(?<=\w)-|\.0$|\b\d+\.(?=\s*[a-z])""", " ", text.lower())
+        number, names = r"\d" if self.columns < 10 else r"\d\d?", ascii_lowercase[: self.columns]
+        packed = moves.replace(" ", "")
+        if re.fullmatch("[0-9]*", packed):
+            columns = list(map(int, re.findall(number, moves)))
+            if all(1 <= column <= self.columns for column in columns):
+                return columns
+        if not re.fullmatch(rf"[{names}]+|([{names}]\d\d?){{1,{self.max_length}}}", packed):
             raise UserError(
-                f"move {made} would land on {letter}{lands}, not {letter}{row}; check it"
+                f"cannot read the moves {text!r:.80}; give columns 1 to {self.columns} or a to"
+                f" {names[-1]}, as in {'4453' if self.columns > 4 else '1,1'}, or a whole board"
             )
-    return [ord(letter) - ord("a") + 1 for letter in letters]
+        letters = re.sub(r"\d", "", packed)
+        for made, (letter, row) in enumerate(re.findall(r"(\D)(\d+)", packed), 1):
+            if int(row) != (lands := letters[:made].count(letter)):
+                raise UserError(
+                    f"move {made} would land on {letter}{lands}, not {letter}{row}; check it"
+                )
+        return [names.index(letter) + 1 for letter in letters]
 
+    def render(self, state: State) -> str:
+        cells = self.cells(state).view(self.rows, -1).tolist()
+        labels = [str(self.first_label + move) for move in range(self.columns)]
+        rows = [*([".XO"[cell] for cell in row] for row in cells), labels]
+        return "\n".join(" ".join(mark.rjust(len(labels[-1])) for mark in row) for row in rows)
 
-def _has_four(stones: Tensor) -> Tensor:
-    stones = stones.contiguous()
-    fours = torch.zeros_like(stones)
-    for direction in DIRECTIONS:
-        pairs = stones & stones >> direction
-        fours |= pairs & pairs >> 2 * direction
-    return fours.bool()
-
-
-def _column_starts(state: State) -> Tensor:
-    return torch.arange(0, STRIDE * COLUMNS, STRIDE, device=state.device)
+    def _has_four(self, stones: Tensor) -> Tensor:
+        stones = stones.contiguous()
+        fours = torch.zeros_like(stones)
+        for direction in self.directions:
+            pairs = stones & stones >> direction
+            fours |= pairs & pairs >> 2 * direction
+        return fours.bool()
 
 
 @cache
-def _cell_bits(device: torch.device) -> Tensor:
-    return torch.tensor(CELL_BITS, device=device)
+def _cell_bits(columns: int, rows: int) -> tuple[int, ...]:
+    return tuple((rows + 1) * c + r for r in reversed(range(rows)) for c in range(columns))
 
 
 @cache
-def _lines(device: torch.device) -> Tensor:
-    runs = [range(bit, bit + 4 * step, step) for bit in CELL_BITS for step in DIRECTIONS]
-    inside = [run for run in runs if set(run) <= set(CELL_BITS)]
-    return torch.tensor([[CELL_BITS.index(bit) for bit in run] for run in inside], device=device)
+def _on(device: torch.device, numbers: tuple[int, ...]) -> Tensor:
+    return torch.tensor(numbers, device=device)
+
+
+@cache
+def _lines(bits: tuple[int, ...], directions: tuple[int, ...], device: torch.device) -> Tensor:
+    runs = [range(bit, bit + 4 * step, step) for bit in bits for step in directions]
+    cells = [[bits.index(bit) for bit in run] for run in runs if set(run) <= set(bits)]
+    return torch.tensor(cells, dtype=torch.long, device=device).view(-1, 4)

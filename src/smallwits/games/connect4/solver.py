@@ -4,43 +4,45 @@ The method and the scores are those of Pascal Pons' tutorial, blog.gamesolver.or
 the player to move: 0 for a draw, else 22 less the winner's stones at the end, negative for a loss.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
 from smallwits.core.game import State
-from smallwits.games.connect4.rules import (
-    BOARD,
-    BOTTOM,
-    COLUMN,
-    COLUMNS,
-    DIRECTIONS,
-    ROWS,
-    STRIDE,
-    ConnectFour,
-)
-from smallwits.jit import jit
+from smallwits.core.solver import WIN
+from smallwits.games.connect4.book import MISSING, STONES, kernel, moves_left, open_book
+from smallwits.games.connect4.rules import ConnectFour
+from smallwits.parallel import in_parallel
 
-CELLS = COLUMNS * ROWS
+GAME = ConnectFour()
+COLUMNS, CELLS, STRIDE, DIRECTIONS = GAME.columns, GAME.max_length, GAME.stride, GAME.directions
+BOTTOM, COLUMN = GAME.bottom, (1 << GAME.rows) - 1
+BOARD = BOTTOM * COLUMN
 CENTRE_FIRST = (3, 2, 4, 1, 5, 0, 6)
 TABLE_BITS = 23
 BIAS = 32  # Makes a stored bound positive, in six bits.
 MIXER = 0x1E3779B97F4A7C15
 GAVE_UP = 99
 UNLIMITED = 2**62
-QUICK = 2_000_000
-"""Positions searched per move: a few tenths of a second. An opening can take minutes."""
 
-kernel = jit(nogil=True, _nrt=False)
+
+class Memory(NamedTuple):
+    table: NDArray[np.int64]
+    """An entry is one number, so threads can share them."""
+    book: NDArray[np.uint8]
+    node_budget: NDArray[np.int64]
+    """One number: how many more positions may be searched."""
 
 
 class ConnectFourSolver:
-    """Remembers what it has proved, so related positions get quicker."""
+    """For the standard board. It remembers what it has proved, so related positions get quicker."""
 
-    def __init__(self) -> None:
-        self.game = ConnectFour()
+    def __init__(self, use_book: bool = True) -> None:
         self.table = np.zeros(1 << TABLE_BITS, dtype=np.int64)
+        self.book = open_book()[: None if use_book else 0]
 
     def score(self, state: State, limit: int = CELLS, node_budget: int = UNLIMITED) -> int | None:
         """Of one position, held within +-`limit`; None if `node_budget` positions do not settle it.
@@ -48,18 +50,27 @@ class ConnectFourSolver:
         With a limit of 1 it only tells a win, a draw and a loss apart, which is quicker.
         """
         last, stones, count = state.flatten().tolist()
-        if self.game.finished(state):
-            return -min(limit, _win_score(count - 1)) if self.game.outcome(state) else 0
-        found = _solve(stones ^ last, stones, count, limit, self.table, np.array([node_budget]))
+        if GAME.finished(state):
+            return -min(limit, _win_score(count - 1)) if GAME.outcome(state) else 0
+        memory = Memory(self.table, self.book, np.array([node_budget]))
+        found = _solve(stones ^ last, stones, count, limit, memory)
         return None if found == GAVE_UP else found
 
-    def move_values(self, state: State, node_budget: int = QUICK) -> Tensor:
-        """[moves] for the mover: +1 win, 0 draw, -1 loss, -inf if illegal, NaN if not settled."""
-        values = torch.full((COLUMNS,), -torch.inf)
-        for move in self.game.legal_moves(state)[0].nonzero():
-            reply = self.score(self.game.step(state, move), 1, node_budget)
-            values[move] = torch.nan if reply is None else -reply
-        return values
+    def move_scores(self, state: State, distances: bool = True) -> Tensor:
+        legal = GAME.legal_moves(state.cpu())
+        after = GAME.successors(state.cpu())[legal]
+        over = GAME.finished(after)
+
+        def for_last_mover(row: list[int]) -> int:
+            last, stones, count = row
+            memory = Memory(self.table, self.book, np.array([UNLIMITED]))
+            score = -_solve(stones ^ last, stones, count, CELLS if distances else 1, memory)
+            last_move = CELLS + 2 - 2 * abs(score) - (count + (score < 0)) % 2
+            return int(np.sign(score)) * (WIN - (last_move - count + 1 if distances else CELLS))
+
+        scores = GAME.outcome(after).abs() * (WIN - 1)
+        scores[~over] = scores.new_tensor(list(in_parallel(for_last_mover, after[~over].tolist())))
+        return torch.full(legal.shape, -torch.inf).masked_scatter(legal, scores).to(state.device)
 
 
 @kernel
@@ -104,17 +115,23 @@ def _move_order(own: int, stones: int, moves: int) -> int:
 
 
 @kernel
-def _exceeds(
-    own: int,
-    stones: int,
-    count: int,
-    alpha: int,
-    table: NDArray[np.int64],
-    node_budget: NDArray[np.int64],
-) -> int:
+def _by_the_book(
+    book: NDArray[np.uint8], x: int, stones: int, low: int, high: int
+) -> tuple[int, int]:
+    """The bounds on a score, closed if the book has the position."""
+    left = moves_left(book, x, stones)
+    if left == MISSING:
+        return low, high
+    score = np.sign(left) * _win_score(STONES + abs(left) - 1)
+    return score, score
+
+
+@kernel
+def _exceeds(own: int, stones: int, count: int, alpha: int, memory: Memory) -> int:
     """A lower bound above `alpha`, or an upper bound up to it. The mover cannot win at once."""
-    node_budget[0] -= 1
-    if node_budget[0] < 0:
+    table = memory.table
+    memory.node_budget[0] -= 1
+    if memory.node_budget[0] < 0:
         return GAVE_UP
     moves = _safe_moves(own, stones)
     if not moves:
@@ -127,6 +144,8 @@ def _exceeds(
     low, high, entry = -_win_score(count + 3), _win_score(count + 2), table[slot]
     if entry >> 12 == key and entry:
         low, high = (entry >> 6 & 63) - BIAS, (entry & 63) - BIAS
+    elif count == STONES:
+        low, high = _by_the_book(memory.book, own, stones, low, high)
     if low > alpha or high <= alpha:
         return low if low > alpha else high
 
@@ -138,7 +157,7 @@ def _exceeds(
                 place = other
         order &= ~(255 << 8 * place)
         cell = moves & COLUMN << STRIDE * CENTRE_FIRST[place]
-        reply = _exceeds(own ^ stones, stones | cell, count + 1, -alpha - 1, table, node_budget)
+        reply = _exceeds(own ^ stones, stones | cell, count + 1, -alpha - 1, memory)
         if reply == GAVE_UP:
             return GAVE_UP
         best = max(best, -reply)
@@ -148,14 +167,7 @@ def _exceeds(
 
 
 @kernel
-def _solve(
-    own: int,
-    stones: int,
-    count: int,
-    limit: int,
-    table: NDArray[np.int64],
-    node_budget: NDArray[np.int64],
-) -> int:
+def _solve(own: int, stones: int, count: int, limit: int, memory: Memory) -> int:
     if _threats(own, stones) & (stones + BOTTOM):
         return min(limit, _win_score(count))
     low, high = max(-limit, -_win_score(count + 1)), min(limit, _win_score(count))
@@ -163,7 +175,7 @@ def _solve(
         alpha = (low + high) // 2
         # A quick win or loss is cheap to prove, so look far from a draw first.
         alpha = min(alpha, low // 2) if alpha <= 0 else max(alpha, high // 2)
-        bound = _exceeds(own, stones, count, alpha, table, node_budget)
+        bound = _exceeds(own, stones, count, alpha, memory)
         if bound == GAVE_UP:
             return GAVE_UP
         low, high = (min(bound, high), high) if bound > alpha else (low, max(bound, low))

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from functools import cache
 
-from smallwits.agents.baselines import MinimaxAgent, RandomAgent
+from smallwits.agents.baselines import MinimaxAgent, PerfectAgent, RandomAgent
+from smallwits.core.solver import Solver
 from smallwits.core.spec import Asset
 from smallwits.games import default
 from smallwits.games.connect4 import shipped
@@ -13,6 +14,15 @@ from smallwits.training.loading import load_agent
 
 _shared_solver = cache(ConnectFourSolver)  # It remembers what it has proved.
 
+
+def _solver(game: ConnectFour) -> Solver:
+    return _shared_solver() if game.is_standard else default.SPEC.solver(game)
+
+
+def _perfect(game: ConnectFour) -> PerfectAgent:
+    return PerfectAgent(game, _shared_solver() if game.is_standard else None)
+
+
 SPEC = replace(
     default.SPEC,
     game_class=ConnectFour,
@@ -20,10 +30,11 @@ SPEC = replace(
         "random": RandomAgent,
         "minimax": MinimaxAgent,
         "connect4_pretrained": lambda game: load_agent(shipped.PRETRAINED, game),
+        "perfect": _perfect,
     },
-    default_agents=dict.fromkeys(("evaluate", "analyze", "play"), "connect4_pretrained"),
-    solver=lambda game: _shared_solver(),
-    solved_positions=shipped.POSITIONS,
+    default_agent=lambda game, command: "connect4_pretrained" if game.is_standard else "perfect",
+    solver=_solver,
+    solved_positions=lambda game: shipped.POSITIONS if game.is_standard else None,
     assets={
         "connect4_positions": Asset(shipped.FOLDER, shipped.write_positions),
         "connect4_pretrained": Asset(shipped.FOLDER, shipped.write_pretrained),

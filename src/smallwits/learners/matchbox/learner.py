@@ -10,14 +10,15 @@ from smallwits.agents.baselines import BASELINES
 from smallwits.agents.matchbox import MatchboxAgent, Shelf
 from smallwits.core.agent import Agent
 from smallwits.core.errors import UserError
-from smallwits.core.game import SEATS, Game
+from smallwits.core.game import SEATS, Game, title
 from smallwits.core.learner import Learner
 from smallwits.core.metrics import Metrics, Report
 from smallwits.learners.matchbox.rollout import WHEN_EMPTY, Boxes, Regime, play_and_reward
 from smallwits.learners.tally import Tally
 from smallwits.models import Matchboxes
 from smallwits.seeds import derive_seed
-from smallwits.solvers.graph import MAX_POSITIONS, GameTooLargeError, state_graph
+from smallwits.solvers.graph import state_graph
+from smallwits.solvers.limits import SMALL, GameTooLargeError
 
 Reward = Annotated[int, Field(ge=-10_000, le=10_000)]
 GAMES_PER_STEP = 100_000
@@ -48,8 +49,8 @@ class Beads(Learner[Agent]):
             graph, shelf = state_graph(game), Shelf.of(game, model.symmetry)
         except GameTooLargeError:
             raise UserError(
-                f"matchboxes need a box for each position, and {type(game).__name__} has over"
-                f" {MAX_POSITIONS:,}; choose a network, such as model=policy_value_net"
+                f"matchboxes need a box for each position, and {title(game)} has over"
+                f" {SMALL:,}; choose a network, such as model=policy_value_net"
             ) from None
         is_box = (shelf.box == torch.arange(len(graph)))[:, None]
         colours = is_box & graph.legal & (shelf.colour == torch.arange(game.num_moves))
@@ -123,6 +124,7 @@ class Beads(Learner[Agent]):
 def _choices(game: Game, opponent: str) -> Tensor:
     """[nodes, moves]: 1 for each move that a built-in agent may make; it picks evenly."""
     graph = state_graph(game)
-    return (
-        graph.legal if opponent == "self" else BASELINES[opponent](game).policy(graph.states) > 0
-    ).long()
+    choices, going = graph.legal.clone(), ~graph.is_finished
+    if opponent != "self":
+        choices[going] = BASELINES[opponent](game).policy(graph.states[going]) > 0
+    return choices.long()

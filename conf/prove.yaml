@@ -1,0 +1,17 @@
+defaults:
+  - common
+  - parts
+  - _self_
+
+agent: null  # A run folder or a built-in name. null: the newest run.
+seat: x  # The agent's: x, who opens, or o.
+target: null  # win or draw. null: the game's value for that seat.
+max_positions: 10000000  # The most that the agent is asked about.
+max_seconds: 600  # Of the walk, not counting the time to solve the game.
+simulations: null  # Of a searching agent. 0: its network alone.
+
+hydra:
+  run:
+    dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}-prove
+  help:
+    header: "Prove that an agent gets the game's value, or find a game where it does not: agent=RUN seat=x|o"

@@ -1,0 +1,34 @@
+"""A game as text: its boards side by side."""
+
+from itertools import zip_longest
+from textwrap import fill, indent
+
+from smallwits.core.game import Game, seat_name
+from smallwits.solvers.game_tree import Line, positions_along
+
+WIDTH = 80
+MAX_HEIGHT = 40
+INDENT, GAP = "  ", "   "
+
+
+def show_game(game: Game, line: Line) -> str:
+    """The board after each move. Of a long game, the moves and then only the last boards."""
+    states, boards = positions_along(game, line), []
+    for move, before, after in zip(line, states, states[1:], strict=False):
+        heading = f"{seat_name(game.player(before[None]).item())}: {game.first_label + move}"
+        boards.append([heading, *game.render(after[None]).splitlines()])
+    width, height = max(len(text) for board in boards for text in board), max(map(len, boards))
+    across = max(1, (WIDTH - len(INDENT) + len(GAP)) // (width + len(GAP)))
+    shown = boards[-across * max(1, MAX_HEIGHT // (height + 1)) :]
+    parts = [_beside(shown[at : at + across], width) for at in range(0, len(shown), across)]
+    if len(shown) < len(boards):
+        moves = " ".join(str(game.first_label + move) for move in line)
+        parts.insert(0, indent(fill(f"Moves {moves}. It ends:", WIDTH - len(INDENT)), INDENT))
+    return "\n\n".join(parts)
+
+
+def _beside(boards: list[list[str]], width: int) -> str:
+    rows = zip_longest(*boards, fillvalue="")
+    return "\n".join(
+        (INDENT + GAP.join(text.ljust(width) for text in row)).rstrip() for row in rows
+    )

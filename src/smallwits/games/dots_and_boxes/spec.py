@@ -1,0 +1,8 @@
+"""The record of dots and boxes."""
+
+from dataclasses import replace
+
+from smallwits.games import default
+from smallwits.games.dots_and_boxes.rules import DotsAndBoxes
+
+SPEC = replace(default.SPEC, game_class=DotsAndBoxes, default_agent=lambda game, command: "perfect")

@@ -1,0 +1,5 @@
+"""Hex."""
+
+from smallwits.games.hex.rules import Hex
+
+__all__ = ["Hex"]

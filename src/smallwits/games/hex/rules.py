@@ -1,0 +1,52 @@
+"""Hex, without the swap. Each row sits half a cell to the right of the one above."""
+
+import torch
+from torch import Tensor
+
+from smallwits.core.game import State
+from smallwits.games.stones import Side, StoneGame
+
+
+class Hex(StoneGame):
+    def __init__(self, size: Side = 3) -> None:
+        self.size = size
+        self.num_moves = self.max_length = size * size
+
+    @property
+    def move_grid(self) -> tuple[int, int]:
+        return self.size, self.size
+
+    def outcome(self, state: State) -> Tensor:
+        board = state.T.contiguous().view(self.size, self.size, -1)
+        # Transposed, O's task is X's.
+        return _joins(board > 0).float() - _joins(board.transpose(0, 1) < 0).float()
+
+    def symmetries(self, state: State) -> tuple[State, Tensor]:
+        cells = torch.arange(self.num_moves, device=state.device)
+        return torch.stack([state, state.flip(1)], dim=1), torch.stack([cells, cells.flip(0)])
+
+    def render(self, state: State) -> str:
+        return _slanted(super().render(state), 1)
+
+    def render_moves(self, state: State) -> str:
+        return _slanted(super().render_moves(state), (len(str(self.num_moves - 1)) + 2) // 2)
+
+
+def _joins(stones: Tensor) -> Tensor:
+    """[rows, columns, batch] bools -> [batch]: whether they join the top row to the bottom."""
+    bits = 1 << torch.arange(len(stones), dtype=torch.int32, device=stones.device)
+    own = (stones * bits[:, None]).sum(1, dtype=torch.int32)  # A number for each row.
+    reached = torch.cat([own[:1], torch.zeros_like(own[1:])])
+    for _ in range(len(own) ** 2):
+        right, left = reached | reached << 1, reached | reached >> 1
+        near = right | left
+        near[1:] |= left[:-1]
+        near[:-1] |= right[1:]
+        before, reached = reached, near & own
+        if own.is_cpu and torch.equal(reached, before):  # A GPU would have to wait for the answer.
+            break
+    return reached[-1].bool()
+
+
+def _slanted(text: str, step: int) -> str:
+    return "\n".join(" " * step * row + line for row, line in enumerate(text.splitlines()))

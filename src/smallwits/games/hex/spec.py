@@ -1,0 +1,8 @@
+"""The record of Hex."""
+
+from dataclasses import replace
+
+from smallwits.games import default
+from smallwits.games.hex.rules import Hex
+
+SPEC = replace(default.SPEC, game_class=Hex, default_agent=lambda game, command: "perfect")

@@ -1,0 +1,5 @@
+"""Hexapawn."""
+
+from smallwits.games.hexapawn.rules import Hexapawn
+
+__all__ = ["Hexapawn"]

@@ -1,0 +1,57 @@
+"""k in a row on a board of any size, to win or, in misère, to lose."""
+
+from functools import cache
+
+import torch
+from torch import Tensor
+
+from smallwits.core.errors import UserError
+from smallwits.core.game import State
+from smallwits.games.stones import Side, StoneGame, grid_images
+
+DIRECTIONS = (0, 1), (1, 0), (1, 1), (1, -1)
+
+
+class MNK(StoneGame):
+    def __init__(
+        self, rows: Side = 3, columns: Side = 3, k: Side = 3, misere: bool = False
+    ) -> None:
+        if k > max(rows, columns):
+            raise UserError(
+                f"no line of game.k={k} fits {rows} rows and {columns} columns;"
+                " lower it, or enlarge the board"
+            )
+        self.rows, self.columns, self.k, self.misere = rows, columns, k, misere
+        self.num_moves = self.max_length = rows * columns
+
+    @property
+    def move_grid(self) -> tuple[int, int]:
+        return self.rows, self.columns
+
+    def outcome(self, state: State) -> Tensor:
+        sums = self.lines(state).sum(2, dtype=torch.int8)
+        x, o = (sums.amax(1) == self.k).float(), (sums.amin(1) == -self.k).float()
+        return o - x if self.misere else x - o
+
+    def lines(self, cells: Tensor) -> Tensor:
+        lines = _lines(self.rows, self.columns, self.k, cells.device)
+        # With the batch last, each cell is copied in one piece.
+        return cells.T.contiguous()[lines].permute(2, 0, 1)
+
+    def symmetries(self, state: State) -> tuple[State, Tensor]:
+        moves = grid_images(self.rows, self.columns, state.device)
+        return state[:, moves], moves
+
+
+@cache
+@torch.inference_mode(False)  # It outlives the search that first asks for it.
+def _lines(rows: int, columns: int, k: int, device: torch.device) -> Tensor:
+    """Rows, then columns, then diagonals: stored networks expect this order."""
+    lines = [
+        [(row + down * i) * columns + column + right * i for i in range(k)]
+        for down, right in DIRECTIONS
+        for row in range(rows - down * (k - 1))
+        for column in range(columns)
+        if 0 <= column + right * (k - 1) < columns
+    ]
+    return torch.tensor(lines, device=device)

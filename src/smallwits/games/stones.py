@@ -1,0 +1,67 @@
+"""What the games share in which X and O take turns to put a stone on any empty cell.
+
+A state is the cells, row by row: +1 for X, -1 for O, 0 if empty.
+"""
+
+from functools import cache
+from typing import Annotated
+
+import torch
+from pydantic import Field
+from torch import Tensor
+
+from smallwits.core.errors import UserError
+from smallwits.core.game import Game, State, as_text
+from smallwits.data.board_text import read_board
+
+Side = Annotated[int, Field(ge=1, le=19)]
+
+
+class StoneGame(Game):
+    """The board is the `move_grid`. A subclass says who has won."""
+
+    def initial(self, batch: int, device: torch.device | str) -> State:
+        return torch.zeros(batch, self.num_moves, dtype=torch.int8, device=device)
+
+    def player(self, state: State) -> Tensor:
+        return 1 - 2 * state.sum(1)
+
+    def legal_moves(self, state: State) -> Tensor:
+        return (state == 0) & (self.outcome(state) == 0)[:, None]
+
+    def step(self, state: State, move: Tensor) -> State:
+        return state.scatter(1, move[:, None], self.player(state).to(state.dtype)[:, None])
+
+    def cells(self, state: State) -> Tensor:
+        return state
+
+    def parse(self, text: str) -> State:
+        rows, columns = self.move_grid
+        if (cells := read_board(as_text(text), rows, columns)) is None:
+            example = "/".join(["x".ljust(columns, "."), *["." * columns] * (rows - 1)])
+            raise UserError(
+                f"cannot read the board {text!r:.80};"
+                f" give {self.num_moves} squares, as in {example:.80}"
+            )
+        state = torch.tensor([cells], dtype=torch.int8)
+        if state.sum() not in (0, 1):
+            raise UserError(
+                f"{text!r} is impossible, with {cells.count(1)} X and {cells.count(-1)} O;"
+                " X opens, so it has as many marks as O or one more"
+            )
+        if self.outcome(state.where(state == self.player(state), 0)):
+            raise UserError(f"{text!r} is impossible: play went on after a win; take a move back")
+        return state
+
+    def render(self, state: State) -> str:
+        rows = state[0, : self.num_moves].view(self.move_grid).tolist()
+        return "\n".join(" ".join(".XO"[cell] for cell in row) for row in rows)
+
+
+@cache
+@torch.inference_mode(False)  # It outlives the search that first asks for it.
+def grid_images(rows: int, columns: int, device: torch.device) -> Tensor:
+    """[images, cells]: the turns and reflections that keep the shape. The first changes nothing."""
+    cells = torch.arange(rows * columns, device=device).view(rows, columns)
+    turns = [side.rot90(quarters) for side in (cells, cells.T) for quarters in range(4)]
+    return torch.stack([turn for turn in turns if turn.shape == cells.shape]).flatten(1)

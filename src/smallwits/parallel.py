@@ -1,0 +1,30 @@
+"""Work on several cores. PyTorch and our compiled loops release Python's lock, so threads do."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+import torch
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+WORKERS = min(os.cpu_count() or 1, 8)
+
+
+def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """The results in order. It keeps only a little ahead of their use, to bound the memory."""
+    if len(items) < 2:
+        yield from map(work, items)
+        return
+    threads, started = torch.get_num_threads(), deque[Future[Result]]()
+    try:
+        with ThreadPoolExecutor(WORKERS, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            for item in items:
+                started.append(pool.submit(work, item))
+                if len(started) > 2 * WORKERS:
+                    yield started.popleft().result()
+            yield from (future.result() for future in started)
+    finally:
+        torch.set_num_threads(threads)  # A worker's setting is also every later thread's.

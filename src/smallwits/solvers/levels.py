@@ -1,0 +1,154 @@
+"""Every unfinished position of a game, in an order where each move leads to a later one.
+
+No move is stored. Each pass finds them again by the game's own rules, which keeps a table small.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+import torch
+from torch import Tensor
+
+from smallwits.core.game import Game, State
+from smallwits.parallel import in_parallel
+from smallwits.solvers import limits
+from smallwits.solvers.index import Index
+from smallwits.solvers.symmetry import Symmetry, first_alike
+from smallwits.waiting import counting
+
+ILLEGAL, O_WINS, DRAW, X_WINS = range(-4, 0)
+"""In place of a node, for a move that leads to none."""
+Result = TypeVar("Result")
+
+
+class Moves(NamedTuple):
+    """Where each move leads: [batch, moves]."""
+
+    nodes: Tensor
+    images: Tensor
+    """Which image of the resulting position that node is."""
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A node is the one image that stands for a position. Node 0 opens."""
+
+    symmetry: Symmetry
+    index: Index
+    starts: list[int]
+    """Each level's first node, and last the number of nodes."""
+    graded: bool
+    """Whether each move leads to the very next level, as where every move adds a stone."""
+    positions: int
+    """With every distinct image counted."""
+
+    @property
+    def game(self) -> Game:
+        return self.symmetry.game
+
+    @property
+    def reach(self) -> int:
+        """A move goes forward by fewer nodes than this."""
+        spans = zip(self.starts, [*self.starts[2:], self.starts[-1]], strict=False)
+        return max(stop - start for start, stop in spans) if self.graded else len(self.index)
+
+    def moves(self, state: State) -> Moves:
+        """Of any positions that play can reach."""
+        game = self.game
+        places, after = _legal_steps(game, state)
+        over = game.finished(after)
+        ends, goes_on = over.nonzero()[:, 0], (~over).nonzero()[:, 0]
+        nodes = places.new_full((len(state) * game.num_moves,), ILLEGAL)
+        images = torch.zeros_like(nodes)
+        if len(ends):
+            nodes[places[ends]] = DRAW + game.outcome(after.index_select(0, ends)).sign().long()
+        if len(goes_on):
+            canonical, which = self.symmetry.canonical(after.index_select(0, goes_on))
+            places = places.index_select(0, goes_on)
+            nodes.index_copy_(0, places, self.index.nodes(canonical))
+            images.index_copy_(0, places, which)
+        return Moves(nodes.view(len(state), -1), images.view(len(state), -1))
+
+    def backward(
+        self, work: Callable[[range], Result], task: str, rows_per_node: int = 1
+    ) -> Iterator[Result]:
+        """`work` on each chunk of nodes, on several cores. The last chunk's result comes first."""
+        size = max(1, limits.chunk_size(self.game) // rows_per_node)
+        ends = pairwise([*range(0, len(self.index), size), len(self.index)])
+        chunks = [range(start, stop) for start, stop in ends][::-1]
+        with counting(task, self.positions) as add:
+            for chunk, result in zip(chunks, in_parallel(work, chunks), strict=True):
+                yield result
+                add(self.positions * len(chunk) // len(self.index))
+
+    def states(self, nodes: range) -> State:
+        return self.index.states[nodes.start : nodes.stop]
+
+
+def walk(symmetry: Symmetry, max_positions: int) -> Levels:
+    """Breadth first, on the CPU."""
+    game = symmetry.game
+    index, starts, graded, positions = Index(game.initial(1, "cpu")), [0], True, 0
+    row_bytes, size = index.states.nbytes, limits.chunk_size(game)
+
+    def expand(state: State) -> tuple[int, State]:
+        first = first_alike(symmetry.images(state))
+        after = _legal_steps(game, state)[1]
+        after = after.index_select(0, (~game.finished(after)).nonzero()[:, 0])
+        distinct = int((first == torch.arange(len(symmetry))).sum())
+        return distinct, symmetry.canonical(after)[0] if len(after) else after
+
+    with counting("Finding every position") as add:
+        while starts[-1] < len(index):
+            starts.append(len(index))
+            for distinct, after in in_parallel(expand, index.states[starts[-2] :].split(size)):
+                graded &= bool((index.add(after) >= starts[-1]).all())
+                positions += distinct
+                add(distinct)
+                waiting = len(index) - starts[-1]
+                if positions + waiting > max_positions or len(index) * row_bytes > limits.MAX_BYTES:
+                    raise limits.too_large(game)
+    levels = Levels(symmetry, index, starts, graded, positions)
+    levels = levels if graded else _in_topological_order(levels)
+    if len(levels.starts) - 1 > game.max_length:
+        raise limits.endless(game)
+    if len(levels.starts) - 1 > limits.MAX_LENGTH:
+        raise limits.NoTableError(
+            f"a game of over {limits.MAX_LENGTH:,} moves cannot be solved; choose a shorter one"
+        )
+    return levels
+
+
+def _in_topological_order(levels: Levels) -> Levels:
+    """For a game like Nim, where lines of different lengths meet: Kahn's algorithm."""
+    states, size = levels.index.states, limits.chunk_size(levels.game)
+    parents = torch.zeros(len(states), dtype=torch.int32)
+
+    def children(state: State) -> Tensor:
+        nodes = levels.moves(state).nodes
+        return nodes[nodes >= 0]
+
+    for nodes in in_parallel(children, states.split(size)):
+        parents.index_add_(0, nodes, parents.new_ones(len(nodes)))
+    order, starts, level = [], [0], (parents == 0).nonzero()[:, 0]
+    with counting("Ordering the positions", len(states)) as add:
+        while len(level):
+            order.append(level)
+            starts.append(starts[-1] + len(level))
+            add(len(level))
+            freed = []
+            for nodes in in_parallel(children, states[level].split(size)):
+                parents.index_add_(0, nodes, parents.new_ones(len(nodes)), alpha=-1)
+                freed.append(nodes[parents[nodes] == 0].unique())
+            level = torch.cat(freed)
+    if starts[-1] < len(states):
+        raise limits.endless(levels.game)
+    return Levels(levels.symmetry, Index(states[torch.cat(order)]), starts, False, levels.positions)
+
+
+def _legal_steps(game: Game, state: State) -> tuple[Tensor, State]:
+    """Each legal move's place in a flat [batch, moves], and the position after it."""
+    rows, moves = game.legal_moves(state).nonzero().T.contiguous()
+    return rows * game.num_moves + moves, game.step(state.index_select(0, rows), moves)

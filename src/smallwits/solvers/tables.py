@@ -1,0 +1,68 @@
+"""A game's table: solved on the spot if it is small, and otherwise once, and kept on disk."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from weakref import WeakValueDictionary
+
+import torch
+from torch import Tensor
+
+from smallwits.core.game import Game, State
+from smallwits.solvers import limits
+from smallwits.solvers.fingerprint import fingerprint
+from smallwits.solvers.induction import Table, solve
+from smallwits.solvers.levels import walk
+from smallwits.solvers.store import stored_table
+from smallwits.solvers.symmetry import Symmetry
+
+_open = WeakValueDictionary[str, Table]()
+"""By fingerprint, so that two objects of one game share a large table."""
+
+
+def table_of(game: Game) -> Table:
+    """Raises GameTooLargeError for a game that fits in none."""
+    if (table := table_if_any(game)) is None:
+        raise limits.too_large(game)
+    return table
+
+
+@lru_cache(maxsize=4)
+def table_if_any(game: Game) -> Table | None:
+    if game.large:
+        return None
+    with torch.device("cpu"), suppress(limits.GameTooLargeError):
+        return _small_table(game) or _large_table(game)
+    return None
+
+
+def _small_table(game: Game) -> Table | None:
+    try:
+        levels = walk(Symmetry.none(game), limits.SMALL)
+    except limits.GameTooLargeError:
+        return None
+    limits.check_rules(game, levels.index.states)
+    return solve(levels)
+
+
+def _large_table(game: Game) -> Table | None:
+    if limits.looks_too_large(game):
+        return None
+    states = limits.checked_sample(game)
+    symmetry, rules = Symmetry.of(game, states), fingerprint(game, states)
+    table = _open.get(rules) or stored_table(
+        symmetry, rules, lambda: solve(walk(symmetry, limits.MAX_POSITIONS))
+    )
+    return _open.setdefault(rules, table)
+
+
+@dataclass(frozen=True)
+class TableSolver:
+    """The `Solver` of any game. One that is too large for a table has every move out of reach."""
+
+    game: Game
+
+    def move_scores(self, state: State, distances: bool = True) -> Tensor:
+        if table := table_if_any(self.game):
+            return table.move_scores(state)
+        return torch.where(self.game.legal_moves(state), torch.nan, -torch.inf)

@@ -1,0 +1,32 @@
+"""Shows how far a long count of positions has got. A short one shows nothing."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from tqdm import tqdm
+
+BAR_AFTER = 2.0
+LINE_EVERY = 10.0
+
+
+@contextmanager
+def counting(task: str, total: int | None = None) -> Iterator[Callable[[int], object]]:
+    """Gives a function that adds to the count: a bar on a terminal, and plain lines elsewhere."""
+    if sys.stderr.isatty():
+        style = {"unit": " positions", "unit_scale": True, "dynamic_ncols": True}
+        with tqdm(desc=task, total=total, delay=BAR_AFTER, leave=False, **style) as bar:  # type: ignore[call-overload]
+            yield bar.update
+        return
+    done, due = 0, time.monotonic() + LINE_EVERY
+
+    def add(count: int) -> None:
+        nonlocal done, due
+        done += count
+        if time.monotonic() >= due:
+            due = time.monotonic() + LINE_EVERY
+            so_far = f"{done / total:.0%}" if total else f"{done:,} positions"
+            print(f"{task}: {so_far}", file=sys.stderr, flush=True)
+
+    yield add
