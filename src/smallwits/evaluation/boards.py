@@ -7,12 +7,12 @@ from smallwits.core.game import Game, seat_name
 from smallwits.solvers.game_tree import Line, positions_along
 
 WIDTH = 80
-MAX_HEIGHT = 40
+MAX_HEIGHT = 20
 INDENT, GAP = "  ", "   "
 
 
-def show_game(game: Game, line: Line) -> str:
-    """The board after each move. Of a long game, the moves and then only the last boards."""
+def show_game(game: Game, line: Line, with_moves: bool = False) -> str:
+    """The board after each move. A long game has its moves, and then only the last boards."""
     states, boards = positions_along(game, line), []
     for move, before, after in zip(line, states, states[1:], strict=False):
         heading = f"{seat_name(game.player(before[None]).item())}: {game.first_label + move}"
@@ -21,9 +21,9 @@ def show_game(game: Game, line: Line) -> str:
     across = max(1, (WIDTH - len(INDENT) + len(GAP)) // (width + len(GAP)))
     shown = boards[-across * max(1, MAX_HEIGHT // (height + 1)) :]
     parts = [_beside(shown[at : at + across], width) for at in range(0, len(shown), across)]
-    if len(shown) < len(boards):
+    if with_moves or len(shown) < len(boards):
         moves = " ".join(str(game.first_label + move) for move in line)
-        parts.insert(0, indent(fill(f"Moves {moves}. It ends:", WIDTH - len(INDENT)), INDENT))
+        parts.insert(0, indent(fill(f"Moves: {moves}", WIDTH - len(INDENT)), INDENT))
     return "\n\n".join(parts)
 
 

@@ -60,11 +60,12 @@ def prove(
 
     walk = ProofWalk(agent, SEATS[name], goal, max_positions, max_seconds)
     line = walk.run(None if value.isnan() else solver)
-    claim = f"as {name} it always {'wins' if goal else 'draws or wins'} with {agent.best_name}"
+    subject, verb = f"as {name}, {agent.best_name}", "win" if goal else "avoid a loss"
+    claim = f"{subject} {'always wins' if goal else 'never loses'}"
     asked_about = f"It was asked about {walk.asked:,} positions."
     if line:
         story = _story(agent, line, SEATS[name], goal, solver)
-        text = f"Refuted: it is false that {claim}. {asked_about}\n{story}"
+        text = f"Refuted: {subject} does not always {verb}. {asked_about}\n{story}"
         return Proof("refuted", walk.asked, [game.first_label + move for move in line], text)
     if walk.limit:
         text = (
@@ -79,20 +80,21 @@ def _story(agent: Agent, line: Line, sign: int, goal: int, solver: Solver) -> st
     game, states = agent.game, positions_along(agent.game, line)
     result = RESULTS[sign * int(game.outcome(states[-1:]))]
     labels = [str(game.first_label + move) for move in line]
-    lines = [f"It {result} this game: {' '.join(labels)}"]
+    notes = [f"It {result} the game below."]
     for made, (move, state) in enumerate(zip(line, states[:, None], strict=False)):
         if game.player(state) == sign:
             values = values_of(solver.move_scores(state, distances=False))[0]
             if values.max() < goal:
-                lines.append("With perfect play by the other side, no agent gets that target.")
+                notes.append("With perfect play by the other side, no agent gets that target.")
             elif values[move] < goal:
                 better = one_of(
                     str(game.first_label + m) for m in (values >= goal).nonzero()[:, 0].tolist()
                 )
-                lines.append(
+                notes.append(
                     f"Its mistake is move {made + 1}: it plays {labels[made]}, not {better}."
                 )
             if not values[move] >= goal:
                 break
     how = f"seat={seat_name(-sign).lower()}" + (" best_move=true" if agent.drawn_name else "")
-    return "\n".join([*lines, "", show_game(game, line), "", f"To try it, play it with {how}."])
+    shown = show_game(game, line, with_moves=True)
+    return f"{' '.join(notes)}\n\n{shown}\n\nTo try it yourself, use play with {how}."

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from math import inf
 
 import torch
 from torch import Tensor
@@ -14,8 +15,7 @@ from smallwits.solvers import limits
 from smallwits.solvers.game_tree import GameTree, Line, positions_along
 from smallwits.waiting import counting
 
-GUIDED = 1_000
-"""For so many questions, the solver picks the positions and checks each answer."""
+BEAM = 128
 FEW = 16
 
 
@@ -34,34 +34,41 @@ class ProofWalk:
     def run(self, solver: Solver | None) -> Line | None:
         """A game in which the agent falls short, if one is found within the limits."""
         with counting("Proving") as self._count:
-            opening = torch.tensor([0])
-            self._depth_first(self._riskiest_first(opening, solver) if solver else opening)
+            self._depth_first(self._scout(solver) if solver else torch.tensor([0]))
         return self.tree.short_line
 
-    def _riskiest_first(self, new: Tensor, solver: Solver) -> Tensor:
-        """Gives the nodes that it did not get to."""
-        tree, nodes, sound = self.tree, new[:0], torch.zeros(0, self.game.num_moves).bool()
-        while self.asked < GUIDED and (room := self._room()):
-            own = tree.is_own(new)
-            if not own.all():
-                new = torch.cat([new[own], tree.expand(new[~own], self._choose)])
+    def _scout(self, solver: Solver) -> Tensor:
+        """Turn by turn, asks where the fewest moves are sound. It gives the nodes passed over."""
+        tree, nodes, passed = self.tree, torch.tensor([0]), list[Tensor]()
+        target, until, slip = tree.target, inf, None
+        while len(nodes) and self.asked < until and self._room():
+            if not (own := tree.is_own(nodes)).all():
+                nodes = torch.cat([nodes[own], self._expand(nodes[~own])])
                 continue
-            if len(new):
-                values = values_of(solver.move_scores(tree.states(new), distances=False))
-                nodes, sound = torch.cat([nodes, new]), torch.cat([sound, values >= tree.target])
-            if not len(nodes):
-                return nodes
-            share = sound.sum(1) / self.game.legal_moves(tree.states(nodes)).sum(1)
-            order = share.argsort(stable=True)
-            now, later = order[: min(FEW, room)], order[min(FEW, room) :]
-            chosen = self._choose(tree.states(nodes[now]))
-            for row in (chosen & ~sound[now]).any(1).nonzero()[:1, 0]:
-                line = (*tree.line_to(int(nodes[now[row]])), int(chosen[row].nonzero()))
-                tree.short_line = self._played_out(line, solver)
-                return nodes[:0]
-            new = tree.expand(nodes[now], lambda _, moves=chosen: moves)  # type: ignore[misc]
-            nodes, sound = nodes[later], sound[later]
-        return torch.cat([nodes, new])
+            if (values := self._move_values(nodes, solver)) is None:
+                break
+            order = ((values >= target).sum(1) / values.isfinite().sum(1)).argsort(stable=True)
+            beam = order[: min(BEAM, self.max_positions - self.asked)]
+            passed.append(nodes[order[len(beam) :]])
+            chosen = self._choose(tree.states(nodes[beam]))
+            worst, row = values[beam][chosen].min(0)
+            if worst < target:
+                slip = (*tree.line_to(int(nodes[beam[row]])), int(chosen[row].nonzero()))
+                # A draw refutes a win, but a loss is the better lesson, so look a little further.
+                target, until = 0, self.asked + (0 if worst < 0 else 2 * BEAM)
+            nodes = self._expand(nodes[beam], chosen)
+        if slip:
+            tree.short_line = self._played_out(slip, solver)
+        return torch.cat([*passed, nodes])
+
+    def _move_values(self, nodes: Tensor, solver: Solver) -> Tensor | None:
+        """None if a limit ends the walk first."""
+        values = []
+        for state in self.tree.states(nodes).split(FEW):
+            if not self._room():
+                return None
+            values.append(values_of(solver.move_scores(state, distances=False)))
+        return torch.cat(values)
 
     def _depth_first(self, nodes: Tensor) -> None:
         """It gets to the ends of games early, and needs little memory on a wide board."""
@@ -74,7 +81,7 @@ class ProofWalk:
                 nodes = torch.cat([stack.pop(), nodes])
             if len(nodes) > size:
                 stack.append(nodes[:-size])
-            if len(nodes) and len(new := self.tree.expand(nodes[-size:], self._choose)):
+            if len(nodes) and len(new := self._expand(nodes[-size:])):
                 stack.append(new[torch.randperm(len(new), generator=self.generator)])
         if not any(map(len, stack)):
             self.limit = None
@@ -87,6 +94,9 @@ class ProofWalk:
             move = (self._choose(state).byte() if own else solver.move_scores(state)).argmax(1)
             line, state = (*line, int(move)), game.step(state, move)
         return line
+
+    def _expand(self, nodes: Tensor, chosen: Tensor | None = None) -> Tensor:
+        return self.tree.expand(nodes, self._choose if chosen is None else lambda _: chosen)
 
     def _choose(self, state: State) -> Tensor:
         self.asked += len(state)

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from math import comb, isqrt
 
 import torch
+from torch import Tensor
 
 from smallwits.core.errors import UserError
 from smallwits.core.game import Game, State, title
@@ -18,7 +20,7 @@ MAX_BYTES = 2_000_000_000
 MAX_LENGTH = 30_000
 MOVES_AT_ONCE = 2**17
 
-SURVEY_GAMES = 30_000
+RETRIES = 6
 SAMPLE = 3_000
 TRIALS = 20_000
 CALLS, ROWS_PER_CALL = 300, 100
@@ -59,32 +61,50 @@ def random_games(game: Game, games: int) -> Iterator[State]:
         legal = game.legal_moves(state.clone())
         if not (going := legal.any(1)).any():
             return
-        moves = torch.rand(legal.shape, generator=generator).where(legal, -1).argmax(1)
-        state = game.step(state[going], moves[going])
+        state = game.step(state[going], _random_moves(legal[going], generator))
+
+
+def looks_too_large(game: Game) -> bool:
+    return game.large or (surely_over(game, SMALL) and surely_over(game, MAX_POSITIONS))
 
 
 @lru_cache(maxsize=16)
-def looks_too_large(game: Game) -> bool:
-    """A quick test, which errs only by passing a game that a walk then finds too large.
+def surely_over(game: Game, positions: int) -> bool:
+    """A quick test of its size. A game that passes it may still turn out larger.
 
     Among N positions, two random games meet with a chance of at least 1/N. So where they seldom
     meet, there are many.
     """
-    if game.large:
-        return True
-    seen, least, most_at_once, recurs = Index(game.initial(1, "cpu")), 0.0, 0.0, False
-    for ply, state in enumerate(random_games(game, SURVEY_GAMES)):
-        known, state = len(seen), state[~game.finished(state)]
+    generator, state = torch.Generator().manual_seed(0), game.initial(4 * isqrt(positions), "cpu")
+    seen, by_ply, recurs = Index(game.initial(1, "cpu")), list[float](), False
+    for _ in range(game.max_length):
+        state = torch.cat([_carried_on(game, s, generator) for s in state.split(chunk_size(game))])
+        known = len(seen)
         nodes = seen.add(state)
-        recurs |= ply > 0 and bool((nodes < known).any())
+        recurs |= bool((nodes < known).any())  # Then the plies share positions.
         visits = nodes.unique(return_counts=True)[1]
-        meetings = int((visits * (visits - 1)).sum()) / 2
-        pairs = len(state) * (len(state) - 1) / 2
-        at_this_ply = pairs / (meetings + 3 * meetings**0.5 + 5)  # Chance may have given too few.
-        least, most_at_once = least + at_this_ply, max(most_at_once, at_this_ply)
-        if (most_at_once if recurs else least) > MAX_POSITIONS:
+        meetings, pairs = int((visits * (visits - 1)).sum()) / 2, comb(len(state), 2)
+        by_ply.append(pairs / (meetings + 3 * meetings**0.5 + 5))  # Chance may have given too few.
+        if (max if recurs else sum)(by_ply) > positions:
             return True
+        if not pairs:
+            break
     return False
+
+
+def _carried_on(game: Game, state: State, generator: torch.Generator) -> State:
+    """After a random move. One that ends the game is taken back, as most positions come late."""
+    going = [state[:0]]
+    for _ in range(RETRIES):
+        if len(state):
+            after = game.step(state.clone(), _random_moves(game.legal_moves(state), generator))
+            over = game.finished(after)
+            going, state = [*going, after[~over]], state[over]
+    return torch.cat(going)
+
+
+def _random_moves(legal: Tensor, generator: torch.Generator) -> Tensor:
+    return torch.rand(legal.shape, generator=generator).where(legal, -1).argmax(1)
 
 
 def checked_sample(game: Game) -> State:

@@ -37,6 +37,8 @@ def table_if_any(game: Game) -> Table | None:
 
 
 def _small_table(game: Game) -> Table | None:
+    if limits.surely_over(game, limits.SMALL):
+        return None
     try:
         levels = walk(Symmetry.none(game), limits.SMALL)
     except limits.GameTooLargeError:

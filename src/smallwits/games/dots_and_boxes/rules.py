@@ -93,7 +93,7 @@ class DotsAndBoxes(Game):
 
     def render_moves(self, state: State) -> str:
         free = self.legal_moves(state)[0]
-        return self._drawing(lambda line, stroke: str(line) if free[line] else stroke, 2)
+        return self._drawing(lambda line, stroke: str(line) if free[line] else "", 2)
 
     def _drawing(self, mark: Callable[[int, str], str], dot_width: int = 1) -> str:
         def part(line: int, row: int, column: int) -> str:

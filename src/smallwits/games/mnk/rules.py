@@ -36,7 +36,12 @@ class MNK(StoneGame):
     def lines(self, cells: Tensor) -> Tensor:
         lines = _lines(self.rows, self.columns, self.k, cells.device)
         # With the batch last, each cell is copied in one piece.
-        return cells.T.contiguous()[lines].permute(2, 0, 1)
+        return (
+            cells.T.contiguous()
+            .index_select(0, lines.flatten())
+            .unflatten(0, lines.shape)
+            .permute(2, 0, 1)
+        )
 
     def symmetries(self, state: State) -> tuple[State, Tensor]:
         moves = grid_images(self.rows, self.columns, state.device)
