@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import pytest
@@ -12,7 +13,9 @@ from hypothesis import settings
 
 import smallwits
 from smallwits.cli import main
+from smallwits.core.solver import values_of
 from smallwits.games.tictactoe.rules import TicTacToe
+from smallwits.solvers import limits, tables
 from smallwits.solvers.graph import state_graph
 
 ROOT = Path(__file__).parents[1]
@@ -38,6 +41,31 @@ def game():
 @pytest.fixture(scope="session")
 def graph(game):
     return state_graph(game)
+
+
+@pytest.fixture(scope="session")
+def solution(game, graph):
+    """By node of the graph."""
+    table = tables.table_of(game)
+    values = values_of(table.move_scores(graph.states))
+    return SimpleNamespace(move_values=values, optimal=table.optimal(graph.states))
+
+
+@pytest.fixture
+def table_folder(monkeypatch, tmp_path):
+    """Where large tables are kept. It starts empty."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(tables, "_open", {})
+    return tmp_path / "cache/smallwits/tables"
+
+
+@pytest.fixture
+def all_large(monkeypatch, table_folder):
+    """Any new game object is then solved as a large one is: merged, in chunks, and stored."""
+    monkeypatch.setattr(limits, "SMALL", 10)
+    monkeypatch.setattr(limits, "MAX_POSITIONS", 50_000)
+    monkeypatch.setattr(limits, "MOVES_AT_ONCE", 4000)
+    return table_folder
 
 
 @pytest.fixture(scope="session")

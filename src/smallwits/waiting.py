@@ -24,7 +24,7 @@ def counting(task: str, total: int | None = None) -> Iterator[Callable[[int], ob
     def add(count: int) -> None:
         nonlocal done, due
         done += count
-        if time.monotonic() >= due:
+        if time.monotonic() >= due and done != total:
             due = time.monotonic() + LINE_EVERY
             so_far = f"{done / total:.0%}" if total else f"{done:,} positions"
             print(f"{task}: {so_far}", file=sys.stderr, flush=True)

@@ -4,7 +4,6 @@ import torch
 from smallwits.data import text_rows
 from smallwits.data.labelled_file import read_labelled
 from smallwits.data.move_labels import solved_moves
-from smallwits.solvers.induction import solve
 
 CLEAN = "1 0 0 0 0 0 0 0 0 0 0 0 0 1 0 0 0 0\n-1 -1 0 1 1 0 0 0 0 0 0 1 0 0 0 0 0 0\n"
 FIRST = CLEAN.splitlines()[0]
@@ -83,11 +82,11 @@ def test_the_exported_set_reads_back_whole_and_overwrites_nothing(cli, refusal, 
     assert "already exists" in refusal("export", "path=all moves.txt")
 
 
-def test_the_solver_gives_every_label_of_the_published_file(game, graph, outside_data):
+def test_the_solver_gives_every_label_of_the_published_file(game, graph, solution, outside_data):
     states, labels = read_labelled(outside_data / "tictac_multi.txt", game)
     assert (len(states), len(states.unique(dim=0))) == (6551, 3903)
     assert (game.player(states) == 1).sum() == 2422
-    assert torch.equal(solve(graph).optimal[graph.nodes(states)], labels)
+    assert torch.equal(solution.optimal[graph.nodes(states)], labels)
 
 
 def test_the_published_single_moves_are_the_lowest_of_the_labels(game, outside_data):

@@ -24,7 +24,8 @@ class Lopsided(smallwits.Agent):
 def test_the_perfect_agent_scores_zero_everywhere(game):
     result = smallwits.audit(PerfectAgent(game))
     assert result.unbeatable
-    assert {value for tag, value in result.metrics().items() if tag.startswith("audit/")} == {0}
+    nonzero = {k: v for k, v in result.metrics().items() if k.startswith("audit/") and v}
+    assert nonzero == {"audit/positions": 4520, "audit/optimal": 1}
 
 
 def test_an_agent_whose_moves_all_tie_gives_the_control_figures(game):
@@ -32,6 +33,7 @@ def test_an_agent_whose_moves_all_tie_gives_the_control_figures(game):
     assert figures["audit/mistakes"] == 3191
     assert figures["audit/losing_lines_x"] == 77_904
     assert figures["audit/losing_lines_o"] == 131_184
+    assert figures["audit/nash_conv"] == pytest.approx(1.919659391534391)  # By OpenSpiel.
     assert figures["versus_random/win_x"] == pytest.approx(737 / 1260)
     assert figures["versus_random/draw_o"] == pytest.approx(8 / 63)
 

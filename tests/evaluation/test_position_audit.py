@@ -7,7 +7,6 @@ import smallwits
 from smallwits.data.labelled_file import read_labelled
 from smallwits.evaluation import PositionAuditor
 from smallwits.games.connect4.rules import ConnectFour
-from smallwits.solvers.induction import solve
 
 GAME = ConnectFour()
 CLEAN = "112233 -3 -3 -3 18 -3 -3 -3\n444444 0 2 1 . 1 2 0\n"
@@ -69,11 +68,11 @@ def test_a_bad_file_is_refused_with_the_line_and_the_cause(tmp_path, text, cause
 
 
 def test_on_a_small_game_it_counts_the_mistakes_of_the_exact_audit(
-    tmp_path, game, graph, short_run
+    tmp_path, game, graph, solution, short_run
 ):
     lines = []
     for node in (~graph.is_finished).nonzero()[::9, 0]:
-        scores = (f"{v:.0f}" if v > -2 else "." for v in solve(graph).move_values[node])
+        scores = (f"{v:.0f}" if v > -2 else "." for v in solution.move_values[node])
         lines.append(" ".join(["".join(game.render(graph.states[node, None]).split()), *scores]))
     (tmp_path / "set").write_text("\n".join(lines))
     agent = smallwits.load_agent(short_run)

@@ -4,6 +4,8 @@ import pyspiel
 import pytest
 import torch
 
+import smallwits
+from smallwits.core.solver import values_of
 from smallwits.data.labelled_file import read_labelled
 from smallwits.games.connect4 import shipped
 from smallwits.games.connect4.positions import STONES, solved_lines
@@ -92,12 +94,46 @@ def test_the_solver_and_the_shipped_endings_agree_with_plain_minimax(solver):
     assert late.sum() > 20
     exact = values(solved.states[late])
     assert torch.equal(exact == exact.amax(1, keepdim=True), solved.labels[late])
-    found = [solver.move_values(state[None]) for state in solved.states[late]]
-    assert torch.equal(torch.stack(found), exact)
+    for distances in (True, False):
+        assert torch.equal(values_of(solver.move_scores(solved.states[late], distances)), exact)
 
 
 def test_the_solver_says_when_it_runs_out_of_nodes(solver):
-    assert solver.move_values(GAME.parse("44"), node_budget=1000).isnan().all()
+    assert solver.score(GAME.parse("3"), node_budget=10) is None
+
+
+@pytest.mark.parametrize("name", ["L1_R1", "L1_R2", "L1_R3", "L2_R2", "L3_R1"])
+def test_analyze_gives_each_columns_published_score(outside_data, name):
+    agent = smallwits.load_agent("random", GAME)
+    for line in (outside_data / f"connect4/moves/Test_{name}").read_text().splitlines()[:12]:
+        position, *scores = line.split()
+        for move in smallwits.analyze(agent, position).moves:
+            sign = {"win at once": 1, "win": 1, "draw": 0, "loss": -1}[move.verdict]
+            stones = (len(position) + (move.distance or 0) + 1) // 2
+            assert sign * (22 - stones) == int(scores[move.move - 1]), (position, move)
+
+
+def test_only_the_centre_wins_from_the_empty_board_and_on_the_41st_move():
+    moves = sorted(smallwits.analyze(smallwits.load_agent("random", GAME)).moves)
+    outer = ["loses in 40", "loses in 42", "draw"]
+    assert [move.outlook for move in moves] == [*outer, "wins in 41", *outer[::-1]]
+
+
+def test_the_book_agrees_with_a_search_without_it(solver):
+    searcher = ConnectFourSolver(use_book=False)
+    states = read_labelled(shipped.POSITIONS, GAME).states
+    compared = 0
+    for state in states[states[:, 2] == 12][:20, None]:
+        if (score := searcher.score(state, node_budget=300_000)) is not None:
+            assert solver.score(state, node_budget=10) == score
+            compared += 1
+    assert compared >= 5
+
+
+def test_a_wide_board_reads_columns_of_two_digits():
+    game = ConnectFour(columns=12, rows=3)
+    assert torch.equal(game.parse("12, 1 10"), game.parse("laj"))
+    assert game.cells(game.parse("12 1 10"))[0, -12:].tolist() == [-1, *[0] * 8, 1, 0, 1]
 
 
 def test_rebuilding_gives_the_shipped_positions():

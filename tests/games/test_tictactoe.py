@@ -2,8 +2,6 @@ import pyspiel
 import pytest
 import torch
 
-from smallwits.solvers.induction import solve
-
 
 def after(game, moves):
     state = game.initial(1, "cpu")
@@ -27,11 +25,11 @@ def openspiel_positions():
     return found
 
 
-def test_rules_and_solver_agree_with_openspiel_on_every_position(game, graph):
+def test_rules_and_solver_agree_with_openspiel_on_every_position(game, graph, solution):
     theirs = openspiel_positions()
     assert len(theirs) == len(graph) == 5478
     boards = {text: game.parse(text) for text in theirs}
-    move_values = solve(graph).move_values
+    move_values = solution.move_values
     for text, (peer, _) in theirs.items():
         state = boards[text]
         assert game.legal_moves(state)[0].nonzero()[:, 0].tolist() == peer.legal_actions()
@@ -52,8 +50,10 @@ def test_there_are_765_positions_up_to_symmetry_and_627_unfinished(game, graph):
 
 @pytest.mark.parametrize(("outcome", "games"), [(1, 131_184), (-1, 77_904), (0, 46_080)])
 def test_the_graph_holds_every_game(graph, outcome, games):
-    ends = (graph.is_finished & (graph.outcomes == outcome)).long()
-    assert graph.back_up(ends, lambda at, after: (after * graph.legal[at]).sum(1))[0] == games
+    lines = ends = (graph.is_finished & (graph.outcomes == outcome)).long()
+    for _ in range(9):
+        lines = ends + (lines[graph.children] * graph.legal).sum(1)
+    assert lines[0] == games
 
 
 def test_a_win_that_fills_the_board_is_no_draw(game):
@@ -63,8 +63,8 @@ def test_a_win_that_fills_the_board_is_no_draw(game):
     assert game.outcome(draw) == 0
 
 
-def test_best_moves_map_to_best_moves_under_every_symmetry(game, graph):
-    optimal = solve(graph).optimal
+def test_best_moves_map_to_best_moves_under_every_symmetry(game, graph, solution):
+    optimal = solution.optimal
     images, moves = game.symmetries(graph.states)
     assert len(moves.unique(dim=0)) == 8
     for index, originals in enumerate(moves):

@@ -4,7 +4,6 @@ import torch
 import smallwits
 from smallwits.learners.alphazero.replay_buffer import ReplayBuffer
 from smallwits.learners.alphazero.rollout import TargetSettings, play_games
-from smallwits.solvers.induction import solve
 from smallwits.training.job import learner_for
 from smallwits.training.run import Run
 
@@ -37,20 +36,20 @@ def test_it_learns_tictactoe_from_the_rules_alone():
     assert smallwits.audit(learner.agent()).mistakes < before / 4
 
 
-def test_targets_of_solved_positions_are_exact(game, graph):
+def test_targets_of_solved_positions_are_exact(game, graph, solution):
     agent = learner_for(*TINY).agent().with_simulations(200)
     starts = graph.states[(graph.depths == 6) & ~graph.is_finished]
     rows, outcomes = play_games(
         agent, starts, TargetSettings(0.9, 0.25, 0.5, 5.0), torch.Generator().manual_seed(0)
     )
-    nodes, solution = graph.nodes(rows.states), solve(graph)
+    nodes = graph.nodes(rows.states)
     assert torch.equal(rows.values, solution.move_values[nodes].amax(1))
     assert not rows.policies[~solution.optimal[nodes]].any()
     assert set(outcomes.tolist()) == {1, 0, -1}
 
 
-def test_a_mirrored_row_keeps_its_best_moves(game, graph):
-    nodes, optimal = (~graph.is_finished).nonzero()[:50, 0], solve(graph).optimal
+def test_a_mirrored_row_keeps_its_best_moves(game, graph, solution):
+    nodes, optimal = (~graph.is_finished).nonzero()[:50, 0], solution.optimal
     replay = ReplayBuffer(graph.states[nodes], optimal[nodes].float(), torch.zeros(len(nodes)))
     drawn = replay.sample(game, 2000, torch.Generator().manual_seed(0))
     assert len(drawn.states.unique(dim=0)) > len(nodes)

@@ -5,7 +5,7 @@ import smallwits
 from benchmarks.measure import advance
 from benchmarks.value_net import PlainLoop
 from smallwits.learners.td.rollout import play_games
-from smallwits.solvers import graph as graphs
+from smallwits.solvers import limits
 from smallwits.training.job import learner_for
 from tests.runs import assert_same
 
@@ -65,7 +65,7 @@ def test_play_by_the_rules_learns_the_same_as_play_by_table(monkeypatch):
         "learner.parallel_games=50",
     ]
     by_table = weights_after(100, *overrides)
-    monkeypatch.setattr(graphs, "MAX_POSITIONS", 10)
+    monkeypatch.setattr(limits, "SMALL", 10)
     torch.testing.assert_close(weights_after(100, *overrides), by_table)
 
 
@@ -86,7 +86,7 @@ def test_every_board_of_a_game_is_taught_its_result_and_a_draw_is_zero():
 @pytest.mark.parametrize("positions", [10, 10_000], ids=["by rules", "by table"])
 @pytest.mark.parametrize("learner", ["td", "monte_carlo"])
 def test_no_tensor_is_made_off_the_learners_device(monkeypatch, learner, positions):
-    monkeypatch.setattr(graphs, "MAX_POSITIONS", positions)
+    monkeypatch.setattr(limits, "SMALL", positions)
     learner = learner_for("experiment=large_batch", f"learner={learner}")
     learner.step(2000)  # PyTorch's optimizer makes its own counters on the default device.
     before = learner.state_dict()["network"]["0.weight"].clone()

@@ -6,7 +6,6 @@ from smallwits.agents.baselines import MinimaxAgent
 from smallwits.games.connect4.rules import ConnectFour
 from smallwits.search import search
 from smallwits.search.mcts import DEFAULT_SETTINGS
-from smallwits.solvers.induction import solve
 from smallwits.training.job import learner_for
 
 
@@ -35,23 +34,23 @@ def test_values_are_taken_from_the_right_side(game, moves, good):
     )
 
 
-def test_every_proof_is_the_solvers_verdict_and_the_chosen_move_is_optimal(game, graph):
+def test_every_proof_is_the_solvers_verdict_and_the_chosen_move_is_optimal(game, graph, solution):
     nodes = ((graph.depths >= 4) & ~graph.is_finished).nonzero()[:, 0]
-    found, solution = search(game, know_nothing, graph.states[nodes], 250), solve(graph)
+    found = search(game, know_nothing, graph.states[nodes], 250)
     proven = found.proven & graph.legal[nodes]
     assert proven.any(1).all()
     assert torch.equal(found.values[proven], solution.move_values[nodes][proven])
     assert solution.optimal[nodes, found.action_scores(DEFAULT_SETTINGS).argmax(1)].all()
 
 
-def test_true_values_guide_it_where_nothing_is_proven(game, graph):
+def test_true_values_guide_it_where_nothing_is_proven(game, graph, solution):
     def know_all(state):
-        return know_nothing(state)[0], solve(graph).move_values[graph.nodes(state)].amax(1)
+        return know_nothing(state)[0], solution.move_values[graph.nodes(state)].amax(1)
 
     nodes = (graph.depths <= 2).nonzero()[:, 0]
     found = search(game, know_all, graph.states[nodes], 12)
     assert not (found.proven & graph.legal[nodes]).any()
-    assert solve(graph).optimal[nodes, found.action_scores(DEFAULT_SETTINGS).argmax(1)].all()
+    assert solution.optimal[nodes, found.action_scores(DEFAULT_SETTINGS).argmax(1)].all()
 
 
 def test_a_tree_does_not_depend_on_its_batch(game, graph):

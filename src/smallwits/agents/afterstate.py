@@ -31,6 +31,9 @@ class AfterstateAgent(Agent):
     device: torch.device
     score_name = "value"
 
+    def __post_init__(self) -> None:
+        self.effort = self.game.num_moves
+
     @cached_property
     def positions(self) -> Positions:
         try:
@@ -47,8 +50,13 @@ class AfterstateAgent(Agent):
         return torch.where(rules.finished(state), rules.outcome(state), predicted)
 
     def scores(self, state: State) -> Tensor:
-        own = self.positions.from_game(state.to(self.device))
-        return afterstate_values(self.positions.rules, self.value, own).to(state.device)
+        """As `afterstate_values`, which values illegal moves too so that a GPU need not wait."""
+        rules, own = self.positions.rules, self.positions.from_game(state.to(self.device))
+        legal = rules.legal_moves(own)
+        rows, moves = legal.nonzero().T
+        values = self.value(rules.step(own[rows], moves)) * rules.player(own)[rows]
+        scores = values.new_full(legal.shape, -torch.inf).masked_scatter(legal, values)
+        return scores.to(state.device)
 
     def policy(self, state: State) -> Tensor:
         return normalize(argmax_mask(self.scores(state), self.game.legal_moves(state)))

@@ -192,8 +192,9 @@ class _Reader:
     @cached_property
     def _boards(self) -> dict[tuple[int, ...], tuple[list[int], list[bool]]]:
         graph = state_graph(self.game)
-        boards = map(tuple, _written_cells(self.game, graph.states).tolist())
-        found = zip(graph.states.tolist(), graph.legal.tolist(), strict=True)
+        order = (~graph.is_finished).argsort()  # Of two boards written alike, the last is kept.
+        boards = map(tuple, _written_cells(self.game, graph.states[order]).tolist())
+        found = zip(graph.states[order].tolist(), graph.legal[order].tolist(), strict=True)
         return dict(zip(boards, found, strict=True))
 
 

@@ -5,7 +5,7 @@ from PIL.Image import Image
 from smallwits.bounds import Simulations
 from smallwits.core.agent import Agent
 from smallwits.core.evaluator import Evaluator
-from smallwits.core.game import Game
+from smallwits.core.game import Game, title
 from smallwits.core.metrics import Metrics, Report
 from smallwits.evaluation.analysis import analyze
 from smallwits.evaluation.audit import audit
@@ -15,8 +15,8 @@ from smallwits.evaluation.verdict import describe
 from smallwits.solvers import limits
 from smallwits.solvers.tables import table_if_any
 
-AFFORDABLE = 10_000_000
-"""Positions times the agent's effort: up to a few minutes. A clock would make seeds differ."""
+AFFORDABLE, ON_REQUEST = 20_000_000, 1_000_000_000
+"""Positions times the agent's effort: minutes, or an hour. A clock would make seeds differ."""
 LOSING_LINES = "audit/losing_lines_x", "audit/losing_lines_o"
 
 
@@ -45,14 +45,25 @@ class Auditor(Evaluator[Agent]):
     def pictures(self, agent: Agent) -> dict[str, Image]:
         return {"opening/moves": analyze(agent).picture()} if self.table else {}
 
-    def report(self, agent: Agent, budget: int = AFFORDABLE) -> Report:
+    def report(self, agent: Agent) -> Report:
+        return self._report(agent, AFFORDABLE)
+
+    def report_on_request(self, agent: Agent) -> Report:
+        """For someone who asked for the audit, and will wait longer."""
+        if not self.has_solved_positions:
+            return Report(
+                {}, f"{title(self.game)} is too large to audit; for a verdict, use prove."
+            )
+        return self._report(agent, ON_REQUEST)
+
+    def _report(self, agent: Agent, budget: int) -> Report:
         if self._is_small() or self._affords(agent, budget):
             result = audit(agent)
             return Report(result.metrics(), describe(result, agent))
         report = self.partial.report(agent)
         if not self.table:
             return report
-        how = "evaluate" if agent.effort == 1 else "prove"
+        how = "evaluate" if self._affords(agent, ON_REQUEST) else "prove"
         note = f"It was not audited in all {self.table.positions:,}, which would take long."
         return report + Report({}, f"{note} For an exact verdict, use {how}.")
 

@@ -41,7 +41,7 @@ class ProofWalk:
         """Turn by turn, asks where the fewest moves are sound. It gives the nodes passed over."""
         tree, nodes, passed = self.tree, torch.tensor([0]), list[Tensor]()
         target, until, slip = tree.target, inf, None
-        while len(nodes) and self.asked < until and self._room():
+        while len(nodes) and self.asked < min(until, self.max_positions) and self._goes_on():
             if not (own := tree.is_own(nodes)).all():
                 nodes = torch.cat([nodes[own], self._expand(nodes[~own])])
                 continue
@@ -65,26 +65,24 @@ class ProofWalk:
         """None if a limit ends the walk first."""
         values = []
         for state in self.tree.states(nodes).split(FEW):
-            if not self._room():
+            if not self._goes_on():
                 return None
             values.append(values_of(solver.move_scores(state, distances=False)))
         return torch.cat(values)
 
     def _depth_first(self, nodes: Tensor) -> None:
         """It gets to the ends of games early, and needs little memory on a wide board."""
-        stack = [nodes]
-        while stack and (room := self._room()):
+        stack = [nodes] if len(nodes) else []
+        while stack and self._goes_on():
             # Batches grow, so that a slow agent is not asked much more than was needed.
-            size = min(max(FEW, self.asked // 50), limits.chunk_size(self.game), room)
+            size = min(max(FEW, self.asked // 50), limits.chunk_size(self.game))
             nodes = stack.pop()
             while stack and len(nodes) < size:
                 nodes = torch.cat([stack.pop(), nodes])
             if len(nodes) > size:
                 stack.append(nodes[:-size])
-            if len(nodes) and len(new := self._expand(nodes[-size:])):
+            if len(new := self._expand(self._within_limit(nodes[-size:]))):
                 stack.append(new[torch.randperm(len(new), generator=self.generator)])
-        if not any(map(len, stack)):
-            self.limit = None
 
     def _played_out(self, line: Line, solver: Solver) -> Line:
         """The agent against the solver's quickest wins. No limit cuts a refutation short."""
@@ -96,6 +94,8 @@ class ProofWalk:
         return line
 
     def _expand(self, nodes: Tensor, chosen: Tensor | None = None) -> Tensor:
+        if not len(nodes):
+            return nodes
         return self.tree.expand(nodes, self._choose if chosen is None else lambda _: chosen)
 
     def _choose(self, state: State) -> Tensor:
@@ -103,14 +103,15 @@ class ProofWalk:
         self._count(len(state))
         return lowest(ask(self.agent, state, self.game.legal_moves(state))[1])
 
-    def _room(self) -> int:
-        """How many more questions there may be."""
-        if self.tree.short_line:
-            return 0
+    def _within_limit(self, nodes: Tensor) -> Tensor:
+        allowed = self.asked + self.tree.is_own(nodes).cumsum(0) <= self.max_positions
+        if not allowed.all():
+            self.limit = "To go further, raise max_positions."
+        return nodes[allowed]
+
+    def _goes_on(self) -> bool:
         if time.monotonic() - self.started > self.max_seconds:
             self.limit = "To go further, raise max_seconds."
-        elif self.asked >= self.max_positions:
-            self.limit = "To go further, raise max_positions."
         elif self.tree.index.states.nbytes > limits.MAX_BYTES:
             self.limit = f"The positions so far fill the limit of {limits.MAX_BYTES / 1e9:g} GB."
-        return 0 if self.limit else self.max_positions - self.asked
+        return not (self.limit or self.tree.short_line)

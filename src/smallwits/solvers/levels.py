@@ -81,7 +81,10 @@ class Levels:
         with counting(task, self.positions) as add:
             for chunk, result in zip(chunks, in_parallel(work, chunks), strict=True):
                 yield result
-                add(self.positions * len(chunk) // len(self.index))
+                stop, start = (
+                    self.positions * n // len(self.index) for n in (chunk.stop, chunk.start)
+                )
+                add(stop - start)
 
     def states(self, nodes: range) -> State:
         return self.index.states[nodes.start : nodes.stop]

@@ -29,10 +29,11 @@ def table_of(game: Game) -> Table:
 
 @lru_cache(maxsize=4)
 def table_if_any(game: Game) -> Table | None:
-    if game.large:
+    if limits.looks_too_large(game):
         return None
-    with torch.device("cpu"), suppress(limits.GameTooLargeError):
-        return _small_table(game) or _large_table(game)
+    states = limits.checked_sample(game)
+    with suppress(limits.GameTooLargeError):
+        return _small_table(game) or _large_table(game, states)
     return None
 
 
@@ -47,10 +48,7 @@ def _small_table(game: Game) -> Table | None:
     return solve(levels)
 
 
-def _large_table(game: Game) -> Table | None:
-    if limits.looks_too_large(game):
-        return None
-    states = limits.checked_sample(game)
+def _large_table(game: Game, states: State) -> Table:
     symmetry, rules = Symmetry.of(game, states), fingerprint(game, states)
     table = _open.get(rules) or stored_table(
         symmetry, rules, lambda: solve(walk(symmetry, limits.MAX_POSITIONS))

@@ -7,10 +7,9 @@ from pydantic import Field
 from smallwits.bounds import Count, Positive, Simulations
 from smallwits.core.agent import Agent, BestMoves
 from smallwits.core.errors import UserError
-from smallwits.core.game import SEATS, title
+from smallwits.core.game import SEATS
 from smallwits.evaluation import Auditor, Report, analysis, proof
 from smallwits.evaluation.match import play_match
-from smallwits.solvers import limits
 from smallwits.terminal.board_game import TerminalGame
 
 
@@ -27,12 +26,7 @@ def evaluate(
     opening_moves: Annotated[int, Field(ge=0, le=1000)] | None = None,
 ) -> Report:
     agent, game = _adjusted(agent, simulations, best_move), agent.game
-    auditor = Auditor(game, positions)
-    verdict = (
-        auditor.report(agent, limits.MAX_POSITIONS)
-        if auditor.has_solved_positions
-        else Report({}, f"{title(game)} is too large to audit; for an exact verdict, use prove.")
-    )
+    verdict = Auditor(game, positions).report_on_request(agent)
     match = play_match(agent, opponent, games, seed, opening_moves)
     heading = f"Match of {agent.play_name} against {name}, which plays {opponent.play_name}"
     if match.opening_moves:

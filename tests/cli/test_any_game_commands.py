@@ -1,0 +1,103 @@
+"""The commands on games that are won by force, large, or too large for a table."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import smallwits
+from smallwits.evaluation import auditor
+from smallwits.solvers.game_tree import positions_along
+
+LADDER = "hexapawn", "mnk", "hex", "dots_and_boxes"
+TINY = {
+    "value_net": ["games=100", "learner.parallel_games=100"],
+    "matchbox": ["games=100"],
+    "mlp_1000": ["epochs=1", "model.hidden=[8]"],
+    "policy_value_net": ["games=8", "learner.parallel_games=8", "player.simulations=0"],
+}
+
+
+def saved(folder):
+    return json.loads(Path(folder, "result.json").read_text())
+
+
+@pytest.mark.parametrize("model", TINY)
+@pytest.mark.parametrize("name", LADDER)
+def test_each_game_trains_each_model_and_opens_again(tmp_path, name, model):
+    run = smallwits.train(f"game={name}", f"model={model}", *TINY[model], folder=tmp_path / "run")
+    again = smallwits.audit(smallwits.load_agent(run.folder))
+    assert again.metrics().items() <= run.result.items()
+
+
+def test_matchboxes_learn_hexapawn_and_the_report_judges_by_the_games_value(cli):
+    sweep = "game=hexapawn", "model=matchbox", "games=1,20000", "hydra.sweep.dir=sweep"
+    assert "X loses this game by force; as O it always wins." in cli("train", "-m", *sweep).out
+    head, untrained, trained = cli("report", "runs=sweep").out.splitlines()[-5:-2]
+    assert head.split()[2:4] == ["audit/optimal", "audit/nash_conv"]
+    assert ("0 of 1" in untrained, "1 of 1" in trained) == (True, True)
+    assert "20,000" in cli("report", "runs=sweep", "metrics=[first/optimal]").out
+
+
+@pytest.mark.parametrize("affordable", [True, False])
+def test_a_large_table_is_sampled_while_training_and_it_says_what_was_done_at_the_end(
+    all_large, monkeypatch, capsys, tmp_path, affordable
+):
+    monkeypatch.setattr(auditor, "AFFORDABLE", 9 * 4520 - (not affordable))
+    run = smallwits.train("games=1000", "audit_every=500", folder=tmp_path / "run")
+    out, history = capsys.readouterr().out, run.history
+    assert history["positions/alone"].steps == [0, 500, 1000]
+    assert ("in all 4,520 unfinished positions" in out) == affordable
+    assert ("a fixed sample" in out and "not audited in all 4,520" in out) != affordable
+    assert ("audit/mistakes" in history) == affordable
+    if affordable:
+        share = run.result["audit/mistakes"] / 4520
+        assert run.result["positions/alone"] == pytest.approx(share, abs=0.002)
+
+
+def test_a_game_with_no_table_trains_on_matches_and_is_sent_to_prove(cli, refusal):
+    game = "game=hex", "game.size=5"
+    out = cli("train", *game, "games=10", "learner.parallel_games=10", "hydra.run.dir=run").out
+    assert "too large to audit, so the measure is a match" in out
+    assert {"probe/net", "match/net"} <= saved("run").keys()
+    assert "use prove" in cli("evaluate", "agent=run", "games=10").out
+    assert "unsolved" in cli("analyze", "agent=run").out
+    assert "use prove" in refusal("play", *game, "agent=perfect")
+    assert "give target=" in refusal("prove", "agent=run")
+
+
+@pytest.mark.parametrize(
+    ("agent", "seat"),
+    [
+        (["agent=connect4_pretrained", "simulations=0"], "x"),
+        (["game=hexapawn", "agent=random", "best_move=true"], "o"),
+        (["game=dots_and_boxes", "agent=minimax"], "x"),
+    ],
+)
+def test_the_refuting_game_beats_the_agent_in_play(cli, agent, seat):
+    out = cli(
+        "prove", *(a for a in agent if a != "best_move=true"), f"seat={seat}", "hydra.run.dir=proof"
+    ).out
+    result = saved("proof")
+    assert result["proof/result"] == "refuted"
+    assert result["proof/positions"] < 500
+    assert max(map(len, out.partition("Moves:")[2].splitlines())) <= 80
+
+    game = smallwits.make_game(next((a[5:] for a in agent if a.startswith("game=")), "connect4"))
+    line = [label - game.first_label for label in result["proof/line"]]
+    theirs = game.player(positions_along(game, line)[:-1]) == (-1 if seat == "x" else 1)
+    typed = "".join(f"{m}\n" for m, own in zip(result["proof/line"], theirs, strict=True) if own)
+    other = "o" if seat == "x" else "x"
+    assert cli("play", *agent, f"seat={other}", typed=typed).out.endswith("You win.\n")
+
+
+def test_cribbage_has_no_proof(refusal):
+    assert "has chance" in refusal("prove", "game=cribbage", "agent=greedy")
+
+
+@pytest.mark.parametrize("name", LADDER)
+def test_exported_labels_read_back(cli, name):
+    assert cli("export", f"game={name}", "path=moves.txt").code == 0
+    out = cli("evaluate", f"game={name}", "positions=moves.txt", "games=2", "hydra.run.dir=run").out
+    assert "Using a built-in: agent=perfect" in out
+    assert saved("run")["positions/alone"] == 0

@@ -1,0 +1,33 @@
+"""Agents for any board game, with flaws that are known."""
+
+import torch
+
+import smallwits
+
+
+class Hashed(smallwits.Agent):
+    """Its weights follow the state's numbers, so it is not symmetric, and some of its moves tie."""
+
+    def __init__(self, game):
+        self.game, self.asked = game, []
+
+    def policy(self, state):
+        self.asked.append(state.clone())
+        mixed = (state.long() * torch.arange(3, 3 + state.shape[1]) ** 3).sum(1, keepdim=True)
+        weights = ((mixed % 101) * torch.arange(1, self.game.num_moves + 1) ** 2 % 7 + 1).double()
+        weights *= self.game.legal_moves(state)
+        return weights / weights.sum(1, keepdim=True)
+
+
+class OneSlip(smallwits.Agent):
+    """Perfect, but for one position, where `moves` are its best."""
+
+    def __init__(self, game, position, moves):
+        self.game, self.position, self.moves = game, position, moves
+        self.perfect = smallwits.load_agent("perfect", game)
+
+    def policy(self, state):
+        policy = self.perfect.policy(state)
+        slip = torch.zeros(self.game.num_moves).index_fill(0, torch.tensor(self.moves), 1)
+        policy[(state == self.position).all(1)] = slip / slip.sum()
+        return policy

@@ -1,0 +1,183 @@
+"""Large tables: their limits, and their life on disk."""
+
+import errno
+import importlib
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+import smallwits
+from smallwits import make_game
+from smallwits.games.tictactoe import TicTacToe
+from smallwits.solvers import limits, tables
+from smallwits.solvers.graph import state_graph
+from smallwits.solvers.tables import table_of
+from tests.games.nim import Nim
+
+RARE_RULE = """
+from tests.games.nim import Nim
+import rare_constants
+
+class Rare(Nim):
+    # Random games almost never take one stone at a time for so long.
+
+    def initial(self, batch, device):
+        return super().initial(batch, device)[:, [0, 1, 0]]
+
+    def step(self, state, move):
+        after = super().step(state, move)[:, [0, 1, 0]]
+        after[:, 2] *= state[:, 2] * (move == 0) > 0
+        after[after[:, 2] == rare_constants.JUMP_AT, 0] -= 1
+        return after
+"""
+
+
+def fresh_table(game):
+    """As a new process would get it."""
+    tables._open.clear()
+    tables.table_if_any.cache_clear()
+    return table_of(game)
+
+
+def solved(capsys):
+    return "Solving" in capsys.readouterr().err
+
+
+def test_merging_keeps_one_image_of_each_position(all_large):
+    table = table_of(TicTacToe())
+    assert (len(table.levels.index), table.positions) == (627, 4520)
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        {
+            "symmetries": lambda g, s: (
+                TicTacToe.symmetries(g, s)[0][:, :2],
+                torch.arange(9).expand(2, 9),
+            )
+        },
+        {
+            "symmetries": lambda g, s: (
+                TicTacToe.symmetries(g, s)[0][:, :2],
+                TicTacToe.symmetries(g, s)[1][:2],
+            )
+        },
+        {"initial": lambda g, n, d: torch.tensor([[1, -1, 0, 0, 0, 0, 0, 0, 0]] * n).char()},
+    ],
+    ids=["wrong", "no group", "a lopsided opening"],
+)
+def test_symmetries_that_would_falsify_a_table_are_not_used(all_large, monkeypatch, members):
+    game = type("Odd", (TicTacToe,), members)()
+    table = table_of(game)
+    monkeypatch.setattr(limits, "SMALL", 10_000)
+    assert len(table.levels.index) == table.positions == (~state_graph(game).is_finished).sum()
+
+
+def test_a_sample_is_even_over_positions_and_always_the_same(all_large, graph):
+    table = table_of(TicTacToe())
+    assert sorted(table.sample(10**6).tolist()) == sorted(graph.states[~graph.is_finished].tolist())
+    assert torch.equal(table.sample(100), table.sample(100))
+
+
+def test_a_wrong_max_length_and_a_cycle_are_refused():
+    class Short(TicTacToe):
+        max_length = 8
+
+    class Circular(Nim):
+        def step(self, state, move):
+            return super().step(state, move - 3 * (move == 2) * (state[:, 0] < 5))
+
+    for game in (Short(), Circular()):
+        with pytest.raises(ValueError, match="can outlast max_length"):
+            table_of(game)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("hex", {"size": 5}), ("connect4", {"columns": 6, "rows": 5})]
+)
+def test_a_huge_game_is_refused_without_a_walk(monkeypatch, name, options):
+    monkeypatch.delattr(tables, "walk")
+    with pytest.raises(ValueError, match=r"100,000,000 positions.*use prove"):
+        smallwits.audit(smallwits.load_agent("random", make_game(name, **options)))
+
+
+def test_the_survey_never_refuses_a_game_that_fits():
+    sizes = [(make_game("connect4", columns=6, rows=4), 69_639_769), (TicTacToe(), 4520)]
+    for game, positions in [*sizes, (Nim(100), 198)]:
+        assert not limits.surely_over(game, positions)
+
+
+def test_a_walk_that_passes_the_limit_is_not_made_twice(all_large, monkeypatch, capsys):
+    monkeypatch.setattr(limits, "MAX_POSITIONS", 4400)
+    for walks in (True, False):
+        with pytest.raises(ValueError, match="too large"):
+            fresh_table(TicTacToe())
+        assert solved(capsys) == walks
+
+
+def test_a_stored_table_opens_without_solving(all_large, capsys):
+    first = table_of(Nim(30))
+    assert solved(capsys)
+    second = fresh_table(Nim(30))
+    assert not solved(capsys)
+    assert torch.equal(first.scores, second.scores)
+    assert fresh_table(Nim(32)).game_value == -first.game_value
+
+
+def test_a_rule_that_seldom_applies_still_makes_the_table_stale(all_large, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    (tmp_path / "rare.py").write_text(RARE_RULE)
+    found = []
+    for jump in (5, 9):
+        (tmp_path / "rare_constants.py").write_text(f"JUMP_AT = {jump}")
+        importlib.invalidate_caches()
+        game = importlib.import_module("rare").Rare(40)
+        states = limits.checked_sample(game), fresh_table(game).levels.index.states
+        found.append([part.tolist() for part in states])
+        del sys.modules["rare"], sys.modules["rare_constants"]
+    assert found[0][0] == found[1][0]
+    assert found[0][1] != found[1][1]
+    assert len(list(all_large.glob("*.npz"))) == 1
+
+
+@pytest.mark.parametrize("damage", ["empty", "cut short", "one byte", "a name"])
+def test_a_damaged_table_is_made_again(all_large, capsys, damage):
+    whole = table_of(TicTacToe()).scores
+    (path,) = all_large.glob("*.npz")
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2] ^= damage == "one byte"
+    data = data.replace(b"states", b"stetes") if damage == "a name" else data
+    path.write_bytes(data[: {"empty": 0, "cut short": 3000}.get(damage)])
+    capsys.readouterr()
+    assert torch.equal(fresh_table(TicTacToe()).scores, whole)
+    assert solved(capsys)
+    fresh_table(TicTacToe())
+    assert not solved(capsys)
+
+
+def test_a_full_disk_costs_one_warning_and_leaves_nothing(all_large, monkeypatch, capsys):
+    def fill(file, **arrays):
+        file.write(b"PK")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(np, "savez", fill)
+    assert table_of(TicTacToe()).positions == 4520
+    assert capsys.readouterr().err.count("No space left on device") == 1
+    assert {path.suffix for path in all_large.iterdir()} <= {".lock"}
+
+
+def test_a_killed_solve_does_not_stop_the_next_and_another_process_finds_the_table(
+    spawn, table_folder, capsys
+):
+    process = spawn("analyze", "game=connect4", "game.columns=4", "game.rows=5")
+    assert next(line for line in process.stderr if "Solving" in line)
+    process.kill()
+    process.wait()
+    assert table_of(make_game("connect4", columns=4, rows=5)).game_value == 0
+    out, err = spawn("analyze", "game=connect4", "game.columns=4", "game.rows=5").communicate()
+    assert "Solving" not in err
+    assert out.count("draw") == 4
