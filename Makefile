@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: train serve test quick-test lint wheel-check release-check experiments benchmarks
+.PHONY: train serve test quick-test lint wheel-check release-check ladder-check experiments benchmarks
 
 train: .venv/.has-core
 	@$(BIN)/python -m src.train $(ARGS)
@@ -29,6 +29,9 @@ wheel-check:
 
 release-check: .venv/.has-dev
 	$(BIN)/python -m tests.release.same_weights f38c069
+
+ladder-check: .venv/.has-dev
+	$(BIN)/python tests/solvers/ladder.py
 
 experiments: .venv/.has-dev
 	$(BIN)/python -m experiments $(ARGS)

@@ -17,6 +17,7 @@ NAMES = [
     "cribbage",
     "random_play",
     "search",
+    "tables",
     "scaling",
     "sweep",
 ]

@@ -5,7 +5,7 @@ defaults:
 
 agent: null  # A run folder or a built-in name. null: the newest run.
 opponent: null  # null: random, or in cribbage greedy.
-games: null  # null: 10,000, or 200 of a game too large to audit whole.
+games: null  # null: 10,000, or 200 of a game too large for a table.
 seed: 0
 
 # Board games

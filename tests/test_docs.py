@@ -38,8 +38,9 @@ def test_a_game_from_outside_trains_is_audited_and_plays(cli, refusal, tmp_path)
     train, analyze, play = follow(cli, tmp_path, section(EXTENDING, "A game"), typed="1\n1\n1\n")
     result = json.loads((tmp_path / "nim_run/result.json").read_text())
     assert (result["audit/mistakes"], result["audit/losing_lines_x"]) == (0, 0)
+    assert "O loses this game by force; as X it always wins" in train
     assert "trust=[nim]" in train
-    assert re.search(r"^ +2 .* win +<- its best move$", analyze, re.M)  # 6 stones: leave 4.
+    assert re.search(r"^ +2 .* wins in 3 +<- its best move$", analyze, re.M)  # 6 stones: leave 4.
     assert play.endswith("The agent wins.\n")
     assert "trust=[nim]" in refusal("play", "agent=nim_run")
     assert "up to 10" in refusal("analyze", "agent=nim_run", "trust=[nim]", "position=11")

@@ -36,7 +36,8 @@ def test_matchboxes_learn_hexapawn_and_the_report_judges_by_the_games_value(cli)
     head, untrained, trained = cli("report", "runs=sweep").out.splitlines()[-5:-2]
     assert head.split()[2:4] == ["audit/optimal", "audit/nash_conv"]
     assert ("0 of 1" in untrained, "1 of 1" in trained) == (True, True)
-    assert "20,000" in cli("report", "runs=sweep", "metrics=[first/optimal]").out
+    rows = cli("report", "runs=sweep", "metrics=[first/optimal]").out.splitlines()[-4:-2]
+    assert [row.split()[-1] for row in rows] == ["none", "500"]
 
 
 @pytest.mark.parametrize("affordable", [True, False])

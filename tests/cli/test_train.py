@@ -64,7 +64,6 @@ def test_every_network_runs_with_either_kind_of_learner(cli, tmp_path):
         ("evaluator=null", "evaluator=null is not an option; choose audit, greedy_match or pos"),
         ("model=5", "model=5 is not an option"),
         ("game.large=true", "large = True in your game's class"),
-        ("game=connect4 evaluator=audit", "train with evaluator=positions"),
         ("~game", "leave out the ~"),
     ],
 )

@@ -5,8 +5,6 @@ from functools import cache
 import pyspiel
 import pytest
 import torch
-from open_spiel.python.algorithms import exploitability
-from open_spiel.python.policy import UniformRandomPolicy
 
 import smallwits
 from smallwits import load_agent, make_game
@@ -109,7 +107,7 @@ def test_nash_conv_is_openspiels(name, options, peer):
 def test_nash_conv_is_openspiels_with_extra_turns():
     """Its quicker best response merges boards whose scores differ, and fails."""
     rules = pyspiel.load_game("dots_and_boxes(num_rows=1,num_cols=2)")
-    theirs = exploitability.nash_conv(rules, UniformRandomPolicy(rules))
+    theirs = pyspiel.nash_conv(rules, pyspiel.UniformRandomPolicy(rules))
     ours = smallwits.audit(load_agent("random", make_game("dots_and_boxes", rows=1))).nash_conv
     assert ours == pytest.approx(theirs, abs=1e-12)
 

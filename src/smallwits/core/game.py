@@ -61,7 +61,9 @@ class Rules(ABC):
         """The position after every move: [batch, moves, ...], unchanged where it is illegal."""
         before = state.repeat_interleave(self.num_moves, dim=0)
         moves = torch.arange(self.num_moves, device=state.device).repeat(len(state))
-        after = torch.where(self.legal_moves(state).view(-1, 1), self.step(before, moves), before)
+        after = torch.where(
+            self.legal_moves(state).reshape(-1, 1), self.step(before, moves), before
+        )
         return after.unflatten(0, (len(state), self.num_moves))
 
 

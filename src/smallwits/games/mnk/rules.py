@@ -34,17 +34,14 @@ class MNK(StoneGame):
         return o - x if self.misere else x - o
 
     def lines(self, cells: Tensor) -> Tensor:
-        return _picked(cells, _lines(self.rows, self.columns, self.k, cells.device))
+        lines = _lines(self.rows, self.columns, self.k, cells.device)
+        # With the batch last, each cell is copied in one piece.
+        by_cell = cells.T.contiguous().index_select(0, lines.flatten())
+        return by_cell.unflatten(0, lines.shape).permute(2, 0, 1)
 
     def symmetries(self, state: State) -> tuple[State, Tensor]:
         moves = grid_images(self.rows, self.columns, state.device)
-        return _picked(state, moves), moves
-
-
-def _picked(cells: Tensor, which: Tensor) -> Tensor:
-    """`cells[:, which]`. With the batch last, each cell is copied in one piece."""
-    by_cell = cells.T.contiguous().index_select(0, which.flatten())
-    return by_cell.unflatten(0, which.shape).permute(2, 0, 1)
+        return state[:, moves], moves
 
 
 @cache
