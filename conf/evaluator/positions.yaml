@@ -1,4 +1,4 @@
-# Mistakes in a set of solved positions, whatever the size of the game.
+# Mistakes in a set of solved positions, for a game too large to audit whole.
 _target_: smallwits.evaluation.PositionAuditor
-path: null  # Your file. null: the set that ships for the game, or a sample of its table.
+path: null  # Your file. null: the set that ships for the game; if none does, as evaluator=audit.
 probe_simulations: 64  # A searching agent's, for the curves.

@@ -1,4 +1,5 @@
 defaults:
+  - override /evaluator@_global_.evaluator: positions
   - override /encoding@_global_.encoding: columns
 
 _target_: smallwits.games.connect4.ConnectFour

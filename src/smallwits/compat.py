@@ -58,7 +58,6 @@ ADDED_KEYS: dict[str, dict[str, Any]] = {
         "visit_bonus": 0.1,
     },
     MOVED["smallwits.games.ConnectFour"]: {"columns": 7, "rows": 6},
-    "smallwits.evaluation.Auditor": {"path": None, "probe_simulations": 64},
 }
 """What release 1 held as constants. Its runs keep these values, whatever the defaults become."""
 AGENT_NAMES = {"connect4_pretrained", "greedy", "heuristic", "expert", "expert_vs_greedy"}

@@ -43,7 +43,7 @@ def test_analyze_puts_values_beside_the_solvers_verdicts(cli, short_run, tmp_pat
     rows = {line.split()[0]: line for line in out.splitlines()[-5:]}
     assert rows["2"].split() == ["2", "1", "win", "at", "once", "<-", "its", "best", "move"]
     assert "draw" in rows["5"]
-    assert all("loss" in rows[move] for move in "678")
+    assert all("loses in 2" in rows[move] for move in "678")
     assert not list(tmp_path.iterdir())
 
 
@@ -65,7 +65,7 @@ def test_evaluate_audits_plays_another_run_and_writes_a_result(cli, short_run, t
         ("analyze agent=perfect position=xxx/oo./...", "the game is over"),
         ("analyze agent=perfect position=xxx/.../...", "impossible, with 3 X and 0 O"),
         ("analyze agent=perfect position=xxx/ooo/...", "play went on after a win"),
-        ("analyze agent=perfect position=100020000", "give nine squares"),
+        ("analyze agent=perfect position=100020000", "give 9 squares"),
         (
             "analyze agent=prefect",
             "there is no agent prefect; name a run's folder, random, minimax, perfect",

@@ -139,3 +139,12 @@ def test_a_wide_board_reads_columns_of_two_digits():
 def test_rebuilding_gives_the_shipped_positions():
     lines = shipped.POSITIONS.read_text().splitlines()
     assert list(solved_lines(2, STONES[1:])) == [*lines[300:302], *lines[600:602]]
+
+
+def test_the_book_is_not_used_for_other_rules():
+    class Misere(ConnectFour):
+        def outcome(self, state):
+            return -super().outcome(state)
+
+    moves = smallwits.analyze(smallwits.load_agent("random", Misere())).moves
+    assert {move.verdict for move in moves} == {"unsolved"}

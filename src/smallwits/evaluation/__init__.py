@@ -3,8 +3,7 @@
 from smallwits import compat
 from smallwits.core.evaluator import Evaluator
 from smallwits.core.metrics import Metrics, Report
-from smallwits.evaluation.auditor import Auditor
-from smallwits.evaluation.position_audit import PositionAuditor
+from smallwits.evaluation.auditor import Auditor, PositionAuditor
 
 __all__ = ["Auditor", "Evaluator", "Metrics", "PositionAuditor", "Report"]
 

@@ -1,5 +1,7 @@
 """The default evaluator: the most exact measure that the game's size allows."""
 
+from pathlib import Path
+
 from PIL.Image import Image
 
 from smallwits.bounds import Simulations
@@ -7,16 +9,19 @@ from smallwits.core.agent import Agent
 from smallwits.core.evaluator import Evaluator
 from smallwits.core.game import Game, title
 from smallwits.core.metrics import Metrics, Report
+from smallwits.data.labelled_file import Labelled, read_labelled
 from smallwits.evaluation.analysis import analyze
 from smallwits.evaluation.audit import audit
-from smallwits.evaluation.position_audit import PositionAuditor, shipped_positions
+from smallwits.evaluation.position_audit import PositionSet
 from smallwits.evaluation.random_match import RandomMatch
 from smallwits.evaluation.verdict import describe
+from smallwits.registry import built_in_name, spec_of
 from smallwits.solvers import limits
 from smallwits.solvers.tables import table_if_any
 
 AFFORDABLE, ON_REQUEST = 20_000_000, 1_000_000_000
 """Positions times the agent's effort: minutes, or an hour. A clock would make seeds differ."""
+SAMPLE = 5_000
 LOSING_LINES = "audit/losing_lines_x", "audit/losing_lines_o"
 
 
@@ -28,12 +33,8 @@ class Auditor(Evaluator[Agent]):
     ) -> None:
         # A game that cannot be solved is refused here, before a run claims its folder.
         self.game, self.table = game, None if path else table_if_any(game)
-        self.has_solved_positions = bool(path or self.table or shipped_positions(game))
-        self.partial: Evaluator[Agent] = (
-            PositionAuditor(game, path, probe_simulations)
-            if self.has_solved_positions
-            else RandomMatch(game, probe_simulations)
-        )
+        self.positions = self._solved_positions(path, probe_simulations)
+        self.partial = self.positions or RandomMatch(game, probe_simulations)
         whole = ("audit/nash_conv",) if self.table and self.table.game_value else LOSING_LINES
         self.headline = ("audit/mistakes", *whole, *self.partial.headline)
 
@@ -50,7 +51,7 @@ class Auditor(Evaluator[Agent]):
 
     def report_on_request(self, agent: Agent) -> Report:
         """For someone who asked for the audit, and will wait longer."""
-        if not self.has_solved_positions:
+        if not self.positions:
             return Report(
                 {}, f"{title(self.game)} is too large to audit; for a verdict, use prove."
             )
@@ -67,8 +68,28 @@ class Auditor(Evaluator[Agent]):
         note = f"It was not audited in all {self.table.positions:,}, which would take long."
         return report + Report({}, f"{note} For an exact verdict, use {how}.")
 
+    def _solved_positions(self, path: str | None, probe_simulations: int) -> PositionSet | None:
+        game = self.game
+        shipped = spec_of(game).solved_positions(game) if built_in_name(game) else None
+        if file := Path(path).expanduser() if path else shipped:
+            solved = read_labelled(file, game, every_best_move=True)
+            name = f"the positions of {path}" if path else "the shipped positions"
+        elif self.table:
+            states = self.table.sample(SAMPLE)
+            solved, name = (
+                Labelled(states, self.table.optimal(states)),
+                "a fixed sample of positions",
+            )
+        else:
+            return None
+        return PositionSet(game, solved, name, probe_simulations)
+
     def _is_small(self) -> bool:
         return bool(self.table and self.table.positions <= limits.SMALL)
 
     def _affords(self, agent: Agent, budget: int) -> bool:
         return bool(self.table and self.table.positions * agent.effort <= budget)
+
+
+class PositionAuditor(Auditor):
+    """`evaluator=positions`, whose config has keys for a file and for the search."""

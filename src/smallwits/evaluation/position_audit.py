@@ -1,46 +1,25 @@
 """Mistakes in a set of solved positions, where a whole audit is out of reach."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from torch import Tensor
 
-from smallwits.bounds import Simulations
 from smallwits.core.agent import Agent
-from smallwits.core.errors import UserError
 from smallwits.core.evaluator import Evaluator
-from smallwits.core.game import Game, title
+from smallwits.core.game import Game
 from smallwits.core.metrics import Metrics, Report
-from smallwits.data.labelled_file import Labelled, read_labelled
+from smallwits.data.labelled_file import Labelled
 from smallwits.evaluation.intervals import wilson
-from smallwits.registry import built_in_name, spec_of
-from smallwits.solvers.tables import table_if_any
 
-SAMPLE = 5_000
 STAGES = ("opening", "middle", "end")
 """By thirds of the longest game, taking each occupied cell for a move made."""
 
 
-class PositionAuditor(Evaluator[Agent]):
+class PositionSet(Evaluator[Agent]):
     """A searching agent is also audited without search, and for the curves with a short one."""
 
-    def __init__(
-        self, game: Game, path: str | None = None, probe_simulations: Simulations = 64
-    ) -> None:
-        file = Path(path).expanduser() if path else shipped_positions(game)
-        if file:
-            self.solved = read_labelled(file, game, every_best_move=True)
-            self.title = f"the positions of {path}" if path else "the shipped positions"
-        elif table := table_if_any(game):
-            states = table.sample(SAMPLE)
-            self.solved = Labelled(states, table.optimal(states))
-            self.title = "a fixed sample of the positions"
-        else:
-            raise UserError(
-                f"no solved positions ship for {title(game)}, and it is too large to solve;"
-                " give a file in evaluator.path, or to evaluate in positions="
-            )
-        self.game = game
+    def __init__(self, game: Game, solved: Labelled, title: str, probe_simulations: int) -> None:
+        self.game, self.solved, self.title = game, solved, title
         self.probe_simulations = probe_simulations
         self.headline = ("positions/alone", f"positions/search_{probe_simulations}")
 
@@ -67,10 +46,6 @@ class PositionAuditor(Evaluator[Agent]):
         yield "all", mistaken
         for third in thirds.unique().tolist():
             yield STAGES[third], mistaken[thirds == third]
-
-
-def shipped_positions(game: Game) -> Path | None:
-    return spec_of(game).solved_positions(game) if built_in_name(game) else None
 
 
 def mistakes(agent: Agent, solved: Labelled) -> Tensor:

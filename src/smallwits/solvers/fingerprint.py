@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
-from smallwits.core.game import Game, State
+from smallwits.core.game import RULES, Game, State
 
 LIBRARIES = {*sys.stdlib_module_names, "numba", "numpy", "pydantic", "scipy", "torch"}
-RULES = "initial", "player", "legal_moves", "step", "outcome", "finished", "symmetries"
 
 
 def fingerprint(game: Game, states: State) -> str:
@@ -23,7 +22,7 @@ def fingerprint(game: Game, states: State) -> str:
     in a notebook counts, and a changed comment does not.
     """
     said = game.successors(states), game.legal_moves(states), game.outcome(states)
-    rules = [getattr(game, name) for name in RULES]
+    rules = [getattr(game, name) for name in (*RULES, "symmetries")]
     digest = hashlib.sha256()
     for part in _parts([states, game.player(states), said, rules], {}):
         digest.update(part)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from smallwits.agents.baselines import MinimaxAgent, PerfectAgent, RandomAgent
+from smallwits.core.game import RULES
 from smallwits.core.solver import Solver
 from smallwits.core.spec import Asset
 from smallwits.games import default
@@ -15,12 +16,18 @@ from smallwits.training.loading import load_agent
 _shared_solver = cache(ConnectFourSolver)  # It remembers what it has proved.
 
 
+def _has_book(game: ConnectFour) -> bool:
+    """A subclass may have changed a rule."""
+    same = (getattr(type(game), rule) is getattr(ConnectFour, rule) for rule in RULES)
+    return game.is_standard and all(same)
+
+
 def _solver(game: ConnectFour) -> Solver:
-    return _shared_solver() if game.is_standard else default.SPEC.solver(game)
+    return _shared_solver() if _has_book(game) else default.SPEC.solver(game)
 
 
 def _perfect(game: ConnectFour) -> PerfectAgent:
-    return PerfectAgent(game, _shared_solver() if game.is_standard else None)
+    return PerfectAgent(game, _shared_solver() if _has_book(game) else None)
 
 
 SPEC = replace(
