@@ -9,7 +9,7 @@ games: null  # null: 10,000, or 200 of a game too large for a table.
 seed: 0
 
 # Board games
-best_move: null  # true: a matchbox agent plays its fullest colour, and draws no bead.
+best_move: null  # true: an agent that acts at random, as matchboxes do, keeps to its best moves.
 simulations: null  # Of a searching agent. 0: its network alone.
 positions: null  # Audit on this file of solved positions.
 opening_moves: null  # Random moves that start each game. null: 0, or 4 in a large game.

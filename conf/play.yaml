@@ -8,7 +8,7 @@ seed: null
 
 # Board games
 seat: null  # Yours: x, who opens, or o.
-best_move: null  # true: a matchbox agent plays its fullest colour, and draws no bead.
+best_move: null  # true: an agent that acts at random, as matchboxes do, keeps to its best moves.
 simulations: null  # The difficulty of a searching agent. 0: its network alone.
 
 # Cribbage

@@ -10,7 +10,8 @@ import torch
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-WORKERS = min(os.cpu_count() or 1, 8)
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+WORKERS = min(CORES, 8)
 
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:

@@ -11,6 +11,10 @@ BAR_AFTER = 2.0
 LINE_EVERY = 10.0
 
 
+def say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
+
+
 @contextmanager
 def counting(task: str, total: int | None = None) -> Iterator[Callable[[int], object]]:
     """Gives a function that adds to the count: a bar on a terminal, and plain lines elsewhere."""
@@ -27,6 +31,6 @@ def counting(task: str, total: int | None = None) -> Iterator[Callable[[int], ob
         if time.monotonic() >= due and done != total:
             due = time.monotonic() + LINE_EVERY
             so_far = f"{done / total:.0%}" if total else f"{done:,} positions"
-            print(f"{task}: {so_far}", file=sys.stderr, flush=True)
+            say(f"{task}: {so_far}")
 
     yield add

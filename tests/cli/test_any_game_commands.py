@@ -8,6 +8,7 @@ import pytest
 import smallwits
 from smallwits.evaluation import auditor
 from smallwits.solvers.game_tree import positions_along
+from smallwits.web.catalogue import Catalogue
 
 LADDER = "hexapawn", "mnk", "hex", "dots_and_boxes"
 TINY = {
@@ -102,3 +103,17 @@ def test_exported_labels_read_back(cli, name):
     out = cli("evaluate", f"game={name}", "positions=moves.txt", "games=2", "hydra.run.dir=run").out
     assert "Using a built-in: agent=perfect" in out
     assert saved("run")["positions/alone"] == 0
+
+
+def test_a_run_of_another_size_is_not_picked_or_offered(cli):
+    small = "game=connect4", "game.columns=4", "game.rows=3"
+    assert cli("train", *small, "model=matchbox", "games=1").code == 0
+    assert "Using the newest run" in cli("analyze", *small).out
+    assert "Using a built-in" in cli("analyze", "game=connect4", "simulations=0").out
+    assert {entry["kind"] for entry in Catalogue(Path("outputs"), []).listing()["connect4"]} == {
+        "built-in"
+    }
+
+
+def test_a_size_without_its_game_gets_the_fix(refusal):
+    assert "add game=NAME" in refusal("evaluate", "agent=perfect", "game.columns=5")

@@ -147,7 +147,7 @@ def test_a_win_let_slip_to_a_draw_is_no_pass():
     result = smallwits.audit(agent)
     assert (result.mistakes, result.optimal, result.nash_conv) == (1, False, 1)
     assert result.seats["X"].losing_lines == 0
-    assert "as X it does not always win" in Auditor(game).report(agent).text
+    assert "as X it could always win, and does not" in Auditor(game).report(agent).text
 
 
 def test_a_loss_that_needs_a_tie_is_said_to(game):

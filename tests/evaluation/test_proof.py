@@ -3,6 +3,7 @@ import torch
 
 import smallwits
 from smallwits import load_agent, make_game, prove
+from smallwits.core.agent import BestMoves
 from smallwits.solvers.graph import state_graph
 from tests.games.agents import Hashed, OneSlip
 from tests.games.nim import Dice, Nim
@@ -113,3 +114,35 @@ def test_a_limit_is_never_a_proof(game):
 def test_what_cannot_be_proved_is_refused(agent, options, cause):
     with pytest.raises(ValueError, match=cause):
         prove(agent, **options)
+
+
+def test_passing_for_ever_is_no_win():
+    class Passing(Nim):
+        large = True
+
+        def step(self, state, move):
+            """X's first move takes no stone, and gives it another turn."""
+            passes = (move == 0) & (state[:, 1] > 0)
+            return state.where(passes[:, None], super().step(state, move))
+
+    game = Passing()
+    game.max_length = 1000
+    with pytest.raises(ValueError, match="no position repeats"):
+        prove(load_agent("random", game), target="win")
+
+
+def test_the_value_is_the_seats_whoever_opens():
+    class OFirst(Nim):
+        def initial(self, batch, device):
+            return super().initial(batch, device) * torch.tensor([1, -1])
+
+    assert prove(load_agent("random", OFirst()), "o").result == "refuted"
+
+
+def test_an_agent_with_unequal_chances_is_known_to_act_at_random(game):
+    agent = Hashed(game)
+    assert "seat=o best_move=true" in str(prove(agent))
+    state, dice = game.parse("x........"), torch.Generator().manual_seed(0)
+    assert len({int(agent.play_move(state, dice)) for _ in range(20)}) > 1
+    held = BestMoves(agent)
+    assert {int(held.play_move(state, dice)) for _ in range(20)} == {agent.move("x........")}

@@ -142,9 +142,8 @@ def test_rebuilding_gives_the_shipped_positions():
 
 
 def test_the_book_is_not_used_for_other_rules():
-    class Misere(ConnectFour):
-        def outcome(self, state):
-            return -super().outcome(state)
+    class NoDiagonals(ConnectFour):
+        directions = 1, 7
 
-    moves = smallwits.analyze(smallwits.load_agent("random", Misere())).moves
+    moves = smallwits.analyze(smallwits.load_agent("random", NoDiagonals())).moves
     assert {move.verdict for move in moves} == {"unsolved"}

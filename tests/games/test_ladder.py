@@ -9,6 +9,7 @@ import torch
 import smallwits
 from smallwits import make_game
 from smallwits.games.dots_and_boxes import DotsAndBoxes
+from smallwits.registry import spec_of
 from smallwits.solvers.graph import state_graph
 from smallwits.solvers.tables import table_of
 
@@ -112,6 +113,7 @@ def test_a_drawn_board_can_be_typed(name):
         ("hexapawn", "xxx/.../ooo", "X opens, from the bottom row"),
         ("hex", "xoo/xo./x..", "play went on after a win"),
         ("hex", "x...", "give 9 squares, as in x../.../..."),
+        ("connect4", "/".join(["." * 6] * 7), "or a whole board"),
         ("dots_and_boxes", "0,3,0", "line 0 cannot be drawn"),
         ("dots_and_boxes", "12", "each of 0 to 11"),
         ("dots_and_boxes", "a1", "give the lines as drawn"),
@@ -134,3 +136,9 @@ def test_a_bad_position_is_refused_with_its_cause(name, text, cause):
 def test_a_bad_size_is_refused(name, options, cause):
     with pytest.raises(ValueError, match=cause):
         make_game(name, **options)
+
+
+def test_a_wide_board_defaults_to_a_minimax_that_looks_less_far():
+    game = make_game("hex", size=7)
+    assert spec_of(game).default_agent(game, "play") == "minimax"
+    assert smallwits.load_agent("minimax", game).depth == 3

@@ -2,16 +2,26 @@
 
 import errno
 import importlib
+import re
 import sys
+import threading
+from collections import deque
+from copy import deepcopy
+from dataclasses import make_dataclass
+from fractions import Fraction
+from functools import cache, partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
+from torch import nn
 
 import smallwits
 from smallwits import make_game
 from smallwits.games.tictactoe import TicTacToe
 from smallwits.solvers import limits, tables
+from smallwits.solvers.fingerprint import fingerprint
 from smallwits.solvers.graph import state_graph
 from smallwits.solvers.tables import table_of
 from tests.games.nim import Nim
@@ -74,6 +84,74 @@ def test_symmetries_that_would_falsify_a_table_are_not_used(all_large, monkeypat
     table = table_of(game)
     monkeypatch.setattr(limits, "SMALL", 10_000)
     assert len(table.levels.index) == table.positions == (~state_graph(game).is_finished).sum()
+
+
+def test_a_symmetry_that_fails_in_one_position_is_found_and_left_out(
+    all_large, monkeypatch, capsys
+):
+    class OneSided(TicTacToe):
+        def outcome(self, state):
+            odd = (state == self.parse_cells("xoxxoo...")).all(1)
+            return super().outcome(state) + odd
+
+        def parse_cells(self, text):
+            return torch.tensor(["o.x".index(mark) - 1 for mark in text])
+
+    monkeypatch.setattr(limits, "SAMPLE", 1)
+    assert len(table_of(OneSided()).levels.symmetry) == 1
+    assert "symmetries is wrong in some position" in capsys.readouterr().err
+    assert len(fresh_table(OneSided()).levels.symmetry) == 1
+    assert not solved(capsys)
+
+
+@pytest.mark.parametrize(
+    "holder",
+    [
+        lambda k: SimpleNamespace(k=k),
+        lambda k: make_dataclass("Slotted", ["k"], slots=True)(k),
+        lambda k: nn.ConstantPad1d(1, k),
+        lambda k: deque([Fraction(1, k)]),
+        lambda k: {"k": k}.get,
+        lambda k: partial(pow, k),
+        lambda k: cache(lambda: k),
+        lambda k: re.compile("x" * k),
+    ],
+)
+def test_whatever_a_game_holds_is_in_its_fingerprint(holder):
+    def digest(k):
+        game = Nim()
+        game.held = holder(k)
+        return fingerprint(game, game.initial(1, "cpu"))
+
+    assert None is not digest(1) == digest(1) != digest(2)
+
+
+def test_a_game_that_cannot_be_fingerprinted_is_solved_and_not_kept(all_large, capsys):
+    game = Nim(30)
+    game.lock = threading.Lock()
+    assert table_of(game).game_value == 1
+    assert "not keeping it" in capsys.readouterr().err
+    assert not all_large.exists()
+
+
+@pytest.mark.parametrize("name", ["connect4", "mnk", "hex", "dots_and_boxes", "hexapawn"])
+def test_a_built_in_games_fingerprint_outlasts_its_use(name):
+    game = make_game(name)
+    before = fingerprint(game, game.initial(1, "cpu"))
+    copy = deepcopy(game)
+    copy.render(copy.initial(1, "cpu"))
+    assert None is not before == fingerprint(copy, game.initial(1, "cpu"))
+
+
+def test_a_state_that_outgrows_the_openings_type_is_not_cut():
+    class Counted(Nim):
+        def initial(self, batch, device):
+            return torch.tensor([[self.stones, 1, 0]] * batch, dtype=torch.int8)
+
+        def step(self, state, move):
+            return torch.cat([super().step(state, move), state[:, 2:] + 256 * move[:, None]], 1)
+
+    assert table_of(Counted(6)).levels.index.states[:, 2].unique().tolist() == [0, 256, 512, 768]
 
 
 def test_a_sample_is_even_over_positions_and_always_the_same(all_large, graph):

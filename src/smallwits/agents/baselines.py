@@ -10,8 +10,7 @@ from smallwits.core.solver import WIN, Solver
 from smallwits.search.minimax import minimax
 from smallwits.solvers.tables import table_of
 
-MAX_LEAVES = 20_000_000
-"""On a board so wide that a move would take more, minimax looks less far."""
+QUICK_LEAVES = 200_000
 
 
 class RandomAgent(Agent):
@@ -30,10 +29,8 @@ class MinimaxAgent(Agent):
     score_name = "score"
 
     def __init__(self, game: Game, depth: int = 4) -> None:
-        choices = int(game.legal_moves(game.initial(1, "cpu")).sum())
-        while depth > 1 and choices**depth > MAX_LEAVES:
-            depth -= 1
-        self.game, self.depth, self.effort = game, depth, choices**depth
+        self.game, self.depth = game, depth
+        self.effort = 1 + _choices(game) ** depth // 10  # A leaf is cheap beside a network.
         self.best_name = f"its best move at depth {depth}"
 
     def scores(self, state: State) -> Tensor:
@@ -52,6 +49,15 @@ class PerfectAgent(Agent):
     def policy(self, state: State) -> Tensor:
         scores = self.solver.move_scores(state, distances=False)
         return normalize(argmax_mask(scores.sign() + (scores == WIN - 1), scores.isfinite()))
+
+
+def quick_minimax(game: Game) -> MinimaxAgent:
+    """On a wide board it looks less far, so that a move takes about a second or less."""
+    return MinimaxAgent(game, max(d for d in (1, 2, 3, 4) if _choices(game) ** d <= QUICK_LEAVES))
+
+
+def _choices(game: Game) -> int:
+    return int(game.legal_moves(game.initial(1, "cpu")).sum())
 
 
 BASELINES: dict[str, Callable[[Game], Agent]] = {

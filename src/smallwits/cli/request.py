@@ -52,7 +52,7 @@ class Request:
         if self.agent is None and spec and command in spec.ignores_runs:
             self.agent = spec.default_agent(game, command)
         if self.agent is None:
-            run = newest_run(OUTPUTS, job.choices.get("game"))
+            run = newest_run(OUTPUTS, job.choices.get("game"), part)
             default = spec.default_agent(game, command) if spec else None
             self.agent = str(run.folder) if run else default
             if self.agent is None:

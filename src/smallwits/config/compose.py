@@ -185,6 +185,8 @@ def _explain(error: Exception, resuming: bool) -> UserError:
         key = message.split("'")[1]
         if resuming and "." in key:  # The key may be a real one of the stored run's parts.
             return UserError(f"a resume cannot change {key}; leave that out, or start a new run")
+        if key.startswith("game.") and "game" not in cause.parent_node and cause.full_key == "game":
+            return UserError(f"{key} needs its game; add game=NAME, or for a run leave it out")
         if key == "game.large":
             return UserError("game.large is no setting; write large = True in your game's class")
         beside = [str(key) for key in cause.parent_node if key not in ("hydra", "_target_")]

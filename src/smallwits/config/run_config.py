@@ -57,6 +57,11 @@ class RunConfig:
     def parts(self) -> dict[str, Part]:
         return {group: part for group in GROUPS if (part := getattr(self, group)) is not None}
 
+    def plays(self, name: str, game: Part) -> bool:
+        """Whether its game is that option, with those settings."""
+        same = (self.game.get(key) == value for key, value in game.items() if key != "_target_")
+        return self.choices.get("game") == name and all(same)
+
     def name(self, group: str) -> str:
         """As a user types it: `model=value_net`."""
         return f"{group}={self.choices.get(group, 'null')}"

@@ -59,11 +59,16 @@ class Agent(BaseAgent, ABC):
 
     def play_move(self, state: State, generator: torch.Generator) -> Tensor:
         """[1]: its move against a person. The lowest of its best, unless it acts at random."""
-        if not (self.drawn_name or self._overrides("draw_moves")):
-            policy, best = self.answer(state)
-            if not policy[~best].any():
-                return lowest(best).byte().argmax(1)
-        return self.draw_moves(state, generator)
+        policy, best = self.answer(state)
+        if self.acts_at_random(policy, best):
+            return self.draw_moves(state, generator)
+        return lowest(best).byte().argmax(1)
+
+    def acts_at_random(self, policy: Tensor, best: Tensor) -> bool:
+        """Given its `answer`: whether it may make other moves than its best."""
+        return bool(
+            self.drawn_name or self._overrides("draw_moves") or policy.masked_fill(best, 0).any()
+        )
 
     def as_searcher(self) -> "Searcher | None":
         """The agent itself, if it searches and can be told for how long."""

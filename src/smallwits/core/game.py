@@ -17,8 +17,6 @@ State: TypeAlias = Tensor
 
 SEATS = {"X": 1, "O": -1}
 """Each seat's name and its sign. X opens, and outcomes are from X's side."""
-RULES = "initial", "player", "legal_moves", "step", "outcome", "finished"
-"""The methods that decide how a game goes."""
 
 
 AgentT = TypeVar("AgentT")

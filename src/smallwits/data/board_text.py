@@ -16,6 +16,9 @@ def read_board(text: str, rows: int, columns: int) -> list[int] | None:
         return None
     text = re.sub(r"""\[|\]|'|"|\r""", "", text.lower().translate(DRAWN))
     text = re.sub(r"(?<=\d)\.0*(?![\d.])", "", text)  # As an array of floats prints.
+    lengths = [len(re.findall(r"-?\d|[^\s,;|+]", row)) for row in re.split(r"[\n/]", text.strip())]
+    if min(rows, columns) > 1 and rows != columns and lengths == [rows] * columns:
+        return None  # Rows and columns were mixed up.
     if re.fullmatch(r"(?:[\s,;/|]*[-+]?\d)+[\s,;/|]*", text) and not text.strip().isdecimal():
         numbers = re.findall(r"-?\d", text)
         mixed = {"-1", "2"} <= set(numbers)

@@ -9,8 +9,9 @@ from torch import Tensor
 
 from smallwits.core.agent import Agent
 from smallwits.core.errors import UserError
-from smallwits.core.game import State, seat_name
+from smallwits.core.game import Game, State, seat_name
 from smallwits.core.solver import WIN, values_of
+from smallwits.evaluation.boards import show_position
 from smallwits.registry import spec_of
 
 VERDICTS = {1.0: "win", 0.0: "draw", -1.0: "loss"}
@@ -48,8 +49,10 @@ class Analysis:
     """The legal ones, the highest score first."""
 
     def __str__(self) -> str:
+        game = self.agent.game
+        needs_a_key = type(game).render_moves is not Game.render_moves
         lines = [
-            self.agent.game.render(self.state),
+            show_position(game, self.state) if needs_a_key else game.render(self.state),
             f"\n{self._mover} to move\n",
             f"move  {self.agent.score_name:>11}  perfect play",
         ]
@@ -89,6 +92,7 @@ class Analysis:
             fill = tuple(round(a + (b - a) * depth) for a, b in zip(PALE, DEEP, strict=True))
             box = (left + 2, top + 2, left + CELL - 3, top + CELL - 3)
             draw.rectangle(box, fill, outline="black", width=3 if move.best else 0)
+            draw.text((left + 8, top + 6), str(move.move), "dimgray", ImageFont.load_default(12))
             write(square, show_score(move.score), 18, 0.4)
             write(square, move.outlook, 14, 0.66)
         cells = game.cells(self.state)[0].tolist()
@@ -139,4 +143,4 @@ def analyze(agent: Agent, position: str | State | None = None) -> Analysis:
 def show_score(score: float) -> str:
     if isnan(score):
         return "-"
-    return f"{score:,.0f}" if score.is_integer() else f"{score:.3f}"
+    return f"{score:z,.0f}" if score.is_integer() else f"{score:.3f}"

@@ -86,6 +86,7 @@ class Audit:
     missed_wins: int
     """Positions with a win on the spot that it does not take."""
     seats: dict[str, SeatAudit]
+    acts_at_random: bool
     table: Table = field(repr=False)
 
     @property
@@ -135,11 +136,12 @@ def audit(agent: Agent) -> Audit:
         raise UserError(f"a {type(agent).__name__} cannot be audited; give a board game's agent")
     table = table_of(agent.game)
     response, best_moves = BestResponse(table.levels), MoveSets(table.levels)
-    mistakes = missed_wins = 0
+    mistakes, missed_wins, at_random = 0, 0, False
     for chunk in best_response.chunks(table, "Auditing"):
         rows = _distinct(chunk)
         scores = chunk.scores.index_select(0, rows)
         policy, best = ask(agent, chunk.states.index_select(0, rows), scores > -torch.inf)
+        at_random = at_random or agent.acts_at_random(policy, best)
         mistaken, missed = _errors(scores, best)
         mistakes, missed_wins = mistakes + int(mistaken.sum()), missed_wins + int(missed.sum())
         if len(rows) < len(chunk.states):
@@ -163,7 +165,7 @@ def audit(agent: Agent) -> Audit:
             regret=max(0.0, sign * table.game_value - expected),
             best=best_moves,
         )
-    return Audit(table.positions, table.game_value, mistakes, missed_wins, seats, table)
+    return Audit(table.positions, table.game_value, mistakes, missed_wins, seats, at_random, table)
 
 
 def ask(agent: Agent, state: State, legal: Tensor) -> tuple[Tensor, Tensor]:

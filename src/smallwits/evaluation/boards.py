@@ -1,9 +1,9 @@
-"""A game as text: its boards side by side."""
+"""Positions and whole games, as text."""
 
 from itertools import zip_longest
 from textwrap import fill, indent
 
-from smallwits.core.game import Game, seat_name
+from smallwits.core.game import Game, State, seat_name
 from smallwits.solvers.game_tree import Line, positions_along
 
 WIDTH = 80
@@ -21,10 +21,19 @@ def show_game(game: Game, line: Line, with_moves: bool = False) -> str:
     across = max(1, (WIDTH - len(INDENT) + len(GAP)) // (width + len(GAP)))
     shown = boards[-across * max(1, MAX_HEIGHT // (height + 1)) :]
     parts = [_beside(shown[at : at + across], width) for at in range(0, len(shown), across)]
+    if len(shown) < len(boards):
+        parts.insert(0, f"{INDENT}The last {len(shown)} of its {len(boards)} boards:")
     if with_moves or len(shown) < len(boards):
         moves = " ".join(str(game.first_label + move) for move in line)
         parts.insert(0, indent(fill(f"Moves: {moves}", WIDTH - len(INDENT)), INDENT))
     return "\n\n".join(parts)
+
+
+def show_position(game: Game, state: State) -> str:
+    """The board, and beside it the numbers of its moves."""
+    board, key = game.render(state).splitlines(), game.render_moves(state).splitlines()
+    width, lines = max(map(len, board)) + 6, zip_longest(board, key, fillvalue="")
+    return "\n".join(f"{left:<{width}}{right}".rstrip() for left, right in lines)
 
 
 def _beside(boards: list[list[str]], width: int) -> str:

@@ -1,7 +1,11 @@
 """Proves or refutes an agent in one seat, by walking only the games that its own moves allow."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from textwrap import fill, indent
 from typing import Literal, TypeAlias
+
+import torch
 
 from smallwits.bounds import Count, Positive
 from smallwits.core.agent import Agent
@@ -9,7 +13,7 @@ from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import SEATS, seat_name, title
 from smallwits.core.metrics import Report
 from smallwits.core.solver import Solver, values_of
-from smallwits.evaluation.boards import show_game
+from smallwits.evaluation.boards import WIDTH, show_game, show_position
 from smallwits.evaluation.proof_walk import ProofWalk
 from smallwits.registry import spec_of
 from smallwits.solvers import limits
@@ -25,6 +29,7 @@ MAX_POSITIONS, MAX_SECONDS = 10_000_000, 600
 @dataclass(frozen=True)
 class Proof:
     result: Literal["proved", "refuted", "unfinished"]
+    target: str
     positions: int
     """That the agent was asked about."""
     line: list[int] | None
@@ -35,8 +40,8 @@ class Proof:
         return self.text
 
     def report(self) -> Report:
-        tags = {f"proof/{name}": getattr(self, name) for name in ("result", "positions", "line")}
-        return Report(tags, self.text)
+        names = "result", "target", "positions", "line"
+        return Report({f"proof/{name}": getattr(self, name) for name in names}, self.text)
 
 
 def prove(
@@ -50,51 +55,47 @@ def prove(
     game, name = agent.game, seat.upper()
     limits.checked_sample(game)
     solver = spec_of(game).solver(game)
-    value = SEATS[name] * values_of(solver.move_scores(game.initial(1, "cpu"), False)).max()
+    opening = game.initial(1, "cpu")
+    for_opener = values_of(solver.move_scores(opening, distances=False)).max()
+    value = SEATS[name] * game.player(opening)[0] * for_opener
     if target is None and value.isnan():
         raise UserError(f"the value of {title(game)} is not known; give target=win or target=draw")
-    goal = TARGETS[target] if target else int(value)
-    if goal < 0:
-        text = f"Proved: {name} loses this game by force, so no agent can do worse than it must."
-        return Proof("proved", 0, None, text)
+    if (goal := TARGETS[target] if target else int(value)) < 0:
+        text = f"Proved, with nothing to check: {name} loses this game by force, however it plays."
+        return Proof("proved", "loss", 0, None, text)
 
     walk = ProofWalk(agent, SEATS[name], goal, max_positions, max_seconds)
     line = walk.run(None if value.isnan() else solver)
-    subject, verb = f"as {name}, {agent.best_name}", "win" if goal else "avoid a loss"
+    aim, subject = "win" if goal else "draw", f"as {name}, {agent.best_name}"
     claim = f"{subject} {'always wins' if goal else 'never loses'}"
-    asked_about = f"It was asked about {walk.asked:,} positions."
+    asked = f"Positions asked about: {walk.asked:,}."
     if line:
-        story = _story(agent, line, SEATS[name], goal, solver)
-        text = f"Refuted: {subject} does not always {verb}. {asked_about}\n{story}"
-        return Proof("refuted", walk.asked, [game.first_label + move for move in line], text)
+        heading = f"Refuted: {subject} {'does not always win' if goal else 'can lose'}. {asked}"
+        text = "\n\n".join([heading, *_story(walk, line, solver)])
+        return Proof("refuted", aim, walk.asked, [game.first_label + move for move in line], text)
     if walk.limit:
-        text = (
-            f"Unfinished: this is no proof that {claim}, though nothing refuted it. {asked_about}"
-            f"\n{walk.limit}"
-        )
-        return Proof("unfinished", walk.asked, None, text)
-    return Proof("proved", walk.asked, None, f"Proved: {claim}, against every reply. {asked_about}")
+        text = f"Unfinished: it is not known whether, {claim}. {asked}\n{walk.limit}"
+        return Proof("unfinished", aim, walk.asked, None, text)
+    return Proof("proved", aim, walk.asked, None, f"Proved: {claim}, against every reply. {asked}")
 
 
-def _story(agent: Agent, line: Line, sign: int, goal: int, solver: Solver) -> str:
-    game, states = agent.game, positions_along(agent.game, line)
-    result = RESULTS[sign * int(game.outcome(states[-1:]))]
-    labels = [str(game.first_label + move) for move in line]
-    notes = [f"It {result} the game below."]
-    for made, (move, state) in enumerate(zip(line, states[:, None], strict=False)):
-        if game.player(state) == sign:
-            values = values_of(solver.move_scores(state, distances=False))[0]
-            if values.max() < goal:
-                notes.append("With perfect play by the other side, no agent gets that target.")
-            elif values[move] < goal:
-                better = one_of(
-                    str(game.first_label + m) for m in (values >= goal).nonzero()[:, 0].tolist()
-                )
-                notes.append(
-                    f"Its mistake is move {made + 1}: it plays {labels[made]}, not {better}."
-                )
-            if not values[move] >= goal:
-                break
-    how = f"seat={seat_name(-sign).lower()}" + (" best_move=true" if agent.drawn_name else "")
-    shown = show_game(game, line, with_moves=True)
-    return f"{' '.join(notes)}\n\n{shown}\n\nTo try it yourself, use play with {how}."
+def _story(walk: ProofWalk, line: Line, solver: Solver) -> Iterator[str]:
+    game, sign, goal = walk.game, walk.tree.sign, walk.tree.target
+    states, labels = positions_along(game, line), torch.tensor(line) + game.first_label
+    own = game.player(states[:-1]) == sign
+    yield f"It {RESULTS[sign * int(game.outcome(states[-1:]))]} this game:"
+    yield show_game(game, line, with_moves=True)
+    for made in own.nonzero()[:, 0].tolist():
+        values = values_of(solver.move_scores(states[made, None], distances=False))[0]
+        if values.max() < goal:
+            yield "Against perfect play, no agent gets that target."
+        elif values[line[made]] < goal:
+            sound = (values >= goal).nonzero()[:, 0] + game.first_label
+            better = one_of(map(str, sound.tolist()))
+            yield f"It goes wrong here, with {labels[made]} in place of {better}:"
+            yield indent(show_position(game, states[made, None]), "  ")
+        if not values[line[made]] >= goal:
+            break
+    how = f"seat={seat_name(-sign).lower()}{' best_move=true' if walk.at_random else ''}"
+    yours = " ".join(map(str, labels[~own].tolist()))
+    yield fill(f"To try it, play the same agent with {how}. Your moves: {yours or 'none'}", WIDTH)

@@ -25,7 +25,7 @@ class ProofWalk:
     ) -> None:
         self.agent, self.game, self.tree = agent, agent.game, GameTree(agent.game, sign, target)
         self.max_positions, self.max_seconds = max_positions, max_seconds
-        self.started, self.asked = time.monotonic(), 0
+        self.started, self.asked, self.at_random = time.monotonic(), 0, False
         self.limit: str | None = None
         """In words, if one ended the walk."""
         self.generator = torch.Generator().manual_seed(0)
@@ -33,8 +33,11 @@ class ProofWalk:
 
     def run(self, solver: Solver | None) -> Line | None:
         """A game in which the agent falls short, if one is found within the limits."""
+        self.tree.edges = None if solver else []  # A solved game is known to end.
         with counting("Proving") as self._count:
             self._depth_first(self._scout(solver) if solver else torch.tensor([0]))
+        if not (self.tree.short_line or self.limit) and self.tree.has_cycle():
+            raise limits.endless(self.game)
         return self.tree.short_line
 
     def _scout(self, solver: Solver) -> Tensor:
@@ -101,7 +104,9 @@ class ProofWalk:
     def _choose(self, state: State) -> Tensor:
         self.asked += len(state)
         self._count(len(state))
-        return lowest(ask(self.agent, state, self.game.legal_moves(state))[1])
+        policy, best = ask(self.agent, state, self.game.legal_moves(state))
+        self.at_random |= self.agent.acts_at_random(policy, best)
+        return lowest(best)
 
     def _within_limit(self, nodes: Tensor) -> Tensor:
         allowed = self.asked + self.tree.is_own(nodes).cumsum(0) <= self.max_positions

@@ -46,10 +46,10 @@ def _verdict(result: Audit, agent: Agent) -> str:
     short = {name: seat.shortfall for name, seat in result.seats.items() if seat.shortfall}
     if result.game_value:
         winner, loser = seat_name(result.game_value), seat_name(-result.game_value)
-        forced = f"{loser} loses this game by force"
         if not short:
-            return f"It is optimal {when}: {forced}; as {winner} it always wins."
-        verdict = f"It is not optimal {when}: {forced}, but as {winner} it does not always win."
+            verdict = f"{loser} loses this game by force; as {winner} it always wins"
+            return f"It is optimal {when}: {verdict}."
+        verdict = f"It is not optimal {when}: as {winner} it could always win, and does not."
     elif short:
         verdict = f"It can be beaten as {' and as '.join(short)} {when}."
     else:
@@ -57,8 +57,8 @@ def _verdict(result: Audit, agent: Agent) -> str:
     name = min(short, key=lambda name: (short[name].needs_a_tie, len(short[name].line)))
     shown = show_game(agent.game, short[name].line)
     notes = [f"{verdict} The shortest such game, where it is {name}:", shown]
-    if agent.drawn_name:
-        notes.append(f"It plays {agent.drawn_name}, so against you that game has only a chance.")
+    if result.acts_at_random:
+        notes.append("It draws its moves at random, so in play that game has only a chance.")
     elif short[name].needs_a_tie:
         notes.append(
             "That needs a tie between its best moves to fall badly. In play it takes the lowest"

@@ -1,6 +1,8 @@
 """The record of any board game. A user's game has it as it is."""
 
-from smallwits.agents.baselines import BASELINES
+from dataclasses import replace
+
+from smallwits.agents.baselines import BASELINES, quick_minimax
 from smallwits.core.game import Game
 from smallwits.core.spec import Commands, GameSpec
 from smallwits.evaluation.contract import training_warning
@@ -19,3 +21,10 @@ SPEC = GameSpec(
     solver=TableSolver,
     warning=training_warning,
 )
+
+LADDER = replace(
+    SPEC,
+    agents=BASELINES | {"minimax": quick_minimax},
+    default_agent=lambda game, command: "minimax" if looks_too_large(game) else "perfect",
+)
+"""For a built-in game that comes in many sizes, and ships with no trained agent."""

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import TypeAlias
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -24,6 +25,8 @@ class GameTree:
         self.game, self.sign, self.target = game, sign, target
         self.index = Index(game.initial(1, "cpu"))
         self.short_line: Line | None = None
+        self.edges: list[Tensor] | None = None
+        """Each is [2, moves]: from a node to a node. They are kept if this is made a list."""
         self._firsts, self._arrivals = list[int](), list[Tensor]()
 
     def states(self, nodes: Tensor) -> State:
@@ -45,12 +48,24 @@ class GameTree:
             self.short_line = (*self.line_to(int(nodes[rows[at]])), int(moves[at]))
         known = len(self.index)
         children = self.index.add(after[~over])
+        if self.edges is not None:
+            self.edges.append(torch.stack([nodes[rows][~over], children]).int())
         # New nodes are numbered as they arrive, so each one's first arrival sets a record.
         new = torch.arange(known, len(self.index))
         first = torch.searchsorted(children.cummax(0)[0], new)
         self._firsts.append(known)
         self._arrivals.append(torch.stack([nodes[rows], moves], 1)[~over][first].int())
         return new
+
+    def has_cycle(self) -> bool:
+        from scipy.sparse import coo_array, csgraph  # Slow to import, and seldom needed.
+
+        if not self.edges:
+            return False
+        (parents, children), count = torch.cat(self.edges, dim=1).numpy(), len(self.index)
+        graph = coo_array((np.ones(len(parents), bool), (parents, children)), (count, count))
+        parts = csgraph.connected_components(graph, connection="strong", return_labels=False)
+        return bool(parts < count or (parents == children).any())
 
     def line_to(self, node: int) -> Line:
         moves = []

@@ -38,6 +38,9 @@ class Index:
 
     def add(self, state: State) -> Tensor:
         """[batch]: each state's node, which is a new one unless the state was known."""
+        if (dtype := np.promote_types(self._rows.dtype, state.numpy().dtype)) != self._rows.dtype:
+            self._rows = self._rows.astype(dtype)  # A game's step may widen its opening's type.
+            self._rehash(self._count)
         most = self._count + len(state)
         if most > len(self._rows):
             rows = np.empty((2 * most, self._rows.shape[1]), self._rows.dtype)

@@ -69,7 +69,7 @@ class Levels:
             places = places.index_select(0, goes_on)
             nodes.index_copy_(0, places, self.index.nodes(canonical))
             images.index_copy_(0, places, which)
-        return Moves(nodes.view(len(state), -1), images.view(len(state), -1))
+        return Moves(nodes.view(-1, game.num_moves), images.view(-1, game.num_moves))
 
     def backward(
         self, work: Callable[[range], Result], task: str, rows_per_node: int = 1
@@ -97,6 +97,7 @@ def walk(symmetry: Symmetry, max_positions: int) -> Levels:
     row_bytes, size = index.states.nbytes, limits.chunk_size(game)
 
     def expand(state: State) -> tuple[int, State]:
+        symmetry.check(state)
         first = first_alike(symmetry.images(state))
         after = _legal_steps(game, state)[1]
         after = after.index_select(0, (~game.finished(after)).nonzero()[:, 0])

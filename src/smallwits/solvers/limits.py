@@ -21,7 +21,7 @@ MAX_LENGTH = 30_000
 MOVES_AT_ONCE = 2**17
 
 RETRIES = 6
-SAMPLE = 3_000
+SAMPLE, SAMPLE_GAMES = 3_000, 20
 TRIALS = 20_000
 CALLS, ROWS_PER_CALL = 300, 100
 
@@ -109,7 +109,7 @@ def _random_moves(legal: Tensor, generator: torch.Generator) -> Tensor:
 
 def checked_sample(game: Game) -> State:
     """The positions of some random games, in which the rules were found sound."""
-    plies = list(random_games(game, max(1, SAMPLE // game.max_length)))
+    plies = list(random_games(game, max(SAMPLE_GAMES, SAMPLE // game.max_length)))
     check_rules(game, torch.cat(plies))
     if not game.finished(plies[-1]).all():
         raise endless(game)

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -19,6 +18,7 @@ from smallwits.solvers.index import Index
 from smallwits.solvers.induction import Table
 from smallwits.solvers.levels import Levels
 from smallwits.solvers.symmetry import Symmetry
+from smallwits.waiting import say
 
 FORMAT_VERSION = 1
 
@@ -26,7 +26,7 @@ FORMAT_VERSION = 1
 def stored_table(symmetry: Symmetry, rules: str, solve: Callable[[], Table]) -> Table:
     """The one on disk, if it has these rules' fingerprint; otherwise that of `solve`."""
     game, path = symmetry.game, path_of(symmetry.game)
-    key = f"{FORMAT_VERSION} {limits.MAX_POSITIONS} {len(symmetry)} {rules}"
+    key = f"{FORMAT_VERSION} {limits.MAX_POSITIONS} {rules}"
     with ExitStack() as held:
         with suppress(OSError, NotImplementedError):  # Then the write says what is wrong.
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -34,11 +34,11 @@ def stored_table(symmetry: Symmetry, rules: str, solve: Callable[[], Table]) -> 
             try:
                 held.enter_context(lock.acquire(timeout=5))
             except Timeout:
-                _say(f"Waiting for another process, which is solving {title(game)}.")
+                say(f"Waiting for another process, which is solving {title(game)}.")
                 held.enter_context(lock)
         if (arrays := _read(path, key)) is not None:
             return _table(symmetry, arrays)
-        _say(f"Solving {title(game)}; later commands find it in {path.parent}.")
+        say(f"Solving {title(game)}; later commands find it in {path.parent}.")
         try:
             table = solve()
         except limits.GameTooLargeError:
@@ -61,6 +61,7 @@ def _arrays(table: Table) -> dict[str, Any]:
         "states": levels.index.states.numpy(),
         "scores": table.scores.numpy(),
         "starts": levels.starts,
+        "images": len(levels.symmetry),
         "graded": levels.graded,
         "positions": levels.positions,
     }
@@ -69,6 +70,7 @@ def _arrays(table: Table) -> dict[str, Any]:
 def _table(symmetry: Symmetry, arrays: dict[str, Any]) -> Table:
     if "states" not in arrays:
         raise limits.too_large(symmetry.game)
+    symmetry = symmetry if arrays["images"] > 1 else Symmetry.none(symmetry.game)
     plain = {name: arrays[name].tolist() for name in ("starts", "graded", "positions")}
     levels = Levels(symmetry, Index(torch.from_numpy(arrays["states"])), **plain)
     return Table(levels, torch.from_numpy(arrays["scores"]))
@@ -84,7 +86,7 @@ def _read(path: Path, key: str) -> dict[str, Any] | None:
     except MemoryError:
         raise
     except Exception:  # A damaged archive can raise anything.
-        _say(f"The table in {path} is damaged, and will be replaced.")
+        say(f"The table in {path} is damaged, and will be replaced.")
     return None
 
 
@@ -95,14 +97,10 @@ def _write(path: Path, **arrays: Any) -> None:
             np.savez(file, names=list(arrays), **arrays)
         partial.replace(path)
     except OSError as error:
-        _say(
+        say(
             f"warning: cannot keep the table in {path.parent} ({error.strerror or error}), so the"
-            " next command will solve the game again; make room there, or set XDG_CACHE_HOME"
+            " next command will solve the game again; mend that, or set XDG_CACHE_HOME"
         )
     finally:
         with suppress(OSError):
             partial.unlink()
-
-
-def _say(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)

@@ -12,6 +12,10 @@ from smallwits.core.game import Game, State
 from smallwits.jit import jit
 
 
+class BrokenSymmetryError(Exception):
+    """It held in a sample, and fails somewhere else."""
+
+
 @dataclass(frozen=True)
 class Symmetry:
     game: Game
@@ -49,6 +53,12 @@ class Symmetry:
     def __len__(self) -> int:
         return len(self.moves)
 
+    def check(self, states: State) -> None:
+        """A user's rule may be one-sided in a few positions. Tests hold our own games."""
+        is_ours = type(self.game).__module__.startswith("smallwits.")
+        if len(self) > 1 and not is_ours and wrong_image(self.game, states) is not None:
+            raise BrokenSymmetryError
+
     def images(self, state: State) -> State:
         """[batch, images, width]"""
         return self.game.symmetries(state)[0] if len(self) > 1 else state[:, None]
@@ -66,15 +76,19 @@ def first_alike(images: State) -> Tensor:
 
 def wrong_image(game: Game, states: State) -> int | None:
     """The first image that does not play as these states do."""
-    images, moves = game.symmetries(states)
-    after = game.symmetries(game.successors(states).flatten(0, 1))[0]
-    after = after.unflatten(0, (len(states), game.num_moves))
+    (images, moves), legal = game.symmetries(states), game.legal_moves(states)
+    rows, made = legal.nonzero().T
+    after = game.step(states[rows], made)
+    images_after, over = game.symmetries(after)[0], game.finished(after)
+    players, outcomes = game.player(states), game.outcome(after)
     for index, originals in enumerate(moves):
-        image = images[:, index]
+        image, image_after = images[:, index].contiguous(), images_after[:, index].contiguous()
         if not (
-            torch.equal(game.outcome(image), game.outcome(states))
-            and torch.equal(game.player(image), game.player(states))
-            and torch.equal(game.successors(image), after[:, originals, index])
+            torch.equal(game.player(image), players)
+            and torch.equal(game.legal_moves(image), legal[:, originals])
+            and torch.equal(game.step(image[rows], originals.argsort()[made]), image_after)
+            and torch.equal(game.finished(image_after), over)
+            and (not over.any() or torch.equal(game.outcome(image_after[over]), outcomes[over]))
         ):
             return index
     return None

@@ -8,13 +8,14 @@ from weakref import WeakValueDictionary
 import torch
 from torch import Tensor
 
-from smallwits.core.game import Game, State
+from smallwits.core.game import Game, State, title
 from smallwits.solvers import limits
 from smallwits.solvers.fingerprint import fingerprint
 from smallwits.solvers.induction import Table, solve
 from smallwits.solvers.levels import walk
 from smallwits.solvers.store import stored_table
-from smallwits.solvers.symmetry import Symmetry
+from smallwits.solvers.symmetry import BrokenSymmetryError, Symmetry
+from smallwits.waiting import say
 
 _open = WeakValueDictionary[str, Table]()
 """By fingerprint, so that two objects of one game share a large table."""
@@ -49,11 +50,21 @@ def _small_table(game: Game) -> Table | None:
 
 
 def _large_table(game: Game, states: State) -> Table:
-    symmetry, rules = Symmetry.of(game, states), fingerprint(game, states)
-    table = _open.get(rules) or stored_table(
-        symmetry, rules, lambda: solve(walk(symmetry, limits.MAX_POSITIONS))
-    )
+    symmetry = Symmetry.of(game, states)
+    if (rules := fingerprint(game, states)) is None:
+        say(f"Solving {title(game)}, but not keeping it: its rules use what cannot be pickled.")
+        return _solved(symmetry)
+    table = _open.get(rules) or stored_table(symmetry, rules, lambda: _solved(symmetry))
     return _open.setdefault(rules, table)
+
+
+def _solved(symmetry: Symmetry) -> Table:
+    try:
+        return solve(walk(symmetry, limits.MAX_POSITIONS))
+    except BrokenSymmetryError:
+        name = type(symmetry.game).__name__
+        say(f"warning: {name}.symmetries is wrong in some position; solving again without it")
+        return _solved(Symmetry.none(symmetry.game))
 
 
 @dataclass(frozen=True)

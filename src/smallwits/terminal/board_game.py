@@ -1,13 +1,12 @@
 """A person against an agent, at any Game."""
 
-from itertools import zip_longest
-
 import torch
 
 from smallwits.core.agent import Agent
 from smallwits.core.errors import one_of
 from smallwits.core.game import legal_labels, seat_name
 from smallwits.evaluation.analysis import UNSOLVED, analyze
+from smallwits.evaluation.boards import show_position
 from smallwits.seeds import seeded_generator
 from smallwits.terminal.prompt import ask
 
@@ -27,7 +26,7 @@ class TerminalGame:
         print(f"The agent plays {self.agent.play_name}.")
         while not game.finished(self.state).item():
             if game.player(self.state).item() == self.seat:
-                print(f"\n{self._board_and_moves()}\n")
+                print(f"\n{show_position(game, self.state)}\n")
                 self._take_turn()
             else:
                 move = self.agent.play_move(self.state, self.generator)
@@ -68,10 +67,3 @@ class TerminalGame:
             own = next(move for move in ranked if move.verdict == UNSOLVED).move
             return f"Hint: this game is too large to solve, but the agent likes {own}."
         return f"Hint: play {one_of(choices)}. With perfect play it is a {verdict.split()[0]}."
-
-    def _board_and_moves(self) -> str:
-        key = self.game.render_moves(self.state).splitlines()
-        board = self.game.render(self.state).splitlines()
-        width = max(map(len, board)) + 6
-        lines = zip_longest(board, key, fillvalue="")
-        return "\n".join(f"{left:<{width}}{right}".rstrip() for left, right in lines)

@@ -69,4 +69,4 @@ def _adjusted(agent: Agent, simulations: int | None, best_move: bool = False) ->
         if not (searcher := agent.as_searcher()):
             raise UserError("this agent does not search; leave simulations out")
         agent = searcher.with_simulations(simulations)
-    return BestMoves(agent) if best_move and agent.drawn_name else agent
+    return BestMoves(agent) if best_move and not agent.as_searcher() else agent

@@ -11,6 +11,7 @@ import torch
 
 from smallwits import compat
 from smallwits.config.build import locate
+from smallwits.config.run_config import Part
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import AgentT, BaseGame, title
@@ -74,11 +75,12 @@ def own_agent_module(agent: str) -> str | None:
     return found[1] if found and not Path(agent).exists() else None
 
 
-def newest_run(root: Path, game: str | None) -> Run | None:
-    """The run under `root` that was saved last, of the named game if there is one."""
+def newest_run(root: Path, name: str | None, game: Part | None) -> Run | None:
+    """The run under `root` that was saved last, of that game and size if one is named."""
     for path in sorted(root.rglob(CHECKPOINT), key=lambda path: -path.stat().st_mtime):
         run = Run(path.parent)
         with suppress(UserError):
-            if game in (run.load().config.choices.get("game"), None):
+            config = run.load().config
+            if not name or config.plays(name, game or {}):
                 return run
     return None

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from smallwits.config.build import part_of
 from smallwits.core.errors import UserError
 from smallwits.registry import GAMES, spec_named
 from smallwits.run_files import CHECKPOINT, CONFIG
@@ -86,7 +87,10 @@ def _version(path: Path) -> int:
 
 @lru_cache(maxsize=RUNS_LISTED)
 def _choices(folder: Path, version: int) -> dict[str, str]:
-    return Run(folder).read_config().choices
+    """None for a board of another size than the page draws."""
+    config = Run(folder).read_config()
+    name = config.choices.get("game", "")
+    return config.choices if config.plays(name, part_of(spec_named(name).game_class())) else {}
 
 
 @lru_cache(maxsize=16)

@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import cache
 
 from smallwits.agents.baselines import MinimaxAgent, PerfectAgent, RandomAgent
-from smallwits.core.game import RULES
 from smallwits.core.solver import Solver
 from smallwits.core.spec import Asset
 from smallwits.games import default
@@ -13,17 +12,25 @@ from smallwits.games.connect4.rules import ConnectFour
 from smallwits.games.connect4.solver import ConnectFourSolver
 from smallwits.training.loading import load_agent
 
+NO_RULES = {"render", "render_moves", "parse", "cells", "lines", "symmetries", "_abc_impl"}
 _shared_solver = cache(ConnectFourSolver)  # It remembers what it has proved.
 
 
 def _has_book(game: ConnectFour) -> bool:
-    """A subclass may have changed a rule."""
-    same = (getattr(type(game), rule) is getattr(ConnectFour, rule) for rule in RULES)
-    return game.is_standard and all(same)
+    """Not if a subclass may have changed a rule."""
+    subclasses = set(type(game).__mro__) - set(ConnectFour.__mro__)
+    names = {name for cls in subclasses for name in vars(cls) if not name.startswith("__")}
+    return game.is_standard and names & set(dir(ConnectFour)) <= NO_RULES
 
 
 def _solver(game: ConnectFour) -> Solver:
     return _shared_solver() if _has_book(game) else default.SPEC.solver(game)
+
+
+def _default_agent(game: ConnectFour, command: str) -> str | None:
+    return (
+        "connect4_pretrained" if game.is_standard else default.LADDER.default_agent(game, command)
+    )
 
 
 def _perfect(game: ConnectFour) -> PerfectAgent:
@@ -39,7 +46,7 @@ SPEC = replace(
         "connect4_pretrained": lambda game: load_agent(shipped.PRETRAINED, game),
         "perfect": _perfect,
     },
-    default_agent=lambda game, command: "connect4_pretrained" if game.is_standard else "perfect",
+    default_agent=_default_agent,
     solver=_solver,
     solved_positions=lambda game: shipped.POSITIONS if game.is_standard else None,
     assets={

@@ -5,4 +5,4 @@ from dataclasses import replace
 from smallwits.games import default
 from smallwits.games.dots_and_boxes.rules import DotsAndBoxes
 
-SPEC = replace(default.SPEC, game_class=DotsAndBoxes, default_agent=lambda game, command: "perfect")
+SPEC = replace(default.LADDER, game_class=DotsAndBoxes)

@@ -5,4 +5,4 @@ from dataclasses import replace
 from smallwits.games import default
 from smallwits.games.hex.rules import Hex
 
-SPEC = replace(default.SPEC, game_class=Hex, default_agent=lambda game, command: "perfect")
+SPEC = replace(default.LADDER, game_class=Hex)

@@ -5,4 +5,4 @@ from dataclasses import replace
 from smallwits.games import default
 from smallwits.games.hexapawn.rules import Hexapawn
 
-SPEC = replace(default.SPEC, game_class=Hexapawn, default_agent=lambda game, command: "perfect")
+SPEC = replace(default.LADDER, game_class=Hexapawn)
