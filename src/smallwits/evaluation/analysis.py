@@ -92,7 +92,7 @@ class Analysis:
             fill = tuple(round(a + (b - a) * depth) for a, b in zip(PALE, DEEP, strict=True))
             box = (left + 2, top + 2, left + CELL - 3, top + CELL - 3)
             draw.rectangle(box, fill, outline="black", width=3 if move.best else 0)
-            draw.text((left + 8, top + 6), str(move.move), "dimgray", ImageFont.load_default(12))
+            draw.text((left + 8, top + 6), str(move.move), "black", ImageFont.load_default(12))
             write(square, show_score(move.score), 18, 0.4)
             write(square, move.outlook, 14, 0.66)
         cells = game.cells(self.state)[0].tolist()
