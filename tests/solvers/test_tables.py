@@ -20,7 +20,7 @@ from torch import nn
 import smallwits
 from smallwits import make_game
 from smallwits.games.tictactoe import TicTacToe
-from smallwits.solvers import limits, tables
+from smallwits.solvers import limits, soundness, survey, tables
 from smallwits.solvers.fingerprint import fingerprint
 from smallwits.solvers.graph import state_graph
 from smallwits.solvers.tables import table_of
@@ -97,7 +97,7 @@ def test_a_symmetry_that_fails_in_one_position_is_found_and_left_out(
         def parse_cells(self, text):
             return torch.tensor(["o.x".index(mark) - 1 for mark in text])
 
-    monkeypatch.setattr(limits, "SAMPLE", 1)
+    monkeypatch.setattr(soundness, "SAMPLE", 1)
     assert len(table_of(OneSided()).levels.symmetry) == 1
     assert "symmetries is wrong in some position" in capsys.readouterr().err
     assert len(fresh_table(OneSided()).levels.symmetry) == 1
@@ -185,7 +185,7 @@ def test_a_huge_game_is_refused_without_a_walk(monkeypatch, name, options):
 def test_the_survey_never_refuses_a_game_that_fits():
     sizes = [(make_game("connect4", columns=6, rows=4), 69_639_769), (TicTacToe(), 4520)]
     for game, positions in [*sizes, (Nim(100), 198)]:
-        assert not limits.surely_over(game, positions)
+        assert not survey.surely_over(game, positions)
 
 
 def test_a_walk_that_passes_the_limit_is_not_made_twice(all_large, monkeypatch, capsys):
@@ -214,7 +214,7 @@ def test_a_rule_that_seldom_applies_still_makes_the_table_stale(all_large, tmp_p
         (tmp_path / "rare_constants.py").write_text(f"JUMP_AT = {jump}")
         importlib.invalidate_caches()
         game = importlib.import_module("rare").Rare(40)
-        states = limits.checked_sample(game), fresh_table(game).levels.index.states
+        states = soundness.checked_sample(game), fresh_table(game).levels.index.states
         found.append([part.tolist() for part in states])
         del sys.modules["rare"], sys.modules["rare_constants"]
     assert found[0][0] == found[1][0]

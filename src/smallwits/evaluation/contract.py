@@ -9,7 +9,8 @@ from torch import Tensor
 from smallwits.core.errors import UserError
 from smallwits.core.game import Game, State
 from smallwits.solvers.graph import state_graph
-from smallwits.solvers.limits import GameTooLargeError, check_no_chance, random_games
+from smallwits.solvers.limits import GameTooLargeError
+from smallwits.solvers.soundness import check_no_chance, random_games
 from smallwits.solvers.symmetry import wrong_image
 from smallwits.solvers.tables import table_of
 

@@ -15,7 +15,7 @@ from smallwits.core.metrics import Metrics
 from smallwits.evaluation.intervals import Estimate, wilson
 from smallwits.evaluation.openings import random_openings
 from smallwits.seeds import seeded_generator
-from smallwits.solvers.limits import looks_too_large
+from smallwits.solvers.survey import looks_too_large
 
 GAMES_AT_ONCE = 10_000
 VARIED_OPENING = 4

@@ -16,7 +16,7 @@ from smallwits.core.solver import Solver, values_of
 from smallwits.evaluation.boards import WIDTH, show_game, show_position
 from smallwits.evaluation.proof_walk import ProofWalk
 from smallwits.registry import spec_of
-from smallwits.solvers import limits
+from smallwits.solvers import soundness
 from smallwits.solvers.game_tree import Line, positions_along
 
 Seat: TypeAlias = Literal["x", "o", "X", "O"]
@@ -53,7 +53,7 @@ def prove(
 ) -> Proof:
     """Whether the lowest of the agent's best moves gets `target` against every reply."""
     game, name = agent.game, seat.upper()
-    limits.checked_sample(game)
+    soundness.checked_sample(game)
     solver = spec_of(game).solver(game)
     opening = game.initial(1, "cpu")
     for_opener = values_of(solver.move_scores(opening, distances=False)).max()

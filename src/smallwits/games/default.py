@@ -7,7 +7,7 @@ from smallwits.core.game import Game
 from smallwits.core.spec import Commands, GameSpec
 from smallwits.evaluation.contract import training_warning
 from smallwits.evaluation.match import play_match
-from smallwits.solvers.limits import looks_too_large
+from smallwits.solvers.survey import looks_too_large
 from smallwits.solvers.tables import TableSolver
 from smallwits.terminal import commands
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from smallwits.core.game import Game, Rules, State, title
-from smallwits.solvers import limits
+from smallwits.solvers import limits, soundness
 from smallwits.solvers.index import Index
 
 
@@ -81,7 +81,7 @@ def state_graph(game: Game) -> StateGraph:
                     " too many to list them all; choose a smaller game"
                 )
     every = index.states
-    limits.check_rules(game, every)
+    soundness.check_rules(game, every)
     return StateGraph(
         num_moves=game.num_moves,
         max_length=game.max_length,

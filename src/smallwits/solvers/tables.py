@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from smallwits.core.game import Game, State, title
-from smallwits.solvers import limits
+from smallwits.solvers import limits, soundness, survey
 from smallwits.solvers.fingerprint import fingerprint
 from smallwits.solvers.induction import Table, solve
 from smallwits.solvers.levels import walk
@@ -30,22 +30,22 @@ def table_of(game: Game) -> Table:
 
 @lru_cache(maxsize=4)
 def table_if_any(game: Game) -> Table | None:
-    if limits.looks_too_large(game):
+    if survey.looks_too_large(game):
         return None
-    states = limits.checked_sample(game)
+    states = soundness.checked_sample(game)
     with suppress(limits.GameTooLargeError):
         return _small_table(game) or _large_table(game, states)
     return None
 
 
 def _small_table(game: Game) -> Table | None:
-    if limits.surely_over(game, limits.SMALL):
+    if survey.surely_over(game, limits.SMALL):
         return None
     try:
         levels = walk(Symmetry.none(game), limits.SMALL)
     except limits.GameTooLargeError:
         return None
-    limits.check_rules(game, levels.index.states)
+    soundness.check_rules(game, levels.index.states)
     return solve(levels)
 
 

@@ -65,6 +65,7 @@ class ConnectFourSolver:
             last, stones, count = row
             memory = Memory(self.table, self.book, np.array([UNLIMITED]))
             score = -_solve(stones ^ last, stones, count, CELLS if distances else 1, memory)
+            # The score counts the winner's stones, which gives the number of the last move.
             last_move = CELLS + 2 - 2 * abs(score) - (count + (score < 0)) % 2
             return int(np.sign(score)) * (WIN - (last_move - count + 1 if distances else CELLS))
 

@@ -12,15 +12,15 @@ from smallwits.games.connect4.rules import ConnectFour
 from smallwits.games.connect4.solver import ConnectFourSolver
 from smallwits.training.loading import load_agent
 
-NO_RULES = {"render", "render_moves", "parse", "cells", "lines", "symmetries", "_abc_impl"}
+COSMETIC = {"render", "render_moves", "parse", "cells", "lines", "symmetries", "_abc_impl"}
+"""What a subclass may override and still be the game that the book is about."""
 _shared_solver = cache(ConnectFourSolver)  # It remembers what it has proved.
 
 
 def _has_book(game: ConnectFour) -> bool:
-    """Not if a subclass may have changed a rule."""
     subclasses = set(type(game).__mro__) - set(ConnectFour.__mro__)
     names = {name for cls in subclasses for name in vars(cls) if not name.startswith("__")}
-    return game.is_standard and names & set(dir(ConnectFour)) <= NO_RULES
+    return game.is_standard and names & set(dir(ConnectFour)) <= COSMETIC
 
 
 def _solver(game: ConnectFour) -> Solver:

@@ -1,0 +1,65 @@
+"""Refuses the rules that would make exact figures false: chance, and games that do not end."""
+
+from collections.abc import Iterator
+
+import torch
+from torch import Tensor
+
+from smallwits.core.errors import UserError
+from smallwits.core.game import Game, State
+from smallwits.solvers.limits import NoTableError, endless
+
+SAMPLE, SAMPLE_GAMES = 3_000, 20
+TRIALS = 20_000
+CALLS, ROWS_PER_CALL = 300, 100
+
+
+def random_games(game: Game, games: int) -> Iterator[State]:
+    """Move by move, the positions of those that have got so far. They are always the same."""
+    generator, state = torch.Generator().manual_seed(0), game.initial(games, "cpu")
+    for _ in range(game.max_length + 1):
+        yield state
+        legal = game.legal_moves(state.clone())
+        if not (going := legal.any(1)).any():
+            return
+        state = game.step(state[going], random_moves(legal[going], generator))
+
+
+def random_moves(legal: Tensor, generator: torch.Generator) -> Tensor:
+    return torch.rand(legal.shape, generator=generator).where(legal, -1).argmax(1)
+
+
+def checked_sample(game: Game) -> State:
+    """The positions of some random games, in which the rules were found sound."""
+    plies = list(random_games(game, max(SAMPLE_GAMES, SAMPLE // game.max_length)))
+    check_rules(game, torch.cat(plies))
+    if not game.finished(plies[-1]).all():
+        raise endless(game)
+    return torch.cat(plies)
+
+
+def check_rules(game: Game, states: State) -> None:
+    check_no_chance(game, states)
+    if (game.player(states)[~game.finished(states)].float().abs() != 1).any():
+        raise UserError(f"{type(game).__name__}.player must give +1 for X and -1 for O")
+
+
+def check_no_chance(game: Game, states: State) -> None:
+    """A table would hold one roll of the dice, and pass it off as the rules."""
+    rows, moves = game.legal_moves(states).nonzero().T
+    copies = max(2, TRIALS // max(len(rows), 1))  # A rare slip takes many tries to show.
+    some = slice(None, None, len(rows) // ROWS_PER_CALL + 1)
+    results = [
+        ("initial", game.initial(TRIALS, "cpu")),
+        ("step", game.step(states[rows.repeat(copies)], moves.repeat(copies)).reshape(copies, -1)),
+        # A die may also be rolled once for a whole batch.
+        ("initial", torch.stack([game.initial(1, "cpu") for _ in range(CALLS)])),
+        ("step", torch.stack([game.step(states[rows[some]], moves[some]) for _ in range(CALLS)])),
+    ]
+    for rule, tries in results:
+        if not (tries == tries[0]).all():
+            raise NoTableError(
+                f"{type(game).__name__}.{rule} gives different positions for the same arguments,"
+                " as if it drew random numbers; only a game without chance can be solved or"
+                " audited, so take the chance out"
+            )

@@ -1,0 +1,56 @@
+"""How large a game is at least, from random games and without a walk."""
+
+from functools import lru_cache
+from math import comb, isqrt
+
+import torch
+
+from smallwits.core.game import Game, State
+from smallwits.solvers import limits
+from smallwits.solvers.index import Index
+from smallwits.solvers.soundness import random_moves
+
+RETRIES = 6
+
+
+def looks_too_large(game: Game) -> bool:
+    return game.large or (
+        surely_over(game, limits.SMALL) and surely_over(game, limits.MAX_POSITIONS)
+    )
+
+
+@lru_cache(maxsize=16)
+def surely_over(game: Game, positions: int) -> bool:
+    """A quick test of its size. A game that passes it may still turn out larger.
+
+    Among N positions, two random games meet with a chance of at least 1/N. So where they seldom
+    meet, there are many.
+    """
+    generator, state = torch.Generator().manual_seed(0), game.initial(4 * isqrt(positions), "cpu")
+    seen, by_ply, recurs = Index(game.initial(1, "cpu")), list[float](), False
+    for _ in range(game.max_length):
+        state = torch.cat(
+            [_carried_on(game, s, generator) for s in state.split(limits.chunk_size(game))]
+        )
+        known = len(seen)
+        nodes = seen.add(state)
+        recurs |= bool((nodes < known).any())  # Then the plies share positions.
+        visits = nodes.unique(return_counts=True)[1]
+        meetings, pairs = int((visits * (visits - 1)).sum()) / 2, comb(len(state), 2)
+        by_ply.append(pairs / (meetings + 3 * meetings**0.5 + 5))  # Chance may have given too few.
+        if (max if recurs else sum)(by_ply) > positions:
+            return True
+        if not pairs:
+            break
+    return False
+
+
+def _carried_on(game: Game, state: State, generator: torch.Generator) -> State:
+    """After a random move. One that ends the game is taken back, as most positions come late."""
+    going = [state[:0]]
+    for _ in range(RETRIES):
+        if len(state):
+            after = game.step(state.clone(), random_moves(game.legal_moves(state), generator))
+            over = game.finished(after)
+            going, state = [*going, after[~over]], state[over]
+    return torch.cat(going)
