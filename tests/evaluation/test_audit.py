@@ -89,7 +89,8 @@ def test_the_verdict_shows_the_game_as_boards(game):
         "  X: 0    O: 1    X: 3    O: 2    X: 6\n"
         "  X . .   X O .   X O .   X O O   X O O\n"
         "  . . .   . . .   X . .   X . .   X . .\n"
-        "  . . .   . . .   . . .   . . .   X . ."
+        "  . . .   . . .   . . .   . . .   X . .\n\n"
+        "It draws its moves at random, so in play that game has only a chance."
     )
 
 
