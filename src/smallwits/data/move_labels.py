@@ -18,6 +18,7 @@ from smallwits.data.data_set import DataSet, Examples
 from smallwits.data.labelled_file import Labelled, read_labelled
 from smallwits.optim.losses import Loss
 from smallwits.solvers.graph import state_graph
+from smallwits.solvers.induction import Table
 from smallwits.solvers.limits import SMALL, GameTooLargeError
 from smallwits.solvers.tables import table_if_any, table_of
 
@@ -27,6 +28,12 @@ def solved_moves(game: Game) -> Labelled:
     graph = state_graph(game)
     states = graph.states[~graph.is_finished]
     return Labelled(states, table_of(game).optimal(states))
+
+
+def sampled_moves(table: Table, count: int) -> Labelled:
+    """The table's fixed sample of about so many positions, labelled by the solver."""
+    states = table.sample(count)
+    return Labelled(states, table.optimal(states))
 
 
 class MoveLabels(DataSet):
@@ -47,8 +54,7 @@ class MoveLabels(DataSet):
                 f"{title(self.game)} is too large to solve, so it has no labels;"
                 " give a file in data.path, or learn by self-play with model=policy_value_net"
             )
-        states = table.sample(SMALL)
-        return Labelled(states, table.optimal(states))
+        return sampled_moves(table, SMALL)
 
     def examples(self) -> Examples:
         states, labels = self.rows

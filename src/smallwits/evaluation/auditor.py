@@ -9,7 +9,8 @@ from smallwits.core.agent import Agent
 from smallwits.core.evaluator import Evaluator
 from smallwits.core.game import Game, title
 from smallwits.core.metrics import Metrics, Report
-from smallwits.data.labelled_file import Labelled, read_labelled
+from smallwits.data.labelled_file import read_labelled
+from smallwits.data.move_labels import sampled_moves
 from smallwits.evaluation.analysis import analyze
 from smallwits.evaluation.audit import audit
 from smallwits.evaluation.position_audit import PositionSet
@@ -75,11 +76,7 @@ class Auditor(Evaluator[Agent]):
             solved = read_labelled(file, game, every_best_move=True)
             name = f"the positions of {path}" if path else "the shipped positions"
         elif self.table:
-            states = self.table.sample(SAMPLE)
-            solved, name = (
-                Labelled(states, self.table.optimal(states)),
-                "a fixed sample of positions",
-            )
+            solved, name = sampled_moves(self.table, SAMPLE), "a fixed sample of positions"
         else:
             return None
         return PositionSet(game, solved, name, probe_simulations)

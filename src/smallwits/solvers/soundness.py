@@ -32,10 +32,11 @@ def random_moves(legal: Tensor, generator: torch.Generator) -> Tensor:
 def checked_sample(game: Game) -> State:
     """The positions of some random games, in which the rules were found sound."""
     plies = list(random_games(game, max(SAMPLE_GAMES, SAMPLE // game.max_length)))
-    check_rules(game, torch.cat(plies))
+    states = torch.cat(plies)
+    check_rules(game, states)
     if not game.finished(plies[-1]).all():
         raise endless(game)
-    return torch.cat(plies)
+    return states
 
 
 def check_rules(game: Game, states: State) -> None:
