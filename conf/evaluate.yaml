@@ -3,7 +3,8 @@ defaults:
   - parts
   - _self_
 
-agent: null  # A run folder or a built-in name. null: the newest run.
+agent: null  # A run folder, a built-in name, or your own, as in bot.py:leftmost. null: the newest run.
+move_seconds: null  # The longest that an agent from outside may take over a move. null: 30.
 opponent: null  # null: random, or in cribbage greedy.
 games: null  # null: 10,000, or 200 of a game too large for a table.
 seed: 0
@@ -12,6 +13,7 @@ seed: 0
 best_move: null  # true: an agent that acts at random, as matchboxes do, keeps to its best moves.
 simulations: null  # Of a searching agent. 0: its network alone.
 positions: null  # Audit on this file of solved positions.
+whole: null  # false: audit only what its own play reaches. null: that, if it is slow.
 opening_moves: null  # Random moves that start each game. null: 0, or 4 in a large game.
 
 hydra:

@@ -3,7 +3,8 @@ defaults:
   - parts
   - _self_
 
-agent: null  # A run folder or a built-in name. null: the newest run, or in cribbage the expert.
+agent: null  # A run folder, a built-in name, or your own, as in bot.py:leftmost. null: the newest run, or in cribbage the expert.
+move_seconds: null  # The longest that an agent from outside may take over a move. null: 30.
 seed: null
 
 # Board games

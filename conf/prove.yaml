@@ -3,7 +3,8 @@ defaults:
   - parts
   - _self_
 
-agent: null  # A run folder or a built-in name. null: the newest run.
+agent: null  # A run folder, a built-in name, or your own, as in bot.py:leftmost. null: the newest run.
+move_seconds: null  # The longest that an agent from outside may take over a move. null: 30.
 seat: x  # The agent's: x, who opens, or o.
 target: null  # win or draw. null: the game's value for that seat.
 max_positions: 10000000  # The most that the agent is asked about.

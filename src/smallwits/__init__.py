@@ -8,13 +8,20 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from smallwits.api import make_game, match, prove, train
+    from smallwits.api import (
+        analyze,
+        as_agent,
+        audit,
+        make_game,
+        match,
+        pettingzoo_env,
+        prove,
+        train,
+    )
     from smallwits.core.agent import Agent
     from smallwits.core.encoding import Encoding
     from smallwits.core.game import Game
     from smallwits.core.learner import Learner
-    from smallwits.evaluation.analysis import analyze
-    from smallwits.evaluation.audit import audit
     from smallwits.evaluation.contract import check_game
     from smallwits.training.loading import load_agent
 
@@ -24,11 +31,13 @@ __all__ = [
     "Game",
     "Learner",
     "analyze",
+    "as_agent",
     "audit",
     "check_game",
     "load_agent",
     "make_game",
     "match",
+    "pettingzoo_env",
     "prove",
     "train",
 ]
@@ -39,12 +48,14 @@ _HOMES = {
     "Encoding": "core.encoding",
     "Game": "core.game",
     "Learner": "core.learner",
-    "analyze": "evaluation.analysis",
-    "audit": "evaluation.audit",
+    "analyze": "api",
+    "as_agent": "api",
+    "audit": "api",
     "check_game": "evaluation.contract",
     "load_agent": "training.loading",
     "make_game": "api",
     "match": "api",
+    "pettingzoo_env": "api",
     "prove": "api",
     "train": "api",
 }

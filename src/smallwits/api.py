@@ -5,18 +5,26 @@ import os
 from contextlib import nullcontext, redirect_stdout
 from typing import Any
 
-from smallwits.bounds import MatchGames, Seed
+from smallwits.bounds import MatchGames, MoveSeconds, Seed
 from smallwits.config.checks import checked, checked_value
 from smallwits.config.compose import compose, empty_option
 from smallwits.config.overrides import key_of
 from smallwits.core.agent import Agent, BaseAgent
-from smallwits.core.errors import UserError
-from smallwits.core.game import BaseGame, title
+from smallwits.core.errors import UserError, require_extra
+from smallwits.core.game import BaseGame, Game, State, title
 from smallwits.core.match import Match
-from smallwits.evaluation import proof
+from smallwits.evaluation import analysis, proof
+from smallwits.evaluation import audit as audits
+from smallwits.evaluation.match import within_patience
 from smallwits.memory import memory_errors
+from smallwits.outside.adapt import board_game, from_function, guarded
+from smallwits.outside.faults import MOVE_SECONDS
+from smallwits.outside.function import Function
+from smallwits.outside.openspiel import is_openspiels
 from smallwits.registry import name_of, spec_named, spec_of
 from smallwits.training.job import run_job
+from smallwits.training.loading import check_plays, load_consented
+from smallwits.training.outside_names import instance_of
 from smallwits.training.run import Run
 
 
@@ -53,28 +61,93 @@ def train(
         return run_job(compose("train", [*overrides, *extra]), game)
 
 
-def match(agent: BaseAgent, opponent: BaseAgent, games: int | None = None, seed: int = 0) -> Match:
+def as_agent(
+    agent: object,
+    game: Game | None = None,
+    interface: str | None = None,
+    move_seconds: float = MOVE_SECONDS,
+) -> Agent:
+    """Anyone's agent: a function, an `Agent`, another library's, or a name as `agent=` takes."""
+    seconds = checked_value("move_seconds", move_seconds, MoveSeconds)
+    game = None if game is None else board_game(game)
+    if isinstance(agent, str | os.PathLike):
+        name = f"{interface}:{os.fspath(agent)}" if interface else os.fspath(agent)
+        return _board_agent(load_consented(name, game, move_seconds=seconds))
+    if isinstance(agent, type) and issubclass(agent, Agent):
+        agent = instance_of(agent, agent.__name__, game)
+    if not isinstance(agent, BaseAgent):
+        name = getattr(agent, "__name__", type(agent).__name__)
+        return from_function(agent, game, interface, name, seconds)
+    adapted = guarded(_board_agent(agent), type(agent).__name__, seconds)
+    check_plays(type(agent).__name__, adapted, game)
+    return adapted
+
+
+def audit(agent: Agent | Function, whole: bool | None = None) -> audits.Audit:
+    """Compares it with perfect play in every position; a slow one, where its own play leads."""
+    return audits.audit(_checked(agent), checked_value("whole", whole, bool | None))
+
+
+def analyze(agent: Agent | Function, position: str | State | None = None) -> analysis.Analysis:
+    """`position` is typed, or one of the game's states; by default the opening."""
+    return analysis.analyze(_board_agent(agent), position)
+
+
+def match(
+    agent: BaseAgent | Function,
+    opponent: BaseAgent | Function,
+    games: int | None = None,
+    seed: int = 0,
+) -> Match:
     """Plays as `evaluate` does. The two take turns to open."""
-    for side in (agent, opponent):
-        if not isinstance(side, BaseAgent):
-            raise UserError(f"{side!r:.60} is no agent; use load_agent, or subclass Agent")
+    game = next((side.game for side in (agent, opponent) if isinstance(side, BaseAgent)), None)
+    agent, opponent = _agent(agent, game), _agent(opponent, game)
     if (ours := title(agent.game)) != (theirs := title(opponent.game)):
         raise UserError(f"the agent plays {ours} and its opponent {theirs}; give two of one game")
     spec = spec_of(agent.game)
-    games = checked_value("games", games, MatchGames | None) or spec.match_games(agent.game)
+    games = checked_value("games", games, MatchGames | None) or within_patience(
+        spec.match_games(agent.game), agent, opponent
+    )
     return spec.match(agent, opponent, games, checked_value("seed", seed, Seed))
 
 
 def prove(
-    agent: Agent,
+    agent: Agent | Function,
     seat: str = "x",
     target: str | None = None,
     max_positions: int = proof.MAX_POSITIONS,
     max_seconds: float = proof.MAX_SECONDS,
 ) -> proof.Proof:
     """Whether the agent's best move gets `target` in its seat, against every reply."""
-    if not isinstance(agent, Agent):
-        raise UserError(f"{agent!r:.60} is no board game's agent; use load_agent")
     limits = {"max_positions": max_positions, "max_seconds": max_seconds}
     settings = checked(proof.prove, {"seat": seat, "target": target} | limits, supplied=["agent"])
-    return proof.prove(agent, **settings)
+    return proof.prove(_checked(agent), **settings)
+
+
+def pettingzoo_env(game: Game, render_mode: str | None = None) -> Any:
+    """The game as PettingZoo's `AECEnv`."""
+    require_extra("pettingzoo", "pettingzoo_env", "pettingzoo")
+    from smallwits.export.pettingzoo_env import environment
+
+    return environment(board_game(game), render_mode)
+
+
+def _agent(agent: object, game: Any = None) -> BaseAgent:
+    if isinstance(agent, BaseAgent):
+        return agent
+    if not (callable(agent) or is_openspiels(agent)):
+        raise UserError(f"{agent!r:.60} is no agent; use load_agent or as_agent")
+    return as_agent(agent, game)
+
+
+def _board_agent(agent: object) -> Agent:
+    if not isinstance(agent := _agent(agent), Agent):
+        raise UserError(f"a {type(agent).__name__} is no board game's agent; use match")
+    return agent
+
+
+def _checked(agent: object) -> Agent:
+    """A class of the user's is watched as any agent from outside is, but never timed."""
+    agent = _board_agent(agent)
+    is_ours = type(agent).__module__.startswith("smallwits.")
+    return agent if is_ours else guarded(agent, type(agent).__name__, None)

@@ -9,6 +9,8 @@ from tqdm import tqdm
 
 BAR_AFTER = 2.0
 LINE_EVERY = 10.0
+PATIENCE = 60.0
+"""The seconds that a slow agent gets for a task which can be made smaller."""
 
 
 def say(line: str) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from smallwits.bounds import MatchGames, Seed
 from smallwits.cli.request import Request
 from smallwits.config.compose import Job
+from smallwits.evaluation.match import within_patience
 from smallwits.registry import spec_of
 from smallwits.run_files import short_path
 from smallwits.training.run import Run
@@ -34,13 +35,15 @@ def job(job: Job) -> None:
         "games": games,
         "seed": request.seed,
         "device": "cpu",
-    } | request.game_keys
+    } | request.settings
     stored = run.result if job.in_sweep and run.result_path.exists() else {}
     if all(stored.get(key) == metadata.get(key) for key in (*metadata, *job.values)):
         print(f"Already finished: {run.folder}")
         return
     run.check_unused()
-    report = evaluate(opponent, name, games, request.seed)
+    report = evaluate(
+        opponent, name, request.games or within_patience(games, agent, opponent), request.seed
+    )
     print(report.text)
     with run.claimed() as writer:
         writer.write_result(report.metrics | metadata)

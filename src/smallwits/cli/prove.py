@@ -18,7 +18,7 @@ def job(job: Job) -> None:
     run.check_unused()
     report = prove()
     print(report.text)
-    metadata = {"game": title(agent.game), "agent": request.agent} | request.game_keys
+    metadata = {"game": title(agent.game), "agent": request.agent} | request.settings
     with run.claimed() as writer:
         writer.write_result(report.metrics | metadata)
     print(f"\nSaved in {run.result_path}")

@@ -8,16 +8,20 @@ from typing import Any, Self, TypeVar
 
 import torch
 
+from smallwits.bounds import MoveSeconds
 from smallwits.cli.hints import next_command
 from smallwits.config.build import build_game, foreign_modules
 from smallwits.config.checks import checked, checked_value, parameters
 from smallwits.config.compose import Job
-from smallwits.config.run_config import GROUPS
+from smallwits.config.run_config import GROUPS, Part
 from smallwits.core.agent import BaseAgent
 from smallwits.core.errors import UserError, unknown_key
 from smallwits.core.game import BaseGame
+from smallwits.outside.faults import MOVE_SECONDS
 from smallwits.registry import spec_of
-from smallwits.training.loading import load_agent, newest_run, own_agent_module
+from smallwits.training.loading import load_agent, load_consented, newest_run
+from smallwits.training.outside_names import Code, is_onnx
+from smallwits.training.signals import interrupt_on_stop
 
 OUTPUTS = Path("outputs")
 Result = TypeVar("Result")
@@ -29,24 +33,35 @@ class Request:
 
     agent: str | None
     trust: list[str]
+    move_seconds: MoveSeconds | None
+    encoding: Part | None
+    """What an ONNX file from elsewhere takes."""
     game_keys: dict[str, Any]
     """The others that are set. The game's own command says which it takes."""
 
     @classmethod
     def of(cls, job: Job) -> Self:
         values = {key: value for key, value in job.values.items() if key not in GROUPS}
-        training_only = set(GROUPS) - {"game"}
-        for key in training_only.intersection(key.partition(".")[0] for key in job.typed):
+        typed = {key.partition(".")[0] for key in job.typed}
+        has_onnx = any(is_onnx(values.get(key)) for key in ("agent", "opponent"))
+        for key in typed & set(GROUPS) - {"game", *(["encoding"] if has_onnx else [])}:
             raise unknown_key(key, ["game", *values])
+        values["encoding"] = _encoding(job) if "encoding" in typed else None
         shared = {key: value for key, value in values.items() if key in parameters(cls)}
         others = {k: v for k, v in values.items() if k not in shared and v is not None}
         return cls(**checked(cls, shared | {"game_keys": others}))
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those to store beside a result."""
+        own = {"move_seconds": self.move_seconds, "encoding": self.encoding}
+        return self.game_keys | {key: value for key, value in own.items() if value}
 
     def load(self, job: Job, command: str) -> BaseAgent:
         """The agent named, or else the newest run's, or else the game's default."""
         torch.set_num_threads(1)  # A search's small batches crawl if a second thread must wait.
         part = job.values.get("game")
-        self.trust += foreign_modules([part] if part else [])
+        self.trust += foreign_modules(filter(None, [part, self.encoding]))
         game = build_game(part, self.trust) if part else None
         spec = spec_of(game) if game else None
         if self.agent is None and spec and command in spec.ignores_runs:
@@ -61,11 +76,14 @@ class Request:
                     f"there is no run under {OUTPUTS}/; give agent=..., or run: {train}"
                 )
             print(f"Using {'the newest run' if run else 'a built-in'}: agent={self.agent}")
+            return load_agent(self.agent, game, trust=self.trust)
         return self.load_named(self.agent, game)
 
     def load_named(self, name: str, game: BaseGame[Any] | None) -> BaseAgent:
-        # A module that the user names on the command line is one that they trust.
-        return load_agent(name, game, trust=[*self.trust, own_agent_module(name) or ""])
+        if Code.named(name):
+            interrupt_on_stop()  # So that a program of theirs is ended too.
+        seconds = self.move_seconds or MOVE_SECONDS
+        return load_consented(name, game, self.trust, seconds, self.encoding)
 
     def bind(self, command: Callable[..., Result], agent: BaseAgent) -> Callable[..., Result]:
         """The game's command, given the agent and the game's own keys."""
@@ -77,3 +95,13 @@ class Request:
             )
         self.game_keys = {k: checked_value(k, v, hints[k]) for k, v in self.game_keys.items()}
         return partial(command, agent, **self.game_keys)
+
+
+def _encoding(job: Job) -> Part:
+    """A network from elsewhere expects the board as it stands, and not one image of it."""
+    part = job.values["encoding"]
+    return (
+        part | {"symmetry": False}
+        if "symmetry" in part and "encoding.symmetry" not in job.typed
+        else part
+    )

@@ -3,7 +3,6 @@
 import errno
 import socket
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +11,7 @@ from pydantic import Field
 
 from smallwits.config.checks import checked
 from smallwits.config.compose import Job
-from smallwits.core.errors import UserError
+from smallwits.core.errors import UserError, require_extra
 
 GRACE_SECONDS = 3
 
@@ -27,8 +26,7 @@ class Request:
 
 def job(job: Job) -> None:
     request = Request(**checked(Request, job.values))
-    if not (find_spec("fastapi") and find_spec("uvicorn")):
-        raise UserError("serve needs the web extra; install it: pip install '.[web]'")
+    require_extra("web", "serve", "fastapi", "uvicorn")
     torch.set_num_threads(1)  # Training may have the other cores.
     import uvicorn
 

@@ -39,7 +39,6 @@ KINDS: dict[str, tuple[type, ...]] = {
     "optimizer": (Optimizer,),
     "data": (DataSet,),
     "player": (Agent, BaseAgent),
-    "agent": (Agent, BaseAgent),
     "evaluator": (Evaluator,),
 }
 """What each group may name. A refusal suggests the first."""
@@ -137,6 +136,13 @@ def build_game(part: Part, trust: Collection[str] = ()) -> BaseGame[Any]:
             " in Python, pass the same game: load_agent(folder, game)"
         )
     return _build("game", locate("game", part, trust), part, lambda name: None)
+
+
+def build_encoding(part: Part, game: Game, trust: Collection[str] = ()) -> Encoding:
+    cls = locate("encoding", part, trust)
+    if not (issubclass(cls, Encoding) and fits(cls, "game", type(game))):
+        raise UserError(f"that encoding does not fit {title(game)}; choose signed or onehot")
+    return _build("encoding", cls, part, {"game": game}.get)
 
 
 def foreign_modules(parts: Iterable[Part]) -> set[str]:

@@ -27,6 +27,8 @@ class Agent(BaseAgent, ABC):
     """How it picks a move in play, if that is not simply one of its best."""
     effort = 1
     """About how many positions it looks at to choose a move."""
+    varies = False
+    """Whether it has been seen to answer one position in two ways."""
 
     @abstractmethod
     def policy(self, state: State) -> Tensor:
@@ -74,6 +76,14 @@ class Agent(BaseAgent, ABC):
         """The agent itself, if it searches and can be told for how long."""
         return None
 
+    def as_traceable(self) -> "Agent | None":
+        """The same agent without search, if its policy can be a network and the rules alone."""
+        return None
+
+    def seconds_per_move(self) -> float:
+        """As measured, for an agent from outside. Ours go by `effort`, which needs no clock."""
+        return 0.0
+
     @property
     def play_name(self) -> str:
         return self.drawn_name or self.best_name
@@ -102,7 +112,30 @@ class BestMoves(Agent):
         self.effort = agent.effort
 
     def policy(self, state: State) -> Tensor:
-        return normalize(self.agent.best_moves(state))
+        best = self.agent.best_moves(state)
+        self.varies = self.agent.varies
+        return normalize(best)
+
+    def seconds_per_move(self) -> float:
+        return self.agent.seconds_per_move()
+
+
+def ask(
+    agent: Agent, state: State, legal: Tensor, dtype: torch.dtype | None = torch.double
+) -> tuple[Tensor, Tensor]:
+    """Its policy and its best moves, once they are seen to be legal."""
+    name, (policy, best) = type(agent).__name__, agent.answer(state)
+    policy, best = policy.to("cpu", dtype).contiguous(), best.cpu().bool().contiguous()
+    if not _is_distribution(policy, legal):
+        raise UserError(f"{name}.policy must be a distribution over legal moves")
+    if best.shape != legal.shape or (best & ~legal).any() or not best.any(1).all():
+        raise UserError(f"{name}.best_moves must be True for one or more moves, all of them legal")
+    return policy, best
+
+
+def _is_distribution(policy: Tensor, legal: Tensor) -> bool:
+    sums_to_one = ((policy.sum(1) - 1).abs() < 1e-3).all()
+    return bool(sums_to_one and policy.min() >= 0 and not (policy * ~legal).any())
 
 
 def argmax_mask(scores: Tensor, legal: Tensor) -> Tensor:

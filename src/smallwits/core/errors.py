@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
 
 
 class UserError(ValueError):
@@ -26,3 +27,8 @@ def unknown_key(key: str, known: Iterable[str]) -> UserError:
         return UserError(f"unknown key {key}; did you mean {parent}{dot}{close[0]}?")
     fix = f"choose {one_of(names)}" if names else f"this {parent} has no options"
     return UserError(f"unknown key {key}; {fix}")
+
+
+def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise UserError(f"{purpose} needs the {extra} extra; install it: pip install '.[{extra}]'")

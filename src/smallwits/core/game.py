@@ -74,6 +74,8 @@ class Game(Rules, BaseGame["Agent"]):
     """What people call move 0. The others follow on."""
     large = False
     """True saves finding out that its positions do not fit in a table."""
+    board_shape: tuple[int, int] | None = None
+    """The rows and columns of its `cells`. By default `move_grid`, if a move is a cell."""
 
     @abstractmethod
     def cells(self, state: State) -> Tensor:
@@ -105,6 +107,17 @@ class Game(Rules, BaseGame["Agent"]):
         labels = range(self.first_label, self.first_label + self.num_moves)
         marks = [f"{label if label in legal else '.':>{len(str(labels[-1]))}}" for label in labels]
         return "\n".join(" ".join(marks[at : at + columns]) for at in range(0, len(marks), columns))
+
+    def render_line(self, state: State) -> str:
+        """One position on one line, for a message."""
+        if not _grid(self):
+            return " / ".join(self.render(state).splitlines())
+        rows = boards(self, state)[0].sign().long().tolist()
+        return "/".join("".join(".xo"[cell] for cell in row) for row in rows)
+
+    def from_cells(self, cells: Tensor, player: Tensor) -> State:
+        """The inverse of `cells` and `player`. By default a state is the cells, then the player."""
+        return torch.cat([cells, player[:, None]], dim=1)[:, : self.initial(1, "cpu").shape[1]]
 
     def lines(self, cells: Tensor) -> Tensor:
         """The cells of each line that wins: [batch, lines, length]. By default there are none."""
@@ -138,6 +151,18 @@ def line_matrix(game: Game, device: torch.device) -> Tensor:
     """[cells, lines]: 1 where the cell is in the line."""
     cells = game.cells(game.initial(1, "cpu")).shape[1]
     return game.lines(torch.eye(cells, device=device)).sum(2)
+
+
+def boards(game: Game, state: State) -> Tensor:
+    """[batch, rows, columns]: the cells. A game with no grid has them in one row."""
+    return game.cells(state).unflatten(1, _grid(game) or (1, -1))
+
+
+def _grid(game: Game) -> tuple[int, int] | None:
+    (rows, columns), cells = game.move_grid, game.cells(game.initial(1, "cpu")).shape[1]
+    return game.board_shape or (
+        game.move_grid if cells == game.num_moves == rows * columns else None
+    )
 
 
 def as_text(position: Any) -> str:

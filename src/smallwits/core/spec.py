@@ -58,6 +58,10 @@ class GameSpec:
     """Plays an agent against an opponent, for so many games, from a seed."""
     commands: Commands
     """How the game is evaluated, drawn and played in a terminal."""
+    interfaces: Mapping[str, Callable[[Any, Any], Callable[[Any], object]]] = field(
+        default_factory=dict
+    )
+    """By library: makes a function of a position from that library's agent and the game."""
     solver: Callable[[Any], Solver] = _no_solver
     solved_positions: Callable[[Any], Path | None] = lambda game: None
     """A file that ships, on which to measure a game that has no table."""

@@ -8,7 +8,6 @@ from PIL import Image, ImageDraw, ImageFont
 from torch import Tensor
 
 from smallwits.core.agent import Agent
-from smallwits.core.errors import UserError
 from smallwits.core.game import Game, State, seat_name
 from smallwits.core.solver import WIN, values_of
 from smallwits.evaluation.boards import show_position
@@ -111,8 +110,6 @@ class Analysis:
 
 def analyze(agent: Agent, position: str | State | None = None) -> Analysis:
     """`position` is typed, or one of the game's states; by default the opening."""
-    if not isinstance(agent, Agent):
-        raise UserError(f"{agent!r:.60} is no board game's agent; use load_agent")
     game = agent.game
     state = game.initial(1, "cpu")
     if isinstance(position, Tensor) and position.numel() == state.numel():

@@ -7,16 +7,19 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from smallwits.core.agent import Agent, lowest
-from smallwits.core.errors import UserError
+from smallwits.agents.answers import Answers
+from smallwits.core.agent import Agent, ask, lowest, normalize
 from smallwits.core.game import SEATS, State
 from smallwits.core.metrics import Metrics
 from smallwits.core.solver import WIN
+from smallwits.evaluation.boards import PlayedGame
+from smallwits.evaluation.own_play import own_play
 from smallwits.solvers import best_response
 from smallwits.solvers.best_response import BestResponse, Chunk, MoveSets
 from smallwits.solvers.game_tree import Line, shortest_line
 from smallwits.solvers.induction import Table
 from smallwits.solvers.tables import table_of
+from smallwits.waiting import PATIENCE
 
 EXACT_FLOATS = 2**53
 LARGEST_METRIC = 10**38
@@ -32,6 +35,7 @@ class Probabilities(NamedTuple):
 class Shortfall(NamedTuple):
     """A game in which the agent's best moves get less than its seat's value."""
 
+    sign: int
     line: Line
     needs_a_tie: bool
     """Whether it must pick another than the lowest of its best moves, as it does not in play."""
@@ -70,8 +74,8 @@ class SeatAudit:
             return None
         task = self.best.levels.game, self.sign, self.value
         if line := shortest_line(*task, lambda state: lowest(self.best.at(state))):
-            return Shortfall(line, needs_a_tie=False)
-        return Shortfall(shortest_line(*task, self.best.at) or (), needs_a_tie=True)
+            return Shortfall(self.sign, line, needs_a_tie=False)
+        return Shortfall(self.sign, shortest_line(*task, self.best.at) or (), needs_a_tie=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +83,8 @@ class Audit:
     """Where several moves tie for the agent's best, the worst of them counts."""
 
     positions: int
+    asked: int
+    """Of those: all, or the ones that its own play reaches. Mistakes are counted in these."""
     game_value: int
     """For X."""
     mistakes: int
@@ -87,7 +93,13 @@ class Audit:
     """Positions with a win on the spot that it does not take."""
     seats: dict[str, SeatAudit]
     acts_at_random: bool
+    varies: bool
+    """Whether it answered a position in two ways. The figures are those of its first answers."""
     table: Table = field(repr=False)
+
+    @property
+    def whole(self) -> bool:
+        return self.asked == self.positions
 
     @property
     def unbeatable(self) -> bool:
@@ -100,6 +112,17 @@ class Audit:
     @property
     def nash_conv(self) -> float:
         return sum(seat.regret for seat in self.seats.values())
+
+    @property
+    def shortfall(self) -> Shortfall | None:
+        """The shortest in either seat that a person can play, if there is one."""
+        found = (seat.shortfall for seat in self.seats.values() if seat.shortfall)
+        return min(found, key=lambda it: (it.needs_a_tie, len(it.line)), default=None)
+
+    @property
+    def losing_game(self) -> PlayedGame | None:
+        short = self.shortfall
+        return PlayedGame(self.table.levels.game, short.line, short.sign) if short else None
 
     @cached_property
     def mistaken(self) -> State:
@@ -116,12 +139,23 @@ class Audit:
             verdict = "optimal" if self.optimal else "not optimal"
         else:
             verdict = "unbeatable" if self.unbeatable else "beatable"
-        return f"{self.mistakes:,} mistakes in {self.positions:,} positions; {verdict}"
+        where = "" if self.whole else " that its own play reaches"
+        caveat = ", by one draw of its answers, which vary" if self.varies else ""
+        return f"{self.mistakes:,} mistakes in {self.asked:,} positions{where}; {verdict}{caveat}"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{self}</p>{game._repr_svg_() if (game := self.losing_game) else ''}"
 
     def metrics(self) -> Metrics:
         names = "positions", "game_value", "mistakes", "missed_wins", "nash_conv"
         metrics: Metrics = {f"audit/{name}": getattr(self, name) for name in names}
         metrics["audit/optimal"] = int(self.optimal)
+        if not self.whole:
+            metrics["reached/positions"] = self.asked
+            for name in ("mistakes", "missed_wins"):
+                metrics[f"reached/{name}"] = metrics.pop(f"audit/{name}")
+        if self.varies:
+            metrics["audit/varies"] = 1
         for name, seat in self.seats.items():
             metrics[f"audit/losing_lines_{name.lower()}"] = min(seat.losing_lines, LARGEST_METRIC)
             metrics[f"audit/exploitability_{name.lower()}"] = seat.exploitability
@@ -131,16 +165,20 @@ class Audit:
         return metrics
 
 
-def audit(agent: Agent) -> Audit:
-    if not isinstance(agent, Agent):
-        raise UserError(f"a {type(agent).__name__} cannot be audited; give a board game's agent")
+def audit(agent: Agent, whole: bool | None = None) -> Audit:
+    """Unless `whole`, it asks only where the agent's own play leads. None goes by its speed."""
     table = table_of(agent.game)
+    if whole is None:
+        whole = table.positions * agent.seconds_per_move() <= PATIENCE
+    answers = None if whole else own_play(agent)
     response, best_moves = BestResponse(table.levels), MoveSets(table.levels)
     mistakes, missed_wins, at_random = 0, 0, False
     for chunk in best_response.chunks(table, "Auditing"):
         rows = _distinct(chunk)
-        scores = chunk.scores.index_select(0, rows)
-        policy, best = ask(agent, chunk.states.index_select(0, rows), scores > -torch.inf)
+        state, scores = chunk.states.index_select(0, rows), chunk.scores.index_select(0, rows)
+        policy, best = (
+            _recalled(answers, state, scores) if answers else ask(agent, state, scores > -torch.inf)
+        )
         at_random = at_random or agent.acts_at_random(policy, best)
         mistaken, missed = _errors(scores, best)
         mistakes, missed_wins = mistakes + int(mistaken.sum()), missed_wins + int(missed.sum())
@@ -165,23 +203,25 @@ def audit(agent: Agent) -> Audit:
             regret=max(0.0, sign * table.game_value - expected),
             best=best_moves,
         )
-    return Audit(table.positions, table.game_value, mistakes, missed_wins, seats, at_random, table)
+    return Audit(
+        positions=table.positions,
+        asked=len(answers) if answers else table.positions,
+        game_value=table.game_value,
+        mistakes=mistakes,
+        missed_wins=missed_wins,
+        seats=seats,
+        acts_at_random=at_random,
+        varies=agent.varies,
+        table=table,
+    )
 
 
-def ask(agent: Agent, state: State, legal: Tensor) -> tuple[Tensor, Tensor]:
-    """Its policy and its best moves, once they are seen to be legal."""
-    name, (policy, best) = type(agent).__name__, agent.answer(state)
-    policy, best = policy.cpu().double().contiguous(), best.cpu().bool().contiguous()
-    if not _is_distribution(policy, legal):
-        raise UserError(f"{name}.policy must be a distribution over legal moves")
-    if best.shape != legal.shape or (best & ~legal).any() or not best.any(1).all():
-        raise UserError(f"{name}.best_moves must be True for one or more moves, all of them legal")
+def _recalled(answers: Answers, state: State, scores: Tensor) -> tuple[Tensor, Tensor]:
+    """Perfect moves fill the positions that were not asked about, so they count for nothing."""
+    best, known = scores == scores.amax(1, keepdim=True), answers.has(state)
+    policy = normalize(best.double())
+    policy[known], best[known] = answers[state[known]]
     return policy, best
-
-
-def _is_distribution(policy: Tensor, legal: Tensor) -> bool:
-    sums_to_one = ((policy.sum(1) - 1).abs() < 1e-3).all()
-    return bool(sums_to_one and policy.min() >= 0 and not (policy * ~legal).any())
 
 
 def _distinct(chunk: Chunk) -> Tensor:

@@ -50,19 +50,20 @@ class Auditor(Evaluator[Agent]):
     def report(self, agent: Agent) -> Report:
         return self._report(agent, AFFORDABLE)
 
-    def report_on_request(self, agent: Agent) -> Report:
+    def report_on_request(self, agent: Agent, whole: bool | None = None) -> Report:
         """For someone who asked for the audit, and will wait longer."""
         if not self.positions:
             return Report(
                 {}, f"{title(self.game)} is too large to audit; for a verdict, use prove."
             )
-        return self._report(agent, ON_REQUEST)
+        return self._report(agent, ON_REQUEST, whole)
 
-    def _report(self, agent: Agent, budget: int) -> Report:
-        if self._is_small() or self._affords(agent, budget):
-            result = audit(agent)
+    def _report(self, agent: Agent, budget: int, whole: bool | None = None) -> Report:
+        if self._is_small() or self._affords(agent, budget) or (self.table and whole is not None):
+            result = audit(agent, whole)
             return Report(result.metrics(), describe(result, agent))
-        report = self.partial.report(agent)
+        hurried = self.positions and not whole and self.positions.thinned_for(agent)
+        report = (hurried or self.partial).report(agent)
         if not self.table:
             return report
         how = "evaluate" if self._affords(agent, ON_REQUEST) else "prove"

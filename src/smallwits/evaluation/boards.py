@@ -1,9 +1,11 @@
 """Positions and whole games, as text."""
 
+from dataclasses import dataclass
 from itertools import zip_longest
 from textwrap import fill, indent
 
 from smallwits.core.game import Game, State, seat_name
+from smallwits.evaluation.drawing import as_svg
 from smallwits.solvers.game_tree import Line, positions_along
 
 WIDTH = 80
@@ -11,12 +13,34 @@ MAX_HEIGHT = 20
 INDENT, GAP = "  ", "   "
 
 
+@dataclass(frozen=True, repr=False)
+class PlayedGame:
+    """A whole game. It prints as boards, and a notebook draws it."""
+
+    game: Game
+    line: Line
+    sign: int
+    """The agent's seat."""
+
+    @property
+    def moves(self) -> list[int]:
+        return [self.game.first_label + move for move in self.line]
+
+    @property
+    def seat(self) -> str:
+        return seat_name(self.sign)
+
+    def __repr__(self) -> str:
+        return show_game(self.game, self.line)
+
+    def _repr_svg_(self) -> str:
+        opening = self.game.render(self.game.initial(1, "cpu")).splitlines()
+        return as_svg(f"The agent is {self.seat}.", opening, _boards(self.game, self.line))
+
+
 def show_game(game: Game, line: Line, with_moves: bool = False) -> str:
     """The board after each move. A long game has its moves, and then only the last boards."""
-    states, boards = positions_along(game, line), []
-    for move, before, after in zip(line, states, states[1:], strict=False):
-        heading = f"{seat_name(game.player(before[None]).item())}: {game.first_label + move}"
-        boards.append([heading, *game.render(after[None]).splitlines()])
+    boards = _boards(game, line)
     width, height = max(len(text) for board in boards for text in board), max(map(len, boards))
     across = max(1, (WIDTH - len(INDENT) + len(GAP)) // (width + len(GAP)))
     shown = boards[-across * max(1, MAX_HEIGHT // (height + 1)) :]
@@ -34,6 +58,15 @@ def show_position(game: Game, state: State) -> str:
     board, key = game.render(state).splitlines(), game.render_moves(state).splitlines()
     width, lines = max(map(len, board)) + 6, zip_longest(board, key, fillvalue="")
     return "\n".join(f"{left:<{width}}{right}".rstrip() for left, right in lines)
+
+
+def _boards(game: Game, line: Line) -> list[list[str]]:
+    """For each move: a heading, and the lines of the board after it."""
+    states, boards = positions_along(game, line), []
+    for move, before, after in zip(line, states, states[1:], strict=False):
+        heading = f"{seat_name(game.player(before[None]).item())}: {game.first_label + move}"
+        boards.append([heading, *game.render(after[None]).splitlines()])
+    return boards
 
 
 def _beside(boards: list[list[str]], width: int) -> str:

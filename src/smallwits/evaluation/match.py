@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from smallwits.core.agent import Agent
+from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.game import SEATS, State
 from smallwits.core.match import Match
 from smallwits.core.metrics import Metrics
@@ -16,8 +16,10 @@ from smallwits.evaluation.intervals import Estimate, wilson
 from smallwits.evaluation.openings import random_openings
 from smallwits.seeds import seeded_generator
 from smallwits.solvers.survey import looks_too_large
+from smallwits.waiting import PATIENCE, counting
 
 GAMES_AT_ONCE = 10_000
+FEWEST = 10
 VARIED_OPENING = 4
 """Random moves that start a large game. Two agents that search would repeat one game."""
 RESULTS = {"win": 1, "draw": 0, "loss": -1}
@@ -60,6 +62,17 @@ class BoardMatch(Match):
         return wilson(sum(self._by_seat(result).values()), self.games)
 
 
+def within_patience(games: int, *sides: BaseAgent) -> int:
+    """So many games, or fewer if an agent from outside is slow."""
+    # Each makes half the moves, of a game that lasts about half as long as it can.
+    seconds = sum(
+        side.seconds_per_move() * side.game.max_length / 4
+        for side in sides
+        if isinstance(side, Agent)
+    )
+    return games if games * seconds <= PATIENCE else max(FEWEST, 2 * int(PATIENCE / seconds / 2))
+
+
 def play_match(
     agent: Agent, opponent: Agent, games: int, seed: int, opening_moves: int | None = None
 ) -> BoardMatch:
@@ -83,9 +96,13 @@ def play_match(
 
 def _play(seats: dict[int, Agent], state: State, generator: torch.Generator) -> Tensor:
     game = seats[1].game
-    for _ in range(game.max_length):
-        for sign, agent in seats.items():
-            turn = (game.player(state) == sign) & ~game.finished(state)
-            if turn.any():
-                state[turn] = game.step(state[turn], agent.draw_moves(state[turn], generator))
+    with counting("Playing") as add:
+        for _ in range(game.max_length):
+            for sign, agent in seats.items():
+                turn = (game.player(state) == sign) & ~game.finished(state)
+                if turn.any():
+                    state[turn] = game.step(state[turn], agent.draw_moves(state[turn], generator))
+                    add(int(turn.sum()))
+            if game.finished(state).all():
+                break
     return game.outcome(state)

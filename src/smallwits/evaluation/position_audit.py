@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import torch
 from torch import Tensor
 
 from smallwits.core.agent import Agent
@@ -10,7 +11,9 @@ from smallwits.core.game import Game
 from smallwits.core.metrics import Metrics, Report
 from smallwits.data.labelled_file import Labelled
 from smallwits.evaluation.intervals import wilson
+from smallwits.waiting import PATIENCE
 
+FEWEST = 50
 STAGES = ("opening", "middle", "end")
 """By thirds of the longest game, taking each occupied cell for a move made."""
 
@@ -38,7 +41,20 @@ class PositionSet(Evaluator[Agent]):
                 metrics[f"positions/{tag}{suffix}"] = wrong / positions
                 counts = f"{wrong:,} of {positions:,}"
                 lines.append(f"    {stage:<8}{counts:>16}   {wilson(wrong, positions)}")
+        if agent.varies:
+            lines.append("It gave different answers to the same position; one of them counts.")
         return Report(metrics, "\n".join(lines))
+
+    def thinned_for(self, agent: Agent) -> "PositionSet":
+        """A random share of the positions, if the agent is too slow for all."""
+        total, seconds = len(self.solved.states), agent.seconds_per_move()
+        if total <= FEWEST or total * seconds <= PATIENCE:
+            return self
+        count = max(FEWEST, int(PATIENCE / seconds))
+        rows = torch.randperm(total, generator=torch.Generator().manual_seed(0))[:count]
+        title = f"{count:,} of {self.title}, as it is slow (whole=true takes all {total:,})"
+        solved = Labelled(*(part[rows] for part in self.solved))
+        return PositionSet(self.game, solved, title, self.probe_simulations)
 
     def _by_stage(self, mistaken: Tensor) -> Iterator[tuple[str, Tensor]]:
         made = self.game.cells(self.solved.states).count_nonzero(1)

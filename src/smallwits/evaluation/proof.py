@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from html import escape
 from textwrap import fill, indent
 from typing import Literal, TypeAlias
 
@@ -13,7 +14,7 @@ from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import SEATS, seat_name, title
 from smallwits.core.metrics import Report
 from smallwits.core.solver import Solver, values_of
-from smallwits.evaluation.boards import WIDTH, show_game, show_position
+from smallwits.evaluation.boards import WIDTH, PlayedGame, show_game, show_position
 from smallwits.evaluation.proof_walk import ProofWalk
 from smallwits.registry import spec_of
 from smallwits.solvers import soundness
@@ -24,6 +25,10 @@ Target: TypeAlias = Literal["win", "draw"]
 TARGETS = {"win": 1, "draw": 0}
 RESULTS = {1: "wins", 0: "draws", -1: "loses"}
 MAX_POSITIONS, MAX_SECONDS = 10_000_000, 600
+VARIES = (
+    "Its first answers do, but it gave different answers to the same position.\n"
+    "For a proof, make it repeatable."
+)
 
 
 @dataclass(frozen=True)
@@ -32,12 +37,20 @@ class Proof:
     target: str
     positions: int
     """That the agent was asked about."""
-    line: list[int] | None
-    """If refuted, a whole game in which it gets less than the target, as move labels."""
+    losing_game: PlayedGame | None = field(repr=False, compare=False)
+    """If refuted, a whole game in which it gets less than the target."""
     text: str = field(repr=False)
+
+    @property
+    def line(self) -> list[int] | None:
+        return self.losing_game.moves if self.losing_game else None
 
     def __str__(self) -> str:
         return self.text
+
+    def _repr_html_(self) -> str:
+        heading = escape(self.text.partition("\n\n")[0])
+        return f"<p>{heading}</p>{self.losing_game._repr_svg_() if self.losing_game else ''}"
 
     def report(self) -> Report:
         names = "result", "target", "positions", "line"
@@ -72,9 +85,9 @@ def prove(
     if line:
         heading = f"Refuted: {subject} {'does not always win' if goal else 'can lose'}. {asked}"
         text = "\n\n".join([heading, *_story(walk, line, solver)])
-        return Proof("refuted", aim, walk.asked, [game.first_label + move for move in line], text)
-    if walk.limit:
-        text = f"Unfinished: it is not known whether, {claim}. {asked}\n{walk.limit}"
+        return Proof("refuted", aim, walk.asked, PlayedGame(game, line, SEATS[name]), text)
+    if doubt := walk.limit or (VARIES if agent.varies else None):
+        text = f"Unfinished: it is not known whether, {claim}. {asked}\n{doubt}"
         return Proof("unfinished", aim, walk.asked, None, text)
     return Proof("proved", aim, walk.asked, None, f"Proved: {claim}, against every reply. {asked}")
 
@@ -99,3 +112,5 @@ def _story(walk: ProofWalk, line: Line, solver: Solver) -> Iterator[str]:
     how = f"seat={seat_name(-sign).lower()}{' best_move=true' if walk.at_random else ''}"
     yours = " ".join(map(str, labels[~own].tolist()))
     yield fill(f"To try it, play the same agent with {how}. Your moves: {yours or 'none'}", WIDTH)
+    if walk.agent.varies:
+        yield "It gave different answers to the same position, so that game has only a chance."

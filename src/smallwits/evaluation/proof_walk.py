@@ -7,10 +7,9 @@ from math import inf
 import torch
 from torch import Tensor
 
-from smallwits.core.agent import Agent, lowest
+from smallwits.core.agent import Agent, ask, lowest
 from smallwits.core.game import State
 from smallwits.core.solver import Solver, values_of
-from smallwits.evaluation.audit import ask
 from smallwits.solvers import limits
 from smallwits.solvers.game_tree import GameTree, Line, positions_along
 from smallwits.waiting import counting

@@ -1,22 +1,35 @@
 """An audit in words."""
 
 from decimal import Decimal
+from textwrap import fill
 
 from smallwits.core.agent import Agent
 from smallwits.core.game import seat_name
 from smallwits.evaluation.audit import Audit
-from smallwits.evaluation.boards import show_game
+from smallwits.evaluation.boards import WIDTH
 
 LONGEST_COUNT = 10**24
+OWN_PLAY = (
+    "It was asked only where its own play leads, so mistakes elsewhere are not counted. The other"
+    " figures are exact all the same. To ask everywhere, give whole=true."
+)
+VARIES = (
+    "It gave different answers to the same position. The figures are for one draw of its answers,"
+    " a fixed player, so another run will differ, and it may lose where that player does not. For"
+    " exact figures, make it repeatable, or have it give each move's probability."
+)
 
 
 def describe(result: Audit, agent: Agent) -> str:
-    return f"{_summary(result, agent)}\n\n{_verdict(result, agent)}"
+    caveats = [*([] if result.whole else [OWN_PLAY]), *([VARIES] if result.varies else [])]
+    notes = [fill(caveat, WIDTH) for caveat in caveats]
+    return "\n\n".join([_summary(result, agent), *notes, _verdict(result, agent)])
 
 
 def _summary(result: Audit, agent: Agent) -> str:
+    share = "all" if result.whole else f"{result.asked:,} of"
     lines = [
-        f"Audit of {agent.best_name} in all {result.positions:,} unfinished positions",
+        f"Audit of {agent.best_name} in {share} {result.positions:,} unfinished positions",
         f"  mistakes      {result.mistakes:,}",
         f"  missed wins   {result.missed_wins:,}",
         "  losing lines  "
@@ -42,24 +55,26 @@ def _percent(probability: float) -> str:
 
 
 def _verdict(result: Audit, agent: Agent) -> str:
-    when = f"when it plays {agent.best_name}"
-    short = {name: seat.shortfall for name, seat in result.seats.items() if seat.shortfall}
+    when, short = f"when it plays {agent.best_name}", result.shortfall
+    winner, loser = seat_name(result.game_value), seat_name(-result.game_value)
+    if not short:
+        if result.varies:
+            return "That draw never falls short, which proves nothing of the agent's other draws."
+        if not result.game_value:
+            return f"It cannot be beaten, in either seat, {when}."
+        return (
+            f"It is optimal {when}: {loser} loses this game by force; as {winner} it always wins."
+        )
     if result.game_value:
-        winner, loser = seat_name(result.game_value), seat_name(-result.game_value)
-        if not short:
-            verdict = f"{loser} loses this game by force; as {winner} it always wins"
-            return f"It is optimal {when}: {verdict}."
         verdict = f"It is not optimal {when}: as {winner} it could always win, and does not."
-    elif short:
-        verdict = f"It can be beaten as {' and as '.join(short)} {when}."
     else:
-        return f"It cannot be beaten, in either seat, {when}."
-    name = min(short, key=lambda name: (short[name].needs_a_tie, len(short[name].line)))
-    shown = show_game(agent.game, short[name].line)
-    notes = [f"{verdict} The shortest such game, where it is {name}:", shown]
-    if result.acts_at_random:
+        seats = (name for name, seat in result.seats.items() if seat.shortfall)
+        verdict = f"It can be beaten as {' and as '.join(seats)} {when}."
+    heading = f"{verdict} The shortest such game, where it is {seat_name(short.sign)}:"
+    notes = [heading, str(result.losing_game)]
+    if result.acts_at_random or result.varies:
         notes.append("It draws its moves at random, so in play that game has only a chance.")
-    elif short[name].needs_a_tie:
+    elif short.needs_a_tie:
         notes.append(
             "That needs a tie between its best moves to fall badly. In play it takes the lowest"
             " of them, and then never falls short."

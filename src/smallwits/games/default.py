@@ -7,9 +7,12 @@ from smallwits.core.game import Game
 from smallwits.core.spec import Commands, GameSpec
 from smallwits.evaluation.contract import training_warning
 from smallwits.evaluation.match import play_match
+from smallwits.outside import pettingzoo
 from smallwits.solvers.survey import looks_too_large
 from smallwits.solvers.tables import TableSolver
 from smallwits.terminal import commands
+
+INTERFACES = {"pettingzoo": pettingzoo.adapted}
 
 SPEC = GameSpec(
     game_class=Game,
@@ -18,6 +21,7 @@ SPEC = GameSpec(
     match_games=lambda game: 200 if looks_too_large(game) else 10_000,
     match=play_match,
     commands=Commands(commands.evaluate, commands.analyze, commands.play, commands.prove),
+    interfaces=INTERFACES,
     solver=TableSolver,
     warning=training_warning,
 )

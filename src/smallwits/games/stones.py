@@ -4,6 +4,7 @@ A state is the cells, row by row: +1 for X, -1 for O, 0 if empty.
 """
 
 from functools import cache
+from itertools import zip_longest
 from typing import Annotated
 
 import torch
@@ -13,6 +14,7 @@ from torch import Tensor
 from smallwits.core.errors import UserError
 from smallwits.core.game import Game, State, as_text
 from smallwits.data.board_text import read_board
+from smallwits.outside.function import Position
 
 Side = Annotated[int, Field(ge=1, le=19)]
 
@@ -65,3 +67,10 @@ def grid_images(rows: int, columns: int, device: torch.device) -> Tensor:
     cells = torch.arange(rows * columns, device=device).view(rows, columns)
     turns = [side.rot90(quarters) for side in (cells, cells.T) for quarters in range(4)]
     return torch.stack([turn for turn in turns if turn.shape == cells.shape]).flatten(1)
+
+
+def line_to(game: StoneGame, position: Position) -> list[int]:
+    """Any order will do, since no part of an unfinished board is a win."""
+    cells = position.board.ravel()
+    turns = zip_longest((cells > 0).nonzero()[0].tolist(), (cells < 0).nonzero()[0].tolist())
+    return [move for turn in turns for move in turn if move is not None]

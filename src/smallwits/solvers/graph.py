@@ -1,9 +1,10 @@
 """A small game, walked once, so that it can be played by look-up."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Self
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -60,6 +61,18 @@ class StateGraph(Rules):
     def nodes(self, state: State) -> Tensor:
         """The node of each of the game's states: [batch]."""
         return self.index.nodes(state).to(self.states.device)
+
+    def line_to(self, node: int) -> list[int]:
+        """The moves by which the walk first came to a node."""
+        line = []
+        while node:
+            node, move = divmod(self._arrivals[node], self.num_moves)
+            line.append(move)
+        return line[::-1]
+
+    @cached_property
+    def _arrivals(self) -> list[int]:
+        return np.unique(self.children.cpu().numpy(), return_index=True)[1].tolist()
 
     def to(self, device: torch.device | str) -> Self:
         fields = {name: getattr(self, name) for name in self.__dataclass_fields__}

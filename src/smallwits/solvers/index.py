@@ -31,10 +31,14 @@ class Index:
 
     def nodes(self, state: State) -> Tensor:
         """[batch]: each state's node."""
-        nodes = self._probe(self._as_rows(state), add=False)
+        nodes = self.find(state)
         if (nodes == ABSENT).any():
             raise UserError("that position is impossible; give one that play can reach")
         return nodes
+
+    def find(self, state: State) -> Tensor:
+        """As `nodes`, with ABSENT for a state that is not known."""
+        return self._probe(self._as_rows(state), add=False)
 
     def add(self, state: State) -> Tensor:
         """[batch]: each state's node, which is a new one unless the state was known."""

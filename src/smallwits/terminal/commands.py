@@ -24,9 +24,10 @@ def evaluate(
     simulations: Simulations | None = None,
     positions: str | None = None,
     opening_moves: Annotated[int, Field(ge=0, le=1000)] | None = None,
+    whole: bool | None = None,
 ) -> Report:
     agent, game = _adjusted(agent, simulations, best_move), agent.game
-    verdict = Auditor(game, positions).report_on_request(agent)
+    verdict = Auditor(game, positions).report_on_request(agent, whole)
     match = play_match(agent, opponent, games, seed, opening_moves)
     heading = f"Match of {agent.play_name} against {name}, which plays {opponent.play_name}"
     if match.opening_moves:

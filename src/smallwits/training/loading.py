@@ -1,22 +1,23 @@
 """Agents by name: a run folder, or a built-in."""
 
 import os
-import re
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeAlias, overload
+from typing import Any, TypeAlias, overload
 
 import torch
 
 from smallwits import compat
-from smallwits.config.build import locate
 from smallwits.config.run_config import Part
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import AgentT, BaseGame, title
+from smallwits.outside.adapt import guarded
+from smallwits.outside.faults import MOVE_SECONDS
 from smallwits.registry import GAMES, spec_named, spec_of
 from smallwits.run_files import CHECKPOINT
+from smallwits.training.outside_names import Code, is_onnx, open_onnx, run_code
 from smallwits.training.run import Run
 
 Name: TypeAlias = str | os.PathLike[str] | Run
@@ -29,15 +30,61 @@ def load_agent(agent: Name, game: None = None, *, trust: Collection[str] = ()) -
 def load_agent(
     agent: Name, game: BaseGame[AgentT] | None = None, *, trust: Collection[str] = ()
 ) -> AgentT | BaseAgent:
-    """The agent in a run folder, a built-in one by name, or your own as `module:Class`.
+    """The agent in a run folder or an ONNX file, a built-in by name, or your own as `module:name`.
 
     `game` is the game that it must play; without it, `random` plays tic-tac-toe. `trust` names
-    your own modules whose classes may be loaded: a run folder alone never runs code.
+    your own modules whose code may be run: a name or a run folder alone never runs any.
     """
+    return load(agent, game, [trust] if isinstance(trust, str) else trust)
+
+
+def load_consented(
+    agent: str,
+    game: BaseGame[Any] | None,
+    trust: Collection[str] = (),
+    move_seconds: float = MOVE_SECONDS,
+    encoding: Part | None = None,
+) -> BaseAgent:
+    """For a name that the user typed, which is consent to run the code that it names."""
+    if not (code := Code.named(agent)):
+        return load(agent, game, trust, move_seconds, encoding)
+    loaded = load(agent, game, [code.source], move_seconds)
+    return guarded(loaded, agent, move_seconds) if isinstance(loaded, Agent) else loaded
+
+
+def load(
+    agent: Name,
+    game: BaseGame[Any] | None,
+    trust: Collection[str],
+    move_seconds: float = MOVE_SECONDS,
+    encoding: Part | None = None,
+) -> BaseAgent:
     if not isinstance(game, BaseGame | None):
         raise UserError(f"{game!r:.60} is no game; give one, as in make_game('tictactoe')")
-    trust = [trust] if isinstance(trust, str) else trust
     agent = agent.folder if isinstance(agent, Run) else agent
+    if code := Code.named(agent):
+        if code.source not in trust:
+            raise UserError(
+                f"{agent} is code that is not part of smallwits;"
+                f" if you trust it, add trust=[{code.source}], or use as_agent"
+            )
+        loaded = run_code(code, str(agent), game, move_seconds)
+    elif is_onnx(agent):
+        loaded = open_onnx(Path(agent).expanduser(), game, encoding, trust, move_seconds)
+    else:
+        loaded = _ours(agent, game, trust)
+    check_plays(agent, loaded, game)
+    return loaded
+
+
+def check_plays(name: object, agent: BaseAgent, game: BaseGame[Any] | None) -> None:
+    if game is not None and (plays := title(agent.game)) != (wanted := title(game)):
+        raise UserError(f"{name} plays {plays}, not {wanted}; name an agent for {wanted}")
+
+
+def _ours(
+    agent: str | os.PathLike[str], game: BaseGame[Any] | None, trust: Collection[str]
+) -> BaseAgent:
     path, built_in = Path(str(agent)).expanduser(), list[str]()
     for spec in [spec_of(game)] if game else map(spec_named, GAMES):
         if isinstance(agent, str) and agent in spec.agents:
@@ -45,34 +92,13 @@ def load_agent(
         built_in += spec.agents
         if (path / CHECKPOINT).exists() and agent not in compat.AGENT_NAMES:
             break  # It is a run, so the other games need not be imported.
-    if own_agent_module(str(agent)):
-        loaded = _own_agent(str(agent), trust)
-    elif path.exists():
-        with torch.random.fork_rng(devices=[]):  # Building a learner seeds it.
-            loaded = Run.at(agent).learner(trust, game).agent()
-    else:
+    if path.suffix == ".py" and not path.is_dir():
+        raise UserError(f"say what to take from {agent}, as in {agent}:NAME or kaggle:{agent}")
+    if not path.exists():
         names = one_of(dict.fromkeys(built_in))
         raise UserError(f"there is no agent {agent}; name a run's folder, {names}")
-    if game is not None and title(loaded.game) != title(game):
-        plays, wanted = title(loaded.game), title(game)
-        raise UserError(f"{agent} plays {plays}, not {wanted}; name an agent for {wanted}")
-    return loaded
-
-
-def _own_agent(name: str, trust: Collection[str]) -> BaseAgent:
-    cls = locate("agent", {"_target_": name.replace(":", ".")}, trust)
-    try:
-        agent = cls()
-    except TypeError as error:
-        raise UserError(f"{name} must be complete, and take no arguments: {error}") from error
-    if not hasattr(agent, "game"):
-        raise UserError(f"{name} does not say what it plays; give it a `game` attribute")
-    return agent
-
-
-def own_agent_module(agent: str) -> str | None:
-    found = re.fullmatch(r"([\w.]+):\w+", agent)
-    return found[1] if found and not Path(agent).exists() else None
+    with torch.random.fork_rng(devices=[]):  # Building a learner seeds it.
+        return Run.at(agent).learner(trust, game).agent()
 
 
 def newest_run(root: Path, name: str | None, game: Part | None) -> Run | None:

@@ -47,6 +47,18 @@ def deferred_signals() -> Iterator[list[int]]:
             signal.signal(number, handler)
 
 
+def interrupt_on_stop() -> None:
+    """From now on SIGTERM and SIGHUP act as Ctrl-C does, so that clean-ups run."""
+
+    def interrupt(number: int, _: object) -> None:
+        raise Stopped(number, Path())
+
+    for number in signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM):
+        on_main = threading.current_thread() is threading.main_thread()
+        if on_main and signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, interrupt)
+
+
 def stop(received: list[int], folder: Path) -> NoReturn:
     """Acts on the signals, now that the run is saved."""
     if REQUEUE and REQUEUE in received and _requeues():

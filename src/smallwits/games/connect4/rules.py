@@ -44,6 +44,10 @@ class ConnectFour(Game):
         return (self.columns, self.rows) == (ConnectFour.columns, ConnectFour.rows)
 
     @property
+    def board_shape(self) -> tuple[int, int]:  # type: ignore[override]
+        return self.rows, self.columns
+
+    @property
     def stride(self) -> int:
         return self.rows + 1
 
@@ -89,6 +93,11 @@ class ConnectFour(Game):
         bits = (state[:, :2, None] >> _on(state.device, self.cell_bits) & 1).to(torch.int8)
         return (bits[:, 1] - 2 * bits[:, 0]) * self.player(state).to(torch.int8)[:, None]
 
+    def from_cells(self, cells: Tensor, player: Tensor) -> State:
+        bits = 1 << _on(cells.device, self.cell_bits)
+        last, stones = cells == -player[:, None], cells != 0
+        return torch.stack([(last * bits).sum(1), (stones * bits).sum(1), stones.sum(1)], dim=1)
+
     def lines(self, cells: Tensor) -> Tensor:
         return cells[:, _lines(self.cell_bits, self.directions, cells.device)]
 
@@ -107,10 +116,10 @@ class ConnectFour(Game):
         text = as_text(text)
         cells = read_board(text, self.rows, self.columns)
         if cells and 0 in cells:  # Without an empty cell, digits are moves.
-            return self._from_cells(cells)
+            return self._from_board(cells)
         return self._from_moves(text)
 
-    def _from_cells(self, cells: list[int]) -> State:
+    def _from_board(self, cells: list[int]) -> State:
         x, o = (
             sum(1 << bit for bit, cell in zip(self.cell_bits, cells, strict=True) if cell == sign)
             for sign in (1, -1)

@@ -7,9 +7,10 @@ from smallwits.agents.baselines import MinimaxAgent, PerfectAgent, RandomAgent
 from smallwits.core.solver import Solver
 from smallwits.core.spec import Asset
 from smallwits.games import default
-from smallwits.games.connect4 import shipped
+from smallwits.games.connect4 import connectx, history, shipped
 from smallwits.games.connect4.rules import ConnectFour
 from smallwits.games.connect4.solver import ConnectFourSolver
+from smallwits.outside.openspiel import Twin
 from smallwits.training.loading import load_agent
 
 COSMETIC = {"render", "render_moves", "parse", "cells", "lines", "symmetries", "_abc_impl"}
@@ -33,6 +34,10 @@ def _default_agent(game: ConnectFour, command: str) -> str | None:
     )
 
 
+def _openspiel_name(game: ConnectFour) -> str:
+    return f"connect_four(columns={game.columns},rows={game.rows})"
+
+
 def _perfect(game: ConnectFour) -> PerfectAgent:
     return PerfectAgent(game, _shared_solver() if _has_book(game) else None)
 
@@ -47,6 +52,8 @@ SPEC = replace(
         "perfect": _perfect,
     },
     default_agent=_default_agent,
+    interfaces=default.INTERFACES
+    | {"kaggle": connectx.adapted, "openspiel": Twin(_openspiel_name, history.line_to)},
     solver=_solver,
     solved_positions=lambda game: shipped.POSITIONS if game.is_standard else None,
     assets={

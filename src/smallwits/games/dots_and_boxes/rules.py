@@ -62,6 +62,11 @@ class DotsAndBoxes(Game):
         led = torch.arange(self.rows * self.columns, device=state.device) < lead.abs()
         return torch.cat([~self.legal_moves(state) * state[:, 2:], led * lead.sign()], dim=1)
 
+    def from_cells(self, cells: Tensor, player: Tensor) -> State:
+        bits = 1 << torch.arange(self.num_moves, device=cells.device)
+        drawn, lead = cells[:, : self.num_moves] != 0, cells[:, self.num_moves :].sum(1)
+        return torch.stack([(drawn * bits).sum(1), lead, player], dim=1)
+
     def symmetries(self, state: State) -> tuple[State, Tensor]:
         moves, by_byte = _images(self.rows, self.columns, state.device)
         images = state[:, None].repeat(1, len(moves), 1)
@@ -87,9 +92,12 @@ class DotsAndBoxes(Game):
         return state
 
     def render(self, state: State) -> str:
-        free, lead = self.legal_moves(state)[0], int(state[0, 1])
+        free = self.legal_moves(state)[0]
         board = self._drawing(lambda line, stroke: "" if free[line] else stroke)
-        return f"{board}\n{f'{seat_name(lead)} by {abs(lead)}' if lead else 'level'}"
+        return f"{board}\n{_score(state)}"
+
+    def render_line(self, state: State) -> str:
+        return f"lines {(~self.legal_moves(state))[0].nonzero()[:, 0].tolist()} ({_score(state)})"
 
     def render_moves(self, state: State) -> str:
         free = self.legal_moves(state)[0]
@@ -105,6 +113,10 @@ class DotsAndBoxes(Game):
         return "\n".join(
             "".join(part(line, r, c) for c, line in enumerate(row)).rstrip() for r, row in rows
         )
+
+
+def _score(state: State) -> str:
+    return f"{seat_name(lead)} by {abs(lead)}" if (lead := int(state[0, 1])) else "level"
 
 
 def _grid(rows: int, columns: int) -> Tensor:

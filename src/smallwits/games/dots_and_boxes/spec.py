@@ -2,7 +2,28 @@
 
 from dataclasses import replace
 
+import torch
+
 from smallwits.games import default
 from smallwits.games.dots_and_boxes.rules import DotsAndBoxes
+from smallwits.outside.function import Position
+from smallwits.outside.openspiel import Twin
+from smallwits.solvers.graph import state_graph
 
-SPEC = replace(default.LADDER, game_class=DotsAndBoxes)
+
+def _openspiel_name(game: DotsAndBoxes) -> str:
+    state_graph(game)  # It refuses a board that is too large for `_line_to`.
+    return f"dots_and_boxes(num_rows={game.rows},num_cols={game.columns})"
+
+
+def _line_to(game: DotsAndBoxes, position: Position) -> list[int]:
+    """The order decides the lead and the mover, so it is looked up."""
+    graph = state_graph(game)
+    return graph.line_to(int(graph.nodes(torch.from_numpy(position.state[None]))))
+
+
+SPEC = replace(
+    default.LADDER,
+    game_class=DotsAndBoxes,
+    interfaces=default.INTERFACES | {"openspiel": Twin(_openspiel_name, _line_to)},
+)

@@ -4,5 +4,12 @@ from dataclasses import replace
 
 from smallwits.games import default
 from smallwits.games.hex.rules import Hex
+from smallwits.games.stones import line_to
+from smallwits.outside.openspiel import Twin
 
-SPEC = replace(default.LADDER, game_class=Hex)
+SPEC = replace(
+    default.LADDER,
+    game_class=Hex,
+    interfaces=default.INTERFACES
+    | {"openspiel": Twin(lambda game: f"hex(board_size={game.size})", line_to)},
+)

@@ -23,6 +23,7 @@ class Hexapawn(Game):
     num_moves = 27
     max_length = 7
     move_grid = (3, 9)
+    board_shape = (3, 3)
 
     def initial(self, batch: int, device: torch.device | str) -> State:
         rows = torch.arange(-1, 2, dtype=torch.int8, device=device).repeat_interleave(3)

@@ -4,5 +4,17 @@ from dataclasses import replace
 
 from smallwits.games import default
 from smallwits.games.mnk.rules import MNK
+from smallwits.games.stones import line_to
+from smallwits.outside.openspiel import Twin
 
-SPEC = replace(default.LADDER, game_class=MNK)
+
+def _openspiel_name(game: MNK) -> str:
+    name = f"mnk(m={game.columns},n={game.rows},k={game.k})"
+    return f"misere(game={name})" if game.misere else name
+
+
+SPEC = replace(
+    default.LADDER,
+    game_class=MNK,
+    interfaces=default.INTERFACES | {"openspiel": Twin(_openspiel_name, line_to)},
+)

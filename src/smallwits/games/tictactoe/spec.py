@@ -3,10 +3,13 @@
 from dataclasses import replace
 
 from smallwits.games import default
+from smallwits.games.stones import line_to
 from smallwits.games.tictactoe.rules import TicTacToe
+from smallwits.outside.openspiel import Twin
 
 SPEC = replace(
     default.SPEC,
     game_class=TicTacToe,
+    interfaces=default.INTERFACES | {"openspiel": Twin(lambda game: "tic_tac_toe", line_to)},
     untrained={"matchboxes": "model=matchbox", "network": "model=value_net"},
 )

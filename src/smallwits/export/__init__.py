@@ -1,0 +1,1 @@
+"""Our games and agents, in the forms that other libraries read."""

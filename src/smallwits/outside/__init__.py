@@ -1,0 +1,1 @@
+"""Agents from outside: functions, other libraries' agents, ONNX files and programs."""

@@ -1,0 +1,33 @@
+"""PettingZoo's observations, as its own tic-tac-toe and Connect Four give them."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from smallwits.core.game import Game
+from smallwits.outside.function import Function, Position
+
+
+def observation(
+    board: NDArray[Any], player: int, moves: list[int], num_moves: int
+) -> dict[str, NDArray[np.int8]]:
+    """The planes are that player's marks, and then the other's. `moves` count from 0."""
+    mask = np.zeros(num_moves, np.int8)
+    mask[moves] = 1
+    planes = np.stack([board * player > 0, board * player < 0], axis=2)
+    return {"observation": planes.astype(np.int8), "action_mask": mask}
+
+
+def adapted(policy: Callable[..., object], game: Game) -> Function:
+    """The policy takes the observation and the action mask, or one dict with both."""
+    parameters = inspect.signature(policy).parameters.values()
+    takes_two = sum(p.default is p.empty and p.kind < p.VAR_POSITIONAL for p in parameters) > 1
+
+    def function(position: Position) -> object:
+        seen = observation(position.board, position.player, position.legal_moves, game.num_moves)
+        return policy(*seen.values()) if takes_two else policy(seen)
+
+    return function

@@ -1,0 +1,118 @@
+"""An agent in any language: a line of JSON goes in for each position, and a move comes out."""
+
+import json
+import os
+import shlex
+import signal
+import threading
+import weakref
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from io import BufferedReader
+from queue import Empty, Full, Queue
+from subprocess import PIPE, Popen, TimeoutExpired
+from typing import IO
+
+from smallwits.core.errors import UserError
+from smallwits.outside.faults import AnswerError, Overtime
+from smallwits.outside.function import Position, probabilities
+
+LONGEST_LINE = 1_000_000
+SECONDS_TO_EXIT = 0.5
+EXAMPLE = 'as in agent=exec:./engine or "agent=exec:python bot.py"'
+ONE_LINE = "print one line for each position, and anything else to standard error"
+
+
+class Program:
+    """It is started when first asked, and ended by any fault."""
+
+    def __init__(self, command: str, move_seconds: float | None) -> None:
+        try:
+            first, *others = shlex.split(command)
+        except ValueError:
+            raise UserError(f"cannot read exec:{command}; write a command, {EXAMPLE}") from None
+        self.words = [os.path.expanduser(first), *others]  # noqa: PTH111  # Path would drop `./`.
+        self.move_seconds = move_seconds
+        self._process: _Process | None = None
+
+    def __call__(self, position: Position) -> object:
+        process = self._process = self._process or _Process(self.words)
+        question = {
+            "board": position.board.tolist(),
+            "player": position.player,
+            "legal_moves": position.legal_moves,
+        }
+        try:
+            line = process.ask(json.dumps(question), self.move_seconds)
+            return probabilities(_parsed(line), position.legal_moves)
+        except BaseException:
+            self._process = None
+            process.stop()
+            raise
+
+
+def _parsed(line: str) -> object:
+    try:
+        answer = json.loads(line)
+        return {int(k): v for k, v in answer.items()} if isinstance(answer, dict) else answer
+    except ValueError:
+        raise AnswerError(f"printed {line.strip()!r:.60}, which is no move", ONE_LINE) from None
+
+
+class _Process:
+    def __init__(self, words: list[str]) -> None:
+        try:
+            # In a session of its own, so that whatever it starts can be ended with it.
+            self.popen = Popen(words, 0, None, PIPE, PIPE, PIPE, start_new_session=True)
+        except OSError as error:
+            cause = f"cannot start {words[0]} ({error.strerror})"
+            raise UserError(f"{cause}; name a program that can be run, {EXAMPLE}") from None
+        self.stop = weakref.finalize(self, _stop, self.popen)
+        self.lines, self.last_words = Queue[str](maxsize=2), deque[str](maxlen=2)
+        _read(self.popen.stdout, self.lines.put_nowait)
+        self.listener = _read(self.popen.stderr, self.last_words.append)
+
+    def ask(self, question: str, seconds: float | None) -> str:
+        if self.lines.empty():
+            with suppress(BrokenPipeError):
+                self.popen.stdin.write(f"{question}\n".encode())  # type: ignore[union-attr]
+        elif unasked := self.lines.queue[0]:
+            raise AnswerError(f"printed {unasked.strip()!r:.60} before it was asked", ONE_LINE)
+        try:
+            if line := self.lines.get(timeout=seconds):
+                return line
+        except Empty:
+            raise Overtime(f"{seconds:g}") from None
+        self.stop()
+        self.listener.join(SECONDS_TO_EXIT)
+        words = "".join(self.last_words).strip()
+        ending = f"ended with status {self.popen.returncode}{words and f' ({words:.200})'}"
+        raise AnswerError(ending, "it must answer each line until its input ends")
+
+
+def _read(pipe: IO[bytes] | None, take: Callable[[str], None]) -> threading.Thread:
+    """Hands on each line that is not blank, and then an empty one."""
+
+    def read() -> None:
+        with BufferedReader(pipe) as lines, suppress(Full):  # type: ignore[type-var]
+            while line := lines.readline(LONGEST_LINE):
+                if line.strip():
+                    take(line.decode(errors="replace"))
+            take("")
+
+    thread = threading.Thread(target=read, daemon=True)
+    thread.start()
+    return thread
+
+
+def _stop(popen: Popen[bytes]) -> None:
+    try:
+        popen.stdin.close()  # type: ignore[union-attr]
+        popen.wait(SECONDS_TO_EXIT)
+    except TimeoutExpired:
+        pass
+    finally:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(popen.pid, signal.SIGKILL) if hasattr(os, "killpg") else popen.kill()
+        popen.wait()
