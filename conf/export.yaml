@@ -4,10 +4,11 @@ defaults:
   - _self_
   - override game: tictactoe
 
-path: moves.txt
+agent: null  # A run folder. null: no agent, but the solver's labels.
+path: null  # null: agent.onnx, or for labels moves.txt.
 
 hydra:
   run:
     dir: .
   help:
-    header: "Write every position and its best moves, in the layout that data.path reads: path=FILE"
+    header: "Write an agent as ONNX: agent=RUN path=FILE. With no agent, every position and its best moves."

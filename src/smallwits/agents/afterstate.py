@@ -60,3 +60,18 @@ class AfterstateAgent(Agent):
 
     def policy(self, state: State) -> Tensor:
         return normalize(argmax_mask(self.scores(state), self.game.legal_moves(state)))
+
+    def as_traceable(self) -> Agent:
+        return _Traceable(
+            self.game, self.encoding, self.network, self.finished_by_rules, self.device
+        )
+
+
+class _Traceable(AfterstateAgent):
+    """With no table, and the same steps for every position."""
+
+    def __post_init__(self) -> None:
+        self.positions = Positions(self.encoding)
+
+    def scores(self, state: State) -> Tensor:
+        return afterstate_values(self.game, self.value, state)

@@ -39,6 +39,9 @@ class ClassifierAgent(Agent):
             moves = _or_else(legal & (outcomes == self.game.player(state)[:, None]), moves)
         return lowest(moves).float()
 
+    def as_traceable(self) -> Agent:
+        return self
+
 
 def _or_else(moves: Tensor, fallback: Tensor) -> Tensor:
     return torch.where(moves.any(1, keepdim=True), moves, fallback)

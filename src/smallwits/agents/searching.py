@@ -53,6 +53,9 @@ class SearchAgent(Agent):
     def as_searcher(self) -> Self:
         return self
 
+    def as_traceable(self) -> Self:
+        return self.with_simulations(0)
+
     def with_simulations(self, simulations: int) -> Self:
         return replace(self, simulations=simulations)
 

@@ -13,30 +13,34 @@ from smallwits.core.errors import UserError, require_extra
 from smallwits.core.game import Game, State, boards, title
 
 INPUTS, OUTPUT = ("board", "player"), "policy"
+VERSION, TITLE, GAME = "smallwits.format_version", "smallwits.title", "smallwits.game"
+"""An exported file's metadata. The last two are its game's title and config."""
 FORMAT_VERSION = 1
-"""Of an exported file's metadata, which also has the game's `title` and its `game` config."""
 QUIET = 4
 
 
 class OnnxFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, contents: bytes | None = None) -> None:
+        """`contents` are those of a file that is yet to be written."""
         require_extra("onnx", "an ONNX agent", "onnxruntime")
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
         options.log_severity_level, options.intra_op_num_threads = QUIET, torch.get_num_threads()
         try:
-            self.session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+            self.session = onnxruntime.InferenceSession(
+                contents or path, options, ["CPUExecutionProvider"]
+            )
         except Exception as error:  # Its errors share no other class.
             reason = str(error).strip().splitlines()[0].rpartition("failed:")[2]
             raise UserError(f"cannot load {path} ({reason:.200}); name an ONNX model") from None
         self.path, self.inputs = path, self.session.get_inputs()
         self.metadata: dict[str, str] = self.session.get_modelmeta().custom_metadata_map
-        if self.metadata.get("smallwits.format_version", "1") != str(FORMAT_VERSION):
+        if self.metadata.get(VERSION, "1") != str(FORMAT_VERSION):
             raise UserError(f"{path} is from a later smallwits; upgrade to open it")
 
     def agent(self, game: Game, encoding: Encoding | None) -> Agent:
-        if (plays := self.metadata.get("smallwits.title", title(game))) != title(game):
+        if (plays := self.metadata.get(TITLE, title(game))) != title(game):
             raise UserError(f"{self.path} plays {plays}, not {title(game)}; name its game")
         if {given.name for given in self.inputs} == set(INPUTS):
             return _Exported(self, game)

@@ -15,7 +15,7 @@ from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame
 from smallwits.outside import code
 from smallwits.outside.adapt import board_game, from_function, guarded
-from smallwits.outside.onnx_file import OnnxFile
+from smallwits.outside.onnx_file import GAME, OnnxFile
 from smallwits.outside.program import Program
 from smallwits.registry import DEFAULT_GAME, spec_named
 
@@ -86,9 +86,9 @@ def open_onnx(
     if not path.is_file():
         raise UserError(f"there is no file {path}; check its path")
     file = OnnxFile(path)
-    if game is None and "smallwits.game" in file.metadata:
+    if game is None and GAME in file.metadata:
         try:
-            part = dict(json.loads(file.metadata["smallwits.game"]))
+            part = dict(json.loads(file.metadata[GAME]))
         except (TypeError, ValueError):
             raise UserError(f"{path} is damaged; export it again, or name its game") from None
         game = build_game(part, trust)

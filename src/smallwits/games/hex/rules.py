@@ -43,7 +43,8 @@ def _joins(stones: Tensor) -> Tensor:
         near[1:] |= left[:-1]
         near[:-1] |= right[1:]
         before, reached = reached, near & own
-        if own.is_cpu and torch.equal(reached, before):  # A GPU would have to wait for the answer.
+        # A GPU would have to wait for the answer, and a trace has none.
+        if own.is_cpu and not torch.compiler.is_exporting() and torch.equal(reached, before):
             break
     return reached[-1].bool()
 
