@@ -28,7 +28,7 @@ from smallwits.training.outside_names import instance_of
 from smallwits.training.run import Run
 
 
-def make_game(name: str, **options: Any) -> BaseGame[Any]:
+def make_game(name: str, /, **options: Any) -> BaseGame[Any]:
     """A built-in game, as `game=name` gives it. The options are its config keys."""
     cls = spec_named(name).game_class
     return cls(**checked(cls, options, "game."))

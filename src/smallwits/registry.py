@@ -15,6 +15,7 @@ GAMES = {
     "mnk": "smallwits.games.mnk",
     "hex": "smallwits.games.hex",
     "dots_and_boxes": "smallwits.games.dots_and_boxes",
+    "openspiel": "smallwits.games.openspiel",
 }
 """Each package's `spec.SPEC` is its record."""
 DEFAULT_GAME = next(iter(GAMES))

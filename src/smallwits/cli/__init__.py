@@ -21,7 +21,7 @@ COMMANDS = {
     "analyze": "show what an agent thinks of each move",
     "report": "turn a sweep into a table and plots",
     "serve": "play and train in the browser",
-    "export": "write every position and its best moves to a file",
+    "export": "write an agent as ONNX, or every position and its best moves",
     "rebuild": "make a file that ships with smallwits again",
 }
 SIGNALLED = 128

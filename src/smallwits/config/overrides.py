@@ -20,6 +20,7 @@ TEXT_KEYS = {
     "runs",
     "out",
     "path",
+    "game.name",
     "data.path",
     "evaluator.path",
     "positions",
@@ -64,7 +65,9 @@ def _quote(argument: str, sweep: bool) -> str:
 
 def _items(values: str) -> list[str]:
     """Split at the commas that are outside brackets and quotes."""
-    return re.findall(r"""(?: *'[^']*'(?=,|$)| *"[^"]*"(?=,|$)|\[[^\]]*\]|[^,])+""", values)
+    return re.findall(
+        r"""(?: *'[^']*'(?=,|$)| *"[^"]*"(?=,|$)|\[[^\]]*\]|\([^)]*\)+|[^,])+""", values
+    )
 
 
 def _text(value: str) -> str:

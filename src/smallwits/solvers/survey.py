@@ -21,11 +21,7 @@ def looks_too_large(game: Game) -> bool:
 
 @lru_cache(maxsize=16)
 def surely_over(game: Game, positions: int) -> bool:
-    """A quick test of its size. A game that passes it may still turn out larger.
-
-    Among N positions, two random games meet with a chance of at least 1/N. So where they seldom
-    meet, there are many.
-    """
+    """A quick test of its size. A game that passes it may still turn out larger."""
     generator, state = torch.Generator().manual_seed(0), game.initial(4 * isqrt(positions), "cpu")
     seen, by_ply, recurs = Index(game.initial(1, "cpu")), list[float](), False
     for _ in range(game.max_length):
@@ -35,14 +31,22 @@ def surely_over(game: Game, positions: int) -> bool:
         known = len(seen)
         nodes = seen.add(state)
         recurs |= bool((nodes < known).any())  # Then the plies share positions.
-        visits = nodes.unique(return_counts=True)[1]
-        meetings, pairs = int((visits * (visits - 1)).sum()) / 2, comb(len(state), 2)
-        by_ply.append(pairs / (meetings + 3 * meetings**0.5 + 5))  # Chance may have given too few.
+        by_ply.append(at_least(nodes.unique(return_counts=True)[1]))
         if (max if recurs else sum)(by_ply) > positions:
             return True
-        if not pairs:
+        if len(state) < 2:
             break
     return False
+
+
+def at_least(visits: torch.Tensor) -> float:
+    """How many positions there are at one ply, from how many random games are in each.
+
+    Among N positions, two games meet with a chance of at least 1/N. So where they seldom meet,
+    there are many.
+    """
+    meetings, pairs = int((visits * (visits - 1)).sum()) / 2, comb(int(visits.sum()), 2)
+    return pairs / (meetings + 3 * meetings**0.5 + 5)  # Chance may have given too few.
 
 
 def _carried_on(game: Game, state: State, generator: torch.Generator) -> State:

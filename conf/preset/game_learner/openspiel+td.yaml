@@ -1,0 +1,3 @@
+# @package _global_
+games: 200000
+adam_lr: 3e-4

@@ -1,0 +1,4 @@
+# @package _global_
+model:
+  hidden: [64, 32]
+  activation: relu

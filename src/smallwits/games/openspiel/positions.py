@@ -1,0 +1,99 @@
+"""OpenSpiel's states are objects. Ours are rows of integers, and any state can be its moves."""
+
+from abc import ABC, abstractmethod
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from smallwits.core.game import State
+
+LONGEST = 1000
+"""A game that gets this long is drawn. Chess may last 17,695 moves, and every row has room."""
+MEMORY = 400_000_000
+
+
+class Facts(NamedTuple):
+    """What the rules say of one position."""
+
+    player: int
+    legal: NDArray[np.bool_]
+    outcome: float
+    cells: NDArray[np.float32]
+
+
+class Positions(ABC):
+    """A way to write a game's states as rows. It works on the CPU."""
+
+    def __init__(self, game: Any) -> None:
+        self.game, self.x = game, game.new_initial_state().current_player()
+        self.max_length: int = min(game.max_game_length(), LONGEST)
+        size = game.num_distinct_actions() + 4 * (game.observation_tensor_size() + self.max_length)
+        self.room: int = MEMORY // (size + 1000)
+        """About how many positions fit in that many bytes."""
+
+    @abstractmethod
+    def initial(self, batch: int) -> State: ...
+
+    @abstractmethod
+    def step(self, state: State, move: Tensor) -> State: ...
+
+    @abstractmethod
+    def fact(self, name: str, state: State) -> Tensor:
+        """That field of each one's `Facts`."""
+
+    @abstractmethod
+    def line_to(self, row: NDArray[np.integer]) -> list[int]:
+        """Some moves that lead to it."""
+
+    def after(self, line: list[int]) -> Any:
+        state = self.game.new_initial_state()
+        for move in line:
+            state.apply_action(move)
+        return state
+
+    def facts_of(self, state: Any) -> Facts:
+        """A finished game has no player in OpenSpiel. Here it is X's turn."""
+        legal = np.zeros(self.game.num_distinct_actions(), bool)
+        legal[state.legal_actions()] = state.move_number() < self.max_length
+        over = state.is_terminal()
+        player = 1 if over or state.current_player() == self.x else -1
+        outcome = float(np.sign(state.returns()[self.x])) if over else 0.0
+        cells = np.array([*state.observation_tensor(self.x), player], np.float32)
+        return Facts(player, legal, outcome, cells)
+
+
+class Histories(Positions):
+    """A row is the moves so far, and then -1s. OpenSpiel plays them again when it is asked."""
+
+    def __init__(self, game: Any) -> None:
+        super().__init__(game)
+        self._opening = self.facts_of(game.new_initial_state())
+        self._facts = lru_cache(self.room)(self._replay)
+
+    def initial(self, batch: int) -> State:
+        return torch.full((batch, self.max_length), -1, dtype=torch.int32, device="cpu")
+
+    def step(self, state: State, move: Tensor) -> State:
+        """An illegal move is left out, as OpenSpiel would not survive it."""
+        rows = [
+            self._facts(row.tobytes()).legal[m]
+            for row, m in zip(state.numpy(), move.tolist(), strict=True)
+        ]
+        after, legal = state.clone(), torch.from_numpy(np.array(rows, bool))
+        after[legal, (state[legal] >= 0).sum(1)] = move[legal].int()
+        return after
+
+    def fact(self, name: str, state: State) -> Tensor:
+        # The opening gives an empty batch its shape.
+        facts = [self._opening, *(self._facts(row.tobytes()) for row in state.numpy())]
+        return torch.from_numpy(np.array([getattr(one, name) for one in facts]))[1:]
+
+    def line_to(self, row: NDArray[np.integer]) -> list[int]:
+        return row[row >= 0].tolist()
+
+    def _replay(self, row: bytes) -> Facts:
+        return self.facts_of(self.after(self.line_to(np.frombuffer(row, np.int32))))

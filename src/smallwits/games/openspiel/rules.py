@@ -1,0 +1,102 @@
+"""A game of OpenSpiel's as one of ours. X is whoever opens, and moves keep their numbers."""
+
+import re
+from functools import cached_property, lru_cache
+from math import isqrt
+from textwrap import fill
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from smallwits.core.errors import UserError
+from smallwits.core.game import Game, State, as_text, legal_labels
+from smallwits.games.openspiel.loading import load
+from smallwits.games.openspiel.positions import LONGEST, Histories, Positions
+from smallwits.games.openspiel.walk import positions_of
+
+COLOUR = re.compile(r"\x1b\[[\d;]*m")
+MOVES_WIDTH = 40
+
+
+class OpenSpielGame(Game):
+    def __init__(self, name: str = "nim") -> None:
+        game = load("".join(name.split()))
+        self.name = str(game).removesuffix("()")  # With its settings in order.
+        self.num_moves = game.num_distinct_actions()
+        self.max_length = min(game.max_game_length(), LONGEST)
+        self.board_shape = 1, game.observation_tensor_size() + 1
+
+    @cached_property
+    def positions(self) -> Positions:
+        return _positions(self.name)
+
+    @property
+    def large(self) -> bool:  # type: ignore[override]
+        return isinstance(self.positions, Histories)
+
+    @property
+    def move_grid(self) -> tuple[int, int]:
+        columns = isqrt(self.num_moves - 1) + 1
+        return -(-self.num_moves // columns), columns
+
+    def initial(self, batch: int, device: torch.device | str) -> State:
+        return self.positions.initial(batch).to(device)
+
+    def player(self, state: State) -> Tensor:
+        return self._fact("player", state)
+
+    def legal_moves(self, state: State) -> Tensor:
+        return self._fact("legal", state)
+
+    def step(self, state: State, move: Tensor) -> State:
+        return self.positions.step(state.cpu(), move.cpu()).to(state.device)
+
+    def outcome(self, state: State) -> Tensor:
+        return self._fact("outcome", state).float()
+
+    def cells(self, state: State) -> Tensor:
+        """X's observation tensor, and then the player to move."""
+        return self._fact("cells", state)
+
+    def canonical(self, state: State) -> tuple[State, Tensor]:
+        return state, torch.arange(self.num_moves, device=state.device).expand(len(state), -1)
+
+    def parse(self, text: str) -> State:
+        text, state = as_text(text), self.initial(1, "cpu")
+        is_numbers = re.fullmatch(r"[\d\s,;\[\]]*", text)
+        for word in re.findall(r"\d+", text) if is_numbers else re.split(r",?\s+", text.strip()):
+            names = self._move_names(state)
+            if not (found := [m for m in names if word == (str(m) if is_numbers else names[m])]):
+                raise UserError(
+                    f"{word:.20} is no legal move in {text!r:.80};"
+                    " give the moves so far, by OpenSpiel's numbers or by its names"
+                )
+            state = self.step(state, torch.tensor(found[:1]))
+        return state
+
+    def render(self, state: State) -> str:
+        lines = COLOUR.sub("", str(self._theirs(state))).strip("\n").splitlines()
+        return "\n".join(line.rstrip() for line in lines)
+
+    def render_moves(self, state: State) -> str:
+        moves = " ".join(f"{move}={name}" for move, name in self._move_names(state).items())
+        return fill(moves, MOVES_WIDTH, break_on_hyphens=False)
+
+    def render_line(self, state: State) -> str:
+        return f"the position after the moves {self.positions.line_to(state[0].cpu().numpy())}"
+
+    def _fact(self, name: str, state: State) -> Tensor:
+        return self.positions.fact(name, state.cpu()).to(state.device)
+
+    def _theirs(self, state: State) -> Any:
+        return self.positions.after(self.positions.line_to(state[0].cpu().numpy()))
+
+    def _move_names(self, state: State) -> dict[int, str]:
+        name = self._theirs(state).action_to_string
+        return {move: "".join(name(move).split()) for move in legal_labels(self, state)}
+
+
+@lru_cache(maxsize=4)
+def _positions(name: str) -> Positions:
+    return positions_of(load(name))

@@ -1,0 +1,17 @@
+"""What shared code needs to know about OpenSpiel's games."""
+
+from dataclasses import replace
+
+from smallwits.games import default
+from smallwits.games.openspiel.rules import OpenSpielGame
+from smallwits.outside.openspiel import Twin
+
+ITSELF = Twin(lambda game: game.name, lambda game, position: game.positions.line_to(position.state))
+
+SPEC = replace(
+    default.SPEC,
+    game_class=OpenSpielGame,
+    default_agent=lambda game, command: "random" if game.large else "perfect",
+    interfaces=default.INTERFACES | {"openspiel": ITSELF},
+    warning=lambda game: None,  # The rules are not the user's to mend.
+)
