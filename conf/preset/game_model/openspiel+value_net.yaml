@@ -1,4 +1,4 @@
 # @package _global_
 model:
-  hidden: [64, 32]
+  hidden: [128, 64]
   activation: relu

@@ -13,7 +13,7 @@ from smallwits.core.game import State
 
 LONGEST = 1000
 """A game that gets this long is drawn. Chess may last 17,695 moves, and every row has room."""
-MEMORY = 400_000_000
+MEMORY, PARENTS = 400_000_000, 1000
 
 
 class Facts(NamedTuple):
@@ -71,29 +71,49 @@ class Histories(Positions):
 
     def __init__(self, game: Any) -> None:
         super().__init__(game)
+        self._dtype = np.min_scalar_type(-game.num_distinct_actions())
         self._opening = self.facts_of(game.new_initial_state())
-        self._facts = lru_cache(self.room)(self._replay)
+        self._facts = lru_cache(self.room)(self._facts_after)
+        self._parent = lru_cache(PARENTS)(lambda moves: self.after(self._moves(moves)))
 
     def initial(self, batch: int) -> State:
-        return torch.full((batch, self.max_length), -1, dtype=torch.int32, device="cpu")
+        return torch.from_numpy(np.full((batch, self.max_length), -1, self._dtype))
 
     def step(self, state: State, move: Tensor) -> State:
         """An illegal move is left out, as OpenSpiel would not survive it."""
-        rows = [
-            self._facts(row.tobytes()).legal[m]
-            for row, m in zip(state.numpy(), move.tolist(), strict=True)
-        ]
-        after, legal = state.clone(), torch.from_numpy(np.array(rows, bool))
-        after[legal, (state[legal] >= 0).sum(1)] = move[legal].int()
+        facts, runs, lengths = self._by_run(state)
+        legal = _column(facts, "legal")[runs, move]
+        after = state.clone()
+        after[legal, lengths[runs[legal]]] = move[legal].to(state.dtype)
         return after
 
     def fact(self, name: str, state: State) -> Tensor:
-        # The opening gives an empty batch its shape.
-        facts = [self._opening, *(self._facts(row.tobytes()) for row in state.numpy())]
-        return torch.from_numpy(np.array([getattr(one, name) for one in facts]))[1:]
+        facts, runs, _ = self._by_run(state)
+        return _column(facts, name)[runs]
 
     def line_to(self, row: NDArray[np.integer]) -> list[int]:
         return row[row >= 0].tolist()
 
-    def _replay(self, row: bytes) -> Facts:
-        return self.facts_of(self.after(self.line_to(np.frombuffer(row, np.int32))))
+    def _by_run(self, state: State) -> tuple[list[Facts], Tensor, Tensor]:
+        """Most successors are copies. So: facts by run of equal rows, each row's run, its moves."""
+        rows = state.numpy()
+        rows = rows[:, : (rows.max(0, initial=-1) >= 0).sum()]
+        starts = np.ones(len(rows), bool)
+        starts[1:] = (rows[1:] != rows[:-1]).any(1)
+        lengths = (rows[starts] >= 0).sum(1)
+        facts = [self._facts(r[:n].tobytes()) for r, n in zip(rows[starts], lengths, strict=True)]
+        runs = torch.from_numpy(starts.cumsum() - 1)
+        return facts or [self._opening], runs, torch.from_numpy(lengths)
+
+    def _facts_after(self, moves: bytes) -> Facts:
+        if not moves:
+            return self._opening
+        earlier, last = moves[: -self._dtype.itemsize], self._moves(moves)[-1]
+        return self.facts_of(self._parent(earlier).child(last))
+
+    def _moves(self, moves: bytes) -> list[int]:
+        return np.frombuffer(moves, self._dtype).tolist()
+
+
+def _column(facts: list[Facts], name: str) -> Tensor:
+    return torch.from_numpy(np.array([getattr(one, name) for one in facts]))

@@ -69,8 +69,8 @@ class OpenSpielGame(Game):
             names = self._move_names(state)
             if not (found := [m for m in names if word == (str(m) if is_numbers else names[m])]):
                 raise UserError(
-                    f"{word:.20} is no legal move in {text!r:.80};"
-                    " give the moves so far, by OpenSpiel's numbers or by its names"
+                    f"{word:.20} is not legal in {text!r:.80}; give the moves so far, by"
+                    f" OpenSpiel's numbers or names (there: {_listed(names) or 'none':.80})"
                 )
             state = self.step(state, torch.tensor(found[:1]))
         return state
@@ -80,8 +80,7 @@ class OpenSpielGame(Game):
         return "\n".join(line.rstrip() for line in lines)
 
     def render_moves(self, state: State) -> str:
-        moves = " ".join(f"{move}={name}" for move, name in self._move_names(state).items())
-        return fill(moves, MOVES_WIDTH, break_on_hyphens=False)
+        return fill(_listed(self._move_names(state)), MOVES_WIDTH, break_on_hyphens=False)
 
     def render_line(self, state: State) -> str:
         return f"the position after the moves {self.positions.line_to(state[0].cpu().numpy())}"
@@ -95,6 +94,10 @@ class OpenSpielGame(Game):
     def _move_names(self, state: State) -> dict[int, str]:
         name = self._theirs(state).action_to_string
         return {move: "".join(name(move).split()) for move in legal_labels(self, state)}
+
+
+def _listed(names: dict[int, str]) -> str:
+    return " ".join(f"{move}={name}" for move, name in names.items())
 
 
 @lru_cache(maxsize=4)

@@ -23,7 +23,7 @@ class Trajectories(NamedTuple):
 def play_games(
     rules: Rules, value: ValueFunction, games: int, exploration: float, generator: torch.Generator
 ) -> Trajectories:
-    """Greedy play with a share of random moves. It never waits for the device."""
+    """Greedy play with a share of random moves. It never waits for a GPU."""
     device, length = generator.device, rules.max_length
     explores = torch.rand(length, games, 1, generator=generator, device=device) < exploration
     noises = torch.rand(length, games, rules.num_moves, generator=generator, device=device)
@@ -38,7 +38,10 @@ def play_games(
         state = rules.successors(state)[rows, move]
         states.append(state)
         best.append(values.amax(1))
-    best.append(torch.full_like(best[0], -torch.inf))
+        if state.is_cpu and best[-1].max() == -torch.inf:  # A game's limit may be far off.
+            break
+    states += [state] * (length - len(states))
+    best += [torch.full_like(best[0], -torch.inf)] * (length + 1 - len(best))
     best_before = torch.stack(best, dim=1)
     return Trajectories(
         torch.stack(states, dim=1), best_before[:, :-1] != -torch.inf, best_before[:, 1:]
