@@ -34,6 +34,26 @@ def test_the_python_page(monkeypatch, tmp_path):
     assert names["agent"].move("xx./oo./...") == 2
 
 
+def test_the_readmes_shortest_audit(capsys):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    run_python(readme)
+    verdict, *boards = capsys.readouterr().out.splitlines()
+    assert f"print(result)  # {verdict}\n" in readme
+    assert "X: " in boards[0]
+
+
+def test_auditing_your_own_agent(cli, tmp_path):
+    text = (DOCS / "your_agent.md").read_text(encoding="utf-8")
+    function, proof, zoo, mcts, connectx, program, _, _ = follow(cli, tmp_path, text)
+    assert all("It can be beaten" in verdict for verdict in (function, zoo, mcts, program))
+    assert "different answers to the same position" in mcts
+    assert proof.startswith("Refuted")
+    assert connectx.partition("Saved")[0] == proof.partition("Saved")[0]
+    names = run_python(text)
+    assert names["move"] == smallwits.load_agent("small_run").move("xx./oo./...")
+    assert names["observation"]["observation"].shape == (4, 4, 2)
+
+
 def test_a_game_from_outside_trains_is_audited_and_plays(cli, refusal, tmp_path):
     train, analyze, play = follow(cli, tmp_path, section(EXTENDING, "A game"), typed="1\n1\n1\n")
     result = json.loads((tmp_path / "nim_run/result.json").read_text())

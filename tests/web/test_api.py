@@ -8,7 +8,7 @@ import httpx
 import pytest
 from fastapi.testclient import TestClient
 
-from smallwits.cli import serve
+from smallwits.core import errors
 from smallwits.cribbage.play import routes as cribbage_routes
 from smallwits.cribbage.rules.cards import card_name, names
 from smallwits.web.app import create_app
@@ -133,5 +133,5 @@ def test_jobs_are_capped_and_stopping_the_server_saves_and_ends_them(server, sto
 def test_a_port_in_use_or_a_missing_extra_gets_one_line(refusal, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "is in use" in refusal("serve", f"port={taken.getsockname()[1]}")
-    monkeypatch.setattr(serve, "find_spec", lambda _: None)
+    monkeypatch.setattr(errors, "find_spec", lambda _: None)
     assert "pip install '.[web]'" in refusal("serve")

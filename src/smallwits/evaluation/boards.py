@@ -54,9 +54,11 @@ def show_game(game: Game, line: Line, with_moves: bool = False) -> str:
 
 
 def show_position(game: Game, state: State) -> str:
-    """The board, and beside it the numbers of its moves."""
+    """The board, and the numbers of its moves: beside it, if there is room."""
     board, key = game.render(state).splitlines(), game.render_moves(state).splitlines()
     width, lines = max(map(len, board)) + 6, zip_longest(board, key, fillvalue="")
+    if width + max(map(len, key), default=0) > WIDTH:
+        return "\n".join([*board, "", *key])
     return "\n".join(f"{left:<{width}}{right}".rstrip() for left, right in lines)
 
 

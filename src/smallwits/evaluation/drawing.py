@@ -1,6 +1,5 @@
 """A game as a picture. It is drawn from the boards' text, so any game has one."""
 
-from collections.abc import Iterator
 from html import escape
 
 ACROSS, DOWN, MARGIN = 10, 20, 14
@@ -36,16 +35,18 @@ def as_svg(caption: str, opening: list[str], boards: list[list[str]]) -> str:
     return f"<svg {frame} {style}>{''.join(parts)}</svg>"
 
 
-def _marks(lines: list[str], before: list[str]) -> Iterator[str]:
+def _marks(lines: list[str], before: list[str]) -> list[str]:
+    glows, shapes = [], []
     for row, line in enumerate(lines):
         for column, mark in enumerate(line):
             if mark == " ":
                 continue
-            changed = row < len(before) and before[row][column : column + 1] != mark
-            glow = f'<circle r="{ACROSS}" fill="{CHANGED}"/>' if changed else ""
+            place = f"translate({MARGIN + ACROSS * (column + 0.5):g} {4 + DOWN * (row + 1.5):g})"
+            if row < len(before) and before[row][column : column + 1] != mark:
+                glows.append(f'<circle transform="{place}" r="{ACROSS}" fill="{CHANGED}"/>')
             shape = MARKS.get(mark) or f'<text y="4" text-anchor="middle">{escape(mark)}</text>'
-            place = MARGIN + ACROSS * (column + 0.5), 4 + DOWN * (row + 1.5)
-            yield '<g transform="translate({:g} {:g})">'.format(*place) + f"{glow}{shape}</g>"
+            shapes.append(f'<g transform="{place}">{shape}</g>')
+    return glows + shapes
 
 
 def _text(words: str, x: float, y: float) -> str:

@@ -72,7 +72,8 @@ class StateGraph(Rules):
 
     @cached_property
     def _arrivals(self) -> list[int]:
-        return np.unique(self.children.cpu().numpy(), return_index=True)[1].tolist()
+        every = np.append(self.children.cpu().numpy(), 0)  # No move need lead to the opening.
+        return np.unique(every, return_index=True)[1].tolist()
 
     def to(self, device: torch.device | str) -> Self:
         fields = {name: getattr(self, name) for name in self.__dataclass_fields__}
