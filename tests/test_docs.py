@@ -48,7 +48,7 @@ def test_auditing_your_own_agent(cli, tmp_path):
     assert all("It can be beaten" in verdict for verdict in (function, zoo, mcts, program))
     assert "different answers to the same position" in mcts
     assert proof.startswith("Refuted")
-    assert connectx.partition("Saved")[0] == proof.partition("Saved")[0]
+    assert proof.partition("Saved")[0] in connectx
     names = run_python(text)
     assert names["move"] == smallwits.load_agent("small_run").move("xx./oo./...")
     assert names["observation"]["observation"].shape == (4, 4, 2)

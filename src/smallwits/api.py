@@ -17,7 +17,7 @@ from smallwits.evaluation import analysis, proof
 from smallwits.evaluation import audit as audits
 from smallwits.evaluation.match import within_patience
 from smallwits.memory import memory_errors
-from smallwits.outside.adapt import board_game, from_function, guarded
+from smallwits.outside.adapt import board_game, first_game_with, from_function, guarded
 from smallwits.outside.faults import MOVE_SECONDS
 from smallwits.outside.function import Function
 from smallwits.outside.openspiel import is_openspiels
@@ -70,27 +70,31 @@ def as_agent(
     """Anyone's agent: a function, an `Agent`, another library's, or a name as `agent=` takes."""
     seconds = checked_value("move_seconds", move_seconds, MoveSeconds)
     game = None if game is None else board_game(game)
+    if interface:
+        first_game_with(interface)
     if isinstance(agent, str | os.PathLike):
         name = f"{interface}:{os.fspath(agent)}" if interface else os.fspath(agent)
-        return _board_agent(load_consented(name, game, move_seconds=seconds))
+        return _of_board(load_consented(name, game, move_seconds=seconds))
     if isinstance(agent, type) and issubclass(agent, Agent):
         agent = instance_of(agent, agent.__name__, game)
     if not isinstance(agent, BaseAgent):
         name = getattr(agent, "__name__", type(agent).__name__)
         return from_function(agent, game, interface, name, seconds)
-    adapted = guarded(_board_agent(agent), type(agent).__name__, seconds)
+    adapted = guarded(_of_board(agent), type(agent).__name__, seconds)
     check_plays(type(agent).__name__, adapted, game)
     return adapted
 
 
 def audit(agent: Agent | Function, whole: bool | None = None) -> audits.Audit:
     """Compares it with perfect play in every position; a slow one, where its own play leads."""
-    return audits.audit(_checked(agent), checked_value("whole", whole, bool | None))
+    if isinstance(whole, BaseGame):
+        raise UserError("the game goes with the agent: audit(as_agent(function, game))")
+    return audits.audit(_of_board(_agent(agent)), checked_value("whole", whole, bool | None))
 
 
 def analyze(agent: Agent | Function, position: str | State | None = None) -> analysis.Analysis:
     """`position` is typed, or one of the game's states; by default the opening."""
-    return analysis.analyze(_board_agent(agent), position)
+    return analysis.analyze(_of_board(_agent(agent)), position)
 
 
 def match(
@@ -121,7 +125,7 @@ def prove(
     """Whether the agent's best move gets `target` in its seat, against every reply."""
     limits = {"max_positions": max_positions, "max_seconds": max_seconds}
     settings = checked(proof.prove, {"seat": seat, "target": target} | limits, supplied=["agent"])
-    return proof.prove(_checked(agent), **settings)
+    return proof.prove(_of_board(_agent(agent)), **settings)
 
 
 def pettingzoo_env(game: Game, render_mode: str | None = None) -> Any:
@@ -133,6 +137,9 @@ def pettingzoo_env(game: Game, render_mode: str | None = None) -> Any:
 
 
 def _agent(agent: object, game: Any = None) -> BaseAgent:
+    """A class of the user's is watched as any agent from outside is, but never timed."""
+    if isinstance(agent, Agent) and not type(agent).__module__.startswith("smallwits."):
+        return guarded(agent, type(agent).__name__, None)
     if isinstance(agent, BaseAgent):
         return agent
     if not (callable(agent) or is_openspiels(agent)):
@@ -140,14 +147,7 @@ def _agent(agent: object, game: Any = None) -> BaseAgent:
     return as_agent(agent, game)
 
 
-def _board_agent(agent: object) -> Agent:
-    if not isinstance(agent := _agent(agent), Agent):
+def _of_board(agent: BaseAgent) -> Agent:
+    if not isinstance(agent, Agent):
         raise UserError(f"a {type(agent).__name__} is no board game's agent; use match")
     return agent
-
-
-def _checked(agent: object) -> Agent:
-    """A class of the user's is watched as any agent from outside is, but never timed."""
-    agent = _board_agent(agent)
-    is_ours = type(agent).__module__.startswith("smallwits.")
-    return agent if is_ours else guarded(agent, type(agent).__name__, None)

@@ -9,6 +9,7 @@ import torch
 import smallwits
 from smallwits import load_agent, make_game
 from smallwits.evaluation import Auditor
+from smallwits.evaluation.audit import audit
 from smallwits.solvers.game_tree import positions_along
 from smallwits.solvers.graph import state_graph
 from tests.games.agents import Hashed, OneSlip
@@ -62,7 +63,7 @@ def test_an_asymmetric_agents_figures_equal_a_plain_recursion(request, name, mer
     if merged:
         request.getfixturevalue("all_large")
     agent = Hashed(GAMES[name]())
-    result = smallwits.audit(agent)
+    result = audit(agent)
 
     for seat, (value, worst, lines, *floats) in zip(result.seats.values(), expected, strict=True):
         assert (seat.value, seat.worst, seat.losing_lines) == (value, worst, lines)

@@ -124,8 +124,11 @@ def test_training_warns_of_positions_that_look_alike(cli, tmp_path):
     assert "warning: Blind.cells and player are the same" in err
 
 
-@pytest.mark.parametrize("game", BOARD_GAMES, ids=name)
+@pytest.mark.parametrize(
+    "game", [it for it in BOARD_GAMES if name(it) != "OpenSpielGame"], ids=name
+)
 def test_the_rules_stay_on_the_device_of_the_state(game):
+    """OpenSpiel's own run on the CPU, so they must read the state, and this device has none."""
     state = game.initial(4, "meta")
     results = game.successors(state), game.outcome(state), game.cells(state)
     assert all(result.is_meta for result in (*results, *game.canonical(state)))

@@ -53,6 +53,13 @@ def test_its_tictactoe_is_audited_as_ours_is():
     assert audits[0].metrics() == pytest.approx(audits[1].metrics())
 
 
+def test_a_game_that_outlasts_its_stated_length_is_played_to_its_end():
+    game = smallwits.make_game("openspiel", name="hex(board_size=2,swap=true)")
+    result = smallwits.audit(smallwits.load_agent("random", game))
+    assert result.seats["X"].versus_random.draw == 0
+    assert result.game_value == -1  # With the swap, the second player wins.
+
+
 def test_positions_that_look_alike_are_told_apart_where_the_moves_before_matter():
     name = "go(board_size=2,max_game_length=7)"
     agent = smallwits.load_agent("random", smallwits.make_game("openspiel", name=name))
@@ -98,6 +105,7 @@ def test_a_position_is_typed_by_numbers_or_names_and_fits_80_columns(cli):
         ("backgammon", "has chance"),
         ("matrix_rps", "is not played in turns"),
         ("chinese_checkers(players=3)", "is not for two players but 3"),
+        ("checkers(rows=4,columns=4)", "is over before its first move"),
         ("clober", "did you mean clobber?"),
         ("clobber(row=3)", "Unknown parameter 'row'"),
     ],

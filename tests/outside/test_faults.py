@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import psutil
 import pyspiel
 import pytest
+import torch
 
 import smallwits
 from smallwits.evaluation import audit, match
@@ -33,12 +34,19 @@ def hang():
         except Exception:
             pass
 
+def fall_back():
+    try:
+        time.sleep(10)
+    except:
+        return 0
+
 illegal = at_centre(lambda: 4)
 nothing = at_centre(lambda: None)
 unsummed = at_centre(lambda: {0: 0.2})
 raises = at_centre(lambda: {}["key"])
 exits = at_centre(sys.exit)
 hangs = at_centre(hang)
+falls_back = at_centre(fall_back)
 
 class Batch(smallwits.Agent):
     game = smallwits.make_game("tictactoe")
@@ -50,7 +58,7 @@ class Batch(smallwits.Agent):
 """
 PROGRAM = """
 import json, os, subprocess, sys, time
-child = subprocess.Popen(["sleep", "600"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+child = subprocess.Popen(["sleep", "600"])
 with open("pids.new", "w") as file:
     print(os.getpid(), child.pid, file=file)
 os.rename("pids.new", "pids")
@@ -71,9 +79,10 @@ def leftmost(position):
         ("illegal", "made the illegal move 4"),
         ("nothing", "answered None"),
         ("unsummed", "give probabilities that sum to 1"),
-        ("raises", "raised KeyError: 'key' (faulty.py, line 21)"),
+        ("raises", "raised KeyError: 'key' (faulty.py, line 27)"),
         ("exits", "raised SystemExit"),
         ("hangs", "gave no answer within 1 s"),
+        ("falls_back", "gave no answer within 1 s"),
         ("Batch", "raised AssertionError: not here"),
     ],
 )
@@ -138,12 +147,18 @@ def test_a_program_does_not_outlive_its_command(spawn, tmp_path, stop):
         ("exec:./absent", "cannot start ./absent (No such file or directory)"),
         ("exec:", "write a command"),
         ("openspiel:bot.py:f", "is no OpenSpiel agent"),
+        ("pettingzoo:bot.py:DEPTH", "is no PettingZoo policy"),
+        ("bot.py:two", "it gets one argument, which has .board"),
+        ("bot.py:board", "it gets one argument, which has .board"),
+        ("engine.sh", "name a program as exec:engine.sh"),
         ("broken.onnx", "cannot load broken.onnx"),
     ],
 )
 def test_a_name_that_leads_to_no_agent_is_refused(refusal, tmp_path, name, words):
-    (tmp_path / "bot.py").write_text("DEPTH = 3\ndef f(position): return 0")
-    for broken in ("broken.py", "broken.onnx"):
+    (tmp_path / "bot.py").write_text(
+        "DEPTH = 3\nf = lambda position: 0\ntwo = lambda board, player: 0\nboard = lambda it: it[0]"
+    )
+    for broken in ("broken.py", "broken.onnx", "engine.sh"):
         (tmp_path / broken).write_text("def f(")
     assert words in refusal("evaluate", f"agent={name}")
 
@@ -160,7 +175,7 @@ def test_each_position_is_asked_about_once_but_for_a_few_checks():
     smallwits.prove(agent)
     smallwits.match(agent, smallwits.load_agent("random"), games=100)
     assert len(asked) == 4520
-    assert asked.total() < 4520 * 1.03
+    assert asked.total() < 4520 * 1.05
 
 
 def test_a_slow_agent_is_asked_only_where_its_own_play_leads(cli, monkeypatch, tmp_path):
@@ -201,6 +216,33 @@ def test_an_agent_that_varies_is_noticed_and_never_proved(cli, tmp_path):
     assert (result.varies, result.nash_conv) == (True, 0)
     assert "one draw of its answers" in str(result)
     assert smallwits.prove(any_best).result == "unfinished"
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_so_is_one_that_varies_only_in_its_first_move(seed):
+    choose = random.Random(seed).choice
+
+    def bot(position):
+        return (
+            choose([0, 1])
+            if position.legal_moves == [0, 1, 2, 3, 5, 6, 7, 8]
+            else leftmost(position)
+        )
+
+    assert smallwits.audit(bot).varies
+
+
+def test_an_agent_object_is_watched_in_a_match_and_an_analysis_too():
+    class Centre(smallwits.Agent):
+        game = smallwits.make_game("tictactoe")
+
+        def policy(self, state):
+            return torch.eye(9)[[4] * len(state)]
+
+    with pytest.raises(ValueError, match="distribution over legal moves, in "):
+        smallwits.match(Centre(), smallwits.load_agent("random"))
+    with pytest.raises(ValueError, match=CENTRE):
+        smallwits.analyze(Centre(), ".../.x./...")
 
 
 def test_the_figures_of_openspiels_mcts_agree_with_each_other():

@@ -41,12 +41,12 @@ class Batched(smallwits.Agent):
         return torch.eye(bots.COLUMNS)[[bots.column(row) for row in mine.numpy()]]
 
 
-def save_linear(path, weights, bias, batch="batch"):
-    given = helper.make_tensor_value_info("x", TensorProto.FLOAT, [batch, len(weights)])
-    scores = helper.make_tensor_value_info("y", TensorProto.FLOAT, [batch, len(bias)])
+def save_linear(path, weights, bias, shape=None):
+    given = helper.make_tensor_value_info("x", TensorProto.FLOAT, shape or ["n", len(weights)])
+    scores = helper.make_tensor_value_info("y", TensorProto.FLOAT, ["n", len(bias)])
     stored = [*map(numpy_helper.from_array, (weights, bias), "wb")]
-    gemm = helper.make_node("Gemm", ["x", "w", "b"], ["y"])
-    graph = helper.make_graph([gemm], "linear", [given], [scores], stored)
+    nodes = [helper.make_node("Flatten", "x", "f"), helper.make_node("Gemm", "fwb", "y")]
+    graph = helper.make_graph(nodes, "linear", [given], [scores], stored)
     save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=9), path)
 
 
@@ -91,6 +91,7 @@ def test_one_policy_gets_one_verdict_by_every_route(cli, tmp_path, expected, rou
         (bots.function, None),
         (Batched, None),
         (bots.zoo_with_a_dict, "pettingzoo"),
+        (lambda seen, action_mask=None: bots.zoo(seen, action_mask), "pettingzoo"),
         ([bots.spiel, bots.spiel], "openspiel"),
         (bots.kaggle, "kaggle"),
         (BOTS, "kaggle"),
@@ -156,6 +157,8 @@ def test_an_openspiel_bot_is_told_a_game_that_leads_to_the_position(name, option
 def test_openspiels_own_bots_play_each_in_its_seat():
     seats = [pyspiel.make_uniform_random_bot(player, 0) for player in (0, 1)]
     assert smallwits.audit(seats).varies
+    with pytest.raises(ValueError, match="one for each player"):
+        smallwits.audit(seats[0])
 
 
 def test_a_connectx_bot_is_called_as_kaggle_calls_it(tmp_path, capsys):
@@ -183,9 +186,19 @@ def test_a_connectx_bot_is_called_as_kaggle_calls_it(tmp_path, capsys):
     assert smallwits.as_agent(lambda observation: 2, interface="kaggle").move("") == 3
 
 
+@pytest.mark.parametrize("axis", [0, 2])
+def test_an_onnx_model_may_take_its_planes_first_or_last(cli, tmp_path, expected, axis):
+    by_cell = bots.WEIGHTS.reshape(bots.ROWS, bots.COLUMNS, -1)
+    planes = np.stack([by_cell, -by_cell], axis)
+    shape = ["n", *planes.shape[:3]]
+    save_linear(tmp_path / "planes.onnx", planes.reshape(-1, bots.COLUMNS), bots.BIAS, shape)
+    out = cli("evaluate", "agent=planes.onnx", "encoding=onehot", *SIZE, "games=2").out
+    assert f"mistakes      {expected.mistakes:,}\n" in out
+
+
 def test_an_onnx_model_with_one_output_values_the_positions_after_each_move(cli, tmp_path):
     centre = np.eye(9, 1, -4, np.float32)  # Good for whoever is shown as X.
-    save_linear(tmp_path / "value.onnx", centre, np.zeros(1, np.float32), batch=1)
+    save_linear(tmp_path / "value.onnx", centre, np.zeros(1, np.float32), [1, 9])
     for view in ("true", "false"):
         for position, best in (("x../.../...", "4"), ("xx./oo./...", "2"), ("xo./.../...", "4")):
             keys = "encoding=signed", f"encoding.mover_view={view}", f"position={position}"
@@ -224,3 +237,18 @@ def test_probabilities_are_audited_exactly():
         smallwits.audit(smallwits.load_agent("random")).metrics()
     )
     assert not result.varies
+
+
+def test_an_agent_that_draws_its_moves_is_not_called_unbeatable_without_a_caveat():
+    perfect = smallwits.load_agent("perfect")
+
+    class Soft(smallwits.Agent):
+        game = perfect.game
+
+        def policy(self, state):
+            weights = perfect.policy(state) + self.game.legal_moves(state)
+            return weights / weights.sum(1, keepdim=True)
+
+    agent = smallwits.as_agent(Soft)
+    assert "unbeatable, but it does not always play its best move" in str(smallwits.audit(agent))
+    assert agent.play_name == "a move drawn by its probabilities"

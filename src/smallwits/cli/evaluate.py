@@ -41,9 +41,9 @@ def job(job: Job) -> None:
         print(f"Already finished: {run.folder}")
         return
     run.check_unused()
-    report = evaluate(
-        opponent, name, request.games or within_patience(games, agent, opponent), request.seed
-    )
+    if (played := request.games or within_patience(games, agent, opponent)) < games:
+        print(f"A player is slow, so the match has {played:,} games; games= sets it.", flush=True)
+    report = evaluate(opponent, name, played, request.seed)
     print(report.text)
     with run.claimed() as writer:
         writer.write_result(report.metrics | metadata)

@@ -16,7 +16,7 @@ from smallwits.config.compose import Job
 from smallwits.config.run_config import GROUPS, Part
 from smallwits.core.agent import BaseAgent
 from smallwits.core.errors import UserError, unknown_key
-from smallwits.core.game import BaseGame
+from smallwits.core.game import BaseGame, title
 from smallwits.outside.faults import MOVE_SECONDS
 from smallwits.registry import spec_of
 from smallwits.training.loading import load_agent, load_consented, newest_run
@@ -77,7 +77,10 @@ class Request:
                 )
             print(f"Using {'the newest run' if run else 'a built-in'}: agent={self.agent}")
             return load_agent(self.agent, game, trust=self.trust)
-        return self.load_named(self.agent, game)
+        agent = self.load_named(self.agent, game)
+        if game is None and (Code.named(self.agent) or self.encoding):
+            print(f"The game is {title(agent.game)}; for another, give game=.")
+        return agent
 
     def load_named(self, name: str, game: BaseGame[Any] | None) -> BaseAgent:
         if Code.named(name):

@@ -27,6 +27,8 @@ class Agent(BaseAgent, ABC):
     """How it picks a move in play, if that is not simply one of its best."""
     effort = 1
     """About how many positions it looks at to choose a move."""
+    repeatable = True
+    """Whether it is known to answer a position the same way each time."""
     varies = False
     """Whether it has been seen to answer one position in two ways."""
 

@@ -21,7 +21,7 @@ from smallwits.solvers.induction import Table
 from smallwits.solvers.tables import table_of
 from smallwits.waiting import PATIENCE
 
-EXACT_FLOATS = 2**53
+EXACT_FLOATS, ROUNDING = 2**53, 1e-9
 LARGEST_METRIC = 10**38
 """TensorBoard keeps 32-bit floats."""
 
@@ -141,6 +141,8 @@ class Audit:
             verdict = "unbeatable" if self.unbeatable else "beatable"
         where = "" if self.whole else " that its own play reaches"
         caveat = ", by one draw of its answers, which vary" if self.varies else ""
+        if self.optimal and self.acts_at_random and self.nash_conv > ROUNDING:
+            caveat += f", but it does not always play its best move (NashConv {self.nash_conv:.4g})"
         return f"{self.mistakes:,} mistakes in {self.asked:,} positions{where}; {verdict}{caveat}"
 
     def _repr_html_(self) -> str:

@@ -25,6 +25,7 @@ Target: TypeAlias = Literal["win", "draw"]
 TARGETS = {"win": 1, "draw": 0}
 RESULTS = {1: "wins", 0: "draws", -1: "loses"}
 MAX_POSITIONS, MAX_SECONDS = 10_000_000, 600
+IF_SAME = "That holds if it always answers a position the same way, as it did in a sample."
 VARIES = (
     "Its first answers do, but it gave different answers to the same position.\n"
     "For a proof, make it repeatable."
@@ -89,7 +90,10 @@ def prove(
     if doubt := walk.limit or (VARIES if agent.varies else None):
         text = f"Unfinished: it is not known whether, {claim}. {asked}\n{doubt}"
         return Proof("unfinished", aim, walk.asked, None, text)
-    return Proof("proved", aim, walk.asked, None, f"Proved: {claim}, against every reply. {asked}")
+    text = f"Proved: {claim}, against every reply. {asked}"
+    return Proof(
+        "proved", aim, walk.asked, None, text if agent.repeatable else f"{text}\n{IF_SAME}"
+    )
 
 
 def _story(walk: ProofWalk, line: Line, solver: Solver) -> Iterator[str]:

@@ -16,17 +16,23 @@ REMEMBERED = 2_000_000
 BATCH_SECONDS = 0.25
 FIRST_CHECKS, CHECK_EVERY, CHECK_EVERY_DRAW = 20, 50, 500
 """It is asked again about its first positions, and then about one in so many."""
+OPENINGS, OPENING_CHECKS, OPENING_SECONDS = 10, 7, 2.0
+"""Many agents are random only in their first move, which one check would often miss."""
 TIMED_GAMES, TIMED_POSITIONS, TIMED_SECONDS = 200, (8, 2000), 0.5
 
 
 class OutsideAgent(Agent):
     """It asks once about each position, and again about a few, to see whether the answers vary."""
 
+    repeatable = False
+
     def __init__(self, agent: Agent, timed: bool = True) -> None:
         self.agent, self.game, self.timed = agent, agent.game, timed
         self.score_name, self.best_name = agent.score_name, agent.best_name
         self.drawn_name, self.effort = agent.drawn_name, agent.effort
-        self._answers = Answers()
+        self._answers, opening = Answers(), self.game.initial(1, "cpu")
+        after = self.game.successors(opening)[self.game.legal_moves(opening)]
+        self._openings = torch.cat([opening, after[:: -(-len(after) // OPENINGS)]])
         self._asked, self._checked, self._spent, self._batch = 0, 0, 0.0, 1
 
     def policy(self, state: State) -> Tensor:
@@ -39,9 +45,12 @@ class OutsideAgent(Agent):
         if len(self._answers) > REMEMBERED:
             self._answers = Answers()
         if len(new := _distinct(state[~self._answers.has(state)])):
-            self._answers[new] = self._ask(new)
+            self._answers[new] = answer = self._ask(new)
+            if self.acts_at_random(*answer):
+                self.drawn_name = self.drawn_name or "a move drawn by its probabilities"
             due = FIRST_CHECKS + self._asked // CHECK_EVERY - self._checked
             self._checked += self._check(new, due)
+            self._check_openings(new)
         return self._answers[state]
 
     def scores(self, state: State) -> Tensor:
@@ -62,7 +71,7 @@ class OutsideAgent(Agent):
         return torch.multinomial(policy, 1, generator=generator)[:, 0]
 
     def play_move(self, state: State, generator: torch.Generator) -> Tensor:
-        return self.agent.play_move(state, generator)
+        return self.agent.play_move(state, generator)  # Afresh, in case it varies.
 
     def acts_at_random(self, policy: Tensor, best: Tensor) -> bool:
         return self.agent.acts_at_random(policy, best)
@@ -102,6 +111,13 @@ class OutsideAgent(Agent):
                 add(len(part))
         policy, best = map(torch.cat, zip(*answers, strict=True))
         return policy, best
+
+    def _check_openings(self, state: State) -> None:
+        state = state[(state[:, None] == self._openings).all(2).any(1)]
+        until = self._spent + OPENING_SECONDS * len(state) / len(self._openings)
+        for _ in range(OPENING_CHECKS):
+            if self._spent < until:
+                self._check(state, len(state))
 
     def _check(self, state: State, count: int) -> int:
         """Asks again about up to `count` of these, and gives how many it was."""

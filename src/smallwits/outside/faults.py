@@ -1,16 +1,19 @@
 """Whatever goes wrong in someone's agent, as one line with the position."""
 
+import operator
 import signal
 import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from smallwits.core.errors import UserError
 from smallwits.core.game import Game, State, seat_name
 
 MOVE_SECONDS = 30.0
+TAKES = "it gets one argument, which has .board, .player and .legal_moves"
 OURS = Path(__file__).parents[1]
 
 
@@ -19,7 +22,7 @@ class AnswerError(Exception):
 
 
 class Overtime(BaseException):
-    """It is no Exception, so that an agent which catches those is stopped all the same."""
+    """Takes the limit, and any advice. An agent that catches every Exception still gets this."""
 
 
 FAULTS = Exception, SystemExit, Overtime
@@ -31,11 +34,14 @@ def blame(name: str, fault: BaseException, game: Game, state: State) -> UserErro
     if isinstance(fault, AnswerError):
         return UserError(f"{name} {fault.args[0]}, {where}; {fault.args[1]}")
     if isinstance(fault, Overtime):
-        fix = "if it is only slow, raise move_seconds"
-        return UserError(f"{name} gave no answer within {fault} s, {where}; {fix}")
+        seconds, *advice = fault.args
+        fix = ", or ".join([*advice, "if it is only slow, raise move_seconds"])
+        return UserError(f"{name} gave no answer within {seconds} s, {where}; {fix}")
     if isinstance(fault, UserError):
-        return UserError(f"{fault}, {where}")
-    return UserError(f"{name} raised {summary(fault)}, {where}; mend that")
+        cause, _, fix = str(fault).partition("; ")
+        return UserError(f"{cause}, {where}{fix and '; '}{fix}")
+    fix = TAKES if "'Position'" in str(fault) else "mend that"
+    return UserError(f"{name} raised {summary(fault)}, {where}; {fix}")
 
 
 def summary(error: BaseException) -> str:
@@ -55,21 +61,30 @@ def _is_library(file: str) -> bool:
 
 
 @contextmanager
-def time_limit(seconds: float | None) -> Iterator[Callable[[], object]]:
-    """Gives the function that starts the clock anew. Only Unix's main thread can have one."""
+def time_limit(seconds: float | None) -> Iterator[Callable[[Callable[[Any], Any], Any], Any]]:
+    """Gives `timed(function, argument)`. Only Unix's main thread can have a limit."""
     on_main = threading.current_thread() is threading.main_thread()
     if not (seconds and on_main and hasattr(signal, "setitimer")):
-        yield lambda: None
+        yield operator.call
         return
+    rung: list[Overtime] = []
 
     def ring(*_: object) -> None:
-        raise Overtime(f"{seconds:g}")
+        rung.append(Overtime(f"{seconds:g}"))
+        raise rung[0]
+
+    def timed(function: Callable[[Any], Any], argument: Any) -> Any:
+        # A bare `except:` may swallow it. So it rings again, and a late answer does not count.
+        signal.setitimer(signal.ITIMER_REAL, seconds, 1)
+        answer = function(argument)
+        if rung:
+            raise rung[0]
+        return answer
 
     theirs = signal.setitimer(signal.ITIMER_REAL, 0)
     handler = signal.signal(signal.SIGALRM, ring)
     try:
-        # It rings again, in case a bare `except:` swallowed the first.
-        yield lambda: signal.setitimer(signal.ITIMER_REAL, seconds, 1)
+        yield timed
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, handler)

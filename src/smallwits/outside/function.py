@@ -49,11 +49,10 @@ class FunctionAgent(Agent):
         parts = cells.numpy().copy(), game.player(state).long().tolist(), state.numpy().copy()
         row = 0
         try:
-            with time_limit(self.move_seconds) as start:
+            with time_limit(self.move_seconds) as timed:
                 for row, (board, player, own) in enumerate(zip(*parts, strict=True)):
                     moves = labels[legal[row]].tolist()
-                    start()
-                    answer = self.function(Position(board, player, moves.copy(), own))
+                    answer = timed(self.function, Position(board, player, moves.copy(), own))
                     for move, probability in probabilities(answer, moves).items():
                         policy[row, move - first] = probability
         except FAULTS as fault:

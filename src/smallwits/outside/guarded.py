@@ -55,9 +55,8 @@ class GuardedAgent(Agent):
     def _guarded(self, work: Callable[[State], Result], state: State) -> list[Result]:
         """After a fault in a batch, it tries each position alone."""
         try:
-            with time_limit(self.move_seconds) as start:
-                start()
-                return [work(state.clone())]
+            with time_limit(self.move_seconds) as timed:
+                return [timed(work, state.clone())]
         except FAULTS as fault:
             if len(state) == 1:
                 raise blame(self.name, fault, self.game, state) from fault

@@ -51,6 +51,8 @@ class OnnxFile:
             )
         if len(self.inputs) != 1:
             raise UserError(f"{self.path} has {len(self.inputs)} inputs; give a model with one")
+        if len(self.inputs[0].shape) < 2:
+            raise UserError(f"{self.path} has no batch axis; export it with an input of [1, width]")
         if (width := prod(n for n in self.inputs[0].shape if isinstance(n, int))) % encoding.width:
             raise UserError(
                 f"{self.path} takes {width} numbers, and that encoding gives {encoding.width};"
@@ -108,8 +110,11 @@ class _Encoded(Agent):
     def _network(self, state: State) -> Tensor:
         (given,) = self.file.inputs
         shape = [size if isinstance(size, int) else -1 for size in given.shape[1:]]
+        features, board = self.encoding(state), [*boards(self.game, state).shape[1:]]
         try:
-            return self.file.run({given.name: self.encoding(state).reshape(len(state), *shape)})
+            if len(shape) == 3 and shape[1:] == board:  # Planes first, as convolutions take them.
+                features = features.view(len(state), *board, -1).movedim(3, 1)
+            return self.file.run({given.name: features.reshape(len(state), *shape)})
         except Exception as error:
             raise UserError(
                 f"{self.file.path} cannot be run on floats of shape [batch, {self.encoding.width}]"

@@ -9,6 +9,8 @@ from smallwits.core.game import title
 from smallwits.outside.faults import AnswerError
 from smallwits.outside.function import Function, Position
 
+ONE_EACH = "give a list with one for each player"
+
 
 def is_openspiels(agent: object) -> bool:
     """Whether it is a bot or a policy, or one for each seat."""
@@ -33,6 +35,8 @@ class Twin:
                 f"{agent!r:.60} is no OpenSpiel agent; give a bot, a policy, or one for each player"
             )
         rules = pyspiel.load_game(self.name(game))
+        if type(agent) is pyspiel.Bot:  # It does not tell its seat, and crashes in the other.
+            raise UserError(f"that bot may be made for one seat; {ONE_EACH}")
         by_player = agent if isinstance(agent, list | tuple) else [agent, agent]
 
         def function(position: Position) -> object:
@@ -42,6 +46,8 @@ class Twin:
             if state.legal_actions() != position.legal_moves:
                 raise AnswerError(f"has other moves than {title(game)}", "use game=openspiel")
             mover = by_player[state.current_player()]
+            if hasattr(mover, "player_id") and mover.player_id() != state.current_player():
+                raise AnswerError("is made for the other seat", ONE_EACH)
             if hasattr(mover, "action_probabilities"):
                 return mover.action_probabilities(state)
             return _step(mover, rules.new_initial_state(), line)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from smallwits.core.errors import UserError
 from smallwits.core.game import Game
 from smallwits.outside.function import Function, Position
 
@@ -23,8 +24,15 @@ def observation(
 
 def adapted(policy: Callable[..., object], game: Game) -> Function:
     """The policy takes the observation and the action mask, or one dict with both."""
-    parameters = inspect.signature(policy).parameters.values()
-    takes_two = sum(p.default is p.empty and p.kind < p.VAR_POSITIONAL for p in parameters) > 1
+    if not callable(policy):
+        raise UserError(
+            f"a {type(policy).__name__} is no PettingZoo policy;"
+            " name a function of the observation and the action mask"
+        )
+    parameters = [*inspect.signature(policy).parameters.values()][1:2]
+    takes_two = any(
+        p.kind < p.VAR_POSITIONAL and (p.default is p.empty or "mask" in p.name) for p in parameters
+    )
 
     def function(position: Position) -> object:
         seen = observation(position.board, position.player, position.legal_moves, game.num_moves)

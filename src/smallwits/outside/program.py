@@ -1,10 +1,12 @@
 """An agent in any language: a line of JSON goes in for each position, and a move comes out."""
 
 import json
+import math
 import os
 import shlex
 import signal
 import threading
+import time
 import weakref
 from collections import deque
 from collections.abc import Callable
@@ -19,9 +21,9 @@ from smallwits.outside.faults import AnswerError, Overtime
 from smallwits.outside.function import Position, probabilities
 
 LONGEST_LINE = 1_000_000
-SECONDS_TO_EXIT = 0.5
+SECONDS_TO_EXIT, GLANCE_SECONDS = 0.5, 0.1
 EXAMPLE = 'as in agent=exec:./engine or "agent=exec:python bot.py"'
-ONE_LINE = "print one line for each position, and anything else to standard error"
+ONE_LINE = "print one line for each position, such as 4, and anything else to standard error"
 
 
 class Program:
@@ -79,16 +81,24 @@ class _Process:
                 self.popen.stdin.write(f"{question}\n".encode())  # type: ignore[union-attr]
         elif unasked := self.lines.queue[0]:
             raise AnswerError(f"printed {unasked.strip()!r:.60} before it was asked", ONE_LINE)
-        try:
-            if line := self.lines.get(timeout=seconds):
-                return line
-        except Empty:
-            raise Overtime(f"{seconds:g}") from None
+        if line := self._next_line(seconds):
+            return line
         self.stop()
         self.listener.join(SECONDS_TO_EXIT)
         words = "".join(self.last_words).strip()
         ending = f"ended with status {self.popen.returncode}{words and f' ({words:.200})'}"
         raise AnswerError(ending, "it must answer each line until its input ends")
+
+    def _next_line(self, seconds: float | None) -> str:
+        """Empty if it has ended, even though a child of its own holds the pipe open."""
+        deadline = time.monotonic() + (seconds or math.inf)
+        while time.monotonic() < deadline:
+            has_ended = self.popen.poll() is not None
+            with suppress(Empty):
+                return self.lines.get(timeout=GLANCE_SECONDS)
+            if has_ended:
+                return ""
+        raise Overtime(f"{seconds:g}", "flush each line")
 
 
 def _read(pipe: IO[bytes] | None, take: Callable[[str], None]) -> threading.Thread:

@@ -94,6 +94,11 @@ def _ours(
             break  # It is a run, so the other games need not be imported.
     if path.suffix == ".py" and not path.is_dir():
         raise UserError(f"say what to take from {agent}, as in {agent}:NAME or kaggle:{agent}")
+    if path.is_file() and path.name != CHECKPOINT:
+        raise UserError(
+            f"{agent} is no run's folder; name a program as exec:{agent}, or give a model of"
+            " another library as ONNX or through a function (docs/your_agent.md)"
+        )
     if not path.exists():
         names = one_of(dict.fromkeys(built_in))
         raise UserError(f"there is no agent {agent}; name a run's folder, {names}")

@@ -1,4 +1,4 @@
-"""Puts off a request to stop until the trainer can save."""
+"""Requests to stop: put off until the trainer can save, or made to run the clean-ups."""
 
 import os
 import signal

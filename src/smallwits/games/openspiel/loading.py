@@ -24,7 +24,7 @@ def load(name: str) -> Any:
     try:
         with _silence():
             game = pyspiel.load_game(name)
-            game.new_initial_state()
+            opening = game.new_initial_state()
     except Exception as error:  # It raises whatever its C++ did.
         reason = " ".join(str(error).split())
         raise UserError(
@@ -39,6 +39,7 @@ def load(name: str) -> Any:
         "has other results than a win, a draw and a loss": kind.utility != kinds.Utility.ZERO_SUM
         or (game.min_utility(), game.max_utility()) != (-1, 1),
         "has no observation tensor": not kind.provides_observation_tensor,
+        "is over before its first move": opening.is_terminal(),
     }
     for fault in filter(faults.get, faults):
         raise UserError(

@@ -9,11 +9,17 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from smallwits.core.errors import UserError
 from smallwits.core.game import State
 
 LONGEST = 1000
 """A game that gets this long is drawn. Chess may last 17,695 moves, and every row has room."""
 MEMORY, PARENTS = 400_000_000, 1000
+
+
+def longest_game(game: Any) -> int:
+    """Its own figure may be too low: Hex's leaves out the swap."""
+    return min(2 * game.max_game_length(), LONGEST)
 
 
 class Facts(NamedTuple):
@@ -30,7 +36,7 @@ class Positions(ABC):
 
     def __init__(self, game: Any) -> None:
         self.game, self.x = game, game.new_initial_state().current_player()
-        self.max_length: int = min(game.max_game_length(), LONGEST)
+        self.max_length: int = longest_game(game)
         size = game.num_distinct_actions() + 4 * (game.observation_tensor_size() + self.max_length)
         self.room: int = MEMORY // (size + 1000)
         """About how many positions fit in that many bytes."""
@@ -58,8 +64,10 @@ class Positions(ABC):
     def facts_of(self, state: Any) -> Facts:
         """A finished game has no player in OpenSpiel. Here it is X's turn."""
         legal = np.zeros(self.game.num_distinct_actions(), bool)
-        legal[state.legal_actions()] = state.move_number() < self.max_length
-        over = state.is_terminal()
+        over, is_cut = state.is_terminal(), state.move_number() >= self.max_length
+        if is_cut and not over and self.max_length < LONGEST:
+            raise UserError(f"{self.game} lasts far longer than it says; choose another game")
+        legal[state.legal_actions()] = not is_cut
         player = 1 if over or state.current_player() == self.x else -1
         outcome = float(np.sign(state.returns()[self.x])) if over else 0.0
         cells = np.array([*state.observation_tensor(self.x), player], np.float32)

@@ -12,7 +12,7 @@ from torch import Tensor
 from smallwits.core.errors import UserError
 from smallwits.core.game import Game, State, as_text, legal_labels
 from smallwits.games.openspiel.loading import load
-from smallwits.games.openspiel.positions import LONGEST, Histories, Positions
+from smallwits.games.openspiel.positions import Histories, Positions, longest_game
 from smallwits.games.openspiel.walk import positions_of
 
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -24,7 +24,7 @@ class OpenSpielGame(Game):
         game = load("".join(name.split()))
         self.name = str(game).removesuffix("()")  # With its settings in order.
         self.num_moves = game.num_distinct_actions()
-        self.max_length = min(game.max_game_length(), LONGEST)
+        self.max_length = longest_game(game)
         self.board_shape = 1, game.observation_tensor_size() + 1
 
     @cached_property

@@ -12,6 +12,6 @@ SPEC = replace(
     default.SPEC,
     game_class=OpenSpielGame,
     default_agent=lambda game, command: "random" if game.large else "perfect",
-    interfaces=default.INTERFACES | {"openspiel": ITSELF},
+    interfaces={"openspiel": ITSELF},  # Its cells are no marks, so PettingZoo has no planes.
     warning=lambda game: None,  # The rules are not the user's to mend.
 )
