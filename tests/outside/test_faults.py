@@ -163,6 +163,11 @@ def test_a_name_that_leads_to_no_agent_is_refused(refusal, tmp_path, name, words
     assert words in refusal("evaluate", f"agent={name}")
 
 
+def test_a_file_is_read_as_windows_saves_it(cli, tmp_path):
+    (tmp_path / "BOT.PY").write_bytes(b"\xef\xbb\xbfdef f(position):\r\n    return 4\r\n")
+    assert cli("analyze", "agent=BOT.PY:f").code == 0
+
+
 def test_each_position_is_asked_about_once_but_for_a_few_checks():
     asked = Counter()
 

@@ -1,7 +1,6 @@
 """Finds what a name such as `bot.py:leftmost` or `package.module:name` stands for."""
 
 import importlib
-import importlib.util
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +13,8 @@ from smallwits.outside.faults import FAULTS, summary
 
 def find(source: str, name: str) -> object:
     """This runs the file or module, so the caller must have the user's consent."""
-    module = _run_file(source_file(source)) if source.endswith(".py") else _import(source)
+    is_file = source.lower().endswith(".py")
+    module = _run_file(source_file(source)) if is_file else _import(source)
     if not hasattr(module, name):
         home = module.__name__
         own = [k for k, v in vars(module).items() if getattr(v, "__module__", "") == home]
@@ -48,9 +48,8 @@ def _import(module: str) -> ModuleType:
 
 def _run_file(path: Path) -> ModuleType:
     """Under a name of its own, so that `random.py` or a second `bot.py` replaces nothing."""
-    spec = importlib.util.spec_from_file_location(f"{path.stem}_agent", path)
-    assert spec and spec.loader
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    module = ModuleType(f"{path.stem}_agent")
+    module.__file__, sys.modules[module.__name__] = str(path.absolute()), module
     with loading(path):
         # Python's own loader would miss a change made within a second of its cached copy.
         exec(compile(path.read_bytes(), path, "exec"), vars(module))

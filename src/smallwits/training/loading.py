@@ -92,7 +92,7 @@ def _ours(
         built_in += spec.agents
         if (path / CHECKPOINT).exists() and agent not in compat.AGENT_NAMES:
             break  # It is a run, so the other games need not be imported.
-    if path.suffix == ".py" and not path.is_dir():
+    if path.suffix.lower() == ".py" and not path.is_dir():
         raise UserError(f"say what to take from {agent}, as in {agent}:NAME or kaggle:{agent}")
     if path.is_file() and path.name != CHECKPOINT:
         raise UserError(

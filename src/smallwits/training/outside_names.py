@@ -21,7 +21,7 @@ from smallwits.registry import DEFAULT_GAME, spec_named
 
 CODE = re.compile(
     r"(?P<route>exec|kaggle):(?P<whole>.*)"
-    r"|(?:(?P<interface>pettingzoo|openspiel):)?(?P<source>[\w.]+|.*\.py):(?P<name>\w+)",
+    r"|(?:(?P<interface>pettingzoo|openspiel):)?(?P<source>[\w.]+|.*\.(?i:py)):(?P<name>\w+)",
     re.DOTALL,
 )
 
