@@ -11,4 +11,4 @@ hydra:
   run:
     dir: .
   help:
-    header: "Write an agent as ONNX: agent=RUN path=FILE. With no agent, every position and its best moves."
+    header: "Write an agent: agent=RUN path=FILE.onnx or FILE.html. With no agent, every position and its best moves."

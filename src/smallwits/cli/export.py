@@ -1,4 +1,4 @@
-"""`export`: an agent as an ONNX file, or the solver's labels in the layout that data.path reads."""
+"""`export`: an agent as an ONNX file or a page, or the solver's labels as data.path reads them."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +13,9 @@ from smallwits.data.labelled_file import write_labelled
 from smallwits.data.move_labels import solved_moves
 from smallwits.export.onnx_export import write_onnx
 from smallwits.training.loading import load_consented
-from smallwits.training.outside_names import is_onnx
+from smallwits.web.export import write_page
+
+WRITERS = {".onnx": write_onnx, ".html": write_page}
 
 
 @dataclass
@@ -32,16 +34,18 @@ def job(job: Job) -> None:
         raise UserError(f"{path} already exists; choose another path=")
     if request.agent is None:
         print(_export_labels(game, job.choices["game"], path))
-    elif is_onnx(path):
+    elif write := WRITERS.get(path.suffix.lower()):
         is_named = any(key.partition(".")[0] == "game" for key in job.typed)
         agent = load_consented(request.agent, game if is_named else None, trust)
-        print(write_onnx(request.agent, agent, path))
+        print(write(request.agent, agent, path))
     else:
-        raise UserError(f"an agent cannot be written as {path}; give a path= that ends in .onnx")
+        raise UserError(
+            f"an agent cannot be written as {path}; give a path= that ends in .onnx or .html"
+        )
 
 
 def _export_labels(game: BaseGame[Any], name: str, path: Path) -> str:
-    if is_onnx(path):
+    if path.suffix.lower() in WRITERS:
         raise UserError(f"{path} is for an agent; name its run with agent=")
     if not isinstance(game, Game):
         raise UserError(f"game={name} has no solver; choose a small board game")

@@ -1,4 +1,4 @@
-"""What `evaluate`, `play` and `analyze` have in common: typed settings, and an agent."""
+"""What the commands that take an agent have in common: typed settings, and that agent."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -57,12 +57,16 @@ class Request:
         own = {"move_seconds": self.move_seconds, "encoding": self.encoding}
         return self.game_keys | {key: value for key, value in own.items() if value}
 
+    def game(self, job: Job) -> BaseGame[Any] | None:
+        """The one that was named. The user's own parts are trusted from now on."""
+        part = job.values.get("game")
+        self.trust += foreign_modules(filter(None, [part, self.encoding]))
+        return build_game(part, self.trust) if part else None
+
     def load(self, job: Job, command: str) -> BaseAgent:
         """The agent named, or else the newest run's, or else the game's default."""
         torch.set_num_threads(1)  # A search's small batches crawl if a second thread must wait.
-        part = job.values.get("game")
-        self.trust += foreign_modules(filter(None, [part, self.encoding]))
-        game = build_game(part, self.trust) if part else None
+        part, game = job.values.get("game"), self.game(job)
         spec = spec_of(game) if game else None
         if self.agent is None and spec and command in spec.ignores_runs:
             self.agent = spec.default_agent(game, command)

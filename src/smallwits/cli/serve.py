@@ -9,7 +9,7 @@ from typing import Annotated
 import torch
 from pydantic import Field
 
-from smallwits.config.checks import checked
+from smallwits.cli.request import Request
 from smallwits.config.compose import Job
 from smallwits.core.errors import UserError, require_extra
 
@@ -17,24 +17,29 @@ GRACE_SECONDS = 3
 
 
 @dataclass
-class Request:
+class Serve(Request):
     port: Annotated[int, Field(ge=0, le=65535)]
     host: Annotated[str, Field(min_length=1)]
     runs: str
-    trust: list[str]
 
 
 def job(job: Job) -> None:
-    request = Request(**checked(Request, job.values))
+    request = Serve.of(job)
     require_extra("web", "serve", "fastapi", "uvicorn")
     torch.set_num_threads(1)  # Training may have the other cores.
     import uvicorn
 
     from smallwits.web.app import create_app
-    from smallwits.web.catalogue import Catalogue
+    from smallwits.web.catalogue import Catalogue, Named
 
     with _listen(request.host, request.port) as listener:
-        catalogue = Catalogue(Path(request.runs).expanduser(), request.trust)
+        # Connections inherit it. Without it, each reply on a kept one would wait 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        game, named = request.game(job), None
+        if request.agent is not None:
+            named = Named(request.agent, request.load_named(request.agent, game))
+            game = named.agent.game
+        catalogue = Catalogue(Path(request.runs).expanduser(), request.trust, game, named)
         app = create_app(catalogue, request.host)
         host = f"[{request.host}]" if ":" in request.host else request.host
         print(f"Open http://{host}:{listener.getsockname()[1]}/ (Ctrl-C stops)", flush=True)

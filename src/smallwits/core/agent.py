@@ -68,6 +68,13 @@ class Agent(BaseAgent, ABC):
             return self.draw_moves(state, generator)
         return lowest(best).byte().argmax(1)
 
+    def play_policy(self, state: State) -> Tensor:
+        """[batch, moves]: the probability that `play_move` makes each move."""
+        policy, best = self.answer(state)
+        always = self.acts_at_random(policy[:0], best[:0])
+        draws = policy.masked_fill(best, 0).any(1, keepdim=True) | always
+        return policy.where(draws, lowest(best))
+
     def acts_at_random(self, policy: Tensor, best: Tensor) -> bool:
         """Given its `answer`: whether it may make other moves than its best."""
         return bool(

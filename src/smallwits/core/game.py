@@ -108,6 +108,11 @@ class Game(Rules, BaseGame["Agent"]):
         marks = [f"{label if label in legal else '.':>{len(str(labels[-1]))}}" for label in labels]
         return "\n".join(" ".join(marks[at : at + columns]) for at in range(0, len(marks), columns))
 
+    @property
+    def has_move_key(self) -> bool:
+        """Whether `render_moves` says more than the moves' numbers."""
+        return type(self).render_moves is not Game.render_moves
+
     def render_line(self, state: State) -> str:
         """One position on one line, for a message."""
         if not _grid(self):

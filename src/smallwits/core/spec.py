@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from smallwits.core.agent import BaseAgent
+from smallwits.core.diagram import Diagram
 from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame
 from smallwits.core.match import Match
@@ -69,6 +70,12 @@ class GameSpec:
     """Anything about the game that would spoil training."""
     assets: Mapping[str, Asset] = field(default_factory=dict)
     """What `rebuild` can make again, by the name given to `what`."""
+    boards: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """The sizes that the browser offers: each one's title, and its options."""
+    diagram: Callable[[Any], Diagram] = Diagram
+    """How the browser draws a board game."""
+    unfit: Callable[[Any], Collection[str]] = lambda game: ()
+    """The built-in agents that cannot play that size."""
     untrained: Mapping[str, str] = field(default_factory=dict)
     """Untrained opponents for the browser: each one's name, and the override that builds it."""
     routes: "Callable[[Any], APIRouter] | None" = None

@@ -32,5 +32,6 @@ SPEC = GameSpec(
     match=match,
     commands=Commands(commands.evaluate, commands.analyze, commands.play),
     assets={"cribbage_books": Asset(ASSETS, lambda folder, agent: rebuild_books(folder))},
+    boards={"Cribbage": {}},
     routes=_routes,
 )

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 from torch import Tensor
 
 from smallwits.core.agent import Agent
-from smallwits.core.game import Game, State, seat_name
+from smallwits.core.game import State, seat_name
 from smallwits.core.solver import WIN, values_of
 from smallwits.evaluation.boards import show_position
 from smallwits.registry import spec_of
@@ -49,9 +49,8 @@ class Analysis:
 
     def __str__(self) -> str:
         game = self.agent.game
-        needs_a_key = type(game).render_moves is not Game.render_moves
         lines = [
-            show_position(game, self.state) if needs_a_key else game.render(self.state),
+            show_position(game, self.state) if game.has_move_key else game.render(self.state),
             f"\n{self._mover} to move\n",
             f"move  {self.agent.score_name:>11}  perfect play",
         ]
@@ -116,25 +115,29 @@ def analyze(agent: Agent, position: str | State | None = None) -> Analysis:
         state = position.reshape(1, -1).to(state.dtype)
     elif position is not None:
         state = game.parse_unfinished(position)
-    exact = spec_of(game).solver(game).move_scores(state)[0]
-    values = values_of(exact)
-    scores, best = (part[0].detach() for part in agent.opinion(state))
-    moves = [
-        Move(
-            move=game.first_label + move,
-            score=float(scores[move]),
-            verdict="win at once"
-            if exact[move] == WIN - 1
-            else VERDICTS.get(float(values[move]), UNSOLVED),
-            best=bool(best[move]),
-            optimal=not (values > values[move]).any(),
-            distance=WIN - abs(int(exact[move])) if values[move].abs() == 1 else None,
-        )
-        for move in game.legal_moves(state)[0].nonzero()[:, 0].tolist()
-    ]
-    return Analysis(
-        agent, state, sorted(moves, key=lambda move: inf if isnan(move.score) else -move.score)
+    return Analysis(agent, state, moves_in(agent, state)[0])
+
+
+def moves_in(agent: Agent, states: State) -> list[list[Move]]:
+    """For each unfinished position, its legal moves, the highest score first."""
+    game = agent.game
+    exact = spec_of(game).solver(game).move_scores(states)
+    values, legal = values_of(exact), game.legal_moves(states)
+    optimal = ~(values.nan_to_num(-inf).amax(1, keepdim=True) > values)
+    parts = (
+        legal.nonzero(),
+        *(part[legal] for part in (*agent.opinion(states), exact, values, optimal)),
     )
+    found: list[list[Move]] = [[] for _ in states]
+    for (row, move), score, best, result, value, is_optimal in zip(
+        *map(Tensor.tolist, parts), strict=True
+    ):
+        verdict = "win at once" if result == WIN - 1 else VERDICTS.get(value, UNSOLVED)
+        distance = WIN - abs(int(result)) if abs(value) == 1 else None
+        found[row].append(
+            Move(game.first_label + move, float(score), verdict, bool(best), is_optimal, distance)
+        )
+    return [sorted(row, key=lambda it: inf if isnan(it.score) else -it.score) for row in found]
 
 
 def show_score(score: float) -> str:

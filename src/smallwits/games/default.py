@@ -7,6 +7,7 @@ from smallwits.core.game import Game
 from smallwits.core.spec import Commands, GameSpec
 from smallwits.evaluation.contract import training_warning
 from smallwits.evaluation.match import play_match
+from smallwits.games.squares import plain_diagram
 from smallwits.outside import pettingzoo
 from smallwits.solvers.survey import looks_too_large
 from smallwits.solvers.tables import TableSolver
@@ -24,6 +25,8 @@ SPEC = GameSpec(
     interfaces=INTERFACES,
     solver=TableSolver,
     warning=training_warning,
+    diagram=plain_diagram,
+    unfit=lambda game: ["perfect"] if looks_too_large(game) else [],
 )
 
 LADDER = replace(

@@ -19,7 +19,11 @@ def looks_too_large(game: Game) -> bool:
     )
 
 
-@lru_cache(maxsize=16)
+def looks_small(game: Game) -> bool:
+    return not (game.large or surely_over(game, limits.SMALL))
+
+
+@lru_cache(maxsize=64)
 def surely_over(game: Game, positions: int) -> bool:
     """A quick test of its size. A game that passes it may still turn out larger."""
     generator, state = torch.Generator().manual_seed(0), game.initial(4 * isqrt(positions), "cpu")

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -17,6 +18,9 @@ from smallwits.run_files import LOCK, RESULT
 from smallwits.training.checkpoint import FORMAT_VERSION
 
 READER_SECONDS = 5
+GLANCE_SECONDS = 0.2
+"""Longer than `is_locked` holds a lock."""
+_glancing = threading.Lock()  # Or one glance would take another for a run.
 
 
 class RunWriter:
@@ -78,7 +82,7 @@ def locked(folder: Path) -> Iterator[RunWriter]:
     """The system lets go if the process dies, except on a file system without `flock`."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        lock = filelock.FileLock(folder / LOCK).acquire(timeout=0)
+        lock = filelock.FileLock(folder / LOCK).acquire(timeout=GLANCE_SECONDS)
     except filelock.Timeout:
         raise UserError(
             f"{folder} is in use by another run; wait for it to end,"
@@ -86,6 +90,17 @@ def locked(folder: Path) -> Iterator[RunWriter]:
         ) from None
     with lock:
         yield RunWriter(folder)
+
+
+def is_locked(folder: Path) -> bool:
+    """Whether some process is writing to the run."""
+    try:
+        if (folder / LOCK).exists():
+            with _glancing, filelock.FileLock(folder / LOCK, timeout=0):
+                return False
+    except OSError as error:
+        return isinstance(error, filelock.Timeout)
+    return False
 
 
 def _rename(draft: Path, path: Path) -> None:

@@ -1,99 +1,168 @@
-"""The agents that a request may name: untrained ones, built-ins, and runs under one folder."""
+"""The games and the agents that a request may name."""
 
-import os
-from collections.abc import Collection
-from contextlib import suppress
+import inspect
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from smallwits.config.build import part_of
+from smallwits.config.build import build_game, part_of
+from smallwits.config.run_config import Part, RunConfig, as_typed
+from smallwits.core.agent import BaseAgent
 from smallwits.core.errors import UserError
-from smallwits.registry import GAMES, spec_named
-from smallwits.run_files import CHECKPOINT, CONFIG
+from smallwits.core.game import BaseGame, Game
+from smallwits.registry import GAMES, spec_named, spec_of
+from smallwits.run_files import CHECKPOINT
 from smallwits.training.job import learner_for
 from smallwits.training.loading import load_agent
-from smallwits.training.run import Run
+from smallwits.web.runs import Runs, version
 
-RUNS_LISTED = 1000
+SECONDS_TO_WAIT = 60
+ROUTINE = ("game", "model", "experiment", "games", "audit_every", "device", "trust", "resume")
+"""Typed keys that do not tell one run from another in a list."""
+
+
+class Named(NamedTuple):
+    """An agent that was named when the server started."""
+
+    name: str
+    agent: BaseAgent
 
 
 class Catalogue:
-    """An agent's id is `untrained:NAME`, `built-in:NAME` or `run:NAME`."""
+    """A game's id is its name and any unusual options, as in `hex size=4`.
 
-    def __init__(self, root: Path, trust: Collection[str]) -> None:
-        self.root, self.trust = root.resolve(), tuple(trust)
-        self.specs = {game: spec_named(game) for game in GAMES}
-        self.untrained = {
-            (game, name): learner_for(f"game={game}", model).agent()
-            for game, spec in self.specs.items()
-            for name, model in spec.untrained.items()
+    An agent's is `untrained:NAME`, `built-in:NAME`, `run:NAME`, or `named:` for the server's own.
+    """
+
+    def __init__(
+        self,
+        root: Path,
+        trust: Collection[str],
+        game: BaseGame[Any] | None = None,
+        named: Named | None = None,
+    ) -> None:
+        self.runs, self.trust, self.named = Runs(root), tuple(trust), named
+        self._games, self._titles = dict[str, BaseGame[Any]](), dict[str, str]()
+        self._untrained, self._turn = dict[tuple[str, str], BaseAgent](), threading.Lock()
+        for name, spec in ((name, spec_named(name)) for name in GAMES):
+            for title, options in spec.boards.items():
+                self._titles[self._add(spec.game_class(**options))] = title
+            for label, model in spec.untrained.items():
+                self._untrained[name, label] = learner_for(f"game={name}", model).agent()
+        self.built_in = list(self._titles)
+        self.first = self._add(game) if game else self.built_in[0]
+
+    def boards(self) -> dict[str, str]:
+        """By id, the title of each board game: built in, named at the start, or played by a run."""
+        ids = [*self.built_in, self.first, *(id_of(c.game) for c in self.runs.configs().values())]
+        return {
+            key: self.title(key)
+            for key in ids
+            if key not in self._games or isinstance(self._games[key], Game)
         }
 
-    def listing(self) -> dict[str, list[dict[str, str]]]:
-        """By game; runs come last, the newest first."""
-        found = {
-            game: [_entry("untrained", name, f"untrained {name}") for name in spec.untrained]
-            + [_entry("built-in", name) for name in spec.agents]
-            for game, spec in self.specs.items()
-        }
-        saved = {path.parent: _version(path) for path in self.root.rglob(CHECKPOINT)}
-        for folder in sorted(saved, key=saved.__getitem__, reverse=True)[:RUNS_LISTED]:
-            with suppress(UserError):
-                name = self.name_of(folder)
-                choices = _choices(self.folder(name), _version(folder / CONFIG))
-                label = f"{name} ({choices.get('experiment') or choices.get('model')})"
-                found.get(choices.get("game", ""), []).append(
-                    _entry("run", name, label) | {"learner": choices.get("learner", "")}
-                )
-        return found
+    def title(self, game_id: str) -> str:
+        return self._titles.get(game_id, game_id)
 
-    def agent(self, agent_id: str, game: str) -> Any:
-        kind, _, name = agent_id.partition(":")
-        if kind == "untrained" and (game, name) in self.untrained:
-            return self.untrained[game, name]
-        if kind == "built-in" and name in self.specs[game].agents:
+    def is_board(self, game_id: str) -> bool:
+        return isinstance(self._find(game_id), Game)
+
+    def game(self, game_id: str) -> BaseGame[Any]:
+        if not (game := self._find(game_id)):
+            raise UserError(f"there is no game {game_id!r:.80}; choose one from the list")
+        return game
+
+    def listing(self, game: str | None = None) -> dict[str, list[dict[str, Any]]]:
+        """The agents of that game, or of each at its usual size. The runs come last."""
+        configs = self.runs.configs()
+        ids = [game] if game else [key for key in self.built_in if key in GAMES]
+        return {key: self._entries(key, configs) for key in ids}
+
+    def agent(self, agent_id: str, game_id: str) -> Any:
+        (kind, _, name), game = agent_id.partition(":"), self.game(game_id)
+        if kind == "named" and self.named and game_id == self.first:
+            return self.named.agent
+        if kind == "untrained" and (game_id, name) in self._untrained:
+            return self._untrained[game_id, name]
+        if kind == "built-in" and name in spec_of(game).agents:
             return _load(name, game, (), 0)
-        if kind == "run" and (checkpoint := self.folder(name) / CHECKPOINT).is_file():
-            return _load(checkpoint.parent, game, self.trust, _version(checkpoint))
-        raise UserError(f"there is no {game} agent {agent_id!r}; choose one from the list")
+        if kind == "run" and (checkpoint := self.runs.folder(name) / CHECKPOINT).is_file():
+            return _load(checkpoint.parent, game, self.trust, version(checkpoint))
+        raise UserError(f"there is no {game_id} agent {agent_id!r}; choose one from the list")
 
-    def folder(self, name: str) -> Path:
-        """A folder under the root, by its one plain name: no `..`, and no link."""
-        with suppress(OSError, ValueError, RuntimeError):
-            folder = (self.root / name).resolve()
-            inside = (folder / CHECKPOINT).resolve().is_relative_to(self.root)
-            if inside and name.isprintable() and self.name_of(folder) == name and folder.is_dir():
-                return folder
-        raise UserError(f"{name!r} is not a run in the served folder; choose one from the list")
+    @contextmanager
+    def turn_with(self, agent_id: str) -> Iterator[None]:
+        """Someone's own agent is asked by one request at a time."""
+        lock = self._turn if agent_id.partition(":")[0] == "named" else threading.Lock()
+        if not lock.acquire(timeout=SECONDS_TO_WAIT):
+            raise UserError(
+                "the agent is still busy with an earlier move; wait, or restart the server"
+            )
+        try:
+            yield
+        finally:
+            lock.release()
 
-    def name_of(self, folder: Path) -> str:
-        return folder.relative_to(self.root).as_posix()
+    def _add(self, game: BaseGame[Any]) -> str:
+        self._games[key := id_of(part_of(game))] = game
+        return key
 
-    def without_root(self, message: str) -> str:
-        """The page needs no path of the server's."""
-        return message.replace(f"{self.root}{os.sep}", "").replace(str(self.root), ".")
+    def _find(self, game_id: str) -> BaseGame[Any] | None:
+        if game_id not in self._games:
+            parts = {id_of(config.game): config.game for config in self.runs.configs().values()}
+            if game_id in parts:
+                self._games[game_id] = build_game(parts[game_id], self.trust)
+        return self._games.get(game_id)
+
+    def _entries(self, game_id: str, configs: dict[str, RunConfig]) -> list[dict[str, Any]]:
+        spec = spec_of(game := self.game(game_id))
+        unfit = spec.unfit(game)
+        named = [self.named.name] if self.named and game_id == self.first else []
+        first = [
+            *(_entry("named", name) | {"id": "named:"} for name in named),
+            *(_entry("untrained", n, f"untrained {n}") for g, n in self._untrained if g == game_id),
+        ]
+        built_in = [_entry("built-in", name) for name in spec.agents if name not in unfit]
+        runs = [
+            run_entry(n, config) for n, config in configs.items() if id_of(config.game) == game_id
+        ]
+        # `perfect` may have to solve the game first, so a minute would pass before the first move.
+        default = (spec.default_agent(game, "play") or "perfect").replace("perfect", "minimax")
+        own_runs = [] if game_id in self.built_in else runs
+        usual = [*first, *own_runs, {"id": f"built-in:{default}"}][0]["id"]
+        return [entry | {"usual": entry["id"] == usual} for entry in (*first, *built_in, *runs)]
 
 
-def _entry(kind: str, name: str, label: str | None = None) -> dict[str, str]:
+def id_of(part: Part) -> str:
+    """It imports nothing that the part names."""
+    target = str(part.get("_target_"))
+    name = next((n for n, package in GAMES.items() if target.startswith(f"{package}.")), None)
+    known = inspect.signature(spec_named(name).game_class).parameters if name else {}
+    usual = {key: parameter.default for key, parameter in known.items()} | {"_target_": target}
+    options = (f"{k}={as_typed(v)}" for k, v in sorted(part.items()) if usual.get(k, ...) != v)
+    return " ".join([name or target, *options])
+
+
+def run_entry(name: str, config: RunConfig) -> dict[str, Any]:
+    kind, values = config.choices.get("experiment") or config.choices.get("model"), config.flat()
+    keys = (
+        k for k in config.typed if k in values and k not in ROUTINE and not k.startswith("game.")
+    )
+    settings = [f"{key.rpartition('.')[2]}={as_typed(values[key])}" for key in keys]
+    return _entry("run", name, f"{name} ({kind})") | {
+        "learner": config.choices.get("learner", ""),
+        "summary": f"{' '.join([str(kind), *settings])} ({name})",
+    }
+
+
+def _entry(kind: str, name: str, label: str | None = None) -> dict[str, Any]:
     return {"id": f"{kind}:{name}", "kind": kind, "name": name, "label": label or name}
 
 
-def _version(path: Path) -> int:
-    with suppress(OSError):
-        return path.stat().st_mtime_ns
-    return 0
-
-
-@lru_cache(maxsize=RUNS_LISTED)
-def _choices(folder: Path, version: int) -> dict[str, str]:
-    """None for a board of another size than the page draws."""
-    config = Run(folder).read_config()
-    name = config.choices.get("game", "")
-    return config.choices if config.plays(name, part_of(spec_named(name).game_class())) else {}
-
-
 @lru_cache(maxsize=16)
-def _load(agent: str | Path, game: str, trust: tuple[str, ...], version: int) -> Any:
+def _load(agent: str | Path, game: BaseGame[Any], trust: tuple[str, ...], version: int) -> Any:
     """A run that is still learning has a new version after each audit."""
-    return load_agent(agent, spec_named(game).game_class(), trust=trust)
+    return load_agent(agent, game, trust=trust)

@@ -11,7 +11,9 @@ from pathlib import Path
 
 from fastapi import HTTPException
 
+from smallwits.run_files import CHECKPOINT
 from smallwits.training.signals import STOPS
+from smallwits.web.runs import version
 
 MAX_RUNNING = 2
 SECONDS_TO_SAVE = 30
@@ -28,6 +30,14 @@ class Job:
     overrides: Sequence[str]
     budget: int
     process: subprocess.Popen[bytes]
+    left: int | None = None
+    """The version of the checkpoint when it was first seen to have ended."""
+
+    def is_latest(self) -> bool:
+        """Once it has ended: whether no other process has trained the run since."""
+        saved = version(self.folder / CHECKPOINT)
+        self.left = saved if self.left is None else self.left
+        return saved == self.left
 
     @property
     def state(self) -> str:

@@ -1,55 +1,22 @@
-"""Training from the page. A request chooses among typed settings, and never writes an override."""
+"""Training from the page."""
 
 import secrets
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, HTTPException
 from pydantic import Field
 
 from smallwits.core.errors import UserError
-from smallwits.training.history import read_curves
+from smallwits.core.game import Game
+from smallwits.solvers.survey import looks_small
 from smallwits.training.run import Run
-from smallwits.web.catalogue import Catalogue
+from smallwits.web.catalogue import Catalogue, id_of, run_entry
 from smallwits.web.guard import Body
 from smallwits.web.jobs import Jobs
-
-Games = Annotated[int, Field(ge=1, le=2_000_000)]
-Reward = Annotated[int, Field(ge=-100, le=100)]
-POINTS_DRAWN = 200
-DRAWN = {
-    "x_wins": "selfplay/x_win_rate",
-    "o_wins": "selfplay/o_win_rate",
-    "ties": "selfplay/tie_rate",
-    "mistakes": "audit/mistakes",
-    "losing_lines_x": "audit/losing_lines_x",
-    "losing_lines_o": "audit/losing_lines_o",
-}
-
-
-class Matchbox(Body):
-    model: Literal["matchbox"]
-    games: Games
-    beads: Annotated[int, Field(ge=1, le=1000)]
-    win: Reward
-    tie: Reward
-    loss: Reward
-
-    def overrides(self) -> list[str]:
-        rewards = [f"learner.{result}={getattr(self, result)}" for result in ("win", "tie", "loss")]
-        return ["model=matchbox", f"model.beads={self.beads}", *rewards, "audit_every=2000"]
-
-
-class ValueNet(Body):
-    model: Literal["value_net"]
-    games: Games
-    encoding: Literal["onehot", "signed"]
-    exploration: Annotated[float, Field(ge=0, le=1)]
-
-    def overrides(self) -> list[str]:
-        settings = [f"encoding={self.encoding}", f"learner.exploration={self.exploration}"]
-        return ["model=value_net", *settings, "audit_every=5000"]
+from smallwits.web.recipes import AnyRecipe, Games, forms
+from smallwits.web.status import status_of
 
 
 class Named(Body):
@@ -61,48 +28,69 @@ class More(Named):
 
 
 def router(catalogue: Catalogue, jobs: Jobs) -> APIRouter:
-    routes = APIRouter()
+    routes, runs = APIRouter(), catalogue.runs
 
     def status(folder: Path) -> dict[str, Any]:
-        run, job = Run(folder), jobs.by_folder.get(folder)
-        # The state is read first, so that a finished run is never shown with curves cut short.
-        state = job.state if job else "finished" if run.result_path.exists() else "unfinished"
-        curves = read_curves(folder)
-        games = max(curves.get("train/games", [0]))
-        return {
-            "run": catalogue.name_of(folder),
-            "state": state,
-            "failure": job.failure() if job and state == "failed" else None,
-            "playable": run.checkpoint_path.exists(),
-            "games": games,
-            "budget": job.budget if job else games,
-            "curves": {name: _thinned(curves.get(tag, {})) for name, tag in DRAWN.items()},
-        }
+        return {"run": runs.name_of(folder)} | status_of(folder, jobs.by_folder.get(folder))
+
+    def ours(name: str) -> Path:
+        if status(folder := runs.folder(name))["elsewhere"]:
+            raise HTTPException(409, "another process is training that run; stop it there, or wait")
+        return folder
+
+    def is_small(game_id: str) -> bool:
+        game = catalogue.game(game_id) if game_id in catalogue.built_in else None
+        return isinstance(game, Game) and looks_small(game)
+
+    def small(game_id: str) -> str:
+        if not is_small(game_id):
+            raise UserError(f"{game_id!r:.80} cannot be trained here; choose a game from the list")
+        return game_id
 
     @routes.get("")
     def running() -> list[str]:
-        return [catalogue.name_of(job.folder) for job in jobs.running()]
+        return [runs.name_of(job.folder) for job in jobs.running()]
+
+    @routes.get("/runs")
+    def listing() -> dict[str, str]:
+        """By name, the summary of each that learns by playing a board game."""
+        boards = catalogue.boards()
+        saved = {
+            name: f"{boards[game]}: {run_entry(name, config)['summary']}"
+            for name, config in runs.configs().items()
+            if (game := id_of(config.game)) in boards and not config.data
+        }
+        return {name: name for name in running()} | saved
+
+    @routes.get("/games")
+    def games() -> dict[str, str]:
+        return {key: catalogue.title(key) for key in catalogue.built_in if is_small(key)}
+
+    @routes.get("/recipes")
+    def recipes(game: str) -> list[dict[str, Any]]:
+        return forms(small(game))
 
     @routes.post("/start")
-    def start(body: Annotated[Matchbox | ValueNet, Field(discriminator="model")]) -> dict[str, Any]:
+    def start(body: Annotated[AnyRecipe, Field(discriminator="model")]) -> dict[str, Any]:
+        small(body.game)
         now = datetime.now()
-        folder = catalogue.root / f"{now:%Y-%m-%d}" / f"{now:%H-%M-%S-%f}-{body.model}"
+        folder = runs.root / f"{now:%Y-%m-%d}" / f"{now:%H-%M-%S-%f}-{body.model}"
         jobs.start(folder, [*body.overrides(), f"seed={secrets.randbelow(10**6)}"], body.games)
         return status(folder)
 
     @routes.post("/status")
     def look(body: Named) -> dict[str, Any]:
-        return status(catalogue.folder(body.run))
+        return status(runs.folder(body.run))
 
     @routes.post("/stop")
     def stop(body: Named) -> dict[str, Any]:
-        folder = catalogue.folder(body.run)
+        folder = ours(body.run)
         jobs.stop([job for job in jobs.running() if job.folder == folder])
         return status(folder)
 
     @routes.post("/more")
     def more(body: More) -> dict[str, Any]:
-        folder = catalogue.folder(body.run)
+        folder = ours(body.run)
         run, job = Run(folder), jobs.by_folder.get(folder)
         if job and not run.checkpoint_path.exists():  # It was stopped before it began.
             jobs.start(folder, job.overrides, body.games)
@@ -115,8 +103,3 @@ def router(catalogue: Catalogue, jobs: Jobs) -> APIRouter:
         return status(folder)
 
     return routes
-
-
-def _thinned(curve: dict[int, float]) -> list[tuple[int, float]]:
-    """Evenly spaced points, always with the latest."""
-    return sorted(curve.items(), reverse=True)[:: len(curve) // POINTS_DRAWN + 1][::-1]

@@ -7,8 +7,9 @@ from smallwits.cribbage.expert.player import Expert
 from smallwits.cribbage.play import situations
 from smallwits.cribbage.play.session import Decision
 from smallwits.cribbage.policies.policy import Advice, Policy
-from smallwits.cribbage.rules.cards import NO_CARD, show
+from smallwits.cribbage.rules.cards import NO_CARD, card_name, show
 from smallwits.cribbage.rules.observations import Observation
+from smallwits.cribbage.rules.pile import unpack
 
 NOTICEABLE = 0.005
 """In match points. The expert's own estimates are no finer."""
@@ -29,8 +30,7 @@ def warm_up() -> None:
     rank_choices(situations.pegging("Ac 2c 3c 4c", False, "5c", "Ac Kd 2c Qd", None))
 
 
-def hint(obs: Observation) -> str:
-    best = rank_choices(obs)[0]
+def hint(obs: Observation, best: Advice) -> str:
     verb = "throw" if obs.cut == NO_CARD else "play"
     return (
         f"Hint: {verb} {best.cards}. You then win about {best.win_probability:.0%} of the time,"
@@ -51,20 +51,29 @@ def review(decisions: Iterable[Decision], seat: int) -> list[str]:
     total = sum(cost for cost, _ in mistakes)
     worst = sorted(mistakes, key=lambda mistake: -mistake[0])[:MISTAKES_SHOWN]
     return [
-        f"By the expert's count your choices cost {total:.2f} match points. The costliest:",
+        f"By the expert's count your choices cost {total:.2f} match points, where a win is worth 1,"
+        " a skunk 2 and a double skunk 3. The costliest:",
         *(f"{cost:.3f}: {text}" for cost, text in worst),
     ]
 
 
 def _describe(decision: Decision, made: Advice, best: Advice) -> str:
     obs = decision.obs
+    pile = " ".join(map(card_name, unpack(obs.pile.cards)))
     when, verb = (
         (f"for {'your' if obs.dealer else 'its'} crib", "threw")
         if obs.cut == NO_CARD
-        else (f"at a count of {obs.pile.total}", "played")
+        else (f"after {pile}, count {obs.pile.total}" if pile else "on the lead", "played")
     )
+    # A game won instead of lost is worth 2. What that leaves of the gap comes from the stakes.
+    by_wins = 2 * (best.win_probability - made.win_probability)
+    why = ", mostly for the skunks" if by_wins < (best.match_points - made.match_points) / 2 else ""
     return (
         f"deal {decision.deal}, {obs.score} to {obs.opponent_score}, holding {show(obs.hand)}"
-        f" {when}, you {verb} {made.cards} (wins {made.win_probability:.1%});"
-        f" {best.cards} was better ({best.win_probability:.1%})."
+        f" {when}, you {verb} {made.cards} ({_worth(made)});"
+        f" {best.cards} was better{why} ({_worth(best)})."
     )
+
+
+def _worth(advice: Advice) -> str:
+    return f"{advice.match_points:+.3f} match points, wins {advice.win_probability:.1%}"

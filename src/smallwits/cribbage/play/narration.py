@@ -8,13 +8,18 @@ from smallwits.cribbage.rules.pile import Pile, peg_items, unpack
 from smallwits.cribbage.rules.scoring import itemised
 from smallwits.cribbage.rules.show import show_items
 
+CARDS_PEGGED = 8
+
 
 def narrate(session: Session, person: int) -> list[str]:
     """This deal so far, a line per event. It names no card before the rules reveal it."""
     if session.throwing:
         return []
-    cut = int(session.state.cut)
-    return [f"The cut is {card_name(cut)}.", *(_line(e, person, cut) for e in session.events())]
+    cut, played, lines = int(session.state.cut), 0, []
+    for event in session.events():
+        played += event.kind is EventKind.CARD
+        lines.append(_line(event, person, cut, played == CARDS_PEGGED))
+    return [f"The cut is {card_name(cut)}.", *lines]
 
 
 def ending(session: Session, person: int) -> str:
@@ -24,7 +29,7 @@ def ending(session: Session, person: int) -> str:
     return f"{'You win' if won > 0 else 'The agent wins'}, {high} to {low}{skunk}."
 
 
-def _line(event: Event, person: int, cut: int) -> str:
+def _line(event: Event, person: int, cut: int, all_played: bool) -> str:
     who, s, whose = (
         ("You", "", "Your") if event.seat == person else ("The agent", "s", "The agent's")
     )
@@ -34,7 +39,7 @@ def _line(event: Event, person: int, cut: int) -> str:
         case EventKind.SAID_GO:
             return f"{who} say{s} go."
         case EventKind.LAST_CARD:
-            return f"{who} score{s} 1 for the last card."
+            return f"{who} score{s} 1 for the {'last card' if all_played else 'go'}."
         case EventKind.CARD:
             items = itemised(peg_items(Pile(event.cards, event.total)))
             scored = f" Scores {event.points}: {items}." if event.points else ""

@@ -1,6 +1,5 @@
 """Cribbage. Games stay on the server, since the page may not know the hidden cards."""
 
-import secrets
 import threading
 from typing import Annotated, Any
 
@@ -8,13 +7,10 @@ from fastapi import APIRouter, HTTPException
 from pydantic import Field
 
 from smallwits.core.errors import UserError
-from smallwits.cribbage.play.advice import hint, review, warm_up
-from smallwits.cribbage.play.narration import ending, narrate
-from smallwits.cribbage.play.session import Session
-from smallwits.cribbage.policies.policy import Policy
+from smallwits.cribbage.play.advice import hint, rank_choices, review
+from smallwits.cribbage.play.table import WebGame
 from smallwits.cribbage.policies.throws import rank_throws
-from smallwits.cribbage.rules.cards import DECK, card_name, size
-from smallwits.cribbage.rules.simulate import keys_for
+from smallwits.cribbage.rules.cards import DECK, card_name
 from smallwits.web.catalogue import Catalogue
 from smallwits.web.guard import Body
 
@@ -36,50 +32,8 @@ class Hand(Body):
 class Turn(Body):
     cards: Cards
     """Two to throw, one to play, or none for the next deal."""
-
-
-class WebGame:
-    def __init__(self, agent: Policy) -> None:
-        self.id, self.agent, self.seat = secrets.token_urlsafe(16), agent, secrets.randbelow(2)
-        self.session = Session(keys_for(secrets.randbits(63)))
-        warm_up()
-        self.take_turn([])
-
-    def take_turn(self, cards: list[str]) -> None:
-        session = self.session
-        if session.over:
-            raise UserError("the game is over; start a new one")
-        if session.in_deal:
-            (session.throw if session.throwing else session.peg)(cards)
-        elif cards:
-            raise UserError("this deal is over; ask for the next one")
-        else:
-            session.deal()
-        while session.in_deal and session.state.turn != self.seat:
-            session.ask(self.agent)
-
-    def shown(self) -> dict[str, Any]:
-        """Cards come only from the person's own view and from the narration."""
-        session, state = self.session, self.session.state
-        view = session.view() if session.in_deal else None
-        phase = (
-            "throw" if session.throwing else "peg" if view else "over" if session.over else "show"
-        )
-        return {
-            "id": self.id,
-            "phase": phase,
-            "score": int(state.score[self.seat]),
-            "agent_score": int(state.score[1 - self.seat]),
-            "dealer": bool(state.dealer == self.seat),
-            "agent_holds": size(state.hand[1 - self.seat]),
-            "hand": view.hand if view else [],
-            "legal": view.legal if view else [],
-            "cut": None if session.throwing else card_name(state.cut),
-            "pile": view.pile if view else [],
-            "count": view.count if view else 0,
-            "log": narrate(session, self.seat),
-            "ending": ending(session, self.seat) if session.over else None,
-        }
+    turn: int | None = None
+    """The turn that it answers. If that has been taken, it is ignored, so it can be sent twice."""
 
 
 def router(catalogue: Catalogue) -> APIRouter:
@@ -87,7 +41,9 @@ def router(catalogue: Catalogue) -> APIRouter:
 
     def find(game_id: str) -> WebGame:
         if game_id not in games:
-            raise HTTPException(404, "that game is gone; start a new one")
+            raise HTTPException(
+                404, "the server was restarted, or has forgotten that game; start a new one"
+            )
         games[game_id] = games.pop(game_id)  # Now the most recent.
         return games[game_id]
 
@@ -102,7 +58,7 @@ def router(catalogue: Catalogue) -> APIRouter:
 
     @routes.post("/games")
     def start(body: Opponent) -> dict[str, Any]:
-        game = WebGame(catalogue.agent(body.agent, "cribbage"))
+        game = WebGame(catalogue.agent(body.agent, "cribbage"), body.agent)
         with lock:
             games[game.id] = game
             if len(games) > MAX_GAMES:
@@ -118,17 +74,19 @@ def router(catalogue: Catalogue) -> APIRouter:
     def act(game_id: str, body: Turn) -> dict[str, Any]:
         with lock:
             game = find(game_id)
-            game.take_turn(body.cards)
+            if body.turn in (None, game.turns):
+                game.take_turn(body.cards)
             return game.shown()
 
     @routes.get("/games/{game_id}/hint")
-    def advise(game_id: str) -> dict[str, str]:
+    def advise(game_id: str) -> dict[str, Any]:
         with lock:
             session = find(game_id).session
             if not session.in_deal:
                 raise UserError("there is nothing to decide now")
             view = session.view()
-        return {"hint": hint(view.seen)}
+        ranked = rank_choices(view.seen)
+        return {"hint": hint(view.seen, ranked[0]), "choices": [it._asdict() for it in ranked]}
 
     @routes.get("/games/{game_id}/review")
     def look_back(game_id: str) -> dict[str, list[str]]:

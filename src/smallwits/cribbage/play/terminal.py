@@ -1,7 +1,7 @@
 """A person against an agent, at cribbage."""
 
 from smallwits.core.errors import UserError
-from smallwits.cribbage.play.advice import hint, review, warm_up
+from smallwits.cribbage.play.advice import hint, rank_choices, review, warm_up
 from smallwits.cribbage.play.narration import ending, narrate
 from smallwits.cribbage.play.session import Session
 from smallwits.cribbage.policies.policy import Policy, View
@@ -46,7 +46,7 @@ class TerminalGame:
         while True:
             answer = ask(f"You hold {' '.join(view.hand)}. {question} ")
             if answer in ("h", "hint"):
-                print(hint(view.seen))
+                print(hint(view.seen, rank_choices(view.seen)[0]))
                 continue
             if answer in ("r", "review"):
                 self._review()

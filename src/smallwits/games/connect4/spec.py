@@ -8,6 +8,7 @@ from smallwits.core.solver import Solver
 from smallwits.core.spec import Asset
 from smallwits.games import default
 from smallwits.games.connect4 import connectx, history, shipped
+from smallwits.games.connect4.diagram import ConnectFourDiagram
 from smallwits.games.connect4.rules import ConnectFour
 from smallwits.games.connect4.solver import ConnectFourSolver
 from smallwits.outside.openspiel import Twin
@@ -15,6 +16,7 @@ from smallwits.training.loading import load_agent
 
 COSMETIC = {"render", "render_moves", "parse", "cells", "lines", "symmetries", "_abc_impl"}
 """What a subclass may override and still be the game that the book is about."""
+SMALLER = (4, 4), (4, 5), (5, 4), (4, 6), (5, 5), (6, 4)
 _shared_solver = cache(ConnectFourSolver)  # It remembers what it has proved.
 
 
@@ -32,6 +34,10 @@ def _default_agent(game: ConnectFour, command: str) -> str | None:
     return (
         "connect4_pretrained" if game.is_standard else default.LADDER.default_agent(game, command)
     )
+
+
+def _unfit(game: ConnectFour) -> list[str]:
+    return [] if _has_book(game) else ["connect4_pretrained", *default.SPEC.unfit(game)]
 
 
 def _openspiel_name(game: ConnectFour) -> str:
@@ -55,6 +61,10 @@ SPEC = replace(
     interfaces=default.INTERFACES
     | {"kaggle": connectx.adapted, "openspiel": Twin(_openspiel_name, history.line_to)},
     solver=_solver,
+    boards={"Connect Four": {}}
+    | {f"Connect Four {c}x{r}": {"columns": c, "rows": r} for c, r in SMALLER},
+    diagram=ConnectFourDiagram,
+    unfit=_unfit,
     solved_positions=lambda game: shipped.POSITIONS if game.is_standard else None,
     assets={
         "connect4_positions": Asset(shipped.FOLDER, shipped.write_positions),

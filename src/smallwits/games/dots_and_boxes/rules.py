@@ -109,7 +109,7 @@ class DotsAndBoxes(Game):
                 return ("" if row % 2 else mark(line, "---")).rjust(2).ljust(3)
             return (mark(line, "|") if row % 2 else "+").rjust(dot_width)
 
-        rows = enumerate(_grid(self.rows, self.columns).tolist())
+        rows = enumerate(line_grid(self.rows, self.columns).tolist())
         return "\n".join(
             "".join(part(line, r, c) for c, line in enumerate(row)).rstrip() for r, row in rows
         )
@@ -119,7 +119,7 @@ def _score(state: State) -> str:
     return f"{seat_name(lead)} by {abs(lead)}" if (lead := int(state[0, 1])) else "level"
 
 
-def _grid(rows: int, columns: int) -> Tensor:
+def line_grid(rows: int, columns: int) -> Tensor:
     """The board as drawn, with dots at even rows and columns. Each line has its number, or -1."""
     grid = torch.full((2 * rows + 1, 2 * columns + 1), -1, device="cpu")
     horizontal = (rows + 1) * columns
@@ -129,13 +129,18 @@ def _grid(rows: int, columns: int) -> Tensor:
     return grid
 
 
+def box_sides(rows: int, columns: int) -> Tensor:
+    """[4, rows, columns]: the lines above, below, left and right of each box."""
+    grid = line_grid(rows, columns)
+    return torch.stack([grid[:-1:2, 1::2], grid[2::2, 1::2], grid[1::2, :-1:2], grid[1::2, 2::2]])
+
+
 @cache
 @torch.inference_mode(False)  # It outlives the search that first asks for it.
 def _boxes_beside(rows: int, columns: int, device: torch.device) -> Tensor:
     """[2, lines]: the bits of the box on each side. Beyond the edge, -1, which never closes."""
-    grid = _grid(rows, columns)
-    sides = torch.stack([grid[:-1:2, 1::2], grid[2::2, 1::2], grid[1::2, :-1:2], grid[1::2, 2::2]])
-    boxes = torch.full((2, int(grid.max()) + 1), -1, device="cpu")
+    sides = box_sides(rows, columns)
+    boxes = torch.full((2, int(sides.max()) + 1), -1, device="cpu")
     for side, lines in enumerate(sides):
         boxes[side % 2, lines] = (1 << sides).sum(0)
     return boxes.to(device)
@@ -145,7 +150,7 @@ def _boxes_beside(rows: int, columns: int, device: torch.device) -> Tensor:
 @torch.inference_mode(False)
 def _images(rows: int, columns: int, device: torch.device) -> tuple[Tensor, Tensor]:
     """The moves of each image; and what each byte of the lines becomes, [bytes, 256, images]."""
-    grid = _grid(rows, columns)
+    grid = line_grid(rows, columns)
     lines = grid.flatten()
     places = lines.argsort()[(lines < 0).sum() :]
     moves = lines[grid_images(*grid.shape, grid.device)[:, places]]

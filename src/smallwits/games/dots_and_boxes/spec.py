@@ -5,6 +5,7 @@ from dataclasses import replace
 import torch
 
 from smallwits.games import default
+from smallwits.games.dots_and_boxes.diagram import DotsDiagram
 from smallwits.games.dots_and_boxes.rules import DotsAndBoxes
 from smallwits.outside.function import Position
 from smallwits.outside.openspiel import Twin
@@ -25,5 +26,7 @@ def _line_to(game: DotsAndBoxes, position: Position) -> list[int]:
 SPEC = replace(
     default.LADDER,
     game_class=DotsAndBoxes,
+    boards={f"Dots and boxes {n}x{n}": {"rows": n, "columns": n} for n in (2, 3)},
+    diagram=DotsDiagram,
     interfaces=default.INTERFACES | {"openspiel": Twin(_openspiel_name, _line_to)},
 )

@@ -5,6 +5,7 @@ X starts on the bottom row. Move 3s + w takes the pawn on square s one row forwa
 """
 
 import re
+from typing import TypeVar
 
 import torch
 from torch import Tensor
@@ -17,6 +18,13 @@ from smallwits.solvers.graph import state_graph
 
 OFF_BOARD = 2
 WAYS = "left", "straight", "right"
+
+Number = TypeVar("Number", int, Tensor)
+
+
+def squares_of(move: Number, player: Number) -> tuple[Number, Number]:
+    """Where the pawn stands, and where it goes."""
+    return move // 3, (move // 3 - 3 * player + move % 3 - 1) % 9
 
 
 class Hexapawn(Game):
@@ -42,8 +50,7 @@ class Hexapawn(Game):
         return moves.flatten(1) & ~promoted[:, None]
 
     def step(self, state: State, move: Tensor) -> State:
-        player, square = state[:, 9:], move[:, None] // 3
-        target = (square - 3 * player + move[:, None] % 3 - 1) % 9
+        square, target = squares_of(move[:, None], player := state[:, 9:])
         return torch.cat(
             [state[:, :9].scatter(1, square, 0).scatter(1, target, player), -player], 1
         )

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from smallwits.games import default
 from smallwits.games.mnk.rules import MNK
+from smallwits.games.squares import Squares
 from smallwits.games.stones import line_to
 from smallwits.outside.openspiel import Twin
 
@@ -16,5 +17,11 @@ def _openspiel_name(game: MNK) -> str:
 SPEC = replace(
     default.LADDER,
     game_class=MNK,
+    boards={
+        "Misère tic-tac-toe": {"misere": True},
+        "Three in a row 4x4": {"rows": 4, "columns": 4},
+        "Four in a row 4x4": {"rows": 4, "columns": 4, "k": 4},
+    },
+    diagram=lambda game: Squares(game, f"{game.k} in a row {'loses' if game.misere else 'wins'}."),
     interfaces=default.INTERFACES | {"openspiel": Twin(_openspiel_name, line_to)},
 )

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from smallwits.core.diagram import Diagram
 from smallwits.games import default
 from smallwits.games.openspiel.rules import OpenSpielGame
 from smallwits.outside.openspiel import Twin
@@ -13,5 +14,6 @@ SPEC = replace(
     game_class=OpenSpielGame,
     default_agent=lambda game, command: "random" if game.large else "perfect",
     interfaces={"openspiel": ITSELF},  # Its cells are no marks, so PettingZoo has no planes.
+    diagram=Diagram,
     warning=lambda game: None,  # The rules are not the user's to mend.
 )

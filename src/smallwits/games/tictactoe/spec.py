@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from smallwits.games import default
+from smallwits.games.squares import Squares
 from smallwits.games.stones import line_to
 from smallwits.games.tictactoe.rules import TicTacToe
 from smallwits.outside.openspiel import Twin
@@ -11,5 +12,7 @@ SPEC = replace(
     default.SPEC,
     game_class=TicTacToe,
     interfaces=default.INTERFACES | {"openspiel": Twin(lambda game: "tic_tac_toe", line_to)},
+    boards={"Tic-tac-toe": {}},
+    diagram=lambda game: Squares(game, "Three in a row wins."),
     untrained={"matchboxes": "model=matchbox", "network": "model=value_net"},
 )

@@ -1,24 +1,15 @@
-import { byId, say } from "./dom.js";
-
-/** A GET, or with a body a POST. Throws the server's reason. */
-export async function api(path, body) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" } };
-  const response = await fetch(`api/${path}`, body && { ...post, body: JSON.stringify(body) }).catch(() => {
-    throw new Error("the server does not answer; is it still running?");
-  });
-  const answer = await response.json().catch(() => ({ detail: response.statusText }));
-  if (!response.ok) throw new Error(answer.detail);
+/** A GET, or with a body a POST. Throws the server's reason, with its `status`: 0 if it gave no answer. */
+export async function api(path, signal, body) {
+  const post = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const fail = (status, message) => {
+    signal.throwIfAborted();
+    throw Object.assign(new Error(message), { status });
+  };
+  const lost = () => fail(0, "the server does not answer; is it still running?");
+  const response = await fetch(`api/${path}`, { signal, ...post }).catch(lost);
+  if (response.status >= 500) fail(response.status, "the server failed; its terminal may say why");
+  const answer = await response.json().catch(lost);
+  if (!response.ok) fail(response.status, answer.detail);
+  signal.throwIfAborted();
   return answer;
 }
-
-export const showError = (error) => say(byId("error"), `Error: ${error.message}`);
-
-/** Wraps something the person does: the last error goes, and a new one is shown. */
-export const action = (work) => async (event) => {
-  say(byId("error"), "");
-  try {
-    await work(event);
-  } catch (error) {
-    showError(error);
-  }
-};

@@ -1,150 +1,222 @@
-// A board with its controls. The server says what is legal and who has won.
+// A board game in progress. `setup` is the truth: every choice changes it first, and the page follows.
+// A source (the server, or an exported table) says what is legal, who has won, and what the agent plays.
 
-import { action, api } from "./api.js";
-import { byId, element, pause, say } from "./dom.js";
+import { Diagram, moveName } from "./diagram.js";
+import { offer, say } from "./dom.js";
+import { keepingFocus } from "./input.js";
+import { Lesson } from "./lesson.js";
+import { other } from "./setup.js";
+import { Task, pause } from "./task.js";
+import { drawMoves, drawThoughts } from "./thoughts.js";
 
-const REPLAY_MILLISECONDS = 800;
-const other = (seat) => (seat === "X" ? "O" : "X");
+const [REPLAY_MILLISECONDS, EXTRA_TURN_MILLISECONDS] = [800, 400];
+const DIFFICULTIES = { "": "Its own setting", 0: "No search", 10: "10 simulations", 100: "100 simulations", 600: "600 simulations", 2000: "2,000 simulations" };
+const MARKUP = `
+  <p class="status" role="status"></p>
+  <div class="stage">
+    <div class="board" role="group" aria-label="The board"></div>
+    <div class="actions">
+      <button type="button" name="again" class="primary">New game</button>
+      <button type="button" name="undo">Undo</button>
+      <button type="button" name="beat">Show me how to beat it</button>
+    </div>
+    <section class="lesson" aria-label="How to beat it">
+      <p role="status"></p>
+      <ol class="moves" aria-label="The game that beats it"></ol>
+      <div class="actions">
+        <button type="button" name="try" class="primary">Play it yourself</button>
+        <button type="button" name="back">Back to my game</button>
+      </div>
+    </section>
+  </div>
+  <form class="controls">
+    <p class="quiet key"></p>
+    <fieldset class="choice">
+      <legend>You play</legend>
+      <label><input type="radio" name="seat" value="X"> X, first</label>
+      <label><input type="radio" name="seat" value="O"> O, second</label>
+    </fieldset>
+    <label class="field">Difficulty <select name="simulations"></select></label>
+    <label class="check"><input type="checkbox" name="best_move"> Hold it to its best moves</label>
+    <label class="check"><input type="checkbox" name="thoughts"> Show what it thinks</label>
+    <table class="thoughts"></table>
+    <ol class="moves played" aria-label="The moves so far"></ol>
+  </form>`;
 
 export class Board {
-  /** Counts requests, so that a late answer cannot draw over a newer game. */
-  #ticket = 0;
-  #waiting = true;
+  setup;
+  /** What the source last said. Unless `#isCurrent`, that was about an earlier setup, and it is only drawn. */
+  #view;
+  #isCurrent = false;
+  #lesson;
+  #task = new Task(() => this.#draw());
+  #teaching = new Task(() => this.#draw());
+  #node;
+  #source;
+  #remember;
+  #diagram;
 
-  constructor(container, layout) {
-    container.append(byId("board-template").content.cloneNode(true));
-    this.layout = layout;
-    this.find = (selector) => container.querySelector(selector);
-    this.buttons = layout.moves.map((move, index) => {
-      const button = element("button", { class: layout.kind, "aria-label": layout.place(move) });
-      button.onclick = action(() => this.#move(move));
-      button.onkeydown = (event) => {
-        if (!(event.key in layout.arrows)) return;
-        event.preventDefault();
-        this.buttons[index + layout.arrows[event.key]]?.focus();
-      };
-      return button;
-    });
-    this.find(".board").append(...this.buttons);
-    this.find(".board").classList.add(layout.game);
-    this.find(".beat").hidden = Boolean(layout.large);
-    for (const radio of container.querySelectorAll("[type=radio]")) {
-      radio.name = container.id;
-      radio.onchange = action(() => this.#play([]));
-    }
-    this.find("[type=checkbox]").onchange = this.find(".difficulty select").onchange = action(() => this.#refresh());
-    this.find(".again").onclick = action(() => this.#play([]));
-    this.find(".beat").onclick = action(() => this.#showHowToBeat());
-  }
-
-  get #seat() {
-    return this.find("[type=radio]:checked").value;
-  }
-
-  get #opponent() {
-    const { value } = this.find(".difficulty select");
-    return { agent: this.agent, simulations: value ? Number(value) : null };
-  }
-
-  get #thinking() {
-    return this.find("[type=checkbox]").checked;
-  }
-
-  /** Starts a game against this agent, unless it is the opponent already. */
-  async face(agent) {
-    if (agent === this.agent) return;
-    this.agent = agent;
-    await this.#play([]);
-  }
-
-  async #move(move) {
-    if (this.#waiting || !this.position.legal.includes(move)) return;
-    await this.#play([...this.position.moves, move]);
-  }
-
-  async #refresh() {
-    if (this.position) this.#draw();
-    if (!this.#waiting) await this.#fetch(this.#ticket, this.position.moves, null);
-  }
-
-  async #play(moves) {
-    const ticket = ++this.#ticket;
-    this.#waiting = true;
-    try {
-      if (this.layout.large) {
-        say(this.find(".status"), "It is thinking…");
-        if (!(await this.#fetch(ticket, moves, null, false))) return;
-      }
-      if (!(await this.#fetch(ticket, moves, other(this.#seat)))) return;
-    } finally {
-      if (ticket === this.#ticket) this.#waiting = !this.position;
-    }
-    const { winner, to_move: toMove, moves: played } = this.position;
-    const reply = played.length > moves.length ? `It played ${this.layout.place(played.at(-1))}. ` : "";
-    const result = !winner ? "It is a draw." : winner === this.#seat ? "You win." : "The agent wins.";
-    say(this.find(".status"), reply + (toMove ? `Your move, as ${toMove}.` : result));
-  }
-
-  async #showHowToBeat() {
-    const ticket = ++this.#ticket;
-    const line = await this.#ask(ticket, "board/weakness", () => ({ ...this.#opponent, agent_seat: other(this.#seat) }));
-    if (!line) return;
-    const status = this.find(".status");
-    this.#waiting = Boolean(line.agent_seat);
-    if (!line.agent_seat) {
-      say(status, `It cannot be beaten, in either seat, when it plays ${line.best_name}.`);
-      return;
-    }
-    const winner = other(line.agent_seat);
-    for (let length = 1; length <= line.moves.length; length++) {
-      if (!(await this.#fetch(ticket, line.moves.slice(0, length), null))) return;
-      const square = line.moves[length - 1];
-      const mover = this.position.cells[square];
-      say(status, `${mover === winner ? "You play" : "It plays"} ${mover} at ${this.layout.place(square)}.`);
-      await pause(REPLAY_MILLISECONDS);
-      if (ticket !== this.#ticket) return;
-    }
-    say(status, `That is the shortest way for ${winner} to beat ${line.best_name}.`);
-  }
-
-  /** Asks again if a setting changed during the wait. Gives nothing if a newer game has begun. */
-  async #ask(ticket, path, request) {
-    while (ticket === this.#ticket) {
-      const sent = request();
-      const answer = await api(path, sent);
-      if (ticket === this.#ticket && JSON.stringify(sent) === JSON.stringify(request())) return answer;
-    }
-  }
-
-  async #fetch(ticket, moves, agentSeat, withThoughts = true) {
-    const position = await this.#ask(ticket, "board/position", () => ({
-      ...this.#opponent,
-      game: this.layout.game,
-      moves,
-      agent_seat: agentSeat,
-      thoughts: withThoughts && (this.#thinking || !this.layout.large),
-    }));
-    if (!position) return false;
-    this.position = position;
+  /** `remember` is given each new setup, before any request about it. */
+  constructor(node, source, remember) {
+    [this.#node, this.#source, this.#remember] = [node, source, remember];
+    node.classList.add("play-area");
+    node.innerHTML = MARKUP;
+    this.#diagram = new Diagram(this.#find(".board"), (move) => this.#go({ moves: [...this.setup.moves, move] }));
+    const form = this.#find("form");
+    const changes = {
+      seat: () => (this.mayLeave() ? this.#go({ seat: form.seat.value, moves: [] }) : this.#draw()),
+      thoughts: () => this.#go({ thoughts: form.thoughts.checked }),
+      simulations: () => this.face({ simulations: form.simulations.value }),
+      best_move: () => this.face({ best_move: form.best_move.checked }),
+    };
+    const clicks = {
+      again: () => this.mayLeave() && this.#go({ moves: [] }),
+      undo: () => this.#go({ moves: this.setup.moves.slice(0, this.#lastOwnMove) }),
+      beat: () => this.#teach(),
+      try: () => this.mayLeave() && this.#go({ seat: this.#lesson.seat, moves: [] }),
+      back: () => this.#go({}),
+    };
+    form.onchange = ({ target }) => changes[target.name]();
+    form.onsubmit = () => false;
+    for (const [name, click] of Object.entries(clicks)) this.#find(`[name=${name}]`).onclick = click;
     this.#draw();
-    return true;
+  }
+
+  /** With no setup, it shows nothing. */
+  open(setup) {
+    this.#task.cancel();
+    this.#teaching.cancel();
+    [this.setup, this.#view, this.#lesson] = [setup, undefined, undefined];
+    if (setup) this.#go({});
+    else this.#draw();
+  }
+
+  /** Another opponent takes over the game, unless it has ended. */
+  face(opponent) {
+    this.#lesson = undefined;
+    this.#go({ ...opponent, ...(this.#isOver && { moves: [] }) });
+  }
+
+  /** For when the opponent has learned something. */
+  refresh() {
+    if (this.#lesson) this.#lesson.isOld = true;
+    if (this.#task.state !== "idle" || !this.setup.thoughts) this.#draw();
+    else this.#task.run((signal) => this.#ask({ thoughts: true }, signal), { quiet: true });
+  }
+
+  mayLeave() {
+    return !this.setup || this.#isOver || this.#lastOwnMove < 0 || confirm("Leave this game unfinished?");
+  }
+
+  #find(selector) {
+    return this.#node.querySelector(selector);
+  }
+
+  get #isOver() {
+    return this.#isCurrent && !this.#view?.to_move;
+  }
+
+  /** A move that the source has not yet confirmed is the person's. */
+  get #lastOwnMove() {
+    return this.setup.moves.findLastIndex((_, at) => (this.#view?.movers[at] ?? this.setup.seat) === this.setup.seat);
+  }
+
+  #go(changes) {
+    this.#teaching.cancel();
+    if (this.#lesson) this.#lesson.ply = null;
+    this.#remember((this.setup = { ...this.setup, ...changes }));
+    this.#isCurrent = false;
+    this.#task.run((signal) => this.#catchUp(signal));
+  }
+
+  async #catchUp(signal) {
+    const agentSeat = other(this.setup.seat);
+    await this.#ask({}, signal);
+    while (this.#view.to_move === agentSeat) {
+      if (this.#view.movers.at(-1) === agentSeat) await pause(EXTRA_TURN_MILLISECONDS, signal);
+      await this.#ask({ agent_seat: agentSeat }, signal);
+    }
+    if (this.setup.thoughts && this.#view.to_move) await this.#ask({ thoughts: true }, signal);
+  }
+
+  async #ask(question, signal) {
+    this.#view = await this.#source.position(this.setup, question, signal);
+    this.#isCurrent = true;
+    if (question.agent_seat) this.#remember((this.setup = { ...this.setup, moves: this.#view.moves }));
+    this.#draw();
+  }
+
+  async #teach() {
+    this.#lesson = undefined;
+    await this.#teaching.run(async (signal) => {
+      const lesson = (this.#lesson = await Lesson.about(this.#source, this.setup, signal));
+      lesson.ply = lesson.view ? 0 : null;
+      this.#draw();
+      this.#find(".lesson").scrollIntoView({ block: "nearest" });
+      if (lesson.view) this.#find(".board").scrollIntoView({ block: "nearest" });
+    });
+    const lesson = this.#lesson;
+    if (lesson?.ply === 0) this.#teaching.run((signal) => this.#replay(lesson, signal), { quiet: true });
+  }
+
+  async #replay(lesson, signal) {
+    while (lesson.ply < lesson.view.moves.length) {
+      await pause(REPLAY_MILLISECONDS, signal);
+      lesson.ply++;
+      this.#draw();
+    }
+  }
+
+  get #status() {
+    const { seat } = this.setup;
+    const stalled = this.#task.state !== "busy";
+    if (!this.#isCurrent) return stalled ? "The game is on hold." : "…";
+    const { layout, moves, movers, to_move: toMove, winner } = this.#view;
+    if (toMove === other(seat)) return stalled ? "The game is on hold: it is the agent's move." : "It is thinking…";
+    const replies = moves.slice(movers.lastIndexOf(seat) + 1).map((move) => moveName(layout, other(seat), move));
+    const played = replies.length ? `It played ${replies.join("; ")}. ` : "";
+    if (toMove) return `${played}Your move, as ${seat}.${this.#lesson?.view ? this.#lesson.advice(this.setup) : ""}`;
+    return played + (!winner ? "It is a draw." : winner === seat ? "You win." : "The agent wins.");
   }
 
   #draw() {
-    const { cells, options, legal, moves, plays, searches, score_name: scoreName, best_name: bestName } = this.position;
-    const { layout } = this;
-    layout.moves.forEach((move, index) => {
-      const button = this.buttons[index];
-      const thought = this.#thinking ? options.find((option) => option.move === move) : undefined;
-      let label = `${layout.place(move)}: ${layout.draw(button, move, cells, thought)}`;
-      if (thought) label += `, ${scoreName} ${thought.score}, ${thought.verdict}${thought.best ? `, ${bestName}` : ""}`;
-      button.classList.toggle("best", Boolean(thought?.best));
-      button.classList.toggle("latest", move === moves.at(-1));
-      button.setAttribute("aria-label", label);
-      button.setAttribute("aria-disabled", !legal.includes(move));
+    this.#node.hidden = !this.setup;
+    if (!this.setup) return;
+    keepingFocus(this.#node, ".board button, [name=again]", () => {
+      const [view, lesson] = [this.#view, this.#lesson];
+      const isReplay = Number.isInteger(lesson?.ply);
+      const open = this.#isCurrent && !isReplay && view.to_move === this.setup.seat;
+      const options = open && this.setup.thoughts ? view.options : [];
+      say(this.#find(".status"), isReplay ? lesson.caption : this.#status);
+      this.#drawControls();
+      this.#drawLesson(isReplay);
+      for (const part of [".board", ".thoughts", ".played"]) this.#find(part).hidden = !view;
+      if (!view) return;
+      const shown = isReplay ? { view: lesson.view, ply: lesson.ply } : { view, ply: view.moves.length };
+      this.#diagram.draw({ ...shown, open, options });
+      drawThoughts(this.#find(".thoughts"), view, options);
+      drawMoves(this.#find(".played"), view, this.setup.seat);
     });
-    this.find(".difficulty").hidden = !searches;
-    const key = ` Each ${layout.kind} shows its ${scoreName} for the player to move, above the result with perfect play. A frame marks ${bestName}.`;
-    say(this.find(".key"), `The agent plays ${plays}.${this.#thinking ? key : ""}`);
+  }
+
+  #drawControls() {
+    const [setup, view, form] = [this.setup, this.#view, this.#find("form")];
+    form.seat.value = setup.seat;
+    [form.thoughts.checked, form.best_move.checked] = [setup.thoughts, setup.best_move];
+    offer(form.simulations, DIFFICULTIES, setup.simulations);
+    form.simulations.parentNode.hidden = !view?.searches;
+    form.best_move.parentNode.hidden = !view?.at_random;
+    say(this.#find(".key"), view ? `${view.layout.aim} The agent plays ${this.#isCurrent ? `${view.plays}.` : "…"}` : "");
+    this.#find("[name=undo]").disabled = this.#lastOwnMove < 0;
+  }
+
+  #drawLesson(isReplay) {
+    const lesson = this.#lesson;
+    this.#find(".lesson").hidden = !lesson;
+    if (!lesson) return;
+    say(this.#find(".lesson p"), lesson.text + (lesson.isOld ? " It has learned since, so ask again." : ""));
+    this.#find(".lesson ol").hidden = !lesson.view;
+    this.#find(".lesson .actions").hidden = !isReplay;
+    if (lesson.view) drawMoves(this.#find(".lesson ol"), lesson.view, lesson.seat, lesson.ply);
   }
 }

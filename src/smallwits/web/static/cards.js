@@ -20,10 +20,15 @@ export function card(name, onclick) {
     ...(!onclick && { role: "img" }),
   };
   const node = element(onclick ? "button" : "span", attributes, printed(rank), element("br"), SUITS[suit][0] + AS_TEXT);
-  node.onclick = onclick;
+  node.onclick = onclick && (() => onclick(name));
   return node;
 }
 
-export const isPicked = (button) => button.getAttribute("aria-pressed") === "true";
-export const pick = (button, picked) => button.setAttribute("aria-pressed", picked);
-export const pickedIn = (container) => [...container.children].filter(isPicked).map(({ dataset }) => dataset.card);
+export const hiddenCard = () => element("span", { class: "card back", role: "img", "aria-label": "a hidden card" });
+
+/** Shows which of a group's cards are among `picked`. */
+export function showPicked(group, picked) {
+  for (const button of group.children) button.setAttribute("aria-pressed", picked.includes(button.dataset.card));
+}
+
+export const toggled = (picked, name) => (picked.includes(name) ? picked.filter((it) => it !== name) : [...picked, name]);

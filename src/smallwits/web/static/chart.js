@@ -1,6 +1,6 @@
 import { shape } from "./dom.js";
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [400, 200, 46, 392, 32, 176];
+const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [400, 200, 58, 392, 32, 176];
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
 /** `series` maps a name to [games, value] points. `scale` has the ticks, and maps a value to 0..1. */
@@ -13,7 +13,7 @@ export function drawChart(figure, series, games, scale) {
   ]);
   parts.push(
     shape("text", { x: LEFT, y: HEIGHT - 5 }, "0"),
-    shape("text", { x: RIGHT, y: HEIGHT - 5, "text-anchor": "end" }, `${compact.format(games)} games`),
+    shape("text", { x: RIGHT, y: HEIGHT - 5, "text-anchor": "end" }, `${compact.format(games)} game${games === 1 ? "" : "s"}`),
   );
   const labels = Object.entries(series).map(([name, points], index) => {
     const style = `series series-${index}`;
@@ -21,6 +21,8 @@ export function drawChart(figure, series, games, scale) {
     const left = 4 + index * 134;
     parts.push(
       shape("polyline", { class: style, points: points.map(([at, value]) => `${x(at)},${y(value)}`).join(" ") }),
+      // The latest point, which may be the only one.
+      ...points.slice(-1).map(([at, value]) => shape("circle", { class: style, cx: x(at), cy: y(value), r: 2 })),
       shape("line", { class: style, x1: left, x2: left + 20, y1: 11, y2: 11 }),
       shape("text", { x: left + 25, y: 15 }, label),
     );
@@ -38,8 +40,11 @@ export const SHARES = {
 };
 
 // Logarithmic, because the last few mistakes are the interesting ones.
-export const COUNTS = {
-  ticks: [0, 10, 100, 1000],
-  position: (count) => Math.log1p(count) / Math.log(5000),
-  format: (count) => count.toLocaleString("en"),
-};
+export function countsUpTo(most) {
+  const powers = Math.max(1, Math.floor(Math.log10(most)));
+  return {
+    ticks: [0, ...Array.from({ length: powers }, (_, power) => 10 ** (power + 1))],
+    position: (count) => Math.log1p(count) / Math.log1p(Math.max(most, 10)),
+    format: (count) => count.toLocaleString("en"),
+  };
+}

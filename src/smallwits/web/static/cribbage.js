@@ -1,98 +1,105 @@
-// A whole game of cribbage. The server scores it, and sends only what the person may see.
+// A whole game of cribbage. The server holds and scores it, and sends only what the person may see.
 
-import { action, api } from "./api.js";
-import { card, isPicked, pick, pickedIn, withSymbols } from "./cards.js";
-import { byId, element, listAgents, say } from "./dom.js";
+import { api } from "./api.js";
+import { showPicked, toggled, withSymbols } from "./cards.js";
+import { agentLabels, byId, offer, say } from "./dom.js";
+import { drawFelt, drawHint, drawReview } from "./felt.js";
+import { keepingFocus, useArrows } from "./input.js";
+import { Task } from "./task.js";
 
-const [table, hand, state, log] = ["crib-table", "crib-hand", "crib-state", "crib-log"].map(byId);
-let game;
+const [table, hand, opponents] = ["crib-table", "crib-hand", "crib-agent"].map(byId);
+const [playing, advising] = [new Task(draw), new Task(draw)];
+/** `game` is the server's latest word. `picked` and `advice` belong to it, and go with it. */
+let game, drawn, picked, advice;
 
-const send = (request) =>
-  action(async (event) => {
-    if (table.ariaBusy === "true") return;
-    table.ariaBusy = "true";
+/** Every request that gives a game. Each is safe to repeat: a turn carries its number. */
+function send(request) {
+  advising.cancel();
+  return playing.run(async (signal) => {
     try {
-      draw(await request(event));
-      // The button that was pressed may be gone, so the keyboard moves to the next thing to do.
-      (table.querySelector("button:enabled:not([hidden])") ?? byId("crib-new")).focus({ preventScroll: true });
-    } finally {
-      table.ariaBusy = "false";
+      [game, picked, advice] = [await request(signal), [], {}];
+      sessionStorage.setItem("cribbage", game?.id ?? "");
+    } catch (error) {
+      if (error.status === 404) forget();
+      throw error;
     }
   });
-
-const turn = (cards) => api(`cribbage/games/${game.id}`, { cards });
-const lay = send(({ currentTarget }) => turn([currentTarget.dataset.card]));
-
-function select({ currentTarget: button }) {
-  pick(button, !isPicked(button));
-  byId("crib-throw").disabled = pickedIn(hand).length !== 2;
 }
 
-function scoreRow(who, score, deals) {
-  const track = element("progress", { max: 121, value: score, "aria-label": who });
-  return [element("span", {}, deals ? `${who} (crib)` : who), track, element("b", {}, String(score))];
+function forget() {
+  game = undefined;
+  sessionStorage.removeItem("cribbage");
 }
 
-function draw(next) {
-  const told = next.id === game?.id && next.log.length ? log.children.length : 0;
-  game = next;
-  sessionStorage.setItem("cribbage", game.id);
-  const throwing = game.phase === "throw";
-  table.hidden = false;
-  byId("crib-slips").replaceChildren();
-  byId("crib-scores").replaceChildren(
-    ...scoreRow("You", game.score, game.dealer),
-    ...scoreRow("The agent", game.agent_score, !game.dealer),
-  );
-  const back = () => element("span", { class: "card back", role: "img", "aria-label": "a hidden card" });
-  byId("crib-backs").replaceChildren(...Array.from({ length: game.agent_holds }, back));
-  byId("crib-cut").replaceChildren(game.cut ? card(game.cut) : back());
-  say(byId("crib-count"), `Count: ${game.count}`);
-  byId("crib-pile").replaceChildren(...game.pile.map((name) => card(name)));
-  hand.replaceChildren(...game.hand.map((name) => card(name, throwing ? select : lay)));
-  for (const button of hand.children) {
-    button.disabled = !game.legal.includes(button.dataset.card);
-    if (throwing) pick(button, false);
-  }
-  for (const row of table.querySelectorAll(".across")) row.hidden = !game.hand.length;
-  byId("crib-throw").hidden = !throwing;
-  byId("crib-throw").disabled = true;
-  byId("crib-next").hidden = game.phase !== "show";
-  byId("crib-hint").hidden = !game.hand.length;
-  // Only new lines are added, so that a screen reader reads each once.
-  if (!told) log.replaceChildren();
-  log.append(...game.log.slice(told).map((line) => element("li", {}, withSymbols(line))));
+/** After a turn that got no answer, nobody knows how the table stands until it is sent again. */
+const isOpen = () => ["idle", "refused"].includes(playing.state);
+
+function turn(cards) {
+  const { id, turn: number } = game;
+  if (isOpen()) send((signal) => api(`cribbage/games/${id}`, signal, { cards, turn: number }));
+}
+
+function press(name) {
+  if (game.phase !== "throw") return turn([name]);
+  if (isOpen()) picked = toggled(picked, name);
+  draw();
+}
+
+function start() {
+  const agent = opponents.value;
+  if (game && game.phase !== "over" && !confirm("Leave this game unfinished?")) return draw();
+  send((signal) => api("cribbage/games", signal, { agent }));
+}
+
+async function consult(kind, answerId) {
+  if (!isOpen()) return;
+  await advising.run(async (signal) => (advice = await api(`cribbage/games/${game.id}/${kind}`, signal)));
+  byId(answerId).firstElementChild?.scrollIntoView({ block: "nearest" });
+}
+
+function prompt() {
+  if (!isOpen()) return playing.state === "busy" ? "…" : "The game is on hold.";
+  if (!game) return "Start a new game.";
+  if (picked.length > 2) return `You have picked ${picked.length} cards. Put ${picked.length - 2} back.`;
   const prompts = {
     throw: `Choose two cards for ${game.dealer ? "your" : "the agent's"} crib.`,
     peg: "Play a card.",
-    show: "The hands are counted below.",
+    show: "The hands are counted.",
     over: game.ending,
   };
-  say(state, prompts[game.phase]);
+  return withSymbols(advice.hint ?? prompts[game.phase]);
 }
 
-byId("crib-new").onclick = send(() => {
-  say(state, "Shuffling… The very first game takes a while, to compile.");
-  return api("cribbage/games", { agent: byId("crib-agent").value });
-});
-byId("crib-throw").onclick = send(() => turn(pickedIn(hand)));
-byId("crib-next").onclick = send(() => turn([]));
-byId("crib-hint").onclick = action(async () => {
-  const asked = game;
-  const { hint } = await api(`cribbage/games/${game.id}/hint`);
-  if (game === asked) say(state, withSymbols(hint));
-});
-byId("crib-review").onclick = action(async () => {
-  const asked = game;
-  const { review } = await api(`cribbage/games/${game.id}/review`);
-  if (game === asked) byId("crib-slips").replaceChildren(...review.map((line) => element("li", {}, withSymbols(line))));
-});
-
-export async function openCribbage() {
-  listAgents(byId("crib-agent"), (await api("agents")).cribbage, "built-in:expert");
-  const id = sessionStorage.getItem("cribbage");
-  if (id && !game) {
-    sessionStorage.removeItem("cribbage"); // If the server has forgotten it, we ask only once.
-    draw(await api(`cribbage/games/${id}`));
-  }
+function draw() {
+  say(byId("crib-state"), prompt());
+  table.setAttribute("aria-busy", !isOpen());
+  keepingFocus(byId("crib-game"), "#crib-hand button, #crib-next, #crib-new", () => {
+    table.hidden = !game;
+    if (!game) return;
+    if (playing.state !== "busy") opponents.value = game.agent;
+    if (game !== drawn) drawFelt((drawn = game), press);
+    if (game.phase === "throw") showPicked(hand, picked);
+    drawHint(advice.choices ?? []);
+    drawReview(advice.review ?? []);
+    byId("crib-throw").hidden = game.phase !== "throw";
+    byId("crib-throw").disabled = picked.length !== 2;
+    byId("crib-next").hidden = game.phase !== "show";
+    byId("crib-hint").hidden = !game.hand.length;
+  });
 }
+
+useArrows(hand);
+opponents.onchange = () => game && start();
+byId("crib-new").onclick = () => playing.state !== "busy" && start();
+byId("crib-throw").onclick = () => turn(picked);
+byId("crib-next").onclick = () => turn([]);
+byId("crib-hint").onclick = () => consult("hint", "crib-choices");
+byId("crib-review").onclick = () => consult("review", "crib-slips");
+
+export const openCribbage = () =>
+  send(async (signal) => {
+    const { cribbage: agents } = await api("agents?game=cribbage", signal);
+    offer(opponents, agentLabels(agents), opponents.value || agents.find(({ usual }) => usual).id);
+    const id = sessionStorage.getItem("cribbage");
+    return id ? api(`cribbage/games/${id}`, signal) : undefined;
+  });

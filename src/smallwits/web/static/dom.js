@@ -19,17 +19,18 @@ export function say(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
-const KINDS = { untrained: "Untrained", "built-in": "Built in", run: "Saved runs" };
+export const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-/** Keeps the current choice if it is still there. */
-export function listAgents(select, agents, fallback) {
-  const chosen = select.value;
-  const groups = Object.entries(KINDS).map(([kind, label]) => {
-    const members = agents.filter((agent) => agent.kind === kind);
-    return element("optgroup", { label }, ...members.map(({ id, label }) => new Option(label, id)));
-  });
-  select.replaceChildren(...groups.filter((group) => group.children.length));
-  select.value = agents.some(({ id }) => id === chosen) ? chosen : fallback;
+/** A row of a table. Its first cell is its heading. */
+export const row = (heading, ...cells) =>
+  element("tr", {}, element("th", { scope: "row" }, heading), ...cells.map((cell) => element("td", {}, cell)));
+
+/** `labels` is by value. A choice that is not among them is shown all the same, so that the box never misleads. */
+export function offer(select, labels, chosen = Object.keys(labels)[0]) {
+  const entries = Object.entries(Object.hasOwn(labels, chosen) ? labels : { [chosen]: chosen, ...labels });
+  const same = entries.length === select.length && entries.every(([value, label], at) => select[at].value === value && select[at].text === label);
+  if (!same) select.replaceChildren(...entries.map(([value, label]) => new Option(label, value)));
+  select.value = chosen;
 }
 
-export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+export const agentLabels = (agents) => Object.fromEntries(agents.map(({ id, label, summary }) => [id, summary ?? label]));

@@ -1,26 +1,20 @@
-import { action } from "./api.js";
 import { openCribbage } from "./cribbage.js";
-import { openConnect4, openPlay } from "./play.js";
+import { openPlay } from "./play.js";
+import { Task } from "./task.js";
 import { openThrows } from "./throws.js";
 import { openTrain } from "./train.js";
 
-const PAGES = {
-  play: openPlay,
-  train: openTrain,
-  connect4: openConnect4,
-  cribbage: () => Promise.all([openCribbage(), openThrows()]),
-};
+const PAGES = { play: [openPlay], train: [openTrain], cribbage: [openCribbage, openThrows] };
 
-const route = action(() => {
-  const asked = location.hash.slice(1);
-  const name = Object.hasOwn(PAGES, asked) ? asked : "play";
+function route() {
+  const [asked, query = ""] = location.hash.slice(1).split("?");
+  // A game's name leads to that game, as in #connect4.
+  const [name, wanted] = Object.hasOwn(PAGES, asked) ? [asked, query] : ["play", asked && `game=${asked}`];
   for (const page of document.querySelectorAll("[data-page]")) page.hidden = page.dataset.page !== name;
-  for (const link of document.querySelectorAll("nav a")) {
-    if (link.hash === `#${name}`) link.setAttribute("aria-current", "page");
-    else link.removeAttribute("aria-current");
-  }
-  return PAGES[name]();
-});
+  for (const link of document.querySelectorAll("nav a")) link.setAttribute("aria-current", link.hash === `#${name}` && "page");
+  Task.cancelAll();
+  for (const open of PAGES[name]) open(wanted);
+}
 
 addEventListener("hashchange", route);
 route();

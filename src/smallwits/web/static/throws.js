@@ -1,46 +1,60 @@
-// Pick six cards, and see the 15 throws ranked.
+// Pick or type six cards, and see the 15 throws ranked.
 
-import { action, api } from "./api.js";
-import { card, isPicked, pick, pickedIn, withSymbols } from "./cards.js";
-import { byId, element, say } from "./dom.js";
+import { api } from "./api.js";
+import { card, showPicked, toggled, withSymbols } from "./cards.js";
+import { byId, row, say } from "./dom.js";
+import { useArrows } from "./input.js";
+import { Task } from "./task.js";
 
-const [deck, table, state] = ["deck", "throws", "throws-state"].map(byId);
+const [form, deck, table, state] = ["throws-form", "deck", "throws", "throws-state"].map(byId);
 const signed = (value) => (value > 0 ? "+" : "") + value.toFixed(2);
-let ticket = 0;
+const [loading, ranking] = [new Task(), new Task(drawThrows)];
+let picked = [];
+let throws = [];
 
-async function rank() {
-  const [hand, mine] = [pickedIn(deck), ++ticket];
-  table.hidden = true;
-  say(state, hand.length < 6 ? `Pick six cards: ${6 - hand.length} to go.` : "Working…");
-  if (hand.length < 6) return;
-  const throws = await api("cribbage/throws", { agent: "built-in:expert", hand, dealer: byId("throws-dealer").checked });
-  if (mine !== ticket) return;
-  const rows = throws.map((t) => {
-    const cells = [t.total.toFixed(2), t.hand.toFixed(2), `${t.lowest}–${t.highest}`, signed(t.crib), signed(t.pegging)];
-    return element("tr", {}, element("th", { scope: "row" }, withSymbols(t.throw)), ...cells.map((text) => element("td", {}, text)));
-  });
+function drawThrows() {
+  const rows = throws.map((t) =>
+    row(withSymbols(t.throw), t.total.toFixed(2), t.hand.toFixed(2), `${t.lowest}–${t.highest}`, signed(t.crib), signed(t.pegging)),
+  );
   table.tBodies[0].replaceChildren(...rows);
-  table.hidden = false;
-  say(state, withSymbols(`Throw ${throws[0].throw}, and keep ${throws[0].keep}.`));
+  table.hidden = !throws.length;
+  showPicked(deck, picked);
+  const waiting = ranking.state === "busy" ? "…" : picked.length < 6 ? `Pick six cards: ${6 - picked.length} to go.` : "";
+  say(state, throws.length ? withSymbols(`Throw ${throws[0].throw}, and keep ${throws[0].keep}.`) : waiting);
 }
 
-const toggle = action(({ currentTarget: button }) => {
-  if (!isPicked(button) && pickedIn(deck).length === 6) return say(state, "That is six. Put one back first.");
-  pick(button, !isPicked(button));
-  return rank();
-});
-
-function clear() {
-  for (const button of deck.children) pick(button, false);
-  return rank();
+/** The server reads the typed hand, and the deck then shows what it made of it. */
+function rank() {
+  const hand = { agent: "built-in:expert", hand: [form.hand.value], dealer: form.dealer.checked };
+  throws = [];
+  ranking.run(async (signal) => {
+    throws = await api("cribbage/throws", signal, hand);
+    picked = `${throws[0].throw} ${throws[0].keep}`.split(" ");
+    state.scrollIntoView({ block: "nearest" });
+  });
 }
 
-byId("throws-dealer").onchange = action(rank);
-byId("throws-clear").onclick = action(clear);
+function pick(cards) {
+  if (cards.length > 6) return say(state, "That is six. Put one back first.");
+  [picked, throws, form.hand.value] = [cards, [], cards.join(" ")];
+  ranking.cancel();
+  if (picked.length === 6) rank();
+  else drawThrows();
+}
 
-export async function openThrows() {
-  if (deck.children.length) return;
-  const bySuit = (await api("cribbage/deck")).sort((a, b) => a[1].localeCompare(b[1]));
-  deck.replaceChildren(...bySuit.map((name) => card(name, toggle)));
-  await clear();
+useArrows(deck);
+form.onsubmit = (event) => {
+  event.preventDefault();
+  picked = [];
+  rank();
+};
+form.onreset = () => pick([]);
+form.dealer.onchange = () => (picked.length === 6 || ranking.state === "busy") && rank();
+
+export function openThrows() {
+  loading.run(async (signal) => {
+    const bySuit = (await api("cribbage/deck", signal)).sort((a, b) => a[1].localeCompare(b[1]));
+    deck.replaceChildren(...bySuit.map((name) => card(name, () => pick(toggled(picked, name)))));
+    pick(picked);
+  });
 }

@@ -1,86 +1,114 @@
-import { action, api, showError } from "./api.js";
+// Starts, follows and stops runs. One is in front, and can be played; a second may stand beside it.
+
+import { api } from "./api.js";
 import { Board } from "./board.js";
-import { COUNTS, SHARES, drawChart } from "./chart.js";
-import { byId, say } from "./dom.js";
-import { TICTACTOE } from "./layouts.js";
+import { byId, offer, plural, say } from "./dom.js";
+import { keepingFocus } from "./input.js";
+import { openRecipe } from "./recipe.js";
+import { drawRun, stateOf } from "./run.js";
+import { SERVER } from "./served.js";
+import { queryFor, setupFrom } from "./setup.js";
+import { Task, pause } from "./task.js";
 
-const POLL_MILLISECONDS = 400;
-const STATES = { running: "Training…", finished: "Finished.", stopped: "Stopped and saved.", unfinished: "Not finished." };
-const BEFORE_THE_FIRST_SAVE = { running: "Starting…", stopped: "Stopped before it began." };
-const form = byId("train-form");
-const select = byId("train-run");
-const board = new Board(byId("train-board"), TICTACTOE);
-let timer;
-/** Counts requests, so that a late answer about another run is dropped. */
-let ticket = 0;
-
-function showSettings() {
-  for (const group of form.querySelectorAll("[data-model]")) {
-    group.hidden = group.disabled = group.dataset.model !== form.model.value;
-  }
-}
-
-function drawCharts(curves, games) {
-  const { x_wins: x = [], o_wins: o = [], ties = [], mistakes = [] } = curves;
-  drawChart(byId("chart-results"), { "X wins": x, "O wins": o, Ties: ties }, games, SHARES);
-  drawChart(byId("chart-mistakes"), { Mistakes: mistakes }, games, COUNTS);
-}
-
-function offer(run) {
-  if (![...select.options].some(({ value }) => value === run)) select.add(new Option(run, run), 0);
-}
-
-async function follow(path, body) {
-  const mine = ++ticket;
-  let status;
-  try {
-    status = await api(`training/${path}`, body);
-  } catch (error) {
-    // A refused request must not freeze the run that is on show.
-    if (path !== "status" && select.value) follow("status", { run: select.value }).catch(showError);
-    throw error;
-  }
-  if (mine !== ticket) return;
-  const { run, state, games, budget, curves } = status;
-  const running = state === "running";
-  sessionStorage.setItem("run", run); // Per tab, and it outlives a reload.
-  offer(run);
-  if (select.value !== run) select.value = run;
-
-  const text = (!status.playable && BEFORE_THE_FIRST_SAVE[state]) || STATES[state];
-  say(byId("train-state"), status.failure ? `Training failed: ${status.failure}.` : text);
-  byId("train-progress").value = games / Math.max(budget, 1);
-  const lines = [curves.losing_lines_x.at(-1)?.[1], curves.losing_lines_o.at(-1)?.[1]];
-  const verdict = lines[0] === undefined ? "" : lines.some(Boolean) ? " It can be beaten." : " Its best moves cannot be beaten.";
-  say(byId("train-figures"), `${COUNTS.format(games)} games so far.${verdict}`);
-  drawCharts(curves, Math.max(games, budget));
-  byId("train-stop").disabled = !running;
-  byId("train-more").disabled = running;
-  byId("train-play").hidden = !status.playable;
-
-  clearTimeout(timer);
-  if (running) timer = setTimeout(() => mine === ticket && follow("status", { run }).catch(showError), POLL_MILLISECONDS);
-  if (status.playable) await board.face(`run:${run}`);
-}
-
-form.onchange = showSettings;
-form.onsubmit = action((event) => {
-  event.preventDefault();
-  return follow("start", Object.fromEntries(new FormData(form)));
+const POLL_MILLISECONDS = { running: 400, resting: 2000 };
+const more = byId("train-more");
+const [watching, acting] = [new Task(draw), new Task(draw)];
+const board = new Board(byId("train-board"), SERVER, (setup) => sessionStorage.setItem("train-board", queryFor(setup)));
+/** Each has the run chosen, which outlives a reload, and the latest word on it. */
+const slots = ["run", "compared"].map((key) => {
+  const panel = byId(`train-${key}`);
+  panel.querySelector(".run").append(byId("run-template").content.cloneNode(true));
+  return { key, panel, run: sessionStorage.getItem(key) ?? "", status: null, problem: "" };
 });
-select.onchange = action(() => follow("status", { run: select.value }));
-byId("train-stop").onclick = action(() => follow("stop", { run: select.value }));
-byId("train-more").onclick = action(
-  () => form.games.reportValidity() && follow("more", { run: select.value, games: form.games.value }),
-);
+const [front] = slots;
+let names = {};
 
-export async function openTrain() {
-  showSettings();
-  drawCharts({}, 0);
-  const [agents, running] = await Promise.all([api("agents"), api("training")]);
-  const saved = agents.tictactoe.filter(({ learner }) => learner && learner !== "supervised").map(({ name }) => name);
-  const runs = [...new Set([...running, ...saved])];
-  select.replaceChildren(...runs.map((run) => new Option(run, run)));
-  select.value = sessionStorage.getItem("run");
-  if (select.value) await follow("status", { run: select.value });
+function choose(slot, run) {
+  Object.assign(slot, { run, status: null, problem: "" });
+  sessionStorage.setItem(slot.key, run);
+}
+
+async function look(slot, signal) {
+  try {
+    [slot.status, slot.problem] = [await api("training/status", signal, { run: slot.run }), ""];
+  } catch (error) {
+    if (error.status !== 400) throw error;
+    [slot.status, slot.problem] = [null, "That run is gone. Choose another."];
+  }
+}
+
+/** It never ends, since a run may be trained or deleted from outside. */
+function watch() {
+  const stages = () => String(slots.map(({ status }) => [status?.state, status?.playable]));
+  const poll = async (signal) => {
+    for (let listed; ; ) {
+      const before = front.status?.games;
+      await Promise.all(slots.filter(({ run }) => run).map((slot) => look(slot, signal)));
+      if (listed !== stages()) [listed, names] = [stages(), await api("training/runs", signal)];
+      draw();
+      if (board.setup && before !== undefined && before !== front.status.games) board.refresh();
+      const isRunning = slots.some(({ status }) => status?.state === "running");
+      await pause(POLL_MILLISECONDS[isRunning ? "running" : "resting"], signal);
+    }
+  };
+  watching.run(poll, { quiet: true });
+}
+
+async function act(path, body) {
+  if (acting.state === "busy") return;
+  const asked = front.run;
+  const send = async (signal) => {
+    const status = await api(`training/${path}`, signal, body);
+    if (front.run === asked && status.run !== asked) choose(front, status.run);
+  };
+  await acting.run(send, { once: true });
+  if (front.panel.checkVisibility()) watch();
+}
+
+function draw() {
+  const shown = slots.map(({ status }) => status).filter(Boolean);
+  const isStale = watching.state === "failed";
+  for (const { panel, run, status, problem } of slots) {
+    offer(panel.querySelector("select"), { "": "None", ...names }, run);
+    const state = isStale ? "Out of touch with the server." : status ? stateOf(status) : problem;
+    say(panel.querySelector(".status"), run ? state || "…" : "");
+    drawRun(panel.querySelector(".run"), status, shown);
+  }
+  keepingFocus(front.panel, "button, select", drawButtons);
+  drawBoard();
+}
+
+function drawButtons() {
+  const { state, elsewhere, games, budget } = front.status ?? {};
+  byId("train-stop").hidden = state !== "running" || elsewhere;
+  more.hidden = !state || state === "running";
+  more.finish.hidden = !(games < budget);
+  say(more.finish, games < budget ? `Finish: ${plural(budget - games, "more game")}` : "");
+}
+
+function drawBoard() {
+  const agent = front.status?.playable && front.status.game ? `run:${front.run}` : undefined;
+  byId("train-play").hidden = !agent;
+  if (agent === board.setup?.agent) return;
+  const saved = setupFrom(sessionStorage.getItem("train-board") ?? "");
+  board.open(agent && (saved.agent === agent ? saved : { ...setupFrom(""), game: front.status.game, agent }));
+}
+
+for (const slot of slots) {
+  slot.panel.querySelector("select").onchange = ({ target }) => {
+    choose(slot, target.value);
+    watch();
+  };
+}
+byId("train-stop").onclick = () => act("stop", { run: front.run });
+more.onsubmit = (event) => {
+  event.preventDefault();
+  act("more", { run: front.run, games: more.games.valueAsNumber });
+};
+more.finish.onclick = () => act("more", { run: front.run, games: Math.min(front.status.budget - front.status.games, more.games.max) });
+
+export function openTrain() {
+  for (const slot of slots) choose(slot, slot.run);
+  openRecipe((settings) => act("start", settings));
+  watch();
 }

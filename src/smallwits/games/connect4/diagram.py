@@ -1,0 +1,23 @@
+"""Connect Four as discs in a frame. A move is a whole column."""
+
+from smallwits.core.diagram import Place
+from smallwits.games.connect4.rules import ConnectFour
+from smallwits.games.squares import Squares
+
+FOOT = 0.6
+"""Room under a column for the agent's thought."""
+
+
+class ConnectFourDiagram(Squares):
+    def __init__(self, game: ConnectFour) -> None:
+        super().__init__(game, "Discs fall to the bottom. Four in a row wins.")
+        self.places = [
+            *(place._replace(shape="disc") for place in self.places),
+            *(
+                Place("column", x, 0, 1, game.rows + FOOT, f"column {x + game.first_label}")
+                for x in range(game.columns)
+            ),
+        ]
+
+    def presses(self, move: int, player: int) -> list[int]:
+        return [self.rows * self.columns + move]

@@ -1,0 +1,39 @@
+"""Dots, the lines between them, and boxes in the colour of whoever closed them."""
+
+import torch
+
+from smallwits.core.diagram import TAKEN, Diagram, Place
+from smallwits.core.game import State
+from smallwits.games.dots_and_boxes.rules import DotsAndBoxes, box_sides, line_grid
+
+DOT = 0.4
+"""Its room, where a box with one dot is 1 wide. A line is as thick, so that a finger can hit it."""
+
+
+class DotsDiagram(Diagram):
+    aim = "Close a box to take it and move again. Most boxes wins."
+
+    def __init__(self, game: DotsAndBoxes) -> None:
+        self.game, self.sides = game, box_sides(game.rows, game.columns).flatten(1)
+        lines, boxes, dots = dict[int, Place](), list[Place](), list[Place]()
+        for y, row in enumerate(line_grid(game.rows, game.columns).tolist()):
+            for x, line in enumerate(row):
+                left, top = (at // 2 + at % 2 * DOT for at in (x, y))
+                width, height = (1 - DOT if at % 2 else DOT for at in (x, y))
+                area, where = (left, top, width, height), f"row {y // 2 + 1}, column {x // 2 + 1}"
+                if line >= 0:
+                    way = "down" if y % 2 else "across"
+                    lines[line] = Place(f"line {way}", *area, f"{way} from {where}")
+                elif x % 2:
+                    boxes.append(Place("box", *area, f"the box in {where}"))
+                else:
+                    dots.append(Place("dot", *area))
+        self.places = [*(lines[line] for line in sorted(lines)), *boxes, *dots]
+
+    def frames(self, states: State) -> list[str]:
+        drawn = ~self.game.legal_moves(states)
+        taken = torch.cat([drawn, drawn[:, self.sides].all(1)], dim=1)
+        return ["".join(TAKEN if it else "." for it in row) for row in taken.tolist()]
+
+    def presses(self, move: int, player: int) -> list[int]:
+        return [move]

@@ -1,0 +1,124 @@
+// Draws any board from its places, and turns presses into moves. It knows no game.
+
+import { element } from "./dom.js";
+import { useArrows } from "./input.js";
+
+const TAKEN = "?";
+
+/** Each place's mark after so many moves. */
+function marksAt({ frames, movers }, ply) {
+  const firstMover = (place) => movers[frames.findIndex((frame) => frame[place] === TAKEN) - 1];
+  return [...frames[ply]].map((mark, place) => (mark === TAKEN ? firstMover(place) : mark.replace(".", "")));
+}
+
+export function moveName({ places, presses }, mover, move) {
+  return presses[mover][move]?.map((place) => places[place].name).join(" to ") ?? String(move);
+}
+
+export class Diagram {
+  #node;
+  #onMove;
+  #shown;
+  #layout;
+  #places;
+  /** The places pressed so far, of a move that takes several. */
+  #picked = [];
+
+  constructor(node, onMove) {
+    [this.#node, this.#onMove] = [node, onMove];
+    useArrows(node);
+  }
+
+  /** `shown` has the `view`, the `ply` to draw, whether it is `open` to a move, and any `options`. */
+  draw(shown) {
+    const { view, ply, open } = (this.#shown = shown);
+    if (!open) this.#picked = [];
+    if (JSON.stringify(view.layout) !== this.#layout) this.#build(view.layout);
+    if (view.layout.places.length) this.#drawPlaces();
+    else this.#drawText(view.frames[ply]);
+  }
+
+  #build(layout) {
+    const { places, presses } = layout;
+    const pressed = new Set(Object.values(presses).flatMap(Object.values).flat());
+    const width = Math.max(...places.map((place) => place.x + place.width));
+    const height = Math.max(...places.map((place) => place.y + place.height));
+    const percent = (length, whole) => `${(100 * length) / whole}%`;
+    this.#layout = JSON.stringify(layout);
+    this.#places = places.map((place, index) => {
+      const node = element(pressed.has(index) ? "button" : "span", { class: `place ${place.shape}` });
+      if (pressed.has(index)) node.onclick = () => this.#press(index);
+      else node.setAttribute("role", "img");
+      Object.assign(node.style, {
+        left: percent(place.x, width),
+        top: percent(place.y, height),
+        width: percent(place.width, width),
+        height: percent(place.height, height),
+      });
+      return node;
+    });
+    const board = element("div", { class: "places" }, ...this.#places);
+    board.style.setProperty("--ratio", width / height);
+    this.#node.replaceChildren(...(places.length ? [board] : [element("pre"), element("div", { class: "actions" })]));
+  }
+
+  /** The legal moves that begin with these presses, each with its places. */
+  #paths(start) {
+    const { view, open } = this.#shown;
+    const paths = (open ? view.legal : []).map((move) => ({ move, places: view.layout.presses[view.to_move][move] }));
+    return paths.filter(({ places }) => start.every((place, at) => places[at] === place));
+  }
+
+  #press(place) {
+    this.#picked = [[...this.#picked, place], [place], []].find((start) => this.#paths(start).length) ?? [];
+    const whole = this.#paths(this.#picked).find(({ places }) => places.length === this.#picked.length);
+    if (whole) this.#onMove(whole.move);
+    else this.#drawPlaces();
+  }
+
+  #drawPlaces() {
+    const { view, ply, options } = this.#shown;
+    const [marks, before] = [marksAt(view, ply), marksAt(view, Math.max(ply - 1, 0))];
+    const winning = ply === view.moves.length ? view.winning : [];
+    const next = this.#paths(this.#picked).map(({ places }) => places[this.#picked.length]);
+    const first = this.#paths([]).map(({ places }) => places[0]);
+    const thoughts = new Map(options.map((option) => [String(view.layout.presses[view.to_move][option.move]), option]));
+    this.#places.forEach((node, index) => {
+      const { name, mark: fixed } = view.layout.places[index];
+      const [mark, thought] = [marks[index] ?? fixed, thoughts.get(String([...this.#picked, index]))];
+      const classes = {
+        latest: marks[index] !== before[index],
+        winning: winning.includes(index),
+        best: Boolean(thought?.best),
+        picked: this.#picked.includes(index),
+        target: this.#picked.length > 0 && next.includes(index),
+      };
+      for (const [flag, isOn] of Object.entries(classes)) node.classList.toggle(flag, isOn);
+      node.dataset.mark = mark;
+      node.replaceChildren(element("span", { class: "mark" }, mark), ...(thought ? [this.#thought(thought)] : []));
+      const words = [mark, thought && `${view.score_name} ${thought.score}, ${thought.outlook}`, classes.picked && "chosen"];
+      node.setAttribute("aria-label", [name, ...words.filter(Boolean)].join(", "));
+      if (node.onclick) node.setAttribute("aria-disabled", !next.includes(index) && !first.includes(index));
+      else node.setAttribute("aria-hidden", !(name && mark));
+    });
+  }
+
+  /** The style sheet shows as much of it as the place has room for. */
+  #thought({ score, verdict }) {
+    const figure = element("span", { class: "figure" }, `${this.#shown.view.score_name} ${score.replace(/,000,000$/, "M")}`);
+    return element("span", { class: "thought" }, figure, element("b", {}, verdict.replace(" at once", "").replace("unsolved", "?")));
+  }
+
+  #drawText(text) {
+    const { view, ply, open } = this.#shown;
+    const [drawing, choices] = this.#node.children;
+    const legal = ply === view.moves.length ? view.legal : [];
+    drawing.textContent = text;
+    if (String(legal) !== choices.dataset.legal) choices.replaceChildren(...legal.map((move) => element("button", {}, String(move))));
+    choices.dataset.legal = legal;
+    legal.forEach((move, at) => {
+      choices.children[at].setAttribute("aria-disabled", !open);
+      choices.children[at].onclick = () => open && this.#onMove(move);
+    });
+  }
+}

@@ -1,0 +1,36 @@
+// One run: how it stands, its curves, and the settings that it really has.
+
+import { SHARES, countsUpTo, drawChart } from "./chart.js";
+import { plural, row, say } from "./dom.js";
+
+const STATES = { running: "Training…", finished: "Finished.", stopped: "Stopped and saved.", unfinished: "Not finished." };
+const BEFORE_THE_FIRST_SAVE = { running: "Starting…", stopped: "Stopped before it began." };
+
+export function stateOf({ state, playable, failure, elsewhere }) {
+  if (failure) return `Training failed: ${failure}.`;
+  if (elsewhere) return "Training, in a process that this server did not start. It can be stopped only there.";
+  return (!playable && BEFORE_THE_FIRST_SAVE[state]) || STATES[state];
+}
+
+/** `shown` is every run on the page, since they share their axes. */
+export function drawRun(node, status, shown) {
+  node.hidden = !status;
+  if (!status) return;
+  const find = (selector) => node.querySelector(selector);
+  const { games, budget, verdict, curves, settings } = status;
+  find("progress").value = games / Math.max(budget, 1);
+  say(find(".figures"), `${games.toLocaleString("en")} of ${plural(budget, "game")}. ${verdict}`);
+
+  const longest = Math.max(...shown.flatMap((run) => [run.games, run.budget]));
+  const most = Math.max(0, ...shown.flatMap((run) => run.curves.mistakes.map(([, count]) => count)));
+  drawChart(find(".results"), { "X wins": curves.x_wins, "O wins": curves.o_wins, Ties: curves.ties }, longest, SHARES);
+  if (curves.sampled_mistakes.length) drawChart(find(".mistakes"), { "Share of a sample, without search:": curves.sampled_mistakes }, longest, SHARES);
+  else drawChart(find(".mistakes"), { Mistakes: curves.mistakes }, longest, countsUpTo(most));
+
+  const rows = Object.entries(settings).map(([key, value]) => {
+    const line = row(key, value);
+    line.classList.toggle("best", shown.some((run) => run.settings[key] !== value));
+    return line;
+  });
+  find("tbody").replaceChildren(...rows);
+}

@@ -1,0 +1,11 @@
+// The server, as a board's source.
+
+import { api } from "./api.js";
+import { other } from "./setup.js";
+
+const opponent = ({ game, agent, simulations, best_move }) => ({ game, agent, best_move, simulations: simulations ? Number(simulations) : null });
+
+export const SERVER = {
+  position: (setup, question, signal) => api("board/position", signal, { ...opponent(setup), moves: setup.moves, thoughts: false, ...question }),
+  weakness: (setup, signal) => api("board/weakness", signal, { ...opponent(setup), agent_seat: other(setup.seat) }),
+};

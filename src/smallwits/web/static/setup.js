@@ -1,0 +1,21 @@
+// A board game in progress is these few values, so a link can hold it.
+
+export const other = (seat) => (seat === "X" ? "O" : "X");
+
+export function setupFrom(query) {
+  const given = new URLSearchParams(query);
+  return {
+    game: given.get("game"),
+    agent: given.get("agent"),
+    seat: given.get("seat")?.toUpperCase() === "O" ? "O" : "X",
+    moves: (given.get("moves")?.match(/\d+/g) ?? []).map(Number),
+    simulations: given.get("simulations")?.match(/^\d+$/)?.[0] ?? "",
+    best_move: given.has("best_move"),
+    thoughts: given.has("thoughts"),
+  };
+}
+
+export function queryFor(setup) {
+  const given = Object.entries({ ...setup, moves: setup.moves.join("-") }).filter(([, value]) => value);
+  return String(new URLSearchParams(given));
+}

@@ -1,0 +1,28 @@
+// The two lists beside a board: what the agent thinks, and the moves so far.
+
+import { moveName } from "./diagram.js";
+import { element, row } from "./dom.js";
+
+export function drawThoughts(table, view, options) {
+  table.hidden = !options.length;
+  const headings = ["Move", `Its ${view.score_name}`, "Perfect play"].map((text) => element("th", { scope: "col" }, text));
+  const rows = options.map(({ move, score, outlook, best }) => {
+    const line = row(moveName(view.layout, view.to_move, move), score, outlook);
+    line.classList.toggle("best", best);
+    return line;
+  });
+  table.replaceChildren(
+    element("caption", { class: "quiet" }, `What it would think in your place. Bold, and a frame on the board, mark ${view.best_name}.`),
+    element("thead", {}, element("tr", {}, ...headings)),
+    element("tbody", {}, ...rows),
+  );
+}
+
+/** `seat` is the person's. The move that led to `ply` is marked. */
+export function drawMoves(list, { layout, moves, movers }, seat, ply) {
+  const items = moves.map((move, at) => {
+    const text = `${movers[at] === seat ? "You" : "It"}: ${moveName(layout, movers[at], move)}`;
+    return element("li", { "data-mark": movers[at], "aria-current": at + 1 === ply }, text);
+  });
+  list.replaceChildren(...items);
+}

@@ -1,0 +1,99 @@
+"""How a run stands, whoever is training it."""
+
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from smallwits.config.run_config import RunConfig, as_typed
+from smallwits.core.errors import UserError
+from smallwits.training.history import Curves, read_curves
+from smallwits.training.run import Run
+from smallwits.training.writer import is_locked
+from smallwits.web.catalogue import id_of
+from smallwits.web.jobs import Job
+from smallwits.web.runs import config_of, version
+
+POINTS_DRAWN = 200
+DRAWN = {
+    "x_wins": "selfplay/x_win_rate",
+    "o_wins": "selfplay/o_win_rate",
+    "ties": "selfplay/tie_rate",
+    "mistakes": "audit/mistakes",
+    "losing_lines_x": "audit/losing_lines_x",
+    "losing_lines_o": "audit/losing_lines_o",
+    "sampled_mistakes": "positions/alone",
+}
+BESIDE_THE_POINT = ("epochs", "folds", "folds_by", "threads", "compiled", "device", "evaluator")
+
+
+def status_of(folder: Path, job: Job | None) -> dict[str, Any]:
+    # The state is read first, so that a finished run is never shown with curves cut short.
+    run, state = Run(folder), _state(Run(folder), job)
+    curves, config = read_curves(folder), None
+    games = max(curves.get("train/games", [0]))
+    with suppress(UserError):  # It may not have saved yet.
+        config = config_of(folder)
+        games = games if state == "running" else saved_games(folder)
+    is_ours = job is not None and job.state == state
+    return {
+        "state": state,
+        "elsewhere": state == "running" and not is_ours,
+        "failure": job.failure() if job and state == "failed" else None,
+        "playable": run.checkpoint_path.exists(),
+        "game": id_of(config.game) if config else None,
+        "games": games,
+        "budget": job.budget if job and is_ours else config.games if config else games,
+        "settings": _settings(config) if config else {},
+        "verdict": _verdict(curves),
+        "curves": {name: _thinned(curves.get(tag, {})) for name, tag in DRAWN.items()},
+    }
+
+
+def saved_games(folder: Path) -> int:
+    """A run that was stopped has saved more than it has audited."""
+    return _saved_games(folder, version(Run(folder).checkpoint_path))
+
+
+@lru_cache(maxsize=64)
+def _saved_games(folder: Path, version: int) -> int:
+    run = Run(folder)
+    trainer = run.load().trainer
+    with run.restoring():
+        audited = trainer["latest"].get("train/games")
+        return 0 if audited is None else int(audited + trainer["window_units"])
+
+
+def _state(run: Run, job: Job | None) -> str:
+    if (job and job.state == "running") or is_locked(run.folder):
+        return "running"
+    if job and job.is_latest():
+        return job.state
+    return "finished" if run.result_path.exists() else "unfinished"
+
+
+def _settings(config: RunConfig) -> dict[str, str]:
+    values = config.flat()
+    keys = (key for key in values if not key.endswith("_target_") and key not in BESIDE_THE_POINT)
+    # What the person chose comes first.
+    return {key: as_typed(values[key]) for key in sorted(keys, key=lambda k: k not in config.typed)}
+
+
+def _verdict(curves: Curves) -> str:
+    step = max(curves.get("audit/optimal", {}), default=None)
+    if step is None or step != max(curves.get("train/games", {}), default=None):
+        return ""
+    latest = {tag.removeprefix("audit/"): curve.get(step, 0) for tag, curve in curves.items()}
+    drawn = not latest.get("game_value")
+    if not latest["optimal"]:
+        verdict = "it can be beaten" if drawn else "it does not always win when it could"
+    else:
+        verdict = f"its best moves {'cannot be beaten' if drawn else 'always win when they can'}"
+        if latest.get("nash_conv", 0) > 1e-9:
+            verdict += ", but it does not always play them"
+    return f"At its latest audit {verdict}."
+
+
+def _thinned(curve: dict[int, float]) -> list[tuple[int, float]]:
+    """Evenly spaced points, always with the latest."""
+    return sorted(curve.items(), reverse=True)[:: len(curve) // POINTS_DRAWN + 1][::-1]

@@ -1,0 +1,53 @@
+"""What a page is told about a board and an agent, by the server or in an exported file."""
+
+from functools import lru_cache
+from typing import Any
+
+from smallwits.core.agent import Agent, BestMoves
+from smallwits.core.diagram import Diagram
+from smallwits.core.game import SEATS, Game
+from smallwits.evaluation.analysis import Move, show_score
+from smallwits.registry import spec_of
+from smallwits.web.weakness import draws_its_moves
+
+
+@lru_cache(maxsize=32)
+def diagram_of(game: Game) -> Diagram:
+    return spec_of(game).diagram(game)
+
+
+def layout(game: Game) -> dict[str, Any]:
+    diagram, moves = diagram_of(game), range(game.num_moves)
+    return {
+        "aim": diagram.aim,
+        "places": [place._asdict() for place in diagram.places],
+        "presses": {
+            seat: {
+                game.first_label + move: places
+                for move in moves
+                if (places := diagram.presses(move, sign))
+            }
+            for seat, sign in SEATS.items()
+        },
+    }
+
+
+def player(agent: Agent, best_move: bool) -> Agent:
+    """The agent as it makes its moves."""
+    return BestMoves(agent) if best_move and not agent.as_searcher() else agent
+
+
+def about(agent: Agent, best_move: bool) -> dict[str, Any]:
+    at_random = draws_its_moves(agent)
+    drawn = agent.drawn_name or "a move drawn by its probabilities"
+    return {
+        "searches": agent.as_searcher() is not None,
+        "at_random": at_random,
+        "score_name": agent.score_name,
+        "plays": drawn if at_random and not best_move else agent.best_name,
+        "best_name": agent.best_name,
+    }
+
+
+def option(move: Move) -> dict[str, Any]:
+    return move._asdict() | {"score": show_score(move.score), "outlook": move.outlook}
