@@ -7,12 +7,19 @@ from pathlib import Path
 import httpx
 import pytest
 from fastapi.testclient import TestClient
+from pydantic import TypeAdapter
 
+import smallwits
+from smallwits.config.build import part_of
 from smallwits.core import errors
 from smallwits.cribbage.play import routes as cribbage_routes
 from smallwits.cribbage.rules.cards import card_name, names
+from smallwits.training.job import learner_for
+from smallwits.training.writer import locked
 from smallwits.web.app import create_app
-from smallwits.web.catalogue import Catalogue
+from smallwits.web.catalogue import Catalogue, id_of
+from smallwits.web.recipes import AnyRecipe
+from tests.games.nim import Nim
 from tests.runs import stored, wait_for
 from tests.web.server import MATCHBOXES
 
@@ -72,6 +79,11 @@ def test_only_runs_under_the_served_folder_can_be_named(client, tmp_path):
         ),
         ("board/position", {"agent": "built-in:os:getcwd"}, "there is no tictactoe agent"),
         ("board/position", {"agent": "x" * 5000}, "at most 4096 bytes"),
+        ("board/position", {"agent": "named:"}, "there is no tictactoe agent"),
+        ("board/position", {"agent": "built-in:random", "game": "hex size=19"}, "game: "),
+        ("board/position", {"agent": "built-in:random", "game": "cribbage"}, "game: "),
+        ("training/start", MATCHBOXES | {"game": "connect4"}, "cannot be trained here"),
+        ("training/start", MATCHBOXES | {"game": "hex _target_=a.B"}, "cannot be trained here"),
         ("cribbage/games", {"agent": "run:inside"}, "inside plays TicTacToe"),
         ("cribbage/games/nothing", {"cards": []}, "start a new one"),
         ("cribbage/throws", {"hand": ["5h"] * 6, "dealer": True}, "5h is given twice"),
@@ -88,8 +100,8 @@ def test_hidden_cards_never_reach_the_page_before_the_show(client, monkeypatch):
     games = []
 
     class Watched(cribbage_routes.WebGame):
-        def __init__(self, agent):
-            super().__init__(agent)
+        def __init__(self, *opponent):
+            super().__init__(*opponent)
             games.append(self)
 
     monkeypatch.setattr(cribbage_routes, "WebGame", Watched)
@@ -131,7 +143,82 @@ def test_jobs_are_capped_and_stopping_the_server_saves_and_ends_them(server, sto
 
 
 def test_a_port_in_use_or_a_missing_extra_gets_one_line(refusal, monkeypatch):
+    assert "is a file" in refusal("serve", "port=0", f"runs={__file__}")
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "is in use" in refusal("serve", f"port={taken.getsockname()[1]}")
     monkeypatch.setattr(errors, "find_spec", lambda _: None)
     assert "pip install '.[web]'" in refusal("serve")
+
+
+def test_a_run_that_another_process_holds_is_training_and_is_left_alone(client, tmp_path):
+    def status():
+        return client.post("/api/training/status", json={"run": "inside"}).json()
+
+    with locked(tmp_path / "served/inside"):
+        assert (status()["state"], status()["elsewhere"]) == ("running", True)
+        for route, body in (("stop", {}), ("more", {"games": 5})):
+            refused = client.post(f"/api/training/{route}", json={"run": "inside"} | body)
+            assert "another process" in refused.json()["detail"]
+    assert status()["state"] == "finished"
+
+
+def test_a_run_of_a_users_game_or_with_only_its_checkpoint_is_listed(client, tmp_path, short_run):
+    smallwits.train("games=10", game=Nim(7), folder=tmp_path / "served/nim")
+    (tmp_path / "served/bare").mkdir()
+    shutil.copy(short_run / "checkpoint.pt", tmp_path / "served/bare")
+    assert client.get("/api/training/runs").json().keys() == {"inside", "nim", "bare"}
+    assert client.post("/api/training/status", json={"run": "bare"}).json()["games"] == 2000
+    *_, nim = client.get("/api/games").json()["titles"]
+    refused = client.get("/api/agents", params={"game": nim})
+    assert "add trust=[tests.games.nim]" in refused.json()["detail"]
+
+
+def test_every_game_offered_has_a_usual_opponent_that_moves(client):
+    for game in client.get("/api/games").json()["titles"]:
+        agents = client.get("/api/agents", params={"game": game}).json()[game]
+        (usual,) = (agent["id"] for agent in agents if agent["usual"])
+        body = {
+            "game": game,
+            "agent": usual,
+            "agent_seat": "X",
+            "thoughts": False,
+            "simulations": 0,
+        }
+        view = client.post("/api/board/position", json=body).json()
+        assert view["frames"][0] != view["frames"][1]
+        assert set(map(str, view["legal"])) <= view["layout"]["presses"][view["to_move"]].keys()
+
+
+def test_every_recipe_offered_builds_with_its_own_values(client):
+    games = client.get("/api/training/games").json()
+    assert sorted(games.values()) == [
+        *("Connect Four 4x4", "Dots and boxes 2x2", "Hex 3x3", "Hexapawn"),
+        *("Misère tic-tac-toe", "Tic-tac-toe"),
+    ]
+    for game in games:
+        for form in client.get("/api/training/recipes", params={"game": game}).json():
+            values = {name: field["value"] for name, field in form["fields"].items()}
+            recipe = TypeAdapter(AnyRecipe).validate_python(
+                values | {"game": game, "model": form["model"]}
+            )
+            assert id_of(part_of(learner_for(*recipe.overrides()).agent().game)) == game
+
+
+def test_the_game_that_beats_the_shipped_connect_four_network_does(client):
+    opponent = {"game": "connect4", "agent": "built-in:connect4_pretrained", "simulations": 0}
+    found = client.post("/api/board/weakness", json=opponent).json()
+    assert found["agent_seat"] == "O"
+    for made in range(1, len(found["moves"]) + 1, 2):
+        body = opponent | {"moves": found["moves"][:made], "agent_seat": "O", "thoughts": False}
+        view = client.post("/api/board/position", json=body).json()
+        assert view["moves"] == found["moves"][: made + 1]
+    assert view["winner"] == "X"
+
+
+def test_a_turn_of_cribbage_that_is_sent_twice_is_taken_once(client):
+    game = client.post("/api/cribbage/games", json={"agent": "built-in:random"}).json()
+    route, turn = (
+        f"/api/cribbage/games/{game['id']}",
+        {"cards": game["hand"][:2], "turn": game["turn"]},
+    )
+    assert client.post(route, json=turn).json() == client.post(route, json=turn).json() != game

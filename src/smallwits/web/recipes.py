@@ -95,6 +95,8 @@ def _form(recipe: type[Recipe], game_id: str) -> dict[str, Any]:
     schema = recipe.model_json_schema()
     (title, _, about), fields = schema["description"].partition(": "), schema["properties"]
     names = [name for name in fields if name not in ("game", "games", "model")]
+    if "encoding" in fields and values["encoding"] not in fields["encoding"]["enum"]:
+        values["encoding"] = "onehot"  # The page offers only those that fit every game.
     return {
         "model": fields["model"]["const"],
         "title": title,

@@ -38,13 +38,11 @@ def player(agent: Agent, best_move: bool) -> Agent:
 
 
 def about(agent: Agent, best_move: bool) -> dict[str, Any]:
-    at_random = draws_its_moves(agent)
-    drawn = agent.drawn_name or "a move drawn by its probabilities"
     return {
         "searches": agent.as_searcher() is not None,
-        "at_random": at_random,
+        "at_random": draws_its_moves(agent),
         "score_name": agent.score_name,
-        "plays": drawn if at_random and not best_move else agent.best_name,
+        "plays": agent.best_name if best_move else agent.play_name,
         "best_name": agent.best_name,
     }
 

@@ -13,7 +13,7 @@ EDGE = 0.12
 class HexDiagram(Squares):
     def __init__(self, game: Hex) -> None:
         super().__init__(game, "X joins the top to the bottom, and O the two sides.")
-        size, top, left = game.size, 2 * EDGE, 0.5
+        size, top, left = game.size, 2 * EDGE, 0.3
         height, shift = (size - 1) * PITCH + 1 / PITCH, (size - 1) / 2
         cells = [
             Place("hexagon", left + x + y / 2, top + y * PITCH, 1, 1 / PITCH, name)
@@ -25,7 +25,7 @@ class HexDiagram(Squares):
             Place("edge", left + shift, top + height + EDGE, size, EDGE, mark="X"),
             # The style sheet slants these about their tops.
             Place("side", 0, top + 0.3, EDGE, height - 0.3, mark="O"),
-            Place("side", size + left, top, EDGE, height - 0.3, mark="O"),
+            Place("side", size + left - 0.1, top, EDGE, height - 0.3, mark="O"),
             Place("room", size + shift + 2 * left, 0, 0, 0),
         ]
 

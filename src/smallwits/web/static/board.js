@@ -173,8 +173,8 @@ export class Board {
     if (!this.#isCurrent) return stalled ? "The game is on hold." : "…";
     const { layout, moves, movers, to_move: toMove, winner } = this.#view;
     if (toMove === other(seat)) return stalled ? "The game is on hold: it is the agent's move." : "It is thinking…";
-    const replies = moves.slice(movers.lastIndexOf(seat) + 1).map((move) => moveName(layout, other(seat), move));
-    const played = replies.length ? `It played ${replies.join("; ")}. ` : "";
+    const replies = moves.length - 1 - movers.lastIndexOf(seat);
+    const played = replies > 1 ? `It made ${replies} moves. ` : replies ? `It played ${moveName(layout, other(seat), moves.at(-1))}. ` : "";
     if (toMove) return `${played}Your move, as ${seat}.${this.#lesson?.view ? this.#lesson.advice(this.setup) : ""}`;
     return played + (!winner ? "It is a draw." : winner === seat ? "You win." : "The agent wins.");
   }
@@ -182,7 +182,7 @@ export class Board {
   #draw() {
     this.#node.hidden = !this.setup;
     if (!this.setup) return;
-    keepingFocus(this.#node, ".board button, [name=again]", () => {
+    keepingFocus(this.#node, [".board button", "[name=again]"], () => {
       const [view, lesson] = [this.#view, this.#lesson];
       const isReplay = Number.isInteger(lesson?.ply);
       const open = this.#isCurrent && !isReplay && view.to_move === this.setup.seat;

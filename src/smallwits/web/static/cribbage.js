@@ -67,13 +67,14 @@ function prompt() {
     show: "The hands are counted.",
     over: game.ending,
   };
-  return withSymbols(advice.hint ?? prompts[game.phase]);
+  const hint = advice.choices && `Hint: ${game.phase === "throw" ? "throw" : "play"} ${advice.choices[0].cards}.`;
+  return withSymbols(hint ?? prompts[game.phase]);
 }
 
 function draw() {
   say(byId("crib-state"), prompt());
   table.setAttribute("aria-busy", !isOpen());
-  keepingFocus(byId("crib-game"), "#crib-hand button, #crib-next, #crib-new", () => {
+  keepingFocus(byId("crib-game"), ["#crib-hand button", "#crib-next", "#crib-new"], () => {
     table.hidden = !game;
     if (!game) return;
     if (playing.state !== "busy") opponents.value = game.agent;

@@ -52,6 +52,6 @@ const FILE = {
 };
 
 const exportedBoard = new Board(byId("board"), FILE, (setup) => history.replaceState(null, "", `#${queryFor(setup)}`));
-const openLink = () => exportedBoard.open(setupFrom(location.hash.slice(1)));
-addEventListener("hashchange", openLink);
-openLink();
+const openLink = (url) => exportedBoard.open(setupFrom(url.split("#")[1]));
+addEventListener("hashchange", ({ newURL }) => openLink(newURL));
+openLink(location.href);

@@ -45,10 +45,10 @@ export function useArrows(group) {
   });
 }
 
-/** If `redraw` takes away the button that has the focus, the first of `selector` gets it. */
-export function keepingFocus(container, selector, redraw) {
+/** If `redraw` takes away the button that has the focus, the first that is usable of these `selectors` gets it. */
+export function keepingFocus(container, selectors, redraw) {
   const focused = container.contains(document.activeElement) && document.activeElement;
   redraw();
   const isUsable = (node) => node.checkVisibility() && !node.disabled;
-  if (focused && !isUsable(focused)) [...container.querySelectorAll(selector)].find(isUsable)?.focus();
+  if (focused && !isUsable(focused)) selectors.flatMap((it) => [...container.querySelectorAll(it)]).find(isUsable)?.focus();
 }

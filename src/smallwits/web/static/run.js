@@ -27,8 +27,10 @@ export function drawRun(node, status, shown) {
   if (curves.sampled_mistakes.length) drawChart(find(".mistakes"), { "Share of a sample, without search:": curves.sampled_mistakes }, longest, SHARES);
   else drawChart(find(".mistakes"), { Mistakes: curves.mistakes }, longest, countsUpTo(most));
 
-  const rows = Object.entries(settings).map(([key, value]) => {
-    const line = row(key, value);
+  const keys = new Set(shown.flatMap((run) => Object.keys(run.settings)));
+  const rows = [...keys].map((key) => {
+    const value = settings[key];
+    const line = row(key, value ?? "–");
     line.classList.toggle("best", shown.some((run) => run.settings[key] !== value));
     return line;
   });

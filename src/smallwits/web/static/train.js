@@ -74,7 +74,7 @@ function draw() {
     say(panel.querySelector(".status"), run ? state || "…" : "");
     drawRun(panel.querySelector(".run"), status, shown);
   }
-  keepingFocus(front.panel, "button, select", drawButtons);
+  keepingFocus(front.panel, ["button", "select"], drawButtons);
   drawBoard();
 }
 

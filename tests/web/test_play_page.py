@@ -1,0 +1,228 @@
+from urllib.parse import quote
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.web.pages import MARKUP_NAME, Board, Held, answering, click_twice, fits_the_screen, reach
+
+POSITION = "**/board/position"
+CONNECT4 = "play?game=connect4&simulations=0"
+
+
+def asks_for_a_move(body):
+    return "agent_seat" in body
+
+
+@pytest.mark.parametrize(
+    "game",
+    ["tictactoe", "connect4", "hex", "hexapawn", "dots_and_boxes", "tests.games.nim.Nim stones=10"],
+)
+def test_a_whole_game_by_keyboard_on_a_phone(open_tab, game):
+    page = open_tab(f"play?game={quote(game)}&agent=built-in:minimax&seat=O")
+    board = Board(page)
+    while "Your move" in board.settled():
+        assert fits_the_screen(page)
+        made = board.movers().count("O")
+        reach(page, ".board [aria-disabled=false]").press("Enter")
+        if board.node.locator(".picked").count():
+            reach(page, ".target").press("Enter")
+        board.settled()
+        assert board.movers().count("O") == made + 1
+    assert "O" in board.movers()
+
+
+@pytest.mark.parametrize(
+    ("address", "cells"),
+    [
+        ("game=tictactoe&moves=0-1-4-2-8", [0, 4, 8]),
+        ("game=connect4&moves=4-4-3-3-2-2-1", [35, 36, 37, 38]),
+        ("game=hex&moves=0-3-2-5-4-8-6", [2, 4, 6]),
+    ],
+)
+def test_the_winning_line_is_marked(open_tab, address, cells):
+    board = Board(open_tab(f"play?{address}&agent=built-in:random"))
+    assert board.settled() == "You win."
+    marked = board.node.locator(".place").evaluate_all(
+        "all => all.map(it => it.matches('.winning'))"
+    )
+    assert [cell for cell, is_marked in enumerate(marked) if is_marked] == cells
+
+
+def test_a_box_goes_to_whoever_closed_it(open_tab):
+    board = Board(open_tab("play?game=dots_and_boxes&seat=O&moves=0-2-6-7"))
+    board.settled()
+    assert board.node.locator(".box").all_inner_texts() == ["O", "", "", ""]
+
+
+def test_the_game_shown_wins_20_times_in_20_against_tied_moves(open_tab):
+    board = Board(open_tab("play?game=tictactoe&agent=untrained:matchboxes&best_move=1&thoughts=1"))
+    expect(board.node.locator(".place.best")).to_have_count(9)
+    board.button("Show me how to beat it").click()
+    expect(board.lesson).to_contain_text(
+        "shortest way to beat it as X. It will reply like this every"
+    )
+    board.button("Play it yourself").click()
+    for _ in range(20):
+        assert board.follow_advice() == "You win."
+        board.button("New game").press("Enter")
+
+
+def test_what_it_says_of_beating_the_agent_is_about_the_agent_as_it_plays(open_tab):
+    page = open_tab("play?game=tictactoe&agent=untrained:matchboxes")
+    board = Board(page)
+    board.button("Show me how to beat it").click()
+    expect(board.lesson).to_contain_text(
+        "at random, so it replies like this in 2% of games"
+    )  # 1/48
+    page.get_by_label("Opponent").first.select_option("built-in:perfect")
+    expect(board.lesson).to_be_hidden()
+    board.button("Show me how to beat it").click()
+    expect(board.lesson).to_contain_text("It cannot be beaten, in either seat")
+
+
+def test_a_win_in_the_other_seat_is_announced_and_the_replay_leaves_the_game_alone(open_tab):
+    page = open_tab("play?game=hexapawn&agent=built-in:perfect&moves=22-1")
+    board = Board(page)
+    before = board.settled()
+    board.button("Show me how to beat it").click()
+    expect(board.lesson).to_contain_text(
+        "You cannot beat it as X when it plays its best move. This is"
+    )
+    expect(board.status).to_contain_text("O wins.")
+    expect(board.node.locator(".lesson li").first).to_contain_text("It: ")
+    board.button("Back to my game").click()
+    assert board.settled() == before
+    board.button("Show me how to beat it").click()
+    asked = answering(page, agrees=True)
+    board.button("Play it yourself").click()
+    assert board.follow_advice() == "You win."
+    assert asked
+
+
+def test_a_reload_or_a_link_restores_the_game_and_the_choices(open_tab, open_url):
+    page = open_tab("play?game=tictactoe")
+    page.locator("#play-agent").select_option(label=f"value_net ({MARKUP_NAME})")
+    board = Board(page)
+    board.node.get_by_label("O, second").check()
+    board.node.get_by_label("Show what it thinks").check()
+    board.settled()
+    board.free.first.click()
+    expect(board.moves).to_have_count(3)
+    moves, held = board.moves.all_inner_texts(), Held(page, "**/api/games")
+    page.reload()
+    held.route()
+    page.reload()  # Before the first has ended.
+    page.get_by_role("link", name="Cribbage").click()
+    page.get_by_role("link", name="Play").click()
+    expect(board.moves).to_have_text(moves)
+    for tab in (page, open_url(page.locator("#play-link").evaluate("it => it.href"))):
+        expect(Board(tab).moves).to_have_text(moves)
+        expect(tab.locator("#play-board .thoughts tbody tr")).to_have_count(6)
+        expect(tab.locator("#play-agent")).to_have_value(f"run:{MARKUP_NAME}")
+
+
+def test_undo_takes_back_a_turn_and_leaving_a_game_is_confirmed(open_tab):
+    page = open_tab("connect4")
+    board = Board(page)
+    board.node.get_by_label("Difficulty").select_option("0")
+    board.play("column 1")
+    board.play("column 7")
+    for leave in (
+        board.button("New game").click,
+        lambda: page.locator("#play-game").select_option("hex"),
+    ):
+        asked = answering(page, agrees=False)
+        leave()
+        assert asked
+    expect(page.locator("#play-game")).to_have_value("connect4")
+    assert board.movers() == "XOXO"
+    board.button("Undo").click()
+    expect(board.moves).to_have_count(2)
+
+
+@pytest.mark.parametrize("milliseconds", [80, 250])
+def test_a_double_click_drops_one_disc(open_tab, milliseconds):
+    board = Board(open_tab(CONNECT4))
+    board.play("column 4")  # So that the next answer is quick.
+    click_twice(board.button("column 1"), milliseconds)
+    board.settled()
+    assert board.movers() == "XOXO"
+
+
+@pytest.mark.parametrize("fault", ["slow", "lost", "crashed"])
+def test_the_person_never_moves_for_the_agent(open_tab, fault):
+    page = open_tab(CONNECT4)
+    board, held, notices = (
+        Board(page),
+        Held(page, POSITION, asks_for_a_move),
+        page.locator("#notices"),
+    )
+    board.settled()
+    board.button("column 1").press("Enter")
+    if fault == "slow":
+        expect(notices).to_contain_text("Working")
+    else:
+        held.lose_the_reply() if fault == "lost" else held.route().fulfill(status=500)
+        expect(board.status).to_contain_text("on hold: it is the agent's move")
+    board.node.locator(".column").nth(1).dispatch_event("click")
+    if fault == "slow":
+        held.deliver()
+    elif fault == "crashed":  # A lost one is sent again by itself.
+        page.get_by_role("button", name="Try again").click()
+    board.settled()
+    assert board.movers() == "XO"
+    expect(notices).to_have_text("")
+
+
+@pytest.mark.parametrize("while_it", ["loads", "thinks"])
+def test_the_latest_choice_wins_over_a_late_answer(open_tab, while_it):
+    page = open_tab(CONNECT4)
+    board = Board(page)
+    board.settled()
+    held = Held(page, POSITION, lambda body: while_it == "loads" or asks_for_a_move(body))
+    board.button("column 1").press("Enter")
+    held.route()
+    board.node.get_by_label("Difficulty").select_option("10")
+    board.node.get_by_label("Show what it thinks").check()
+    expect(board.node.locator(".column.best").first).to_be_visible()
+    moves = board.moves.all_inner_texts()
+    held.deliver()
+    assert "after 10 simulations" in board.node.locator(".key").inner_text()
+    assert board.moves.all_inner_texts() == moves
+    assert board.movers() == "XO"
+
+
+def test_thoughts_are_named_and_can_be_read_on_a_phone(open_tab):
+    for game, moves in (("connect4", "4-4-3-3"), ("tictactoe", "0-4-1-2")):
+        page = open_tab(f"play?game={game}&agent=built-in:minimax&moves={moves}&thoughts=1")
+        thoughts = page.locator(".thought")
+        expect(thoughts.first).to_be_visible()
+        for legible in (
+            "parseInt(getComputedStyle(it).fontSize) >= 12",
+            "it.scrollWidth <= it.clientWidth",
+        ):
+            assert thoughts.evaluate_all(f"all => all.every(it => {legible})")
+    assert thoughts.first.inner_text() == "score -3M\nloss"
+
+
+def test_an_agent_named_at_the_start_is_the_first_opponent(open_tab):
+    page = open_tab("play")
+    assert Board(page).play("row 2, column 2") == "It played row 1, column 1. Your move, as X."
+    expect(page.locator("#play-game")).to_have_value("hex")
+    expect(page.locator("#play-agent :checked")).to_have_text("bot.py:leftmost")
+
+
+@pytest.mark.parametrize(
+    ("address", "words"),
+    [
+        ("game=chess", "there is no game"),
+        ("game=hex&moves=4-4", "4 cannot be played"),
+        ("agent=run:gone", "not a run"),
+    ],
+)
+def test_a_bad_link_is_explained_and_the_page_goes_on(open_tab, address, words):
+    page = open_tab(f"play?{address}")
+    expect(page.locator("#notices")).to_contain_text(words)
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.locator("#play-game").select_option("tictactoe")
+    assert "Your move" in Board(page).settled()
