@@ -42,7 +42,7 @@ def write_page(name: str, agent: BaseAgent, path: Path) -> str:
     table = json.dumps(_table(agent, graph), separators=(",", ":"))
     page = Template(_read("exported.html")).substitute(
         name=html.escape(Path(name).name),
-        game=html.escape(title(agent.game)),
+        game=html.escape(views.heading(agent.game)),
         style="".join(_read(f"static/{style}") for style in STYLES),
         table=base64.b64encode(gzip.compress(table.encode(), mtime=0)).decode(),
         script="".join(IMPORT.sub("", _read(f"static/{module}.js")) for module in MODULES),

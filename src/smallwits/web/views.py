@@ -5,7 +5,7 @@ from typing import Any
 
 from smallwits.core.agent import Agent, BestMoves
 from smallwits.core.diagram import Diagram
-from smallwits.core.game import SEATS, Game
+from smallwits.core.game import SEATS, Game, title
 from smallwits.evaluation.analysis import Move, show_score
 from smallwits.registry import spec_of
 from smallwits.web.weakness import draws_its_moves
@@ -14,6 +14,12 @@ from smallwits.web.weakness import draws_its_moves
 @lru_cache(maxsize=32)
 def diagram_of(game: Game) -> Diagram:
     return spec_of(game).diagram(game)
+
+
+def heading(game: Game) -> str:
+    spec = spec_of(game)
+    names = {title(spec.game_class(**options)): name for name, options in spec.boards.items()}
+    return names.get(title(game), title(game))
 
 
 def layout(game: Game) -> dict[str, Any]:

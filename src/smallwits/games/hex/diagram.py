@@ -7,7 +7,8 @@ from smallwits.games.squares import Squares
 
 PITCH = 3**0.5 / 2
 """From row to row, where a hexagon is 1 wide."""
-EDGE = 0.12
+EDGE, SHORT = 0.12, 0.65
+"""How thick an edge is, and by how much a side is shorter than the board."""
 
 
 class HexDiagram(Squares):
@@ -24,8 +25,8 @@ class HexDiagram(Squares):
             Place("edge", left, 0, size, EDGE, mark="X"),
             Place("edge", left + shift, top + height + EDGE, size, EDGE, mark="X"),
             # The style sheet slants these about their tops.
-            Place("side", 0, top + 0.3, EDGE, height - 0.3, mark="O"),
-            Place("side", size + left - 0.1, top, EDGE, height - 0.3, mark="O"),
+            Place("side", 0, top + SHORT, EDGE, height - SHORT, mark="O"),
+            Place("side", size + left - 0.1, top, EDGE, height - SHORT, mark="O"),
             Place("room", size + shift + 2 * left, 0, 0, 0),
         ]
 
