@@ -162,12 +162,23 @@ def test_a_run_that_another_process_holds_is_training_and_is_left_alone(client, 
     assert status()["state"] == "finished"
 
 
+def test_a_run_that_was_resumed_elsewhere_shows_its_new_budget(client, tmp_path):
+    def status():
+        return client.post("/api/training/status", json={"run": run}).json()
+
+    run = client.post("/api/training/start", json=MATCHBOXES | {"games": 20}).json()["run"]
+    wait_for(lambda: status()["state"] == "finished")
+    smallwits.train(f"resume={tmp_path / 'served' / run}", "games=30")
+    assert (status()["games"], status()["budget"]) == (30, 30)
+
+
 def test_a_run_of_a_users_game_or_with_only_its_checkpoint_is_listed(client, tmp_path, short_run):
     smallwits.train("games=10", game=Nim(7), folder=tmp_path / "served/nim")
     (tmp_path / "served/bare").mkdir()
     shutil.copy(short_run / "checkpoint.pt", tmp_path / "served/bare")
     assert client.get("/api/training/runs").json().keys() == {"inside", "nim", "bare"}
-    assert client.post("/api/training/status", json={"run": "bare"}).json()["games"] == 2000
+    bare = client.post("/api/training/status", json={"run": "bare"}).json()
+    assert (bare["state"], bare["games"]) == ("finished", 2000)
     *_, nim = client.get("/api/games").json()["titles"]
     refused = client.get("/api/agents", params={"game": nim})
     assert "add trust=[tests.games.nim]" in refused.json()["detail"]

@@ -83,6 +83,9 @@ def test_the_game_and_its_opponent_outlive_interrupted_and_failed_reloads(page):
     page.reload()
     failed.route().fulfill(status=500)
     expect(page.locator("#crib-state")).to_have_text("The game is on hold.")
+    asked = answering(page, agrees=False)
+    page.locator("#crib-new").click()
+    assert asked
     page.reload()
     expect(page.locator(HAND)).to_have_count(6)
     asked = answering(page, agrees=False)

@@ -62,6 +62,7 @@ def test_the_game_shown_wins_20_times_in_20_against_tied_moves(open_tab):
         "shortest way to beat it as X. It will reply like this every"
     )
     board.button("Play it yourself").click()
+    expect(board.node.locator(".advised")).to_have_count(1)
     for _ in range(20):
         assert board.follow_advice() == "You win."
         board.button("New game").press("Enter")
@@ -179,6 +180,10 @@ def test_the_latest_choice_wins_over_a_late_answer(open_tab, while_it):
     page = open_tab(CONNECT4)
     board = Board(page)
     board.settled()
+    # So that the late answer does arrive, as it would if it were already on its way.
+    page.evaluate(
+        "() => { const real = fetch; fetch = (url, { signal, ...rest }) => real(url, rest) }"
+    )
     held = Held(page, POSITION, lambda body: while_it == "loads" or asks_for_a_move(body))
     board.button("column 1").press("Enter")
     held.route()

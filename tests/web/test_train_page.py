@@ -56,11 +56,16 @@ def test_a_run_is_followed_through_a_lost_poll_a_reload_a_restart_and_more(open_
     board.node.get_by_label("Show what it thinks").check()
     thoughts = board.node.locator(".thoughts tbody")
     expect(thoughts.locator("tr")).to_have_count(7)
-    before = thoughts.inner_text()
+    before, held = thoughts.inner_text(), Held(page, "**/board/position", lambda it: it["thoughts"])
+    page.reload()
+    old_thoughts = held.route().fetch()
     page.get_by_label("More games").fill("10000")
     page.get_by_role("button", name="Train more").click()
     expect(state).to_have_text("Finished.")
     assert games_so_far(page) == saved + 10_000
+    held.route().fulfill(response=old_thoughts)
+    page.wait_for_timeout(200)
+    expect(thoughts.locator("tr")).to_have_count(7)
     expect(thoughts).not_to_have_text(before, use_inner_text=True)
 
     shutil.rmtree(run)

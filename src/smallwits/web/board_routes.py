@@ -61,7 +61,7 @@ def router(catalogue: Catalogue) -> APIRouter:
         with asking(body) as agent:
             game, moves = agent.game, body.moves
             states = _replay(game, moves)
-            if _to_move(game, states[-1:]) == (body.agent_seat or ""):
+            if body.agent_seat and body.agent_seat == _to_move(game, states[-1:]):
                 dice = torch.Generator()
                 dice.seed()
                 move = views.player(agent, body.best_move).play_move(states[-1:], dice)

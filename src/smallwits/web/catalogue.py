@@ -12,8 +12,8 @@ from smallwits.config.build import build_game, part_of
 from smallwits.config.run_config import Part, RunConfig, as_typed
 from smallwits.core.agent import BaseAgent
 from smallwits.core.errors import UserError
-from smallwits.core.game import BaseGame, Game
-from smallwits.registry import GAMES, spec_named, spec_of
+from smallwits.core.game import BaseGame, Game, title
+from smallwits.registry import DEFAULT_GAME, GAMES, spec_named, spec_of
 from smallwits.run_files import CHECKPOINT
 from smallwits.training.job import learner_for
 from smallwits.training.loading import load_agent
@@ -48,12 +48,14 @@ class Catalogue:
         self._games, self._titles = dict[str, BaseGame[Any]](), dict[str, str]()
         self._untrained, self._turn = dict[tuple[str, str], BaseAgent](), threading.Lock()
         for name, spec in ((name, spec_named(name)) for name in GAMES):
-            for title, options in spec.boards.items():
-                self._titles[self._add(spec.game_class(**options))] = title
+            for heading, options in spec.boards.items():
+                self._titles[self._add(spec.game_class(**options))] = heading
             for label, model in spec.untrained.items():
                 self._untrained[name, label] = learner_for(f"game={name}", model).agent()
         self.built_in = list(self._titles)
-        self.first = self._add(game) if game else self.built_in[0]
+        self._given = self._add(game) if game else None
+        self.first = self._given if self._given and isinstance(game, Game) else DEFAULT_GAME
+        self._titles.setdefault(self.first, title(self._games[self.first]))
 
     def boards(self) -> dict[str, str]:
         """By id, the title of each board game: built in, named at the start, or played by a run."""
@@ -83,7 +85,7 @@ class Catalogue:
 
     def agent(self, agent_id: str, game_id: str) -> Any:
         (kind, _, name), game = agent_id.partition(":"), self.game(game_id)
-        if kind == "named" and self.named and game_id == self.first:
+        if kind == "named" and self.named and game_id == self._given:
             return self.named.agent
         if kind == "untrained" and (game_id, name) in self._untrained:
             return self._untrained[game_id, name]
@@ -120,7 +122,7 @@ class Catalogue:
     def _entries(self, game_id: str, configs: dict[str, RunConfig]) -> list[dict[str, Any]]:
         spec = spec_of(game := self.game(game_id))
         unfit = spec.unfit(game)
-        named = [self.named.name] if self.named and game_id == self.first else []
+        named = [self.named.name] if self.named and game_id == self._given else []
         first = [
             *(_entry("named", name) | {"id": "named:"} for name in named),
             *(_entry("untrained", n, f"untrained {n}") for g, n in self._untrained if g == game_id),
@@ -130,7 +132,8 @@ class Catalogue:
             run_entry(n, config) for n, config in configs.items() if id_of(config.game) == game_id
         ]
         # `perfect` may have to solve the game first, so a minute would pass before the first move.
-        default = (spec.default_agent(game, "play") or "perfect").replace("perfect", "minimax")
+        default = spec.default_agent(game, "play")
+        default = "minimax" if default in (None, "perfect") else default
         own_runs = [] if game_id in self.built_in else runs
         usual = [*first, *own_runs, {"id": f"built-in:{default}"}][0]["id"]
         return [entry | {"usual": entry["id"] == usual} for entry in (*first, *built_in, *runs)]

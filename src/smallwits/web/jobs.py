@@ -30,14 +30,19 @@ class Job:
     overrides: Sequence[str]
     budget: int
     process: subprocess.Popen[bytes]
-    left: int | None = None
-    """The version of the checkpoint when it was first seen to have ended."""
+    last_saved: int | None = None
+    """The version of the checkpoint when it ended."""
+
+    def __post_init__(self) -> None:
+        def note_the_end() -> None:
+            self.process.wait()
+            self.last_saved = version(self.folder / CHECKPOINT)
+
+        threading.Thread(target=note_the_end, daemon=True).start()
 
     def is_latest(self) -> bool:
-        """Once it has ended: whether no other process has trained the run since."""
-        saved = version(self.folder / CHECKPOINT)
-        self.left = saved if self.left is None else self.left
-        return saved == self.left
+        """Whether no other process has trained the run since."""
+        return self.last_saved in (None, version(self.folder / CHECKPOINT))
 
     @property
     def state(self) -> str:

@@ -1,12 +1,10 @@
 """How a run stands, whoever is training it."""
 
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from smallwits.config.run_config import RunConfig, as_typed
-from smallwits.core.errors import UserError
 from smallwits.training.history import Curves, read_curves
 from smallwits.training.run import Run
 from smallwits.training.writer import is_locked
@@ -28,22 +26,26 @@ BESIDE_THE_POINT = ("epochs", "folds", "folds_by", "threads", "compiled", "devic
 
 
 def status_of(folder: Path, job: Job | None) -> dict[str, Any]:
+    run, job = Run(folder), (job if job and job.is_latest() else None)
     # The state is read first, so that a finished run is never shown with curves cut short.
-    run, state = Run(folder), _state(Run(folder), job)
+    state = job.state if job else "unfinished"
+    if elsewhere := state != "running" and is_locked(folder):
+        state, job = "running", None
     curves, config = read_curves(folder), None
     games = max(curves.get("train/games", [0]))
-    with suppress(UserError):  # It may not have saved yet.
+    if run.checkpoint_path.exists():
         config = config_of(folder)
         games = games if state == "running" else saved_games(folder)
-    is_ours = job is not None and job.state == state
+    if state == "unfinished" and (run.result_path.exists() or (config and games == config.games)):
+        state = "finished"
     return {
         "state": state,
-        "elsewhere": state == "running" and not is_ours,
+        "elsewhere": elsewhere,
         "failure": job.failure() if job and state == "failed" else None,
         "playable": run.checkpoint_path.exists(),
         "game": id_of(config.game) if config else None,
         "games": games,
-        "budget": job.budget if job and is_ours else config.games if config else games,
+        "budget": job.budget if job else config.games if config else games,
         "settings": _settings(config) if config else {},
         "verdict": _verdict(curves),
         "curves": {name: _thinned(curves.get(tag, {})) for name, tag in DRAWN.items()},
@@ -62,14 +64,6 @@ def _saved_games(folder: Path, version: int) -> int:
     with run.restoring():
         audited = trainer["latest"].get("train/games")
         return 0 if audited is None else int(audited + trainer["window_units"])
-
-
-def _state(run: Run, job: Job | None) -> str:
-    if (job and job.state == "running") or is_locked(run.folder):
-        return "running"
-    if job and job.is_latest():
-        return job.state
-    return "finished" if run.result_path.exists() else "unfinished"
 
 
 def _settings(config: RunConfig) -> dict[str, str]:

@@ -49,6 +49,8 @@ export class Board {
   #view;
   #isCurrent = false;
   #lesson;
+  /** How often the opponent has learned something. */
+  #age = 0;
   #task = new Task(() => this.#draw());
   #teaching = new Task(() => this.#draw());
   #node;
@@ -99,9 +101,10 @@ export class Board {
 
   /** For when the opponent has learned something. */
   refresh() {
+    this.#age++;
     if (this.#lesson) this.#lesson.isOld = true;
-    if (this.#task.state !== "idle" || !this.setup.thoughts) this.#draw();
-    else this.#task.run((signal) => this.#ask({ thoughts: true }, signal), { quiet: true });
+    if (this.#task.state === "idle") this.#task.run((signal) => this.#think(signal), { quiet: true });
+    else this.#draw();
   }
 
   mayLeave() {
@@ -113,7 +116,7 @@ export class Board {
   }
 
   get #isOver() {
-    return this.#isCurrent && !this.#view?.to_move;
+    return String(this.#view?.moves) === String(this.setup.moves) && !this.#view.to_move;
   }
 
   /** A move that the source has not yet confirmed is the person's. */
@@ -136,7 +139,14 @@ export class Board {
       if (this.#view.movers.at(-1) === agentSeat) await pause(EXTRA_TURN_MILLISECONDS, signal);
       await this.#ask({ agent_seat: agentSeat }, signal);
     }
-    if (this.setup.thoughts && this.#view.to_move) await this.#ask({ thoughts: true }, signal);
+    await this.#think(signal);
+  }
+
+  async #think(signal) {
+    for (let age; age !== this.#age && this.setup.thoughts && this.#view.to_move; ) {
+      age = this.#age;
+      await this.#ask({ thoughts: true }, signal);
+    }
   }
 
   async #ask(question, signal) {
@@ -149,7 +159,9 @@ export class Board {
   async #teach() {
     this.#lesson = undefined;
     await this.#teaching.run(async (signal) => {
+      const age = this.#age;
       const lesson = (this.#lesson = await Lesson.about(this.#source, this.setup, signal));
+      lesson.isOld = age !== this.#age;
       lesson.ply = lesson.view ? 0 : null;
       this.#draw();
       this.#find(".lesson").scrollIntoView({ block: "nearest" });
@@ -175,7 +187,7 @@ export class Board {
     if (toMove === other(seat)) return stalled ? "The game is on hold: it is the agent's move." : "It is thinking…";
     const replies = moves.length - 1 - movers.lastIndexOf(seat);
     const played = replies > 1 ? `It made ${replies} moves. ` : replies ? `It played ${moveName(layout, other(seat), moves.at(-1))}. ` : "";
-    if (toMove) return `${played}Your move, as ${seat}.${this.#lesson?.view ? this.#lesson.advice(this.setup) : ""}`;
+    if (toMove) return `${played}Your move, as ${seat}.${this.#lesson?.advice(this.setup) ?? ""}`;
     return played + (!winner ? "It is a draw." : winner === seat ? "You win." : "The agent wins.");
   }
 
@@ -193,7 +205,7 @@ export class Board {
       for (const part of [".board", ".thoughts", ".played"]) this.#find(part).hidden = !view;
       if (!view) return;
       const shown = isReplay ? { view: lesson.view, ply: lesson.ply } : { view, ply: view.moves.length };
-      this.#diagram.draw({ ...shown, open, options });
+      this.#diagram.draw({ ...shown, open, options, advised: open ? lesson?.nextMove(this.setup) : undefined });
       drawThoughts(this.#find(".thoughts"), view, options);
       drawMoves(this.#find(".played"), view, this.setup.seat);
     });
@@ -214,7 +226,7 @@ export class Board {
     const lesson = this.#lesson;
     this.#find(".lesson").hidden = !lesson;
     if (!lesson) return;
-    say(this.#find(".lesson p"), lesson.text + (lesson.isOld ? " It has learned since, so ask again." : ""));
+    say(this.#find(".lesson p"), lesson.explanation);
     this.#find(".lesson ol").hidden = !lesson.view;
     this.#find(".lesson .actions").hidden = !isReplay;
     if (lesson.view) drawMoves(this.#find(".lesson ol"), lesson.view, lesson.seat, lesson.ply);

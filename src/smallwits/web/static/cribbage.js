@@ -11,6 +11,7 @@ const [table, hand, opponents] = ["crib-table", "crib-hand", "crib-agent"].map(b
 const [playing, advising] = [new Task(draw), new Task(draw)];
 /** `game` is the server's latest word. `picked` and `advice` belong to it, and go with it. */
 let game, drawn, picked, advice;
+let isStarting = false;
 
 /** Every request that gives a game. Each is safe to repeat: a turn carries its number. */
 function send(request) {
@@ -18,6 +19,7 @@ function send(request) {
   return playing.run(async (signal) => {
     try {
       [game, picked, advice] = [await request(signal), [], {}];
+      isStarting = false;
       sessionStorage.setItem("cribbage", game?.id ?? "");
     } catch (error) {
       if (error.status === 404) forget();
@@ -47,7 +49,9 @@ function press(name) {
 
 function start() {
   const agent = opponents.value;
-  if (game && game.phase !== "over" && !confirm("Leave this game unfinished?")) return draw();
+  // A game that could not be fetched is still the person's.
+  if (sessionStorage.getItem("cribbage") && game?.phase !== "over" && !confirm("Leave this game unfinished?")) return draw();
+  isStarting = true;
   send((signal) => api("cribbage/games", signal, { agent }));
 }
 
@@ -90,7 +94,7 @@ function draw() {
 }
 
 useArrows(hand);
-opponents.onchange = () => game && start();
+opponents.onchange = () => (game || isStarting) && start();
 byId("crib-new").onclick = () => playing.state !== "busy" && start();
 byId("crib-throw").onclick = () => turn(picked);
 byId("crib-next").onclick = () => turn([]);

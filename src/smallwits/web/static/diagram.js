@@ -11,6 +11,9 @@ function marksAt({ frames, movers }, ply) {
   return [...frames[ply]].map((mark, place) => (mark === TAKEN ? firstMover(place) : mark.replace(".", "")));
 }
 
+/** Beside a verdict, "chance" would be read as the chance of that result. */
+export const scoreName = (view) => (view.score_name === "chance" ? "preference" : view.score_name);
+
 export function moveName({ places, presses }, mover, move) {
   return presses[mover][move]?.map((place) => places[place].name).join(" to ") ?? String(move);
 }
@@ -29,7 +32,7 @@ export class Diagram {
     useArrows(node);
   }
 
-  /** `shown` has the `view`, the `ply` to draw, whether it is `open` to a move, and any `options`. */
+  /** `shown` has the `view`, the `ply` to draw, whether it is `open` to a move, any `options`, and any `advised` move. */
   draw(shown) {
     const { view, ply, open } = (this.#shown = shown);
     if (!open) this.#picked = [];
@@ -77,7 +80,7 @@ export class Diagram {
   }
 
   #drawPlaces() {
-    const { view, ply, options } = this.#shown;
+    const { view, ply, options, advised } = this.#shown;
     const [marks, before] = [marksAt(view, ply), marksAt(view, Math.max(ply - 1, 0))];
     const winning = ply === view.moves.length ? view.winning : [];
     const next = this.#paths(this.#picked).map(({ places }) => places[this.#picked.length]);
@@ -90,13 +93,14 @@ export class Diagram {
         latest: marks[index] !== before[index],
         winning: winning.includes(index),
         best: Boolean(thought?.best),
+        advised: Boolean(view.layout.presses[view.to_move]?.[advised]?.includes(index)),
         picked: this.#picked.includes(index),
         target: this.#picked.length > 0 && next.includes(index),
       };
       for (const [flag, isOn] of Object.entries(classes)) node.classList.toggle(flag, isOn);
       node.dataset.mark = mark;
       node.replaceChildren(element("span", { class: "mark" }, mark), ...(thought ? [this.#thought(thought)] : []));
-      const words = [mark, thought && `${view.score_name} ${thought.score}, ${thought.outlook}`, classes.picked && "chosen"];
+      const words = [mark, thought && `${scoreName(view)} ${thought.score}, ${thought.outlook}`, classes.picked && "chosen"];
       node.setAttribute("aria-label", [name, ...words.filter(Boolean)].join(", "));
       if (node.onclick) node.setAttribute("aria-disabled", !next.includes(index) && !first.includes(index));
       else node.setAttribute("aria-hidden", !(name && mark));
@@ -105,12 +109,12 @@ export class Diagram {
 
   /** The style sheet shows as much of it as the place has room for. */
   #thought({ score, verdict }) {
-    const figure = element("span", { class: "figure" }, `${this.#shown.view.score_name} ${score.replace(/,000,000$/, "M")}`);
+    const figure = element("span", { class: "figure" }, `${scoreName(this.#shown.view)} ${score.replace(/,000,000$/, "M")}`);
     return element("span", { class: "thought" }, figure, element("b", {}, verdict.replace(" at once", "").replace("unsolved", "?")));
   }
 
   #drawText(text) {
-    const { view, ply, open } = this.#shown;
+    const { view, ply, open, advised } = this.#shown;
     const [drawing, choices] = this.#node.children;
     const legal = ply === view.moves.length ? view.legal : [];
     drawing.textContent = text;
@@ -118,6 +122,7 @@ export class Diagram {
     choices.dataset.legal = legal;
     legal.forEach((move, at) => {
       choices.children[at].setAttribute("aria-disabled", !open);
+      choices.children[at].classList.toggle("primary", move === advised);
       choices.children[at].onclick = () => open && this.#onMove(move);
     });
   }

@@ -6,15 +6,18 @@ import { other } from "./setup.js";
 export class Lesson {
   /** How far the replay has got, or null if the board shows the game in progress. */
   ply = null;
+  /** Whether the agent has been trained since. */
+  isOld = false;
 
   /** `view` is that of the game's end, if there is such a game. */
-  constructor({ agent_seat: agentSeat, text }, view) {
-    Object.assign(this, { text, view, seat: agentSeat && other(agentSeat) });
+  constructor({ agent_seat: agentSeat, text }, view, isHeld) {
+    Object.assign(this, { text, view, isChancy: view?.at_random && !isHeld, seat: agentSeat && other(agentSeat) });
   }
 
   static async about(source, setup, signal) {
     const found = await source.weakness(setup, signal);
-    return new Lesson(found, found.agent_seat && (await source.position({ ...setup, moves: found.moves }, {}, signal)));
+    const view = found.agent_seat && (await source.position({ ...setup, moves: found.moves }, {}, signal));
+    return new Lesson(found, view, setup.best_move);
   }
 
   get caption() {
@@ -25,9 +28,21 @@ export class Lesson {
     return `${mover === this.seat ? "You play" : "It plays"} ${moveName(layout, mover, move)}.${end}`;
   }
 
+  get explanation() {
+    const sure = this.isChancy ? " For a game that works every time, hold it to its best moves and ask again." : "";
+    return this.text + (this.isOld ? " It has learned since, so ask again." : sure);
+  }
+
   /** The person's next move, for as long as their game follows this one. */
-  advice({ seat, moves }) {
+  nextMove({ seat, moves }) {
     const follows = seat === this.seat && moves.every((move, at) => move === this.view.moves[at]);
-    return follows ? ` To win, play ${moveName(this.view.layout, seat, this.view.moves[moves.length])}.` : "";
+    return follows ? this.view.moves[moves.length] : undefined;
+  }
+
+  advice(setup) {
+    if (setup.seat !== this.seat) return "";
+    const move = this.nextMove(setup);
+    if (move === undefined) return " This is no longer the game that was shown.";
+    return ` ${this.isChancy || this.isOld ? "To follow that game" : "To win"}, play ${moveName(this.view.layout, this.seat, move)}.`;
   }
 }

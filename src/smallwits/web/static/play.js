@@ -17,7 +17,7 @@ const board = new Board(byId("play-board"), SERVER, (setup) => {
 
 agents.onchange = () => board.face({ agent: agents.value, simulations: "", best_move: false });
 games.onchange = () => {
-  if (board.mayLeave()) location.hash = `play?${new URLSearchParams({ game: games.value })}`;
+  if (board.mayLeave()) location.hash = `play?${queryFor({ game: games.value, thoughts: board.setup?.thoughts, moves: [] })}`;
   else games.value = board.setup.game;
 };
 

@@ -27,11 +27,11 @@ export function drawRun(node, status, shown) {
   if (curves.sampled_mistakes.length) drawChart(find(".mistakes"), { "Share of a sample, without search:": curves.sampled_mistakes }, longest, SHARES);
   else drawChart(find(".mistakes"), { Mistakes: curves.mistakes }, longest, countsUpTo(most));
 
-  const keys = new Set(shown.flatMap((run) => Object.keys(run.settings)));
-  const rows = [...keys].map((key) => {
-    const value = settings[key];
-    const line = row(key, value ?? "–");
-    line.classList.toggle("best", shown.some((run) => run.settings[key] !== value));
+  const keys = [...new Set(shown.flatMap((run) => Object.keys(run.settings)))];
+  const differs = (key) => shown.some((run) => run.settings[key] !== settings[key]);
+  const rows = [...keys.filter(differs), ...keys.filter((key) => !differs(key))].map((key) => {
+    const line = row(key, settings[key] ?? "–");
+    line.classList.toggle("best", differs(key));
     return line;
   });
   find("tbody").replaceChildren(...rows);

@@ -1,18 +1,18 @@
 // The two lists beside a board: what the agent thinks, and the moves so far.
 
-import { moveName } from "./diagram.js";
+import { moveName, scoreName } from "./diagram.js";
 import { element, row } from "./dom.js";
 
 export function drawThoughts(table, view, options) {
   table.hidden = !options.length;
-  const headings = ["Move", `Its ${view.score_name}`, "Perfect play"].map((text) => element("th", { scope: "col" }, text));
+  const headings = ["Move", `Its ${scoreName(view)}`, "Perfect play"].map((text) => element("th", { scope: "col" }, text));
   const rows = options.map(({ move, score, outlook, best }) => {
     const line = row(moveName(view.layout, view.to_move, move), score, outlook);
     line.classList.toggle("best", best);
     return line;
   });
   table.replaceChildren(
-    element("caption", { class: "quiet" }, `What it would think in your place. Bold, and a frame on the board, mark ${view.best_name}.`),
+    element("caption", { class: "quiet" }, `What it would think in your place. Bold marks ${view.best_name}.`),
     element("thead", {}, element("tr", {}, ...headings)),
     element("tbody", {}, ...rows),
   );

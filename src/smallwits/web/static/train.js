@@ -13,7 +13,7 @@ import { Task, pause } from "./task.js";
 const POLL_MILLISECONDS = { running: 400, resting: 2000 };
 const more = byId("train-more");
 const [watching, acting] = [new Task(draw), new Task(draw)];
-const board = new Board(byId("train-board"), SERVER, (setup) => sessionStorage.setItem("train-board", queryFor(setup)));
+const board = new Board(byId("train-board"), SERVER, (setup) => sessionStorage.setItem(setup.agent, queryFor(setup)));
 /** Each has the run chosen, which outlives a reload, and the latest word on it. */
 const slots = ["run", "compared"].map((key) => {
   const panel = byId(`train-${key}`);
@@ -33,7 +33,7 @@ async function look(slot, signal) {
     [slot.status, slot.problem] = [await api("training/status", signal, { run: slot.run }), ""];
   } catch (error) {
     if (error.status !== 400) throw error;
-    [slot.status, slot.problem] = [null, "That run is gone. Choose another."];
+    [slot.status, slot.problem] = [null, `That run is gone, or cannot be read: ${error.message}.`];
   }
 }
 
@@ -90,8 +90,8 @@ function drawBoard() {
   const agent = front.status?.playable && front.status.game ? `run:${front.run}` : undefined;
   byId("train-play").hidden = !agent;
   if (agent === board.setup?.agent) return;
-  const saved = setupFrom(sessionStorage.getItem("train-board") ?? "");
-  board.open(agent && (saved.agent === agent ? saved : { ...setupFrom(""), game: front.status.game, agent }));
+  // Each run keeps its own game in progress.
+  board.open(agent && { ...setupFrom(sessionStorage.getItem(agent) ?? ""), game: front.status.game, agent });
 }
 
 for (const slot of slots) {
