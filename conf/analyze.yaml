@@ -9,6 +9,7 @@ move_seconds: null  # The longest that an agent from outside may take over a mov
 # Board games
 position: null  # null: the opening.
 simulations: null  # Of a searching agent. 0: its network alone.
+depth: null  # Of minimax: how many moves it looks ahead.
 
 # Cribbage
 hand: null  # Six cards to throw from, or the four kept.

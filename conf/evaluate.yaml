@@ -12,6 +12,7 @@ seed: 0
 # Board games
 best_move: null  # true: an agent that acts at random, as matchboxes do, keeps to its best moves.
 simulations: null  # Of a searching agent. 0: its network alone.
+depth: null  # Of minimax: how many moves it looks ahead.
 positions: null  # Audit on this file of solved positions.
 whole: null  # false: audit only what its own play reaches. null: that, if it is slow.
 opening_moves: null  # Random moves that start each game. null: 0, or 4 in a large game.

@@ -11,6 +11,7 @@ seed: null
 seat: null  # Yours: x, who opens, or o.
 best_move: null  # true: an agent that acts at random, as matchboxes do, keeps to its best moves.
 simulations: null  # The difficulty of a searching agent. 0: its network alone.
+depth: null  # Of minimax: how many moves it looks ahead.
 
 # Cribbage
 dealer: null  # true: you deal first.

@@ -10,6 +10,7 @@ target: null  # win or draw. null: the game's value for that seat.
 max_positions: 10000000  # The most that the agent is asked about.
 max_seconds: 600  # Of the walk, not counting the time to solve the game.
 simulations: null  # Of a searching agent. 0: its network alone.
+depth: null  # Of minimax: how many moves it looks ahead.
 
 hydra:
   run:

@@ -1,6 +1,7 @@
 # Self-play. Each position learns the value of the best move from it.
 _target_: smallwits.learners.td.TDLearner
 target: best_next
+td_lambda: 0  # A target's weight on the later ones, up to the first random move.
 exploration: 0.8  # The share of moves made at random.
 discount: 0.9  # Per move. It keeps tanh off its limits, and favours a quicker win.
 finished_by_rules: true  # The rules value a finished board, not the network.

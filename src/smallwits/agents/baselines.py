@@ -1,16 +1,19 @@
 """The agents that need no training."""
 
 from collections.abc import Callable
+from math import prod
 
 from torch import Tensor
 
+from smallwits.agents.mcts import MCTSAgent
 from smallwits.core.agent import Agent, argmax_mask, normalize
+from smallwits.core.errors import UserError
 from smallwits.core.game import Game, State
 from smallwits.core.solver import WIN, Solver
 from smallwits.search.minimax import minimax
 from smallwits.solvers.tables import table_of
 
-QUICK_LEAVES = 200_000
+QUICK_LEAVES, MAX_LEAVES = 200_000, 50_000_000
 
 
 class RandomAgent(Agent):
@@ -32,6 +35,15 @@ class MinimaxAgent(Agent):
         self.game, self.depth = game, depth
         self.effort = 1 + _choices(game) ** depth // 10  # A leaf is cheap beside a network.
         self.best_name = f"its best move at depth {depth}"
+
+    def with_depth(self, depth: int) -> Agent:
+        first = _choices(self.game)
+        # Where a move fills a cell, each leaves one fewer.
+        fills = self.game.max_length <= first
+        plies = range(min(depth, self.game.max_length))
+        if prod(first - fills * ply for ply in plies) > MAX_LEAVES:
+            raise UserError(f"depth={depth} means over {MAX_LEAVES:,} positions a move; lower it")
+        return MinimaxAgent(self.game, len(plies))
 
     def scores(self, state: State) -> Tensor:
         return minimax(self.game, state, self.depth)
@@ -64,4 +76,5 @@ BASELINES: dict[str, Callable[[Game], Agent]] = {
     "random": RandomAgent,
     "minimax": MinimaxAgent,
     "perfect": PerfectAgent,
+    "mcts": MCTSAgent,
 }

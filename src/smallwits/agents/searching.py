@@ -80,9 +80,8 @@ class SearchAgent(Agent):
         legal = self.game.legal_moves(state)
         if self.simulations:
             found = self.search(state)
-            scores = found.values.where(found.proven | (found.visits > 0), torch.nan)
             action_scores = found.action_scores(self.settings).to(state.device)
-            return scores.to(state.device), argmax_mask(action_scores, legal)
+            return found.tried_values.to(state.device), argmax_mask(action_scores, legal)
         logits = self.policy_value(state.to(self.device))[0].to(state.device)
         probabilities = logits.where(legal, -torch.inf).softmax(1)
         return probabilities, argmax_mask(probabilities, legal)

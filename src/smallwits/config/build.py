@@ -28,12 +28,12 @@ from smallwits.core.game import BaseGame, Game, title
 from smallwits.core.learner import Learner
 from smallwits.data.data_set import DataSet
 from smallwits.evaluation import Evaluator
-from smallwits.models import Matchboxes, NearestNeighbours
+from smallwits.models import Matchboxes, NearestNeighbours, Table
 from smallwits.seeds import derive_seed
 
 KINDS: dict[str, tuple[type, ...]] = {
     "game": (Game, BaseGame),
-    "model": (nn.Module, Matchboxes, NearestNeighbours),
+    "model": (nn.Module, Matchboxes, NearestNeighbours, Table),
     "learner": (Learner,),
     "encoding": (Encoding, BaseEncoding),
     "optimizer": (Optimizer,),

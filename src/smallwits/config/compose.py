@@ -45,6 +45,8 @@ class Job:
     """The option picked in each config group."""
     typed: list[str]
     """The keys that the user gave."""
+    overrides: list[str]
+    """Those of the job itself, as typed."""
     folder: Path
     search_path: list[Path]
     in_sweep: bool
@@ -61,6 +63,7 @@ class Job:
                 for override in (*overrides.task, *overrides.hydra)
                 for key in compat.spellings(key_of(override))
             ],
+            overrides=list(overrides.task),
             folder=Path(folder),
             in_sweep=hydra_config.mode is RunMode.MULTIRUN,
             search_path=[Path(s.path) for s in runtime.config_sources if s.schema in FOLDERS],

@@ -1,16 +1,33 @@
 """Which values of a run came from the presets under conf/preset/."""
 
+import json
 from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from smallwits.config.checks import parameters
-from smallwits.config.compose import Job
+from smallwits.config.compose import CONF, Job, compose
 from smallwits.config.run_config import RunConfig
 
 ADAM_LR = "adam_lr"
 """A preset's learning rate. Only Adam and AMSGrad read it, since it would not suit SGD."""
+PICKS = "picks"
+"""A preset's options for other groups. In Hydra a learner's file cannot pick the model."""
+
+
+def with_picks(job: Job) -> Job:
+    """Composed again with those that the user has left open. They do not count as typed."""
+    picks = {g: name for g, name in job.values.get(PICKS, {}).items() if g not in job.typed}
+    if not picks or "experiment" in job.choices:
+        return job
+    folders = [f"file://{folder}" for folder in dict.fromkeys(job.search_path) if folder != CONF]
+    extra = [
+        *(f"{g}={name}" for g, name in picks.items()),
+        f"hydra.searchpath={json.dumps(folders)}",
+    ]
+    again = compose("train", [*job.overrides, *extra])
+    return replace(job, values=again.values, choices=again.choices)
 
 
 def with_presets(job: Job, config: RunConfig, classes: Mapping[str, type]) -> RunConfig:

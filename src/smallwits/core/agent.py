@@ -85,6 +85,10 @@ class Agent(BaseAgent, ABC):
         """The agent itself, if it searches and can be told for how long."""
         return None
 
+    def with_depth(self, depth: int) -> "Agent":
+        """A copy that looks so many moves ahead."""
+        raise UserError("this agent has no depth; leave that out, or choose agent=minimax")
+
     def as_traceable(self) -> "Agent | None":
         """The same agent without search, if its policy can be a network and the rules alone."""
         return None

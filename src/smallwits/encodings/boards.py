@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from smallwits.core.encoding import Encoding
-from smallwits.core.game import line_matrix
+from smallwits.core.game import boards, line_matrix
 
 
 class Signed(Encoding):
@@ -19,6 +19,17 @@ class OneHot(Encoding):
 
     def features(self, cells: Tensor) -> Tensor:
         return torch.stack([cells > 0, cells < 0], dim=2).flatten(1).float()
+
+
+class Planes(Encoding):
+    """Three boards, one after another: X's cells, O's, and the empty ones."""
+
+    def features(self, cells: Tensor) -> Tensor:
+        return torch.cat([cells > 0, cells < 0, cells == 0], dim=1).float()
+
+    def planes_shape(self) -> tuple[int, int, int]:
+        _, rows, columns = boards(self.game, self.game.initial(1, "cpu")).shape
+        return 3, rows, columns
 
 
 class Lines(OneHot):

@@ -1,11 +1,13 @@
 """Architectures: features -> numbers. Nothing here knows a game."""
 
 from smallwits import compat
+from smallwits.models.conv import ConvNet
 from smallwits.models.matchboxes import Matchboxes
 from smallwits.models.mlp import MLP
 from smallwits.models.neighbours import NearestNeighbours
 from smallwits.models.residual import ResidualMLP
+from smallwits.models.table import Table
 
-__all__ = ["MLP", "Matchboxes", "NearestNeighbours", "ResidualMLP"]
+__all__ = ["MLP", "ConvNet", "Matchboxes", "NearestNeighbours", "ResidualMLP", "Table"]
 
 compat.export_moved_names(globals())

@@ -1,35 +1,20 @@
 """A sequence of gradient updates, by autograd or by the compiled routine."""
 
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from collections.abc import Iterator
+from math import isnan
+from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.optim import LBFGS, Optimizer
+from torch.optim import Optimizer
 
-from smallwits.core.errors import UserError
-from smallwits.memory import memory_errors
 from smallwits.optim.compiled import CompiledUpdates, fallback_reason
+from smallwits.optim.descent import Descent
 from smallwits.optim.losses import Loss
 
-NetworkFactory: TypeAlias = Callable[..., nn.Module]
-"""Called with the number of inputs and of outputs."""
-OptimizerFactory: TypeAlias = Callable[..., Optimizer]
-"""Called with the network's parameters."""
 
-
-def stepwise(optimizer: Optimizer) -> Optimizer:
-    """For a learner whose rows keep changing."""
-    if isinstance(optimizer, LBFGS):
-        raise UserError(
-            "optimizer=lbfgs needs a fixed data set; choose optimizer=amsgrad, adam or sgd,"
-            " or learner=supervised"
-        )
-    return optimizer
-
-
-class Updater:
-    """Owns a network and its optimizer. Between calls the network is in evaluation mode."""
+class Updater(Descent):
+    """Fits rows to their targets."""
 
     def __init__(
         self,
@@ -40,9 +25,7 @@ class Updater:
         compiled: bool,
         value_weight: float = 1.0,
     ) -> None:
-        self.network = network.eval()
-        self.optimizer = optimizer
-        self.weights = sum(parameter.numel() for parameter in network.parameters())
+        super().__init__(network, optimizer)
         self.loss, self.value_weight = loss, value_weight
         self.batch_size = batch_size
         self.fallback_reason = (
@@ -69,32 +52,19 @@ class Updater:
         )
         return f"{self.weights:,} weights, updated in batches of {self.batch_size:,} by {path}"
 
-    def state_dict(self) -> dict[str, Any]:
-        return {"network": self.network.state_dict(), "optimizer": self.optimizer.state_dict()}
-
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self.network.load_state_dict(state["network"])
-        # The optimizer's settings come from the config, which is checked, and never from the file.
-        settings = self.optimizer.state_dict()["param_groups"]
-        self.optimizer.load_state_dict({**state["optimizer"], "param_groups": settings})
+        super().load_state_dict(state)
         self._compiled = None  # The optimizer has new tensors.
 
     def _by_autograd(self, features: Tensor, targets: Tensor) -> float:
         total = features.new_zeros(())
-        self.network.train()
-        for start in range(0, len(features), self.batch_size):
-            rows = slice(start, start + self.batch_size)
-            self.optimizer.zero_grad()
-            losses = self.loss.per_row(
-                self.network(features[rows]), targets[rows], self.value_weight
-            )
-            losses.mean().backward()
-            try:
-                with memory_errors():
-                    self.optimizer.step()
-            except (RuntimeError, AssertionError) as error:  # It checks some settings only now.
-                raise UserError(f"the optimizer failed ({error}); change its settings") from error
-            total += losses.detach().sum()
-        self.network.eval()
-        finite = torch.stack([weights.isfinite().all() for weights in self.network.parameters()])
-        return total.item() if finite.all() else torch.nan
+
+        def batches() -> Iterator[Tensor]:
+            for start in range(0, len(features), self.batch_size):
+                rows = slice(start, start + self.batch_size)
+                raw = self.network(features[rows])
+                losses = self.loss.per_row(raw, targets[rows], self.value_weight)
+                total.add_(losses.detach().sum())
+                yield losses.mean()
+
+        return torch.nan if isnan(self.follow(batches())) else total.item()

@@ -22,6 +22,7 @@ EVALUATE_KEYS = (
     "best_move",
     "games",
     "simulations",
+    "depth",
     "positions",
     "opening_moves",
 )

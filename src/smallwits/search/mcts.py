@@ -33,6 +33,11 @@ class SearchResult(NamedTuple):
         return self.proofs != OPEN
 
     @property
+    def tried_values(self) -> Tensor:
+        """NaN for a move that it knows nothing about."""
+        return self.values.where(self.proven | (self.visits > 0), torch.nan)
+
+    @property
     def candidates(self) -> Tensor:
         """The quickest sure wins; else the moves not known to lose; else the slowest losses."""
         rank = self.proofs.where(self.proven, 0)

@@ -12,6 +12,8 @@ from smallwits.evaluation import Auditor, Report, analysis, proof
 from smallwits.evaluation.match import play_match
 from smallwits.terminal.board_game import TerminalGame
 
+Depth = Annotated[int, Field(ge=1, le=100)]
+
 
 def evaluate(
     agent: Agent,
@@ -22,11 +24,12 @@ def evaluate(
     *,
     best_move: bool = False,
     simulations: Simulations | None = None,
+    depth: Depth | None = None,
     positions: str | None = None,
     opening_moves: Annotated[int, Field(ge=0, le=1000)] | None = None,
     whole: bool | None = None,
 ) -> Report:
-    agent, game = _adjusted(agent, simulations, best_move), agent.game
+    agent, game = _adjusted(agent, simulations, depth, best_move), agent.game
     verdict = Auditor(game, positions).report_on_request(agent, whole)
     match = play_match(agent, opponent, games, seed, opening_moves)
     heading = f"Match of {agent.play_name} against {name}, which plays {opponent.play_name}"
@@ -42,14 +45,19 @@ def play(
     seat: proof.Seat = "x",
     best_move: bool = False,
     simulations: Simulations | None = None,
+    depth: Depth | None = None,
 ) -> None:
-    TerminalGame(_adjusted(agent, simulations, best_move), SEATS[seat.upper()], seed).play()
+    TerminalGame(_adjusted(agent, simulations, depth, best_move), SEATS[seat.upper()], seed).play()
 
 
 def analyze(
-    agent: Agent, *, position: str | None = None, simulations: Simulations | None = None
+    agent: Agent,
+    *,
+    position: str | None = None,
+    simulations: Simulations | None = None,
+    depth: Depth | None = None,
 ) -> str:
-    return str(analysis.analyze(_adjusted(agent, simulations), position))
+    return str(analysis.analyze(_adjusted(agent, simulations, depth), position))
 
 
 def prove(
@@ -60,12 +68,16 @@ def prove(
     max_positions: Count = proof.MAX_POSITIONS,
     max_seconds: Positive = proof.MAX_SECONDS,
     simulations: Simulations | None = None,
+    depth: Depth | None = None,
 ) -> Report:
-    agent = _adjusted(agent, simulations)
+    agent = _adjusted(agent, simulations, depth)
     return proof.prove(agent, seat, target, max_positions, max_seconds).report()
 
 
-def _adjusted(agent: Agent, simulations: int | None, best_move: bool = False) -> Agent:
+def _adjusted(
+    agent: Agent, simulations: int | None, depth: int | None, best_move: bool = False
+) -> Agent:
+    agent = agent.with_depth(depth) if depth else agent
     if simulations is not None:
         if not (searcher := agent.as_searcher()):
             raise UserError("this agent does not search; leave simulations out")

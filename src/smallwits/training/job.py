@@ -19,7 +19,7 @@ from smallwits.config.build import (
 )
 from smallwits.config.checks import checked_value, parameters
 from smallwits.config.compose import Job, compose
-from smallwits.config.presets import ADAM_LR, with_presets
+from smallwits.config.presets import ADAM_LR, PICKS, with_picks, with_presets
 from smallwits.config.run_config import ADJUSTABLE, GROUPS, RunConfig, as_typed
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import BaseGame
@@ -28,6 +28,8 @@ from smallwits.registry import built_in_name, spec_of
 from smallwits.run_files import short_path
 from smallwits.training.run import Run
 from smallwits.training.trainer import Trainer
+
+NOT_STORED = "resume", "trust", "objective", ADAM_LR, PICKS
 
 
 def run_job(job: Job, game: BaseGame[Any] | None = None) -> Run:
@@ -69,7 +71,8 @@ def learner_for(*overrides: str) -> Learner[Any]:
 
 
 def run_config_of(job: Job, game: BaseGame[Any] | None = None) -> RunConfig:
-    values = {k: v for k, v in job.values.items() if k not in ("resume", "trust", ADAM_LR)}
+    job = with_picks(job)
+    values = {k: v for k, v in job.values.items() if k not in NOT_STORED}
     choices = {g: job.choices[g] for g in (*GROUPS, "experiment") if g in job.choices}
     typed = [key for key in job.typed if not key.startswith("hydra")]
     if isinstance(learner := values.get("learner"), dict):

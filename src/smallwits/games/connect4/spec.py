@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from smallwits.agents.baselines import MinimaxAgent, PerfectAgent, RandomAgent
+from smallwits.agents.mcts import MCTSAgent
 from smallwits.core.solver import Solver
 from smallwits.core.spec import Asset
 from smallwits.games import default
@@ -56,6 +57,7 @@ SPEC = replace(
         "minimax": MinimaxAgent,
         "connect4_pretrained": lambda game: load_agent(shipped.PRETRAINED, game),
         "perfect": _perfect,
+        "mcts": MCTSAgent,
     },
     default_agent=_default_agent,
     interfaces=default.INTERFACES

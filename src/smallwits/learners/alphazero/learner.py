@@ -27,8 +27,9 @@ from smallwits.learners.alphazero.replay_buffer import ReplayBuffer
 from smallwits.learners.alphazero.rollout import TargetSettings, play_games
 from smallwits.learners.tally import Tally
 from smallwits.memory import require_memory
+from smallwits.optim.descent import NetworkFactory, OptimizerFactory, stepwise
 from smallwits.optim.losses import Loss
-from smallwits.optim.updater import NetworkFactory, OptimizerFactory, Updater, stepwise
+from smallwits.optim.updater import Updater
 from smallwits.seeds import seeded_generator
 
 

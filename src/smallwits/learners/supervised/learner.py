@@ -24,8 +24,9 @@ from smallwits.learners.supervised.estimators import (
 )
 from smallwits.memory import require_memory
 from smallwits.models import NearestNeighbours
+from smallwits.optim.descent import NetworkFactory, OptimizerFactory
 from smallwits.optim.lbfgs import LBFGS
-from smallwits.optim.updater import NetworkFactory, OptimizerFactory, Updater
+from smallwits.optim.updater import Updater
 from smallwits.seeds import derive_seed, seeded_generator
 
 SHUFFLES, FOLDS, VALIDATION = range(3)

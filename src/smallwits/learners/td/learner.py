@@ -10,13 +10,15 @@ from smallwits.agents.afterstate import AfterstateAgent
 from smallwits.bounds import BatchSize, ParallelGames, Probability
 from smallwits.core.agent import Agent
 from smallwits.core.encoding import Encoding
+from smallwits.core.errors import UserError
 from smallwits.core.game import Game
 from smallwits.core.learner import Learner
 from smallwits.core.metrics import Metrics, Report
 from smallwits.learners.tally import Tally
 from smallwits.learners.td.rollout import Trajectories, play_games
+from smallwits.optim.descent import NetworkFactory, OptimizerFactory, stepwise
 from smallwits.optim.losses import Loss
-from smallwits.optim.updater import NetworkFactory, OptimizerFactory, Updater, stepwise
+from smallwits.optim.updater import Updater
 from smallwits.seeds import seeded_generator
 
 
@@ -52,6 +54,7 @@ class TDLearner(Learner[Agent]):
         update_floor: Probability,
         parallel_games: ParallelGames,
         batch_size: BatchSize,
+        td_lambda: Probability = 0,
         seed: int = 0,
         device: str = "cpu",
         compiled: bool = True,
@@ -63,7 +66,9 @@ class TDLearner(Learner[Agent]):
         self.player = AfterstateAgent(
             game, encoding, network, finished_by_rules, torch.device(device)
         )
-        self.target = target
+        if td_lambda and target == "result":
+            raise UserError("learner.td_lambda means nothing beside a result; use learner=td")
+        self.target, self.td_lambda = target, td_lambda
         self.exploration = exploration
         self.discount = discount
         self.update_floor = update_floor
@@ -146,6 +151,10 @@ class TDLearner(Learner[Agent]):
         if self.target == "result":
             return outcomes[:, None] * self.discount**moves_left
         player = self.player.positions.rules.player(games.states.flatten(0, 1)).view_as(moves_left)
-        return torch.where(
-            moves_left > 0, self.discount * player * games.best_next, outcomes[:, None]
-        )
+        going = moves_left > 0
+        targets = torch.where(going, self.discount * player * games.best_next, outcomes[:, None])
+        # As in Watkins's Q(lambda), a random move cuts the trace: what follows it is not best play.
+        for move in reversed(range(targets.shape[1] - 1) if self.td_lambda else ()):
+            share = self.td_lambda * (going[:, move] & games.best_followed[:, move])
+            targets[:, move] = targets[:, move].lerp(self.discount * targets[:, move + 1], share)
+        return targets

@@ -18,6 +18,8 @@ class Trajectories(NamedTuple):
     """False where the game was already over, and its last position is repeated."""
     best_next: Tensor
     """The value of the best move from there, for the player to move; -inf if there is none."""
+    best_followed: Tensor
+    """Whether the move made from there was as good as the best."""
 
 
 def play_games(
@@ -30,7 +32,7 @@ def play_games(
     rows = torch.arange(games, device=device)
 
     state = rules.initial(games, device)
-    states, best = [], []
+    states, best, greedy = [], [], []
     for explore, noise in zip(explores, noises, strict=True):
         values = afterstate_values(rules, value, state)
         # Clamping keeps the -inf of illegal moves, and flattens the rest.
@@ -38,11 +40,13 @@ def play_games(
         state = rules.successors(state)[rows, move]
         states.append(state)
         best.append(values.amax(1))
+        greedy.append(values[rows, move] == best[-1])
         if state.is_cpu and best[-1].max() == -torch.inf:  # A game's limit may be far off.
             break
     states += [state] * (length - len(states))
     best += [torch.full_like(best[0], -torch.inf)] * (length + 1 - len(best))
-    best_before = torch.stack(best, dim=1)
+    greedy += [greedy[-1]] * (length + 1 - len(greedy))
+    best_before, followed = torch.stack(best, dim=1), torch.stack(greedy[1:], dim=1)
     return Trajectories(
-        torch.stack(states, dim=1), best_before[:, :-1] != -torch.inf, best_before[:, 1:]
+        torch.stack(states, dim=1), best_before[:, :-1] != -torch.inf, best_before[:, 1:], followed
     )

@@ -1,0 +1,5 @@
+# @package _global_
+picks:
+  model: mlp
+games: 300000
+adam_lr: 1e-3

@@ -1,0 +1,5 @@
+# @package _global_
+picks:
+  model: mlp
+games: 500000
+adam_lr: 3e-3

@@ -1,0 +1,38 @@
+"""An agent whose network has an output for each move, and that plays the highest."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from smallwits.core.agent import Agent, argmax_mask, normalize
+from smallwits.core.encoding import Encoding
+from smallwits.core.game import State
+
+
+@dataclass
+class MoveNetworkAgent(Agent):
+    network: nn.Module
+    encoding: Encoding
+    device: str
+    has_logits: bool
+    """Otherwise its outputs are the moves' values."""
+
+    def __post_init__(self) -> None:
+        self.game = self.encoding.game
+        self.score_name = "probability" if self.has_logits else "value"
+
+    def scores(self, state: State) -> Tensor:
+        outputs = self._outputs(state).where(self.game.legal_moves(state), -torch.inf)
+        return outputs.softmax(1) if self.has_logits else outputs
+
+    def policy(self, state: State) -> Tensor:
+        return normalize(argmax_mask(self._outputs(state), self.game.legal_moves(state)))
+
+    def as_traceable(self) -> Agent:
+        return self
+
+    @torch.no_grad()
+    def _outputs(self, state: State) -> Tensor:
+        shown = self.network(self.encoding(state.to(self.device)))[:, : self.game.num_moves]
+        return self.encoding.from_shown(shown.to(state.device), state)

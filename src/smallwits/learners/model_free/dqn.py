@@ -1,0 +1,62 @@
+"""DQN (Mnih et al., 2015): Q-learning with a network, a replay buffer and a target network."""
+
+from copy import deepcopy
+from dataclasses import dataclass
+from math import ceil
+from typing import Annotated, Any
+
+import torch
+from pydantic import Field
+from torch import Tensor
+from torch.nn.functional import mse_loss
+
+from smallwits.bounds import BatchSize, Count
+from smallwits.core.game import State
+from smallwits.learners.model_free.deep import DeepLearner
+from smallwits.learners.model_free.rollout import Decisions
+from smallwits.learners.model_free.rounds import EpsilonGreedy
+
+
+@dataclass(kw_only=True, eq=False)
+class DQN(DeepLearner, EpsilonGreedy):
+    replay_size: Annotated[int, Field(ge=1, le=10**8)]
+    replay_ratio: Annotated[float, Field(gt=0, le=1000)]
+    batch_size: BatchSize
+    target_rounds: Count
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.target_network = deepcopy(self.network)
+        self.replay: Decisions | None = None
+
+    def move_values(self, state: State) -> Tensor:
+        return self.outputs(self.network, state)[0]
+
+    def learn(self, decisions: Decisions, generator: torch.Generator) -> float:
+        if self.rounds % self.target_rounds == 0:
+            self.target_network.load_state_dict(self.network.state_dict())
+        both = zip(*filter(None, [self.replay, decisions]), strict=True)
+        self.replay = Decisions(*(torch.cat(parts)[-self.replay_size :] for parts in both))
+        size = ceil(self.replay_ratio * len(decisions.moves) / self.batch_size), self.batch_size
+        batches = torch.randint(
+            len(self.replay.moves), size, generator=generator, device=self.device
+        )
+        return self.descent.follow(self.loss(self.replay, rows) for rows in batches)
+
+    def loss(self, replay: Decisions, rows: Tensor) -> Tensor:
+        states, moves, rewards, signs = (part.index_select(0, rows) for part in replay)
+        with torch.no_grad():
+            after = replay.states.index_select(0, (rows + 1) % len(replay.states))
+            best_next = self.outputs(self.target_network, after)[0].amax(1)
+        values = self.move_values(states).gather(1, moves[:, None])[:, 0]
+        return mse_loss(values, rewards + self.discount * signs * best_next)
+
+    def state_dict(self) -> dict[str, Any]:
+        replay = [part.clone() for part in self.replay or ()]
+        return super().state_dict() | {"target": self.target_network.state_dict(), "replay": replay}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        super().load_state_dict(state)
+        self.target_network.load_state_dict(state["target"])
+        replay = [part.to(self.device) for part in state["replay"]]
+        self.replay = Decisions(*replay) if replay else None

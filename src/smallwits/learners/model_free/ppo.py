@@ -1,0 +1,49 @@
+"""PPO (Schulman et al., 2017): several passes over each round, with the policy's change clipped."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import torch
+from pydantic import Field
+from torch import Tensor
+from torch.nn.functional import mse_loss
+
+from smallwits.bounds import BatchSize, NonNegative, Positive, Probability
+from smallwits.core.game import State
+from smallwits.learners.model_free.deep import PolicyLearner
+from smallwits.learners.model_free.rollout import Decisions
+
+
+@dataclass(kw_only=True, eq=False)
+class PPO(PolicyLearner):
+    gae_lambda: Probability
+    clip: Positive
+    entropy_weight: NonNegative
+    value_loss_weight: NonNegative
+    passes: Annotated[int, Field(ge=1, le=1000)]
+    batch_size: BatchSize
+
+    def learn(self, decisions: Decisions, generator: torch.Generator) -> float:
+        with torch.no_grad():
+            old_logs, _, values = self.judged(decisions.states, decisions.moves)
+        returns = decisions.returns(values, self.discount, self.gae_lambda)
+        columns = decisions.states, decisions.moves, old_logs, returns - values, returns
+        orders = (
+            torch.randperm(len(returns), generator=generator, device=self.device)
+            for _ in range(self.passes)
+        )
+        # Batches are of equal size, since a small last one would make a noisy step.
+        count = max(1, round(len(returns) / self.batch_size))
+        batches = (rows for order in orders for rows in order.tensor_split(count))
+        losses = (self.loss(*(part.index_select(0, rows) for part in columns)) for rows in batches)
+        return self.descent.follow(losses, self.max_grad_norm)
+
+    def loss(
+        self, states: State, moves: Tensor, old_logs: Tensor, advantages: Tensor, returns: Tensor
+    ) -> Tensor:
+        logs, entropy, values = self.judged(states, moves)
+        ratio = (logs - old_logs).exp()
+        clipped = ratio.clamp(1 - self.clip, 1 + self.clip)
+        gain = torch.minimum(ratio * advantages, clipped * advantages).mean()
+        critic = self.value_loss_weight * mse_loss(values, returns)
+        return critic - gain - self.entropy_weight * entropy.mean()

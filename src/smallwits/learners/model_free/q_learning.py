@@ -1,0 +1,35 @@
+"""Q-learning (Watkins, 1989): a move's value goes towards that of the best move after it."""
+
+import torch
+from numpy import float32, int64
+from numpy.typing import NDArray
+
+from smallwits.jit import jit
+from smallwits.learners.model_free.rollout import Decisions
+from smallwits.learners.model_free.tabular import TabularLearner
+
+
+class QLearning(TabularLearner):
+    def learn(self, decisions: Decisions, generator: torch.Generator) -> float:
+        cells = self.cells(decisions.states).gather(1, decisions.moves[:, None])[:, 0]
+        parts = self.table.values, cells, decisions.rewards, self.discount * decisions.signs
+        return _update(*(part.numpy() for part in parts), self.step_size)
+
+
+@jit()
+def _update(
+    q: NDArray[float32],
+    cells: NDArray[int64],
+    rewards: NDArray[float32],
+    onward: NDArray[float32],
+    step_size: float,
+) -> float:
+    loss, width = 0.0, q.shape[1]
+    for now in range(len(cells)):
+        target = rewards[now]
+        if onward[now]:
+            target += onward[now] * q[cells[now + 1] // width].max()
+        error = target - q.flat[cells[now]]
+        q.flat[cells[now]] += step_size * error
+        loss += error**2 / 2
+    return loss / len(cells)

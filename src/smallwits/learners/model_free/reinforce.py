@@ -1,0 +1,27 @@
+"""REINFORCE with a baseline (Williams, 1992): one step a round, towards the moves that did well."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn.functional import mse_loss
+
+from smallwits.bounds import NonNegative
+from smallwits.learners.model_free.deep import PolicyLearner
+from smallwits.learners.model_free.rollout import Decisions
+
+
+@dataclass(kw_only=True, eq=False)
+class Reinforce(PolicyLearner):
+    entropy_weight: NonNegative
+    value_loss_weight: NonNegative
+
+    def learn(self, decisions: Decisions, generator: torch.Generator) -> float:
+        return self.descent.follow(map(self.loss, [decisions]), self.max_grad_norm)
+
+    def loss(self, decisions: Decisions) -> Tensor:
+        logs, entropy, values = self.judged(decisions.states, decisions.moves)
+        returns = decisions.returns(values.detach(), self.discount, td_lambda=1)
+        gain = (logs * (returns - values.detach())).mean()
+        critic = self.value_loss_weight * mse_loss(values, returns)
+        return critic - gain - self.entropy_weight * entropy.mean()

@@ -1,0 +1,109 @@
+"""What these learners share: play a round with the weights as they stand, then learn from it."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import torch
+from pydantic import Field
+from torch import Tensor
+
+from smallwits.agents.baselines import BASELINES
+from smallwits.bounds import Count, ParallelGames, Probability
+from smallwits.core.agent import Agent
+from smallwits.core.errors import UserError
+from smallwits.core.game import SEATS, Game, State
+from smallwits.core.learner import Learner
+from smallwits.core.metrics import Metrics, Report
+from smallwits.learners.model_free.rollout import Arena, Decisions, draw
+from smallwits.learners.tally import Tally
+from smallwits.seeds import seeded_generator
+
+
+@dataclass(kw_only=True, eq=False)
+class RoundLearner(Learner[Agent]):
+    game: Game
+    opponent: Literal["self", "random", "minimax", "perfect"]
+    seat: Literal["both", "x", "o"]
+    opening_moves: Annotated[int, Field(ge=0, le=1000)]
+    discount: Annotated[float, Field(gt=0, le=1)]
+    parallel_games: ParallelGames
+    seed: int = 0
+    device: str = "cpu"
+
+    def __post_init__(self) -> None:
+        if self.opponent == "self" and self.seat != "both":
+            raise UserError(
+                f"learner.seat={self.seat} needs an opponent, such as learner.opponent=random"
+            )
+        seats = [*SEATS.values()] if self.seat == "both" else [SEATS[self.seat.upper()]]
+        opponent = None if self.opponent == "self" else BASELINES[self.opponent](self.game)
+        self.arena, self.tally = Arena(self.game, self.device, opponent, seats), Tally()
+
+    @abstractmethod
+    def choose(self, state: State, generator: torch.Generator) -> Tensor:
+        """[batch]: the moves that it makes in training."""
+
+    @abstractmethod
+    def learn(self, decisions: Decisions, generator: torch.Generator) -> float:
+        """From one round. It gives the mean loss."""
+
+    @property
+    def rounds(self) -> int:
+        """Those that are complete."""
+        return self.progress // self.parallel_games
+
+    def step(self, limit: int) -> Metrics:
+        # A round that a limit cuts short teaches nothing yet, and is played again the same way.
+        done = self.progress % self.parallel_games
+        games = min(limit, self.parallel_games - done)
+        generator = seeded_generator(self.seed, self.rounds, device=self.device)
+        with torch.no_grad():
+            decisions, outcomes = self.arena.play(
+                lambda state: self.choose(state, generator),
+                self.parallel_games,
+                self.opening_moves,
+                generator,
+            )
+        tally = Tally.of(outcomes[done : done + games])
+        metrics = tally.rates()
+        if done + games == self.parallel_games and len(decisions.moves):
+            metrics["train/loss"] = self.learn(decisions, generator)
+            metrics["train/rows_per_game"] = len(decisions.moves) / self.parallel_games
+        self.tally, self.progress = self.tally.plus(tally), self.progress + games
+        return metrics
+
+    def describe(self) -> str:
+        against = "itself" if self.opponent == "self" else f"a {self.opponent} player"
+        return f"It plays {against}, and learns after each {self.parallel_games:,} games"
+
+    def report(self) -> Report:
+        return self.tally.report()
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"tally": self.tally._asdict()}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.tally = Tally(**state["tally"])
+        self.progress = sum(self.tally)
+
+
+@dataclass(kw_only=True, eq=False)
+class EpsilonGreedy(RoundLearner):
+    """It makes the move of the highest value, but for a share of random ones."""
+
+    exploration: Probability
+    final_exploration: Probability
+    decay_games: Count
+
+    @abstractmethod
+    def move_values(self, state: State) -> Tensor:
+        """[batch, moves], for the mover. An illegal move has less than any other."""
+
+    def choose(self, state: State, generator: torch.Generator) -> Tensor:
+        decayed = min(1, self.rounds * self.parallel_games / self.decay_games)
+        epsilon = self.exploration + decayed * (self.final_exploration - self.exploration)
+        values, legal = self.move_values(state), self.arena.rules.legal_moves(state)
+        explores = torch.rand(len(state), 1, generator=generator, device=self.device) < epsilon
+        # A NaN leaves every legal move in, and the trainer then sees the loss.
+        return draw(legal & (explores | ~(values < values.amax(1, keepdim=True))), generator)
