@@ -30,6 +30,7 @@ device: cpu
 threads: 1
 compiled: true  # false forces autograd.
 resume: null
+objective: null  # The tag of result.json that hydra/sweeper=optuna is to minimize.
 
 hydra:
   help:

@@ -1,4 +1,4 @@
-"""Tree search with nothing learned: every move is as likely, and a random game values a position."""
+"""Tree search with nothing learned: all moves start level, and a random game values a position."""
 
 from typing import Self
 

@@ -23,7 +23,7 @@ class TableAgent(Agent):
         """A row for each position in the index, with -inf at illegal moves; then room for more."""
 
     def cells(self, state: State) -> Tensor:
-        """[batch, moves]: where each move's value is in `values`, flattened. New positions get rows."""
+        """[batch, moves]: each value's place in `values`, flattened. A new position gets a row."""
         (shown, columns), known = self._shown(state), len(self.index)
         rows, count, width = self.index.add(shown), len(self.index), self.game.num_moves
         if count * width > MAX_VALUES:

@@ -45,14 +45,14 @@ def main(command: str | None = None) -> None:
         sys.exit(SIGNALLED + getattr(stop, "signal_number", signal.SIGINT))
 
 
-def _run(command: str, job: "Job") -> None:
+def _run(command: str, job: "Job") -> object:
     gc.set_threshold(100_000)  # At the usual 700, collecting takes a fifth of the start-up.
     # Only now is PyTorch imported: --help, a typo and a sweep's parent never wait for it.
     module = import_module(f"smallwits.cli.{command}")
     import_module("smallwits.jit").announce_compiling()
     with warnings.catch_warnings(), import_module("smallwits.memory").memory_errors():
         warnings.showwarning = lambda text, *_, **__: print(f"warning: {text}", file=sys.stderr)
-        module.job(job)
+        return module.job(job)
 
 
 def _usage() -> str:

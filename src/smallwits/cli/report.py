@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from smallwits.config.checks import checked
 from smallwits.config.compose import Job
 from smallwits.config.sweep_plan import planned_folders
 from smallwits.core.errors import UserError, unknown_key
-from smallwits.reporting import tables
 from smallwits.reporting.collect import MAX_RUNS, collect
+from smallwits.reporting.comparison import compare
 from smallwits.reporting.milestones import MILESTONES
 from smallwits.reporting.plots import plot_curves, plot_finals
 from smallwits.reporting.summary import chosen_metrics, group_runs
+from smallwits.reporting.tables import Tables
+from smallwits.training.history import SECONDS
 
 USUAL_CURVES = ("cv/exact_match", "audit/mistakes", "positions/alone", "probe/net", "train/loss")
 
@@ -21,6 +24,9 @@ class Request:
     runs: str | list[str] | None
     metrics: list[str] | None
     curve: str | None
+    against: Literal["games", "seconds"]
+    baseline: str | None
+    formats: list[Literal["png", "svg", "pdf"]]
     out: str | None
 
 
@@ -50,16 +56,26 @@ def job(job: Job) -> None:
     lasting = {tag for run in runs for tag, points in (run.curves or {}).items() if len(points) > 1}
     usual = (tag for known in (lasting, drawable) for tag in USUAL_CURVES if tag in known)
     curve = request.curve or next(usual, None)
-    print(tables.as_text(groups, tags, left_out))
+    by_seconds = request.against == "seconds"
+    if by_seconds and SECONDS not in lasting:
+        raise UserError("these runs did not record their seconds; leave against= out")
+    # Each comparison widens the others' intervals, so unless asked for more it makes one a setting.
+    counts = [tag for tag in tags if not any((s := g.summary(tag)) and s.is_share for g in groups)]
+    compared = tags if request.metrics else (counts or tags)[:1]
+    tables = Tables(groups, tags, compare(groups, compared, request.baseline), left_out)
+    print(tables.as_text())
 
     out = Path(request.out).expanduser() if request.out else roots[0] / "report"
     out.mkdir(parents=True, exist_ok=True)
-    (out / "table.md").write_text(tables.as_markdown(groups, tags, left_out), encoding="utf-8")
-    csv = tables.as_csv(groups, tags)
-    # Excel needs a byte-order mark for accents. Without any, it would only trouble other readers.
-    (out / "table.csv").write_text(csv, encoding="utf-8" if csv.isascii() else "utf-8-sig")
-    plot_finals(groups, tags, out / "finals.png")
+    (out / "table.md").write_text(tables.as_markdown(), encoding="utf-8")
+    for name, csv in (sheets := tables.as_csv()).items():
+        # Excel needs a byte-order mark for accents. With none, it would only trouble other readers.
+        (out / name).write_text(csv, encoding="utf-8" if csv.isascii() else "utf-8-sig")
+    finals, curves = (
+        [out / f"{name}.{kind}" for kind in request.formats] for name in ("finals", "curves")
+    )
+    plot_finals(groups, tags, finals)
     if curve:
-        plot_curves(groups, curve, out / "curves.png")
-    files = "table.md, table.csv, curves.png" if curve else "table.md, table.csv"
-    print(f"\nWrote {files} and finals.png to {out}")
+        plot_curves(groups, curve, by_seconds, curves)
+    pictures = (path.name for path in (*finals, *(curves if curve else ())))
+    print(f"\nWrote {', '.join(['table.md', *sheets, *pictures])} to {out}")

@@ -3,13 +3,19 @@
 import shlex
 
 from smallwits.cli.hints import next_command, tensorboard_command
+from smallwits.config.checks import checked_value
 from smallwits.config.compose import Job
+from smallwits.core.errors import UserError, unknown_key
 from smallwits.run_files import short_path
 from smallwits.training.job import run_job, trusted
 from smallwits.training.signals import Stopped
 
 
-def job(job: Job) -> None:
+def job(job: Job) -> float | None:
+    """Gives the objective, for a sweeper that tunes."""
+    objective = checked_value("objective", job.values["objective"], str | None)
+    if job.in_sweep and job.choices.get("hydra/sweeper") == "optuna" and not objective:
+        raise UserError("tuning needs something to minimize; add objective=audit/mistakes")
     trusting = [f"trust=[{','.join(trust)}]"] if (trust := trusted(job)) else []
     try:
         run = run_job(job)
@@ -22,3 +28,7 @@ def job(job: Job) -> None:
         raise
     print(f"\nSee the curves: {tensorboard_command(run.folder)}")
     print(f"Play it:        {next_command('play', f'agent={short_path(run.folder)}', *trusting)}")
+    figures = {tag: value for tag, value in run.result.items() if isinstance(value, int | float)}
+    if objective and objective not in figures:
+        raise unknown_key(objective, figures)
+    return figures[objective] if objective else None

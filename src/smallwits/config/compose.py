@@ -33,6 +33,7 @@ from smallwits.core.errors import UserError, error_line, one_of, unknown_key
 
 PACKAGE = Path(__file__).parents[1]
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
+PLUG_INS = {"hydra/launcher": ("joblib", "submitit"), "hydra/sweeper": ("optuna",)}
 FOLDERS = ("file", UserOptions.scheme())
 
 
@@ -79,11 +80,11 @@ class Job:
         return {name: content.get(group, content) for name, content in contents.items()}
 
 
-def launch(command: str, arguments: Sequence[str], run: Callable[[Job], None]) -> None:
+def launch(command: str, arguments: Sequence[str], run: Callable[[Job], object]) -> None:
     """Calls `run` for one job, or for each of a sweep."""
     launcher = os.getpid()
 
-    def task(config: DictConfig) -> None:
+    def task(config: DictConfig) -> object:
         hydra_config = HydraConfig.get()
         folder = Path(hydra_config.runtime.output_dir)
         # Typed paths start where the command did, whatever hydra.job.chdir says.
@@ -92,7 +93,7 @@ def launch(command: str, arguments: Sequence[str], run: Callable[[Job], None]) -
             with sweep_job(folder, hydra_config.overrides.task, launcher):
                 return _run(run, config, folder)
         try:
-            _run(run, config, folder)
+            return _run(run, config, folder)
         except UserError as error:
             sys.exit(error_line(error))  # Hydra would add a line of its own to an exception.
 
@@ -102,10 +103,10 @@ def launch(command: str, arguments: Sequence[str], run: Callable[[Job], None]) -
         hydra.main(str(CONF), command, version_base="1.3")(task)()
 
 
-def _run(run: Callable[[Job], None], config: DictConfig, folder: Path) -> None:
+def _run(run: Callable[[Job], object], config: DictConfig, folder: Path) -> object:
     try:
         with _one_line_errors():
-            run(Job.of(config, HydraConfig.get(), str(folder)))
+            return run(Job.of(config, HydraConfig.get(), str(folder)))
     finally:
         if folder != Path.cwd():
             with suppress(OSError):  # Hydra made the folder. If nothing came of it, it goes.
@@ -172,10 +173,7 @@ def _explain(error: Exception, resuming: bool) -> UserError:
     message, cause = str(error), error.__cause__
     if isinstance(error, MissingConfigException) and error.options and error.missing_cfg_file:
         group, _, option = error.missing_cfg_file.rpartition("/")
-        if group == "hydra/launcher" and (extra := option.partition("_")[0]) in (
-            "joblib",
-            "submitit",
-        ):
+        if (extra := option.partition("_")[0]) in PLUG_INS.get(group, ()):
             return UserError(f"{group}={option} is an extra; install it: pip install '.[{extra}]'")
         return UserError(f"{group}={option} is not known; choose {one_of(error.options)}")
     if isinstance(error, OverrideParseException):

@@ -27,10 +27,10 @@ def wilson(successes: int, trials: int) -> Estimate:
     return Estimate(successes / trials, float(low), float(high))
 
 
-def mean_interval(samples: Sequence[float]) -> Estimate:
+def mean_interval(samples: Sequence[float], level: float = 0.95) -> Estimate:
     """Student's interval for the mean of at least two samples."""
     from scipy.special import stdtrit
 
     mean, count = fmean(samples), len(samples)
-    margin = float(stdtrit(count - 1, 0.975)) * stdev(samples) / count**0.5
+    margin = float(stdtrit(count - 1, (1 + level) / 2)) * stdev(samples) / count**0.5
     return Estimate(mean, mean - margin, mean + margin)

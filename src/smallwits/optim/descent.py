@@ -34,7 +34,7 @@ class Descent:
         self.weights = sum(parameter.numel() for parameter in network.parameters())
 
     def follow(self, losses: Iterable[Tensor], max_grad_norm: float | None = None) -> float:
-        """A step for each loss, which must be made as it is asked for. Their mean; NaN if diverged."""
+        """A step for each loss, which must be made lazily. Gives their mean; NaN if diverged."""
         seen, parameters = [], [*self.network.parameters()]
         self.network.train()
         for loss in losses:

@@ -1,8 +1,11 @@
 """The report's two pictures."""
 
+import re
 from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
+from statistics import fmean
+from textwrap import fill
 
 import matplotlib as mpl
 import numpy as np
@@ -10,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from smallwits.reporting.summary import Group
+from smallwits.training.history import SECONDS
 
 STYLE = {
     "text.parse_math": False,  # A label is the user's text.
@@ -19,12 +23,28 @@ STYLE = {
     "grid.alpha": 0.3,
     "font.size": 9,
     "savefig.dpi": 110,
+    "svg.fonttype": "none",  # So that labels stay text, to search and to edit.
+    "pdf.fonttype": 42,
 }
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"]
 DASHES = ["-", "--", ":", "-."]
+NAMES = {"nash_conv": "NashConv", "net": "points a game", "alone": "no search"}
+KINDS = {
+    "audit": "{}",
+    "first": "games or epochs until {}",
+    "seconds": "seconds until {}",
+    "ever": "ever {}",
+    "lapses": "share of later audits not {}",
+    "versus_random": "{} against a random player",
+    "positions": "share of mistakes, {}",
+    "train": "training {}",
+    "cv": "cross-validated {}",
+    "match": "{} in the match",
+}
+"""An axis's label, by the first part of its tag."""
 
 
-def plot_curves(groups: Sequence[Group], tag: str, path: Path) -> None:
+def plot_curves(groups: Sequence[Group], tag: str, by_seconds: bool, paths: Sequence[Path]) -> None:
     """Each setting's mean, with its 95% band, at the steps that all its seeds share."""
     with mpl.rc_context(STYLE):  # type: ignore[arg-type]
         figure = Figure(figsize=(8, min(4 + 0.1 * len(groups), 100)), layout="constrained")
@@ -32,13 +52,16 @@ def plot_curves(groups: Sequence[Group], tag: str, path: Path) -> None:
         for group, colour, dashes in zip(groups, cycle(COLOURS), cycle(DASHES)):
             curves = [run.curves[tag] for run in group.runs if run.curves and tag in run.curves]
             steps = sorted(set.intersection(*map(set, curves))) if curves else []
+            clocks = [run.curves.get(SECONDS, {}) for run in group.runs if run.curves]
+            steps = [s for s in steps if not by_seconds or all(s in clock for clock in clocks)]
             if steps:
+                across = [fmean(c[s] for c in clocks) for s in steps] if by_seconds else steps
                 mean, low, high = np.array(
                     [group.estimate(tag, [c[s] for c in curves]) for s in steps]
                 ).T
                 marker = "o" if len(steps) < 8 else None
-                axes.plot(steps, mean, dashes, color=colour, marker=marker, label=group.label)
-                axes.fill_between(steps, low, high, color=colour, alpha=0.18, linewidth=0)
+                axes.plot(across, mean, dashes, color=colour, marker=marker, label=group.label)
+                axes.fill_between(across, low, high, color=colour, alpha=0.18, linewidth=0)
                 units.add("games" if "train/games" in group.runs[0].metrics else "epochs")
                 means += list(mean)
         if (
@@ -47,15 +70,16 @@ def plot_curves(groups: Sequence[Group], tag: str, path: Path) -> None:
             axes.set_yscale("symlog", linthresh=10)
             axes.set_ylim(bottom=0)
             axes.yaxis.set_major_formatter("{x:,.0f}")
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        axes.set(xlabel=" or ".join(sorted(units)), ylabel=tag)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=not by_seconds, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_formatter("{x:,g}" if by_seconds else EngFormatter(sep=""))
+        unit = "seconds of training" if by_seconds else " or ".join(sorted(units))
+        axes.set(xlabel=unit, ylabel=_label(tag))
         axes.set_title("Mean over seeds, with a 95% band", loc="left")
         figure.legend(loc="outside lower center", ncols=2, frameon=False)
-        figure.savefig(path)
+        _save(figure, paths)
 
 
-def plot_finals(groups: Sequence[Group], tags: Sequence[str], path: Path) -> None:
+def plot_finals(groups: Sequence[Group], tags: Sequence[str], paths: Sequence[Path]) -> None:
     """A panel per metric: each setting's mean and interval, over its single runs."""
     with mpl.rc_context(STYLE):  # type: ignore[arg-type]
         size = 2.6 + 2.2 * len(tags), min(1 + 0.3 * len(groups), 100)
@@ -72,7 +96,19 @@ def plot_finals(groups: Sequence[Group], tags: Sequence[str], path: Path) -> Non
             axes.xaxis.set_major_locator(MaxNLocator(3))
             if axes.get_xlim()[1] >= 10_000:
                 axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-            axes.set_xlabel(tag)
+            axes.set_xlabel(fill(_label(tag), 26))
         panels[0].set_yticks(range(len(groups)), [group.label for group in groups])
         panels[0].set_ylim(len(groups) - 0.5, -0.5)
+        _save(figure, paths)
+
+
+def _label(tag: str) -> str:
+    kind, _, name = tag.partition("/")
+    words = NAMES.get(name, name.replace("_", " "))
+    words = re.sub(r"(?: as)? ([xo])$", lambda seat: f" as {seat[1].upper()}", words)
+    return KINDS[kind].format(words) if kind in KINDS else tag
+
+
+def _save(figure: Figure, paths: Sequence[Path]) -> None:
+    for path in paths:
         figure.savefig(path)

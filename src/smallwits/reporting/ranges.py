@@ -1,4 +1,4 @@
-"""The least and the most that each metric can be."""
+"""The least and the most that each metric can be, and which end is the good one."""
 
 import re
 from collections.abc import Collection
@@ -6,7 +6,7 @@ from math import inf
 
 RANGES = {
     r".*(stderr|loss|seconds|_per_game|leaked_rows)(_low|_high)?": (0, inf),
-    r"(points|first)/.*": (0, inf),
+    r"(points|first|seconds)/.*": (0, inf),
     r".*_rate(_low|_high)?|audit/exploitability_.|(versus_random|positions|lapses)/.*": (0, 1),
     r".*/(exact_match|per_label|top_move_optimal)(_low|_high)?": (0, 1),
     r"audit/optimal": (0, 1),
@@ -15,6 +15,12 @@ RANGES = {
     r"(match|probe|network)/net.*": (-3, 3),
 }
 """By the pattern of its tag."""
+BETTER = {
+    r"(audit|reached)/(mistakes|missed_wins|nash_conv|(losing_lines|exploitability|regret)_.)": -1,
+    r"(first|seconds|lapses|positions)/.*|versus_random/loss_.|match/loss_rate|train/seconds": -1,
+    r"audit/(optimal|unbeatable|perfect)|ever/.*|versus_random/win_.|(match|probe)/(net|win_rate)": 1,
+    r".*/(exact_match|per_label|top_move_optimal)": 1,
+}
 
 
 def range_of(tag: str, others: Collection[str]) -> tuple[float, float] | None:
@@ -22,3 +28,8 @@ def range_of(tag: str, others: Collection[str]) -> tuple[float, float] | None:
     if tag == "match/net" and "match/draw_rate" in others:  # A board game is worth one point.
         return -1, 1
     return next((ends for pattern, ends in RANGES.items() if re.fullmatch(pattern, tag)), None)
+
+
+def better_way(tag: str) -> int:
+    """-1 if less of it is better, +1 if more is, and 0 if that depends on the question."""
+    return next((way for pattern, way in BETTER.items() if re.fullmatch(pattern, tag)), 0)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from smallwits.core.errors import UserError, unknown_key
 from smallwits.evaluation.intervals import Estimate, mean_interval, wilson
 from smallwits.reporting.collect import Finished
-from smallwits.reporting.milestones import MILESTONES
+from smallwits.reporting.milestones import MILESTONES, is_cut_short
 from smallwits.reporting.ranges import range_of
 
 USUAL_METRICS = (
@@ -31,11 +31,13 @@ ABSENT = "-"
 class Summary(NamedTuple):
     estimate: Estimate
     runs: int
-    """How many runs have it: one that never became unbeatable has no first time."""
+    """How many runs have it."""
     is_share: bool
+    never: int = 0
+    """For the time to a goal: the runs that never got there, which make it a lower bound."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Group:
     label: str
     settings: dict[str, str]
@@ -47,7 +49,8 @@ class Group:
             return None
         if isinstance(values[0], bool):
             return Summary(wilson(int(sum(values)), len(values)), len(values), is_share=True)
-        return Summary(self.estimate(tag, values), len(values), is_share=False)
+        never = sum(is_cut_short(run.metrics, tag) for run in self.runs)
+        return Summary(self.estimate(tag, values), len(values), is_share=False, never=never)
 
     def estimate(self, tag: str, values: Sequence[float]) -> Estimate:
         """One run has no interval. Any other stops at the ends of what the metric can be."""

@@ -1,44 +1,115 @@
-"""The table, for the terminal, as Markdown and as CSV."""
+"""The tables, for the terminal, as Markdown and as CSV."""
 
 import csv
 import io
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from math import isnan
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from math import isnan, nan
 from pathlib import Path
+from typing import Any, TypeAlias
 
+from smallwits.evaluation.intervals import Estimate
+from smallwits.reporting.comparison import FEWEST_SEEDS, Difference
 from smallwits.reporting.summary import Group, Summary, all_metrics, baseline, spelled, varied_keys
 
-
-def as_text(groups: Sequence[Group], tags: Sequence[str], left_out: Mapping[Path, str]) -> str:
-    rows = _rows(groups, tags)
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    return "\n".join([*_caption(groups), "", *lines, *_notes(left_out)])
+Rows: TypeAlias = list[list[str]]
 
 
-def as_markdown(groups: Sequence[Group], tags: Sequence[str], left_out: Mapping[Path, str]) -> str:
-    head, *body = ([_escaped(cell) for cell in row] for row in _rows(groups, tags))
-    lines = [f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *body)]
-    return "\n".join(
-        [*map(_escaped, _caption(groups)), "", *lines, *map(_escaped, _notes(left_out)), ""]
-    )
+@dataclass(frozen=True)
+class Tables:
+    groups: Sequence[Group]
+    tags: Sequence[str]
+    differences: Sequence[Difference]
+    left_out: Mapping[Path, str]
 
+    def as_text(self) -> str:
+        return self._joined(str, _aligned)
 
-def as_csv(groups: Sequence[Group], tags: Sequence[str]) -> str:
-    """A row per setting and metric: the chosen ones first, then all the others."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([*map(_inert, groups[0].settings), "figure", "runs", "mean", "low", "high"])
-    for tag in dict.fromkeys([*tags, *all_metrics(groups)]):
-        for group in groups:
+    def as_markdown(self) -> str:
+        return self._joined(_escaped, _piped) + "\n"
+
+    def as_csv(self) -> dict[str, str]:
+        """By the file's name."""
+        keys, rows = [*self.groups[0].settings], self._summaries()
+        files = {
+            "table.csv": [[*keys, "figure", "runs", "mean", "low", "high"], *rows],
+            "seeds.csv": [*self._seeds(keys)],
+            "differences.csv": [
+                [*keys, "baseline", "figure", "seeds", "mean", "low", "high", "verdict"],
+                *(
+                    [
+                        *d.group.settings.values(),
+                        d.baseline.label,
+                        d.tag,
+                        d.seeds,
+                        *d.estimate,
+                        d.verdict,
+                    ]
+                    for d in self.differences
+                ),
+            ],
+        }
+        return {name: _csv(rows) for name, rows in files.items()}
+
+    @property
+    def _every_tag(self) -> list[str]:
+        """The chosen ones first."""
+        return list(dict.fromkeys([*self.tags, *all_metrics(self.groups)]))
+
+    def _summaries(self) -> Iterator[list[Any]]:
+        for tag, group in product(self._every_tag, self.groups):
             if summary := group.summary(tag):
-                numbers = ["" if isnan(x) else f"{x:.7g}" for x in summary.estimate]
-                writer.writerow(
-                    [*map(_inert, [*group.settings.values(), tag]), summary.runs, *numbers]
-                )
+                yield [*group.settings.values(), tag, summary.runs, *summary.estimate]
+
+    def _seeds(self, keys: list[str]) -> Iterator[list[Any]]:
+        tags = self._every_tag
+        yield [*keys, "seed", *tags]
+        for group in self.groups:
+            for run in group.runs:
+                yield [*group.settings.values(), run.seed, *(run.metrics.get(t, nan) for t in tags)]
+
+    def _joined(self, words: Callable[[str], str], table: Callable[[Rows], list[str]]) -> str:
+        lines = [*map(words, _caption(self.groups)), "", *table(_rows(self.groups, self.tags))]
+        if any(found.seeds >= FEWEST_SEEDS for found in self.differences):
+            caption, rows = _comparison(self.differences)
+            lines += ["", words(caption), "", *table(rows)]
+        return "\n".join([*lines, *map(words, _notes(self.left_out))])
+
+
+def _aligned(rows: Rows) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def _piped(rows: Rows) -> list[str]:
+    head, *body = ([_escaped(cell) for cell in row] for row in rows)
+    return [f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *body)]
+
+
+def _csv(rows: list[list[Any]]) -> str:
+    def cell(value: Any) -> str:
+        if isinstance(value, float):
+            return "" if isnan(value) else f"{value:.7g}"
+        return _inert(value) if isinstance(value, str) else str(int(value))
+
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([map(cell, row) for row in rows])
     return text.getvalue()
+
+
+def _comparison(differences: Sequence[Difference]) -> tuple[str, Rows]:
+    caption = (
+        "Each setting less its baseline, paired by seed. The intervals are widened so that all"
+        " hold together, with 95% confidence."
+    )
+    body = [
+        [d.group.label, d.baseline.label, d.tag, str(d.seeds), _figures(d.estimate, "+"), d.verdict]
+        for d in differences
+    ]
+    return caption, [["setting", "baseline", "metric", "seeds", "difference", "verdict"], *body]
 
 
 def _caption(groups: Sequence[Group]) -> list[str]:
@@ -69,10 +140,20 @@ def _cell(summary: Summary | None, runs: int) -> str:
     mean, low, high = summary.estimate
     if summary.is_share:
         return f"{round(mean * summary.runs)} of {summary.runs} ({low:.0%} to {high:.0%})"
+    if summary.never == summary.runs:
+        return "never"
+    text = _figures(summary.estimate) + (f" in {summary.runs}" if summary.runs < runs else "")
+    return f"over {text}; {summary.never} never" if summary.never else text
+
+
+def _figures(estimate: Estimate, sign: str = "") -> str:
+    mean, low, high = estimate
+    if isnan(mean):
+        return "none"
     size = max(abs(mean), 0 if isnan(high) else abs(high))
     spec = ",.0f" if size >= 100 else ".1f" if size >= 2 else ".3f" if size >= 0.01 else ".2g"
-    interval = "" if isnan(low) else f" ({low:{spec}} to {high:{spec}})"
-    return f"{mean:{spec}}{interval}" + (f" in {summary.runs}" if summary.runs < runs else "")
+    interval = "" if isnan(low) else f" ({low:{sign}{spec}} to {high:{sign}{spec}})"
+    return f"{mean:{sign}{spec}}{interval}"
 
 
 def _notes(left_out: Mapping[Path, str]) -> list[str]:

@@ -15,6 +15,7 @@ from smallwits.training.writer import RunWriter
 
 Curves: TypeAlias = dict[str, dict[int, float]]
 """By tag, then by step."""
+SECONDS = "train/seconds"
 
 
 class Curve(NamedTuple):

@@ -19,7 +19,7 @@ from smallwits.evaluation import Metrics, Report
 from smallwits.run_files import CHECKPOINT, CONFIG, RESULT
 from smallwits.training.checkpoint import Checkpoint
 from smallwits.training.events import own_files, read_summaries
-from smallwits.training.history import HistoryLogger
+from smallwits.training.history import SECONDS, HistoryLogger
 from smallwits.training.logger import TensorBoardLogger
 from smallwits.training.progress import Progress
 from smallwits.training.run import Run, config_text
@@ -96,8 +96,7 @@ class Trainer:
         report = learner.report() + self.evaluator.report(learner.agent())
         self._log({tag: v for tag, v in report.metrics.items() if tag not in self.latest}, {})
         metadata = {"seed": self.config.seed, "device": self.config.device, "audits": self.audits}
-        timing = {"train/seconds": round(self.seconds, 3)}
-        writer.write_result(self.latest | report.metrics | timing | metadata)
+        writer.write_result(self.latest | report.metrics | self._timing() | metadata)
         return report
 
     def _loop(self, signals: list[int]) -> None:
@@ -147,8 +146,12 @@ class Trainer:
 
     def _log(self, metrics: Metrics, pictures: dict[str, Image]) -> None:
         if metrics:
-            self.history.log(self.learner.progress, metrics)
+            # TensorBoard has a clock of its own, and its curves stay the same from run to run.
+            self.history.log(self.learner.progress, metrics | self._timing())
             self.tensorboard.log(self.learner.progress, metrics, pictures)
+
+    def _timing(self) -> Metrics:
+        return {SECONDS: round(self.seconds, 3)}
 
     def _save(self) -> None:
         state = {

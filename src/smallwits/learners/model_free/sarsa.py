@@ -1,4 +1,4 @@
-"""SARSA (Rummery and Niranjan, 1994): a move's value goes towards that of the move made after it."""
+"""SARSA (Rummery and Niranjan, 1994): a move's value goes towards that of the next move made."""
 
 import torch
 from numpy import float32, int64
