@@ -12,6 +12,7 @@ from smallwits.core.errors import one_of
 NAMES = [
     "value_net",
     "matchbox",
+    "model_free",
     "classifier",
     "reading",
     "cribbage",

@@ -14,7 +14,7 @@ SHRUNK = {"games", "epochs", "evaluator.games", "evaluator.probe_games", "data.r
 
 def shrunk(command, arguments):
     if command == "report":
-        return arguments
+        return [*arguments, "formats=[png]"]
     if command == "evaluate":
         tiny = {"seed": "0", "games": "4"}
         if "agent=connect4_pretrained" in arguments:
@@ -70,8 +70,8 @@ def test_a_study_runs_and_reports_the_settings_that_its_committed_tables_have(cl
         assert "Not counted" not in out
     here = tmp_path / "experiments" / study.name
     made, kept = ({p.relative_to(f) for p in f.rglob("*.*")} for f in (here, study))
-    assert made == kept - {Path("README.md")}
-    for table in (path for path in made if path.suffix == ".csv"):
+    assert made >= kept - {Path("README.md")}
+    for table in (path for path in made if path.name == "table.csv"):
         assert settings(here / table) == settings(study / table)
 
 

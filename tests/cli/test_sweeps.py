@@ -3,7 +3,9 @@ import signal
 
 import filelock
 import pytest
+import yaml
 
+from smallwits.training.run import Run
 from tests.runs import assert_same, stored, wait_for
 
 SWEEP = ["-m", "model=matchbox", "seed=0,1,2,3", "games=600000", "audit_every=150000"]
@@ -84,3 +86,21 @@ def test_a_repeated_sweep_keeps_its_stored_config_when_a_default_has_changed(cli
     assert "keeps its own learner.discount=0.9" in out
     assert stored(tmp_path / "sweep/0")["recipe"]["learner"]["discount"] == 0.9
     assert (tmp_path / "sweep/0/result.json").exists()
+
+
+def test_optuna_tunes_for_the_objective(spawn, tmp_path):
+    keys = "-m", "hydra/sweeper=optuna", "hydra.sweeper.n_trials=3", "hydra.sweep.dir=tuned"
+    space = "optimizer.lr=tag(log,interval(1e-5,1e-2))", "games=500"
+    process = spawn("train", *keys, *space, "objective=audit/mistakes")
+    assert not process.wait(), process.stderr.read()
+    best = yaml.safe_load((tmp_path / "tuned/optimization_results.yaml").read_text())
+    runs = [Run(tmp_path / f"tuned/{job}") for job in range(3)]
+    winner = min(runs, key=lambda run: run.result["audit/mistakes"])
+    assert best["best_value"] == winner.result["audit/mistakes"]
+    assert best["best_params"]["optimizer.lr"] in [
+        run.read_config().optimizer["lr"] for run in runs
+    ]
+
+
+def test_tuning_without_an_objective_gets_one_line(refusal):
+    assert "add objective=" in refusal("train", "-m", "hydra/sweeper=optuna", "seed=range(3)")

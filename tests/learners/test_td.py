@@ -93,3 +93,22 @@ def test_no_tensor_is_made_off_the_learners_device(monkeypatch, learner, positio
     with torch.device("meta"):  # A tensor made without a device now lands where it cannot be used.
         learner.step(2000)
     assert not torch.equal(learner.state_dict()["network"]["0.weight"], before)
+
+
+def test_lambda_returns_equal_a_plain_recursion_with_extra_turns():
+    learner = learner_for("game=dots_and_boxes", "learner.td_lambda=0.7", "learner.exploration=0.3")
+    rules, value = learner.player.positions.rules, learner.player.value
+    games = play_games(rules, value, 20, 0.3, torch.Generator().manual_seed(0))
+
+    def expected(state, *later):
+        if rules.finished(state):
+            return float(rules.outcome(state))
+        options = value(rules.successors(state)[rules.legal_moves(state)])
+        best = float(options.max() if rules.player(state) > 0 else options.min())
+        share = 0.7 if float(value(later[0])) == best else 0
+        return 0.9 * ((1 - share) * best + share * expected(*later))
+
+    targets = learner._targets(games, rules.outcome(games.states[:, -1]))
+    assert targets[:, 3].tolist() == pytest.approx(
+        [expected(*it[3:, None]) for it in games.states], abs=1e-6
+    )

@@ -1,6 +1,7 @@
 import codecs
 import csv
 import json
+import re
 import shutil
 
 import pytest
@@ -162,8 +163,29 @@ def test_milestones():
         (["runs=empty"], "no finished run in empty"),
         (["runs=my sweep", "metrics=[audit/mistake]"], "did you mean audit/mistakes?"),
         (["runs=my sweep", "curve=train/los"], "did you mean train/loss?"),
+        (["runs=my sweep", "baseline=optimizer=adam"], "such as 'optimizer=amsgrad'"),
     ],
 )
 def test_bad_input_gets_one_line(refusal, sweep, tmp_path, arguments, words):
     (tmp_path / "empty").mkdir()
     assert words in refusal("report", *arguments)
+
+
+def test_it_compares_and_writes_a_row_per_seed_and_pictures_for_print(cli, sweep):
+    keys = "baseline=optimizer=sgd", "against=seconds", "metrics=[audit/mistakes,seconds/perfect]"
+    out = cli("report", "runs=my sweep", *keys).out
+    assert re.search(r"^optimizer=sgd +3 .* never$", out, re.M)
+    assert re.search(r"^optimizer=amsgrad +optimizer=sgd +audit/mistakes +3 +[+-]\d", out, re.M)
+    with (sweep / "report/seeds.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    for job, row in enumerate(rows):
+        result = json.loads((sweep / f"{job}/result.json").read_text())
+        for tag, source in (
+            ("seed", "seed"),
+            ("audit/mistakes",) * 2,
+            ("seconds/perfect", "train/seconds"),
+        ):
+            assert float(row[tag]) == result[source]
+    assert len(rows) == 6
+    assert ">seconds of training<" in (sweep / "report/curves.svg").read_text()
+    assert (sweep / "report/finals.pdf").read_bytes().startswith(b"%PDF")

@@ -5,7 +5,7 @@ import shlex
 from smallwits.cli.hints import next_command, tensorboard_command
 from smallwits.config.checks import checked_value
 from smallwits.config.compose import Job
-from smallwits.core.errors import UserError, unknown_key
+from smallwits.core.errors import unknown_key
 from smallwits.run_files import short_path
 from smallwits.training.job import run_job, trusted
 from smallwits.training.signals import Stopped
@@ -14,8 +14,6 @@ from smallwits.training.signals import Stopped
 def job(job: Job) -> float | None:
     """Gives the objective, for a sweeper that tunes."""
     objective = checked_value("objective", job.values["objective"], str | None)
-    if job.in_sweep and job.choices.get("hydra/sweeper") == "optuna" and not objective:
-        raise UserError("tuning needs something to minimize; add objective=audit/mistakes")
     trusting = [f"trust=[{','.join(trust)}]"] if (trust := trusted(job)) else []
     try:
         run = run_job(job)

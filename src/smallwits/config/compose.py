@@ -97,6 +97,8 @@ def launch(command: str, arguments: Sequence[str], run: Callable[[Job], object])
         except UserError as error:
             sys.exit(error_line(error))  # Hydra would add a line of its own to an exception.
 
+    if "hydra/sweeper=optuna" in arguments and "objective" not in map(key_of, arguments):
+        raise UserError("tuning needs a tag to minimize; in train, add objective=audit/mistakes")
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors instead of printing them.
     sys.argv[1:] = quoted(compat.translated(arguments))
     with _one_line_errors(arguments), user_options_first(arguments), quick_validation():

@@ -18,7 +18,8 @@ RANGES = {
 BETTER = {
     r"(audit|reached)/(mistakes|missed_wins|nash_conv|(losing_lines|exploitability|regret)_.)": -1,
     r"(first|seconds|lapses|positions)/.*|versus_random/loss_.|match/loss_rate|train/seconds": -1,
-    r"audit/(optimal|unbeatable|perfect)|ever/.*|versus_random/win_.|(match|probe)/(net|win_rate)": 1,
+    r"audit/(optimal|unbeatable|perfect)|ever/.*|versus_random/win_.": 1,
+    r"(match|probe)/(net|win_rate)": 1,
     r".*/(exact_match|per_label|top_move_optimal)": 1,
 }
 

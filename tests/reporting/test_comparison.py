@@ -1,0 +1,85 @@
+"""On made-up runs, whose true differences are known."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from smallwits.reporting.collect import Finished
+from smallwits.reporting.comparison import compare
+from smallwits.reporting.milestones import milestones
+from smallwits.reporting.summary import group_runs
+
+MISTAKES = "audit/mistakes"
+NOISES = {
+    "normal": lambda rng, size: rng.normal(size=size),
+    "skewed counts": lambda rng, size: rng.poisson(rng.exponential(2, size)),
+    "pass or fail": lambda rng, size: rng.integers(2, size=size),
+}
+
+
+def run(seed, metrics, **settings):
+    return Finished(Path(), seed, settings, metrics, {}, {})
+
+
+def differences(values):
+    """`values` is [settings, seeds]."""
+    runs = [
+        run(seed, {MISTAKES: float(value)}, k=str(k)) for (k, seed), value in np.ndenumerate(values)
+    ]
+    return compare(group_runs(runs), [MISTAKES], None)
+
+
+def share_claimed(draw, trials=1500):
+    verdicts = ([it.verdict for it in differences(draw())] for _ in range(trials))
+    return sum("better" in found or "worse" in found for found in verdicts), trials
+
+
+@pytest.mark.parametrize(("settings", "seeds"), [(2, 3), (2, 10), (5, 10)])
+@pytest.mark.parametrize("noise", NOISES)
+def test_with_no_true_difference_it_claims_one_no_more_than_5_times_in_100(noise, settings, seeds):
+    rng = np.random.default_rng(0)
+    claims, trials = share_claimed(lambda: NOISES[noise](rng, (settings, seeds)))
+    assert stats.binomtest(claims, trials, 0.05, "greater").pvalue > 0.01
+
+
+def test_ten_seeds_find_a_gap_of_two_standard_deviations():
+    rng = np.random.default_rng(0)
+    claims, trials = share_claimed(lambda: rng.normal([[0], [2]], size=(2, 10)))
+    assert claims / trials >= 0.9
+
+
+def test_the_interval_is_scipys_paired_one_at_a_shared_risk():
+    values = np.random.default_rng(0).normal([[5], [0], [5]], size=(3, 6)) + 100 * np.arange(6)
+    fewer, same = differences(values)
+    assert fewer.estimate[1:] == pytest.approx(
+        stats.ttest_rel(values[1], values[0]).confidence_interval(0.975)
+    )
+    assert (fewer.verdict, same.verdict) == ("better", "no clear difference")
+    assert differences(values[:, :2])[0].verdict == "too few seeds in common"
+
+
+def test_each_setting_meets_the_baseline_of_its_own_game():
+    runs = [
+        run(0, {MISTAKES: 0}, game=game, learner=learner)
+        for game in "ab"
+        for learner in ("dqn", "td")
+    ]
+    pairs = [
+        (it.group.label, it.baseline.label)
+        for it in compare(group_runs(runs), [MISTAKES], "learner=td")
+    ]
+    assert pairs == [(f"game={game} learner=dqn", f"game={game} learner=td") for game in "ab"]
+
+
+def test_a_short_run_that_never_got_there_is_not_taken_for_a_quick_one():
+    def runs(name, mistakes):
+        curves = (
+            {MISTAKES: {(100 + seed) * at: n for at, n in enumerate(mistakes)}} for seed in range(8)
+        )
+        return [run(seed, milestones(curve), k=name) for seed, curve in enumerate(curves)]
+
+    groups = group_runs([*runs("long", [9, 5, 2, 0]), *runs("short", [9, 7])])
+    assert [group.summary("first/perfect").never for group in groups] == [0, 8]
+    assert compare(groups, ["first/perfect"], None)[0].verdict == "no clear difference"
