@@ -1,5 +1,6 @@
 # @package _global_
 picks:
   model: mlp
-games: 100000
+games: 60000
 adam_lr: 1e-3
+audit_every: 2500

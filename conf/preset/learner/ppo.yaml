@@ -1,5 +1,6 @@
 # @package _global_
 picks:
   model: mlp
-games: 300000
-adam_lr: 1e-3
+games: 150000
+adam_lr: 3e-3
+audit_every: 5000

@@ -1,4 +1,5 @@
 # @package _global_
 picks:
   model: table
-games: 400000
+games: 200000
+audit_every: 4000

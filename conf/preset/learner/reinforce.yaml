@@ -1,5 +1,5 @@
 # @package _global_
 picks:
   model: mlp
-games: 500000
+games: 400000
 adam_lr: 3e-3

@@ -1,4 +1,4 @@
 # @package _global_
 picks:
   model: table
-games: 1000000
+games: 500000

@@ -34,7 +34,7 @@ class Tables:
     def as_csv(self) -> dict[str, str]:
         """By the file's name."""
         keys, rows = [*self.groups[0].settings], self._summaries()
-        files = {
+        files: dict[str, list[list[Any]]] = {
             "table.csv": [[*keys, "figure", "runs", "mean", "low", "high"], *rows],
             "seeds.csv": [*self._seeds(keys)],
             "differences.csv": [

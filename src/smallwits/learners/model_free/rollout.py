@@ -1,7 +1,7 @@
 """A round of games in step, against itself or a fixed opponent, as a list of decisions."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import torch
 from torch import Tensor
@@ -65,7 +65,11 @@ class Arena:
         rules, device = self.rules, self.device
         going, outcomes = torch.arange(games, device=device), torch.zeros(games, device=device)
         openings = torch.randint(opening_moves + 1, (games,), generator=generator, device=device)
-        seats, state, made = self.seats[going % len(self.seats)], rules.initial(games, device), []
+        seats, state, made = (
+            self.seats[going % len(self.seats)],
+            rules.initial(games, device),
+            list[Any](),
+        )
         while len(going):
             player, own = rules.player(state), openings[going] <= len(made)
             moves = torch.empty_like(going)

@@ -12,13 +12,8 @@ from smallwits.learners.model_free.tabular import TabularLearner
 class Sarsa(TabularLearner):
     def learn(self, decisions: Decisions, generator: torch.Generator) -> float:
         cells = self.cells(decisions.states).gather(1, decisions.moves[:, None])[:, 0]
-        parts = (
-            self.table.values.view(-1),
-            cells,
-            decisions.rewards,
-            self.discount * decisions.signs,
-        )
-        return _update(*(part.numpy() for part in parts), self.step_size)
+        q, onward = self.table.values.view(-1).numpy(), (self.discount * decisions.signs).numpy()
+        return _update(q, cells.numpy(), decisions.rewards.numpy(), onward, self.step_size)
 
 
 @jit()
