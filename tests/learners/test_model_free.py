@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from copy import deepcopy
-from functools import partial
 from itertools import pairwise
 from types import SimpleNamespace
 
@@ -16,6 +15,7 @@ from torch.distributions import Categorical
 
 import smallwits
 from smallwits.core.solver import values_of
+from smallwits.learners.model_free import rollout
 from smallwits.solvers import limits
 from smallwits.solvers.tables import table_of
 from smallwits.training.job import learner_for
@@ -33,8 +33,7 @@ def dice():
 
 def a_round(learner):
     with torch.no_grad():
-        choose = partial(learner.choose, generator=dice())
-        return learner.arena.play(choose, learner.parallel_games, 0, dice())[0]
+        return learner.arena.play(learner.behaviour, learner.parallel_games, 0, dice())[0]
 
 
 def transitions(learner, decisions):
@@ -223,6 +222,22 @@ def test_against_an_opponent_the_returns_are_those_of_stable_baselines():
     torch.testing.assert_close(
         decisions.returns(values, 0.9, 0.8), torch.tensor(buffer.returns[:, 0])
     )
+
+
+@pytest.mark.parametrize("opponent", ["self", "minimax"])
+def test_the_compiled_rollout_equals_the_plain_one(monkeypatch, opponent):
+    learner = learner_for("learner=sarsa", "game=dots_and_boxes", f"learner.opponent={opponent}")
+    learner.step(2000)
+    arena, used = learner.arena, []
+    compiled = arena.play(learner.behaviour, 500, 3, dice())
+
+    def in_step(graph, policy, opponent, *chance):
+        used.append(graph)
+        return arena.play_in_step(policy, *chance)
+
+    monkeypatch.setattr(rollout, "play_by_lookup", in_step)
+    assert_same(arena.play(learner.behaviour, 500, 3, dice()), compiled)
+    assert used
 
 
 def test_a_fixed_opponent_keeps_its_seat_and_its_own_moves():

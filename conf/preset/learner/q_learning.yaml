@@ -2,4 +2,4 @@
 picks:
   model: table
 games: 200000
-audit_every: 4000
+audit_every: 5000

@@ -10,6 +10,7 @@ from hydra.core.override_parser.types import Quote, QuotedString
 TEXT_KEYS = {
     "agent",
     "opponent",
+    "baseline",
     "position",
     "hand",
     "cut",

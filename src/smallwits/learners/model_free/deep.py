@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-import torch
 from torch import Tensor, nn
 
 from smallwits.agents.move_network import MoveNetworkAgent
@@ -11,7 +10,6 @@ from smallwits.bounds import Positive
 from smallwits.core.agent import Agent
 from smallwits.core.encoding import Encoding
 from smallwits.core.game import State
-from smallwits.learners.model_free.rollout import draw
 from smallwits.learners.model_free.rounds import RoundLearner
 from smallwits.optim.descent import Descent, NetworkFactory, OptimizerFactory, stepwise
 
@@ -61,9 +59,9 @@ class PolicyLearner(DeepLearner):
     max_grad_norm: Positive
     has_critic = True
 
-    def choose(self, state: State, generator: torch.Generator) -> Tensor:
+    def behaviour(self, state: State) -> Tensor:
         logits, legal = self.outputs(self.network, state)[0], self.arena.rules.legal_moves(state)
-        return draw(logits.softmax(1).nan_to_num(1) * legal, generator)
+        return logits.softmax(1).nan_to_num(1) * legal
 
     def judged(self, state: State, moves: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """[batch] each: those moves' log probabilities, the policy's entropy, and the value."""

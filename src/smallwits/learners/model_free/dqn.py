@@ -12,8 +12,8 @@ from torch.nn.functional import mse_loss
 
 from smallwits.bounds import BatchSize, Count
 from smallwits.core.game import State
+from smallwits.learners.model_free.decisions import Decisions
 from smallwits.learners.model_free.deep import DeepLearner
-from smallwits.learners.model_free.rollout import Decisions
 from smallwits.learners.model_free.rounds import EpsilonGreedy
 
 
@@ -41,15 +41,24 @@ class DQN(DeepLearner, EpsilonGreedy):
         batches = torch.randint(
             len(self.replay.moves), size, generator=generator, device=self.device
         )
-        return self.descent.follow(self.loss(self.replay, rows) for rows in batches)
+        targets = self.targets(self.replay, batches)
+        states, moves = self.replay.states[batches], self.replay.moves[batches]
+        return self.descent.follow(map(self.loss, states, moves, targets))
 
-    def loss(self, replay: Decisions, rows: Tensor) -> Tensor:
-        states, moves, rewards, signs = (part.index_select(0, rows) for part in replay)
-        with torch.no_grad():
-            after = replay.states.index_select(0, (rows + 1) % len(replay.states))
-            best_next = self.outputs(self.target_network, after)[0].amax(1)
-        values = self.move_values(states).gather(1, moves[:, None])[:, 0]
-        return mse_loss(values, rewards + self.discount * signs * best_next)
+    @torch.no_grad()
+    def targets(self, replay: Decisions, rows: Tensor) -> Tensor:
+        """For all of a round's batches at once, since the target network stays as it is."""
+        after = replay.states[(rows.flatten() + 1) % len(replay.states)]
+        # Nodes are quick to sort, and a large game's positions seldom repeat.
+        after, back = after.unique(return_inverse=True) if after.ndim == 1 else (after, ...)
+        parts = (
+            self.outputs(self.target_network, part)[0] for part in after.split(self.batch_size)
+        )
+        best_next = torch.cat([values.amax(1) for values in parts])[back].view_as(rows)
+        return replay.rewards[rows] + self.discount * replay.signs[rows] * best_next
+
+    def loss(self, states: State, moves: Tensor, targets: Tensor) -> Tensor:
+        return mse_loss(self.move_values(states).gather(1, moves[:, None])[:, 0], targets)
 
     def state_dict(self) -> dict[str, Any]:
         replay = [part.clone() for part in self.replay or ()]

@@ -10,8 +10,8 @@ from torch.nn.functional import mse_loss
 
 from smallwits.bounds import BatchSize, NonNegative, Positive, Probability
 from smallwits.core.game import State
+from smallwits.learners.model_free.decisions import Decisions
 from smallwits.learners.model_free.deep import PolicyLearner
-from smallwits.learners.model_free.rollout import Decisions
 
 
 @dataclass(kw_only=True, eq=False)

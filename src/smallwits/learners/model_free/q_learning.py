@@ -1,11 +1,13 @@
 """Q-learning (Watkins, 1989): a move's value goes towards that of the best move after it."""
 
+from math import inf
+
 import torch
 from numpy import float32, int64
 from numpy.typing import NDArray
 
 from smallwits.jit import jit
-from smallwits.learners.model_free.rollout import Decisions
+from smallwits.learners.model_free.decisions import Decisions
 from smallwits.learners.model_free.tabular import TabularLearner
 
 
@@ -28,7 +30,10 @@ def _update(
     for now in range(len(cells)):
         target = rewards[now]
         if onward[now]:
-            target += onward[now] * q[cells[now + 1] // width].max()
+            row, best = cells[now + 1] // width, -inf
+            for column in range(width):
+                best = max(best, q[row, column])
+            target += onward[now] * best
         error = target - q.flat[cells[now]]
         q.flat[cells[now]] += step_size * error
         loss += error**2 / 2

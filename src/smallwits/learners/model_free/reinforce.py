@@ -7,8 +7,8 @@ from torch import Tensor
 from torch.nn.functional import mse_loss
 
 from smallwits.bounds import NonNegative
+from smallwits.learners.model_free.decisions import Decisions
 from smallwits.learners.model_free.deep import PolicyLearner
-from smallwits.learners.model_free.rollout import Decisions
 
 
 @dataclass(kw_only=True, eq=False)

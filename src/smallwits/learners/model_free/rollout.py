@@ -1,39 +1,20 @@
 """A round of games in step, against itself or a fixed opponent, as a list of decisions."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import torch
 from torch import Tensor
 
 from smallwits.core.agent import Agent
 from smallwits.core.game import Game, Rules, State
+from smallwits.learners.model_free.decisions import Decisions
+from smallwits.learners.model_free.lookup import play_by_lookup
 from smallwits.solvers.graph import StateGraph, state_graph
 from smallwits.solvers.limits import NoTableError
 
-Choose: TypeAlias = Callable[[State], Tensor]
-"""Unfinished positions -> [batch] moves."""
-
-
-class Decisions(NamedTuple):
-    """The learner's own, game after game. What follows a row is the next row."""
-
-    states: State
-    moves: Tensor
-    rewards: Tensor
-    """For the mover: the game's result at its last decision, and 0 before."""
-    signs: Tensor
-    """+1 if the next decision is the same player's, -1 if the other's, and 0 if there is none."""
-
-    def returns(self, values: Tensor, discount: float, td_lambda: float) -> Tensor:
-        """Lambda returns, given each state's value for its mover. At 1 the values play no part."""
-        onward = discount * self.signs
-        first = self.rewards + onward * (1 - td_lambda) * values.roll(-1)
-        returns, weights, span = first, onward * td_lambda, 1
-        while weights.any():  # Each pass sums twice as far ahead.
-            returns = returns + weights * returns.roll(-span)
-            weights, span = weights * weights.roll(-span), 2 * span
-        return returns
+Policy: TypeAlias = Callable[[State], Tensor]
+"""Positions -> [batch, moves] weights, in proportion to which a move is drawn."""
 
 
 class Arena:
@@ -59,47 +40,41 @@ class Arena:
         return lambda nodes: table.index_select(0, row_of.index_select(0, nodes))
 
     def play(
-        self, choose: Choose, games: int, opening_moves: int, generator: torch.Generator
+        self, policy: Policy, games: int, opening_moves: int, generator: torch.Generator
     ) -> tuple[Decisions, Tensor]:
         """Each game starts with up to so many random moves. It also gives the results, for X."""
         rules, device = self.rules, self.device
-        going, outcomes = torch.arange(games, device=device), torch.zeros(games, device=device)
+        seats = self.seats[torch.arange(games, device=device) % len(self.seats)]
         openings = torch.randint(opening_moves + 1, (games,), generator=generator, device=device)
-        seats, state, made = (
-            self.seats[going % len(self.seats)],
-            rules.initial(games, device),
-            list[Any](),
+        # From (0, 1], so that a move with no weight is never drawn.
+        dice = 1 - torch.rand(games, rules.max_length, generator=generator, device=device)
+        if isinstance(rules, StateGraph) and device == "cpu" and len(rules) <= dice.numel():
+            return play_by_lookup(rules, policy, self.opponent, seats, openings, dice)
+        return self.play_in_step(policy, seats, openings, dice)
+
+    def play_in_step(
+        self, policy: Policy, seats: Tensor, openings: Tensor, dice: Tensor
+    ) -> tuple[Decisions, Tensor]:
+        rules, outcomes, made = self.rules, dice.new_zeros(len(dice)), list[list[Tensor]]()
+        going, state = (
+            torch.arange(len(dice), device=self.device),
+            rules.initial(len(dice), self.device),
         )
         while len(going):
-            player, own = rules.player(state), openings[going] <= len(made)
-            moves = torch.empty_like(going)
-            if len(rows := (~own).nonzero()[:, 0]):
-                moves[rows] = draw(rules.legal_moves(state[rows]), generator)
+            player, weights = rules.player(state), rules.legal_moves(state).float()
+            own = is_open = openings[going] <= len(made)
             if self.opponent:
-                own, theirs = own & (player == seats[going]), own & (player != seats[going])
-                if len(rows := theirs.nonzero()[:, 0]):
-                    moves[rows] = draw(self.opponent(state[rows]), generator)
+                own = is_open & (player == seats[going])
+                if len(rows := (is_open & ~own).nonzero()[:, 0]):
+                    weights[rows] = self.opponent(state[rows]).float()
             if len(rows := own.nonzero()[:, 0]):
-                moves[rows] = choose(state.index_select(0, rows))
-            made.append([part.index_select(0, rows) for part in (going, state, moves, player)])
+                weights[rows] = policy(state[rows])
+            totals = weights.cumsum(1)
+            moves = torch.searchsorted(totals, dice[going, len(made), None] * totals[:, -1:])[:, 0]
+            made.append([part[rows] for part in (going, state, moves, player)])
             state = rules.step(state, moves)
-            outcomes[going] = rules.outcome(state).float()
-            rows = (~rules.finished(state)).nonzero()[:, 0]
-            going, state = going.index_select(0, rows), state.index_select(0, rows)
-        return _by_game(*map(torch.cat, zip(*made, strict=True)), outcomes=outcomes), outcomes
-
-
-def draw(weights: Tensor, generator: torch.Generator) -> Tensor:
-    """[batch]: a move for each row, in proportion to its weight."""
-    totals = weights.float().cumsum(1)
-    # From (0, 1], so that a move with no weight is never drawn.
-    share = 1 - torch.rand(len(totals), 1, generator=generator, device=totals.device)
-    return torch.searchsorted(totals, share * totals[:, -1:])[:, 0]
-
-
-def _by_game(games: Tensor, *parts: Tensor, outcomes: Tensor) -> Decisions:
-    games, order = games.int().sort(stable=True)
-    states, moves, players = (part.index_select(0, order) for part in parts)
-    is_last = games.diff(append=games.new_full((1,), -1)) != 0
-    rewards = is_last * outcomes.index_select(0, games) * players
-    return Decisions(states, moves, rewards, (~is_last * players * players.roll(-1)).float())
+            outcomes[going], unfinished = rules.outcome(state).float(), ~rules.finished(state)
+            going, state = going[unfinished], state[unfinished]
+        games, states, moves, players = map(torch.cat, zip(*made, strict=True))
+        games, order = games.sort(stable=True)
+        return Decisions.of(games, states[order], moves[order], players[order], outcomes), outcomes

@@ -10,12 +10,13 @@ from torch import Tensor
 
 from smallwits.agents.baselines import BASELINES
 from smallwits.bounds import Count, ParallelGames, Probability
-from smallwits.core.agent import Agent
+from smallwits.core.agent import Agent, normalize
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS, Game, State
 from smallwits.core.learner import Learner
 from smallwits.core.metrics import Metrics, Report
-from smallwits.learners.model_free.rollout import Arena, Decisions, draw
+from smallwits.learners.model_free.decisions import Decisions
+from smallwits.learners.model_free.rollout import Arena
 from smallwits.learners.tally import Tally
 from smallwits.seeds import seeded_generator
 
@@ -41,8 +42,8 @@ class RoundLearner(Learner[Agent]):
         self.arena, self.tally = Arena(self.game, self.device, opponent, seats), Tally()
 
     @abstractmethod
-    def choose(self, state: State, generator: torch.Generator) -> Tensor:
-        """[batch]: the moves that it makes in training."""
+    def behaviour(self, state: State) -> Tensor:
+        """[batch, moves]: the probability of each move in training."""
 
     @abstractmethod
     def learn(self, decisions: Decisions, generator: torch.Generator) -> float:
@@ -60,7 +61,7 @@ class RoundLearner(Learner[Agent]):
         generator = seeded_generator(self.seed, self.rounds, device=self.device)
         with torch.no_grad():
             decisions, outcomes = self.arena.play(
-                lambda state: self.choose(state, generator),
+                self.behaviour,
                 self.parallel_games,
                 self.opening_moves,
                 generator,
@@ -100,10 +101,10 @@ class EpsilonGreedy(RoundLearner):
     def move_values(self, state: State) -> Tensor:
         """[batch, moves], for the mover. An illegal move has less than any other."""
 
-    def choose(self, state: State, generator: torch.Generator) -> Tensor:
+    def behaviour(self, state: State) -> Tensor:
         decayed = min(1, self.rounds * self.parallel_games / self.decay_games)
         epsilon = self.exploration + decayed * (self.final_exploration - self.exploration)
         values, legal = self.move_values(state), self.arena.rules.legal_moves(state)
-        explores = torch.rand(len(state), 1, generator=generator, device=self.device) < epsilon
         # A NaN leaves every legal move in, and the trainer then sees the loss.
-        return draw(legal & (explores | ~(values < values.amax(1, keepdim=True))), generator)
+        greedy = legal & ~(values < values.amax(1, keepdim=True))
+        return normalize(greedy.float()).lerp(normalize(legal.float()), epsilon)

@@ -5,7 +5,7 @@ from numpy import float32, int64
 from numpy.typing import NDArray
 
 from smallwits.jit import jit
-from smallwits.learners.model_free.rollout import Decisions
+from smallwits.learners.model_free.decisions import Decisions
 from smallwits.learners.model_free.tabular import TabularLearner
 
 
