@@ -35,7 +35,9 @@ class DeepLearner(RoundLearner):
 
     def outputs(self, network: nn.Module, state: State) -> tuple[Tensor, Tensor]:
         """[batch, moves], with ILLEGAL at those moves; and [batch], the last output."""
-        raw, legal = network(self._features(state)), self.arena.rules.legal_moves(state)
+        # A small game's nodes repeat often and sort quickly, so each is asked about once.
+        distinct, back = state.unique(return_inverse=True) if state.ndim == 1 else (state, ...)
+        raw, legal = network(self._features(distinct))[back], self.arena.rules.legal_moves(state)
         return raw.gather(1, self._columns(state)).where(legal, ILLEGAL), raw[:, -1]
 
     def agent(self) -> Agent:

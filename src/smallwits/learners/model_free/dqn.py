@@ -16,6 +16,8 @@ from smallwits.learners.model_free.decisions import Decisions
 from smallwits.learners.model_free.deep import DeepLearner
 from smallwits.learners.model_free.rounds import EpsilonGreedy
 
+AT_ONCE = 8192
+
 
 @dataclass(kw_only=True, eq=False)
 class DQN(DeepLearner, EpsilonGreedy):
@@ -49,12 +51,8 @@ class DQN(DeepLearner, EpsilonGreedy):
     def targets(self, replay: Decisions, rows: Tensor) -> Tensor:
         """For all of a round's batches at once, since the target network stays as it is."""
         after = replay.states[(rows.flatten() + 1) % len(replay.states)]
-        # Nodes are quick to sort, and a large game's positions seldom repeat.
-        after, back = after.unique(return_inverse=True) if after.ndim == 1 else (after, ...)
-        parts = (
-            self.outputs(self.target_network, part)[0] for part in after.split(self.batch_size)
-        )
-        best_next = torch.cat([values.amax(1) for values in parts])[back].view_as(rows)
+        parts = (self.outputs(self.target_network, part)[0] for part in after.split(AT_ONCE))
+        best_next = torch.cat([values.amax(1) for values in parts]).view_as(rows)
         return replay.rewards[rows] + self.discount * replay.signs[rows] * best_next
 
     def loss(self, states: State, moves: Tensor, targets: Tensor) -> Tensor:
