@@ -10,7 +10,7 @@ serve: .venv/.has-web
 	@$(BIN)/python -m src.serve $(ARGS)
 
 test: .venv/.has-dev
-	$(BIN)/python -m pytest -n 2 $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist worksteal $(ARGS)
 
 # The library alone: no commands, browser, studies, notebooks or stored releases.
 LIBRARY := agents cribbage data evaluation games learners optim search solvers test_encodings.py

@@ -15,7 +15,7 @@ Games = Annotated[int, Field(ge=1, le=2_000_000, title="Games")]
 _hydra = threading.Lock()  # Its state is global.
 
 
-def setting(key: str, title: str, low: int | None = None, high: int | None = None) -> Any:
+def setting(key: str, title: str, low: float | None = None, high: int | None = None) -> Any:
     return Field(serialization_alias=key, title=title, ge=low, le=high)
 
 
@@ -71,6 +71,52 @@ class MonteCarlo(Explorer):
     model: Literal["monte_carlo"]
 
 
+class Tabular(Recipe):
+    step_size: Annotated[float, setting("learner.step_size", "Step size", 0.001, 1)]
+    exploration: Annotated[
+        float, setting("learner.final_exploration", "Random moves at last", 0, 1)
+    ]
+
+
+class QLearning(Tabular):
+    """Q-learning: A table. Each move's value goes towards that of the best move after it."""
+
+    picks: ClassVar = ["model=table", "learner=q_learning"]
+    model: Literal["q_learning"]
+
+
+class Sarsa(Tabular):
+    """SARSA: A table. Each move's value goes towards that of the move made after it."""
+
+    picks: ClassVar = ["model=table", "learner=sarsa"]
+    model: Literal["sarsa"]
+
+
+class DQN(Network):
+    """DQN: Q-learning with a network, which learns from a store of its past moves."""
+
+    picks: ClassVar = ["model=mlp", "learner=dqn"]
+    model: Literal["dqn"]
+
+
+class Policy(Network):
+    entropy: Annotated[float, setting("learner.entropy_weight", "Entropy bonus", 0, 10)]
+
+
+class PPO(Policy):
+    """PPO: A network's moves get likelier if they did well, a little at a time."""
+
+    picks: ClassVar = ["model=mlp", "learner=ppo"]
+    model: Literal["ppo"]
+
+
+class Reinforce(Policy):
+    """REINFORCE: A network's moves get likelier if their games ended well."""
+
+    picks: ClassVar = ["model=mlp", "learner=reinforce"]
+    model: Literal["reinforce"]
+
+
 class AlphaZero(Network):
     """AlphaZero: It plays itself with a tree search, and a network learns what the search found."""
 
@@ -80,7 +126,9 @@ class AlphaZero(Network):
     simulations: Annotated[int, setting("learner.simulations", "Simulations a move", 2, 200)]
 
 
-AnyRecipe: TypeAlias = Matchbox | ValueNet | MonteCarlo | AlphaZero
+AnyRecipe: TypeAlias = (
+    Matchbox | ValueNet | MonteCarlo | QLearning | Sarsa | DQN | PPO | Reinforce | AlphaZero
+)
 
 
 @cache
