@@ -134,7 +134,7 @@ def _table(runs: dict[tuple[str, str], list[Result]]) -> str:
         for name in LEARNERS
     ]
     rows = [["learner", *GAMES], ["---"] * (1 + len(GAMES)), *body]
-    caption = "Percent of positions with a mistake, with its 95% interval; then the seeds that end optimal."
+    caption = "Percent of positions with a mistake (95% interval); seeds that end optimal."
     return f"{caption}\n\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
