@@ -13,6 +13,8 @@ hydra:
     dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}-sweep
   hydra_logging:
     loggers:
+      alembic: {level: WARNING}
+      fontTools: {level: WARNING}
       matplotlib: {level: WARNING}
   help:
     template: |

@@ -33,20 +33,21 @@ GAMES = {
     "4,4,4": (LARGE, "game=mnk game.rows=4 game.columns=4 game.k=4"),
 }
 """Each one's seconds of CPU a run, and its keys."""
-RATES = "encoding=onehot optimizer.lr", ("3e-4", "1e-3", "3e-3")
+RATES = "optimizer.lr", ("3e-4", "1e-3", "3e-3")
 FAST_RATES = RATES[0], ("1e-3", "3e-3", "1e-2")
 STEPS = "learner.step_size", ("0.1", "0.5", "1")
 LEARNERS = {
     "matchboxes": ("model=matchbox", "model.beads", ("1", "3", "10")),
     "q_learning": ("learner=q_learning", *STEPS),
     "sarsa": ("learner=sarsa", *STEPS),
-    "td": ("learner=td", *RATES),
-    "monte_carlo": ("learner=monte_carlo", *RATES),
-    "dqn": ("learner=dqn", *FAST_RATES),
-    "ppo": ("learner=ppo", *FAST_RATES),
-    "reinforce": ("learner=reinforce", *FAST_RATES),
+    "td": ("learner=td encoding=onehot", *RATES),
+    "monte_carlo": ("learner=monte_carlo encoding=onehot", *RATES),
+    "dqn": ("learner=dqn encoding=onehot", *FAST_RATES),
+    "ppo": ("learner=ppo encoding=onehot", *FAST_RATES),
+    "reinforce": ("learner=reinforce encoding=onehot", *FAST_RATES),
     "alphazero": (
-        "model=policy_value_net model.width=64 learner.parallel_games=50 player.simulations=0",
+        "model=policy_value_net model.width=64 learner.parallel_games=50 player.simulations=0"
+        " encoding=onehot",
         *FAST_RATES,
     ),
 }

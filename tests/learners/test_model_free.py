@@ -33,7 +33,7 @@ def dice():
 
 def a_round(learner):
     with torch.no_grad():
-        return learner.arena.play(learner.behaviour, learner.parallel_games, 0, dice())[0]
+        return learner.arena.play(learner.behaviour, learner.parallel_games, 0, 0, dice())[0]
 
 
 def transitions(learner, decisions):
@@ -229,14 +229,14 @@ def test_the_compiled_rollout_equals_the_plain_one(monkeypatch, opponent):
     learner = learner_for("learner=sarsa", "game=dots_and_boxes", f"learner.opponent={opponent}")
     learner.step(2000)
     arena, used = learner.arena, []
-    compiled = arena.play(learner.behaviour, 500, 3, dice())
+    compiled = arena.play(learner.behaviour, 500, 3, 0, dice())
 
     def in_step(graph, policy, opponent, *chance):
         used.append(graph)
         return arena.play_in_step(policy, *chance)
 
     monkeypatch.setattr(rollout, "play_by_lookup", in_step)
-    assert_same(arena.play(learner.behaviour, 500, 3, dice()), compiled)
+    assert_same(arena.play(learner.behaviour, 500, 3, 0, dice()), compiled)
     assert used
 
 
@@ -245,6 +245,22 @@ def test_a_fixed_opponent_keeps_its_seat_and_its_own_moves():
     decisions = a_round(learner)
     assert learner.arena.rules.player(decisions.states).unique().tolist() == [-1]
     assert decisions.rewards.unique().tolist() == [-1, 0]
+
+
+def test_with_one_game_a_round_it_still_takes_both_seats():
+    learner = learner_for(
+        "learner=sarsa",
+        "game=hexapawn",
+        "learner.opponent=random",
+        "learner.parallel_games=1",
+        "learner.opening_moves=0",
+    )
+    assert "learned nothing yet" in learner.report().text
+    for _ in range(20):
+        learner.step(1)
+    table = learner.table
+    taught = table.values[: len(table.index)].nan_to_num(neginf=0).any(1)
+    assert learner.game.player(table.index.states[taught]).unique().tolist() == [-1, 1]
 
 
 @pytest.mark.parametrize("name", LEARNERS)
@@ -278,7 +294,9 @@ def test_a_learner_alone_picks_its_model_in_a_sweep_too(cli, refusal, tmp_path):
         out := cli("train", "-m", "learner=sarsa,dqn", *keys).out
     )
     assert "model=mlp learner=dqn" in out
+    assert "\nlearner=dqn " in cli("report", "runs=outputs", "baseline=learner=sarsa").out
     assert "learner=dqn encoding=planes" in cli("train", "learner=dqn", "model=conv", *keys).out
+    assert "did you mean optimizer.lr?" in refusal("train", "learner=dqn", "learner.lr=1")
     assert "choose encoding=planes" in refusal("train", "model=conv", "encoding=onehot")
 
 
@@ -295,6 +313,6 @@ def test_no_tensor_is_made_off_the_learners_device(monkeypatch, name, positions)
 
 
 def test_self_play_never_asks_the_solver(monkeypatch):
-    monkeypatch.setattr("smallwits.solvers.tables.solve", None)
+    monkeypatch.setattr("smallwits.solvers.tables.table_if_any", None)
     for name in LEARNERS:
         assert "train/loss" in learner_for(f"learner={name}", "learner.parallel_games=20").step(20)

@@ -15,7 +15,6 @@ MISTAKES = "audit/mistakes"
 NOISES = {
     "normal": lambda rng, size: rng.normal(size=size),
     "skewed counts": lambda rng, size: rng.poisson(rng.exponential(2, size)),
-    "pass or fail": lambda rng, size: rng.integers(2, size=size),
 }
 
 
@@ -42,6 +41,19 @@ def test_with_no_true_difference_it_claims_one_no_more_than_5_times_in_100(noise
     rng = np.random.default_rng(0)
     claims, trials = share_claimed(lambda: NOISES[noise](rng, (settings, seeds)))
     assert stats.binomtest(claims, trials, 0.05, "greater").pvalue > 0.01
+
+
+@pytest.mark.parametrize("seeds", [3, 6, 8, 10])
+def test_nor_for_a_metric_that_each_run_passes_or_fails(seeds):
+    """Exactly, over every count of seeds in which only the one or only the other passes."""
+    chances, risk = stats.multinomial(seeds, [0.25, 0.25, 0.5]), 0
+    for up in range(seeds + 1):
+        for down in range(seeds + 1 - up):
+            ties = seeds - up - down
+            (found,) = differences(np.array([[0] * seeds, [1] * up + [-1] * down + [0] * ties]))
+            risk += found.is_clear * chances.pmf([up, down, ties])
+    assert risk <= 0.05
+    assert risk > 0 or seeds < 6
 
 
 def test_ten_seeds_find_a_gap_of_two_standard_deviations():
@@ -82,4 +94,4 @@ def test_a_short_run_that_never_got_there_is_not_taken_for_a_quick_one():
 
     groups = group_runs([*runs("long", [9, 5, 2, 0]), *runs("short", [9, 7])])
     assert [group.summary("first/perfect").never for group in groups] == [0, 8]
-    assert compare(groups, ["first/perfect"], None)[0].verdict == "no clear difference"
+    assert compare(groups, ["first/perfect"], None)[0].verdict.startswith("not known")

@@ -1,11 +1,12 @@
 """`train`: a run, and what to type next."""
 
 import shlex
+import sys
 
 from smallwits.cli.hints import next_command, tensorboard_command
 from smallwits.config.checks import checked_value
 from smallwits.config.compose import Job
-from smallwits.core.errors import unknown_key
+from smallwits.core.errors import error_line, unknown_key
 from smallwits.run_files import short_path
 from smallwits.training.job import run_job, trusted
 from smallwits.training.signals import Stopped
@@ -28,5 +29,5 @@ def job(job: Job) -> float | None:
     print(f"Play it:        {next_command('play', f'agent={short_path(run.folder)}', *trusting)}")
     figures = {tag: value for tag, value in run.result.items() if isinstance(value, int | float)}
     if objective and objective not in figures:
-        raise unknown_key(objective, figures)
+        sys.exit(error_line(unknown_key(objective, figures)))  # Every trial would fail alike.
     return figures[objective] if objective else None

@@ -27,7 +27,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from smallwits import compat
 from smallwits.config.overrides import key_of, quoted
-from smallwits.config.sweeps import quick_validation, sweep_job
+from smallwits.config.sweeps import quick_validation, sweep_job, with_tuning_defaults
 from smallwits.config.user_options import UserOptions, user_options_first
 from smallwits.core.errors import UserError, error_line, one_of, unknown_key
 
@@ -97,10 +97,8 @@ def launch(command: str, arguments: Sequence[str], run: Callable[[Job], object])
         except UserError as error:
             sys.exit(error_line(error))  # Hydra would add a line of its own to an exception.
 
-    if "hydra/sweeper=optuna" in arguments and "objective" not in map(key_of, arguments):
-        raise UserError("tuning needs a tag to minimize; in train, add objective=audit/mistakes")
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors instead of printing them.
-    sys.argv[1:] = quoted(compat.translated(arguments))
+    sys.argv[1:] = quoted(compat.translated(with_tuning_defaults(arguments)))
     with _one_line_errors(arguments), user_options_first(arguments), quick_validation():
         hydra.main(str(CONF), command, version_base="1.3")(task)()
 
@@ -150,6 +148,8 @@ def _one_line_errors(arguments: Sequence[str] = ()) -> Iterator[None]:
     except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
         raise _explain(error, resuming="resume" in map(key_of, arguments)) from None
     except ValueError as error:
+        if str(error).startswith("No trials are completed"):
+            raise UserError("every trial failed; see why above") from None
         if not str(error).startswith("Config group override must be"):
             raise
         raise _not_an_option(arguments) from None
@@ -192,6 +192,10 @@ def _explain(error: Exception, resuming: bool) -> UserError:
             return UserError(f"{key} needs its game; add game=NAME, or for a run leave it out")
         if key == "game.large":
             return UserError("game.large is no setting; write large = True in your game's class")
+        name, root = key.rpartition(".")[2], cause.parent_node._get_root()
+        for group, part in root.items_ex(resolve=False):
+            if isinstance(part, DictConfig) and group != "hydra" and name in part.keys():  # noqa: SIM118
+                return UserError(f"unknown key {key}; did you mean {group}.{name}?")
         beside = [str(key) for key in cause.parent_node if key not in ("hydra", "_target_")]
         return unknown_key(str(cause.full_key), beside)
     if isinstance(error, ConfigCompositionException) and "interpolation '${game}" in message:

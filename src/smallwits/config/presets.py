@@ -6,7 +6,7 @@ from copy import deepcopy
 from dataclasses import asdict, replace
 from typing import Any
 
-from smallwits.config.checks import parameters
+from smallwits.config.checks import checked_value, parameters
 from smallwits.config.compose import CONF, Job, compose
 from smallwits.config.run_config import RunConfig
 
@@ -18,7 +18,8 @@ PICKS = "picks"
 
 def with_picks(job: Job) -> Job:
     """Composed again with those that the user has left open. They do not count as typed."""
-    picks = {g: name for g, name in job.values.get(PICKS, {}).items() if g not in job.typed}
+    offered = checked_value(PICKS, job.values.get(PICKS, {}), dict[str, str])
+    picks = {g: name for g, name in offered.items() if g not in job.typed}
     if not picks or "experiment" in job.choices:
         return job
     folders = [f"file://{folder}" for folder in dict.fromkeys(job.search_path) if folder != CONF]

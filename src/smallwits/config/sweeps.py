@@ -18,6 +18,19 @@ from smallwits.core.errors import UserError, error_line
 from smallwits.run_files import FAILURE_NOTE, RESULT
 
 
+def with_tuning_defaults(arguments: Sequence[str]) -> list[str]:
+    """For Optuna: a failed trial is passed over, and the same command makes the same trials."""
+    given = dict(argument.lstrip("+").partition("=")[::2] for argument in arguments)
+    if given.get("hydra/sweeper") != "optuna":
+        return [*arguments]
+    if given.get("objective", "") in ("", "null"):
+        raise UserError("tuning needs a tag to minimize; in train, add objective=audit/mistakes")
+    usual = {"hydra.sweeper.max_failure_rate": 1}
+    if "hydra/sweeper/sampler" not in given:  # Not every sampler has a seed.
+        usual["hydra.sweeper.sampler.seed"] = 0
+    return [*arguments, *(f"{key}={value}" for key, value in usual.items() if key not in given)]
+
+
 @contextmanager
 def quick_validation() -> Iterator[None]:
     """Hydra composes every job before it starts one. Of those alike but for numbers, one does."""

@@ -1,7 +1,7 @@
 """Finds the runs under some folders, and names those that cannot be counted."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -39,6 +39,8 @@ class Finished:
     """None if its history is damaged."""
     presets: dict[str, list[str]]
     """What each preset set, as `key=value`."""
+    typed: Collection[str] = ()
+    """The keys that the user gave."""
 
 
 def collect(roots: Iterable[Path], needs_history: bool) -> tuple[list[Finished], dict[Path, str]]:
@@ -91,10 +93,11 @@ def _read(folder: Path) -> Finished:
         raise UserError("it is a proof, which has no figures to average")
     if "opponent" in result:  # Written by `evaluate`.
         settings = {key: result[key] for key in EVALUATE_KEYS if key in result}
-        presets = {}
+        presets, given = {}, []
     else:
         config = Run(folder).read_config()
         settings, presets = {"experiment": None} | config.flat(), config.preset_settings()
+        given = config.typed
     metrics = {k: v for k, v in result.items() if "/" in k and isinstance(v, int | float)}
     curves = read_curves(folder)
     whole = "opponent" in result or is_whole(curves, result)
@@ -104,7 +107,8 @@ def _read(folder: Path) -> Finished:
             metrics["audit/optimal"] = bool(metrics["audit/optimal"])
         metrics["audit/perfect"] = not metrics["audit/mistakes"]
     typed = {k: as_typed(v) for k, v in settings.items() if k != "seed" and "_target_" not in k}
-    return Finished(folder, result["seed"], typed, metrics, curves if whole else None, presets)
+    history = curves if whole else None
+    return Finished(folder, result["seed"], typed, metrics, history, presets, given)
 
 
 def _natural_order(folder: Path) -> tuple[Path, int, str]:

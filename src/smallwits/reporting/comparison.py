@@ -22,14 +22,19 @@ class Difference(NamedTuple):
     tag: str
     seeds: int
     estimate: Estimate
-    """The setting's less the baseline's. The interval is NaN if nothing can be said."""
+    """The setting's less the baseline's. The interval is NaN if the gaps have no spread."""
+    is_clear: bool
 
     @property
     def verdict(self) -> str:
         if self.seeds < FEWEST_SEEDS:
             return "too few seeds in common"
-        if not (way := (self.estimate.low > 0) - (self.estimate.high < 0)):
+        cut = (is_cut_short(run.metrics, self.tag) for run in self.group.runs + self.baseline.runs)
+        if not self.is_clear and not self.estimate.value and any(cut):
+            return "not known: some runs ended too soon"
+        if not self.is_clear:
             return "no clear difference"
+        way = 1 if self.estimate.value > 0 else -1
         if better := better_way(self.tag):
             return "better" if way == better else "worse"
         return "higher" if way > 0 else "lower"
@@ -41,7 +46,7 @@ def compare(groups: Sequence[Group], tags: Sequence[str], named: str | None) -> 
     gaps = [_gaps(*pair) for pair in pairs]
     risk = RISK / max(1, sum(len(found) >= FEWEST_SEEDS for found in gaps))
     return [
-        Difference(*pair, len(found), _estimate(found, risk))
+        Difference(*pair, len(found), *_judged(found, risk))
         for pair, found in zip(pairs, gaps, strict=True)
     ]
 
@@ -52,7 +57,7 @@ def _pairs(groups: Sequence[Group], named: str | None) -> list[tuple[Group, Grou
         first = next((group for group in groups if group.label == "baseline"), groups[0])
         return [(group, first) for group in groups if group is not first]
     wanted = dict(word.partition("=")[::2] for word in named.split())
-    baselines = [g for g in groups if wanted and wanted.items() <= g.settings.items()]
+    baselines = [g for g in groups if wanted and wanted.items() <= g.runs[0].settings.items()]
     if not baselines:
         settings = one_of([repr(spelled(group.settings)) for group in groups[:5]])
         raise UserError(f"no setting has {named!r:.80}; name a baseline such as {settings}")
@@ -77,9 +82,13 @@ def _gaps(group: Group, baseline: Group, tag: str) -> list[float]:
     return [float(ours[seed] - theirs[seed]) for seed in ours if seed in theirs]
 
 
-def _estimate(gaps: list[float], risk: float) -> Estimate:
-    # Equal gaps have no spread to go by. By chance, all would have one sign this often.
-    is_thin = len(set(gaps)) == 1 and gaps[0] and 2 ** (1 - len(gaps)) > risk
-    if len(gaps) < FEWEST_SEEDS or is_thin:
-        return Estimate(fmean(gaps) if gaps else nan, nan, nan)
-    return mean_interval(gaps, 1 - risk)
+def _judged(gaps: list[float], risk: float) -> tuple[Estimate, bool]:
+    """Student's test; or if all gaps are of one size, as for pass or fail, the exact sign test."""
+    from scipy.stats import binomtest  # Slow to import.
+
+    if len(gaps) >= FEWEST_SEEDS and len({abs(gap) for gap in gaps if gap}) > 1:
+        estimate = mean_interval(gaps, 1 - risk)
+        return estimate, estimate.low > 0 or estimate.high < 0
+    rises = [gap > 0 for gap in gaps if gap]
+    is_clear = bool(rises) and binomtest(sum(rises), len(rises)).pvalue <= risk
+    return Estimate(fmean(gaps) if gaps else nan, nan, nan), is_clear

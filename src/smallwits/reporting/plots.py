@@ -48,7 +48,7 @@ def plot_curves(groups: Sequence[Group], tag: str, by_seconds: bool, paths: Sequ
     """Each setting's mean, with its 95% band, at the steps that all its seeds share."""
     with mpl.rc_context(STYLE):  # type: ignore[arg-type]
         figure = Figure(figsize=(8, min(4 + 0.1 * len(groups), 100)), layout="constrained")
-        axes, units, means = figure.subplots(), set(), []
+        axes, units, means, scale = figure.subplots(), set(), [], ""
         for group, colour, dashes in zip(groups, cycle(COLOURS), cycle(DASHES)):
             curves = [run.curves[tag] for run in group.runs if run.curves and tag in run.curves]
             steps = sorted(set.intersection(*map(set, curves))) if curves else []
@@ -69,11 +69,12 @@ def plot_curves(groups: Sequence[Group], tag: str, by_seconds: bool, paths: Sequ
         ):  # Counts that fall towards 0.
             axes.set_yscale("symlog", linthresh=10)
             axes.set_ylim(bottom=0)
+            scale = " (logarithmic above 10)"
             axes.yaxis.set_major_formatter("{x:,.0f}")
         axes.xaxis.set_major_locator(MaxNLocator(integer=not by_seconds, steps=[1, 2, 5, 10]))
         axes.xaxis.set_major_formatter("{x:,g}" if by_seconds else EngFormatter(sep=""))
         unit = "seconds of training" if by_seconds else " or ".join(sorted(units))
-        axes.set(xlabel=unit, ylabel=_label(tag))
+        axes.set(xlabel=unit, ylabel=_label(tag) + scale)
         axes.set_title("Mean over seeds, with a 95% band", loc="left")
         figure.legend(loc="outside lower center", ncols=2, frameon=False)
         _save(figure, paths)
@@ -92,7 +93,17 @@ def plot_finals(groups: Sequence[Group], tags: Sequence[str], paths: Sequence[Pa
                     if not found.is_share:
                         axes.plot(singles, [row] * len(singles), "|", color="#999999")
                     axes.plot(found.estimate[1:], [row, row], color=COLOURS[0], linewidth=2)
-                    axes.plot(found.estimate.value, row, "o", color=COLOURS[0])
+                    axes.plot(
+                        found.estimate.value, row, ">" if found.never else "o", color=COLOURS[0]
+                    )
+                    if found.never:
+                        axes.text(
+                            found.estimate.value,
+                            row - 0.2,
+                            f"{found.never} never",
+                            ha="center",
+                            size=7,
+                        )
             axes.xaxis.set_major_locator(MaxNLocator(3))
             if axes.get_xlim()[1] >= 10_000:
                 axes.xaxis.set_major_formatter(EngFormatter(sep=""))

@@ -124,5 +124,10 @@ def _telling_keys(runs: Sequence[Finished]) -> list[str]:
 def varied_keys(runs: Sequence[Finished]) -> list[str]:
     every = dict.fromkeys(key for run in runs for key in run.settings)
     # The options picked come first, since the other values follow from them.
-    ordered = dict.fromkeys([*(key for key in PICKING_GROUPS if key in every), *every])
+    picking = [key for key in PICKING_GROUPS if key in every]
+    if any("learner" in run.typed for run in runs) and not any(
+        "model" in run.typed for run in runs
+    ):
+        picking.sort(key="model".__eq__)  # It followed from the learner.
+    ordered = dict.fromkeys([*picking, *every])
     return [key for key in ordered if len({_values(run, [key]) for run in runs}) > 1]

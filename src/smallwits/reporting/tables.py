@@ -62,7 +62,10 @@ class Tables:
     def _summaries(self) -> Iterator[list[Any]]:
         for tag, group in product(self._every_tag, self.groups):
             if summary := group.summary(tag):
-                yield [*group.settings.values(), tag, summary.runs, *summary.estimate]
+                mean, low, high = summary.estimate
+                # Runs that never got there leave only a lower bound.
+                known = [nan, low, nan] if summary.never else [mean, low, high]
+                yield [*group.settings.values(), tag, summary.runs, *known]
 
     def _seeds(self, keys: list[str]) -> Iterator[list[Any]]:
         tags = self._every_tag

@@ -23,7 +23,7 @@ def _move_values(game: Game, state: State, depth: int) -> Tensor:
     if going.any():
         after = after[going]
         for_x[going] = (
-            _move_values(game, after, depth - 1).amax(1) * game.player(after)
+            minimax(game, after, depth - 1).amax(1) * game.player(after)
             if depth > 1
             else _open_lines(game, after)
         )

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import scipy.linalg  # noqa: F401  # Loads the BLAS that Numba calls, so that it can be limited.
 import torch
+from numba.core.event import install_timer
 from PIL.Image import Image
 from threadpoolctl import threadpool_limits
 
@@ -115,8 +116,10 @@ class Trainer:
 
     def _step(self, limit: int) -> int:
         before, started = self.learner.progress, time.perf_counter()
-        metrics = self.learner.step(limit)
-        self.seconds += time.perf_counter() - started
+        compiling: list[float] = []  # It would fall on a sweep's first seed alone.
+        with install_timer("numba:compiler_lock", compiling.append):
+            metrics = self.learner.step(limit)
+        self.seconds += time.perf_counter() - started - sum(compiling)
         units = self.learner.progress - before
         for tag, value in metrics.items():
             if not math.isfinite(value):

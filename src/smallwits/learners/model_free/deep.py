@@ -35,9 +35,12 @@ class DeepLearner(RoundLearner):
 
     def outputs(self, network: nn.Module, state: State) -> tuple[Tensor, Tensor]:
         """[batch, moves], with ILLEGAL at those moves; and [batch], the last output."""
-        # A small game's nodes repeat often and sort quickly, so each is asked about once.
-        distinct, back = state.unique(return_inverse=True) if state.ndim == 1 else (state, ...)
-        raw, legal = network(self._features(distinct))[back], self.arena.rules.legal_moves(state)
+        if state.ndim == 1:  # A small game's nodes repeat often, and sort quickly.
+            distinct, back = state.unique(return_inverse=True)
+            raw = network(self._features(distinct)).index_select(0, back)
+        else:
+            raw = network(self._features(state))
+        legal = self.arena.rules.legal_moves(state)
         return raw.gather(1, self._columns(state)).where(legal, ILLEGAL), raw[:, -1]
 
     def agent(self) -> Agent:

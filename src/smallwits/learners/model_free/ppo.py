@@ -8,7 +8,7 @@ from pydantic import Field
 from torch import Tensor
 from torch.nn.functional import mse_loss
 
-from smallwits.bounds import BatchSize, NonNegative, Positive, Probability
+from smallwits.bounds import BatchSize, NonNegative, Probability
 from smallwits.core.game import State
 from smallwits.learners.model_free.decisions import Decisions
 from smallwits.learners.model_free.deep import PolicyLearner
@@ -17,7 +17,7 @@ from smallwits.learners.model_free.deep import PolicyLearner
 @dataclass(kw_only=True, eq=False)
 class PPO(PolicyLearner):
     gae_lambda: Probability
-    clip: Positive
+    clip: Annotated[float, Field(gt=0, le=100)]
     entropy_weight: NonNegative
     value_loss_weight: NonNegative
     passes: Annotated[int, Field(ge=1, le=1000)]

@@ -40,11 +40,14 @@ class Arena:
         return lambda nodes: table.index_select(0, row_of.index_select(0, nodes))
 
     def play(
-        self, policy: Policy, games: int, opening_moves: int, generator: torch.Generator
+        self, policy: Policy, games: int, opening_moves: int, first: int, generator: torch.Generator
     ) -> tuple[Decisions, Tensor]:
-        """Each game starts with up to so many random moves. It also gives the results, for X."""
+        """Each game starts with up to so many random moves. It also gives the results, for X.
+
+        `first` is the number of the first game, which decides the seats.
+        """
         rules, device = self.rules, self.device
-        seats = self.seats[torch.arange(games, device=device) % len(self.seats)]
+        seats = self.seats[torch.arange(first, first + games, device=device) % len(self.seats)]
         openings = torch.randint(opening_moves + 1, (games,), generator=generator, device=device)
         # From (0, 1], so that a move with no weight is never drawn.
         dice = 1 - torch.rand(games, rules.max_length, generator=generator, device=device)

@@ -64,6 +64,7 @@ class RoundLearner(Learner[Agent]):
                 self.behaviour,
                 self.parallel_games,
                 self.opening_moves,
+                self.progress - done,
                 generator,
             )
         tally = Tally.of(outcomes[done : done + games])
@@ -79,7 +80,12 @@ class RoundLearner(Learner[Agent]):
         return f"It plays {against}, and learns after each {self.parallel_games:,} games"
 
     def report(self) -> Report:
-        return self.tally.report()
+        if self.rounds:
+            return self.tally.report()
+        fix = f"give games={self.parallel_games} or more, or a lower learner.parallel_games"
+        return self.tally.report() + Report(
+            {}, f"It has learned nothing yet, as no round is complete; {fix}."
+        )
 
     def state_dict(self) -> dict[str, Any]:
         return {"tally": self.tally._asdict()}
