@@ -9,8 +9,9 @@ train: .venv/.has-core
 serve: .venv/.has-web
 	@$(BIN)/python -m src.serve $(ARGS)
 
+# Three workers fill two cores, since many tests wait for a browser or another process.
 test: .venv/.has-dev
-	$(BIN)/python -m pytest -n 2 --dist worksteal $(ARGS)
+	$(BIN)/python -m pytest -n 3 --dist worksteal $(ARGS)
 
 # The library alone: no commands, browser, studies, notebooks or stored releases.
 LIBRARY := agents cribbage data evaluation games learners optim search solvers test_encodings.py

@@ -38,7 +38,7 @@ def test_matchboxes_learn_hexapawn_and_the_report_judges_by_the_games_value(cli)
     assert head.split()[2:4] == ["audit/optimal", "audit/nash_conv"]
     assert ("0 of 1" in untrained, "1 of 1" in trained) == (True, True)
     rows = cli("report", "runs=sweep", "metrics=[first/optimal]").out.splitlines()[-4:-2]
-    assert [row.split()[-1] for row in rows] == ["none", "500"]
+    assert [row.split()[-1] for row in rows] == ["never", "500"]
 
 
 @pytest.mark.parametrize("affordable", [True, False])

@@ -88,7 +88,9 @@ def leftmost(position):
 )
 def test_a_fault_gets_one_line_with_the_position(refusal, tmp_path, name, words):
     (tmp_path / "faulty.py").write_text(FAULTY)
-    line = refusal("evaluate", f"agent=faulty.py:{name}", "move_seconds=1")
+    line = refusal(
+        "evaluate", f"agent=faulty.py:{name}", f"move_seconds={1 if 'within' in words else 60}"
+    )
     assert words in line
     assert CENTRE in line
 
@@ -114,11 +116,13 @@ def are_gone(folder):
         ("print(4, flush=True); continue", "made the illegal move 4"),
         ("print('thinking', flush=True)", "printed 'thinking', which is no move"),
         ("sys.exit('out of ideas')", "ended with status 1 (out of ideas)"),
-        ("time.sleep(600)", "gave no answer within 2 s"),
+        ("time.sleep(600)", "gave no answer within 3 s"),
     ],
 )
 def test_a_faulty_program_is_named_and_ended_with_its_children(refusal, tmp_path, fault, words):
-    line = refusal("evaluate", program(tmp_path, fault), "move_seconds=2")
+    line = refusal(
+        "evaluate", program(tmp_path, fault), f"move_seconds={3 if 'sleep' in fault else 60}"
+    )
     assert words in line
     assert CENTRE in line
     wait_for(lambda: are_gone(tmp_path))

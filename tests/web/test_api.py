@@ -2,6 +2,8 @@ import re
 import shutil
 import signal
 import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import httpx
@@ -18,7 +20,9 @@ from smallwits.training.job import learner_for
 from smallwits.training.writer import locked
 from smallwits.web.app import create_app
 from smallwits.web.catalogue import Catalogue, id_of
+from smallwits.web.jobs import Job
 from smallwits.web.recipes import AnyRecipe
+from smallwits.web.status import status_of
 from tests.games.nim import Nim
 from tests.runs import stored, wait_for
 from tests.web.server import MATCHBOXES
@@ -162,14 +166,12 @@ def test_a_run_that_another_process_holds_is_training_and_is_left_alone(client, 
     assert status()["state"] == "finished"
 
 
-def test_a_run_that_was_resumed_elsewhere_shows_its_new_budget(client, tmp_path):
-    def status():
-        return client.post("/api/training/status", json={"run": run}).json()
-
-    run = client.post("/api/training/start", json=MATCHBOXES | {"games": 20}).json()["run"]
-    wait_for(lambda: status()["state"] == "finished")
-    smallwits.train(f"resume={tmp_path / 'served' / run}", "games=30")
-    assert (status()["games"], status()["budget"]) == (30, 30)
+def test_a_run_that_was_resumed_elsewhere_shows_its_new_budget(short_run, tmp_path):
+    run = shutil.copytree(short_run, tmp_path / "run")
+    job = Job(run, [], 2000, subprocess.Popen([sys.executable, "-c", ""]))
+    wait_for(lambda: job.last_saved)
+    smallwits.train(f"resume={run}", "games=2500")
+    assert [status_of(run, job)[key] for key in ("games", "budget")] == [2500, 2500]
 
 
 def test_a_run_of_a_users_game_or_with_only_its_checkpoint_is_listed(client, tmp_path, short_run):

@@ -34,6 +34,7 @@ class OutsideAgent(Agent):
         after = self.game.successors(opening)[self.game.legal_moves(opening)]
         self._openings = torch.cat([opening, after[:: -(-len(after) // OPENINGS)]])
         self._asked, self._checked, self._spent, self._batch = 0, 0, 0.0, 1
+        self._longest = 0.0, 0
 
     def policy(self, state: State) -> Tensor:
         return self.answer(state)[0]
@@ -90,7 +91,9 @@ class OutsideAgent(Agent):
             while count < 2 * len(states) and not self._is_timed():
                 self.answer(states[:count])
                 count *= 2
-        return self._spent / max(1, self._asked - 1)
+        # The longest batch is left out, since one stall would make a quick agent look slow.
+        seconds, count = self._longest
+        return (self._spent - seconds) / max(1, self._asked - 1 - count)
 
     def _is_timed(self) -> bool:
         fewest, most = TIMED_POSITIONS
@@ -104,7 +107,9 @@ class OutsideAgent(Agent):
                 part, state, started = state[: self._batch], state[self._batch :], perf_counter()
                 answers.append(self.agent.answer(part))
                 seconds = perf_counter() - started
-                self._spent += seconds if self._asked else 0  # The first may load a model.
+                if self._asked:  # The first may load a model.
+                    self._spent += seconds
+                    self._longest = max(self._longest, (seconds, len(part)))
                 self._asked += len(part)
                 if len(part) == self._batch or seconds > BATCH_SECONDS:
                     self._batch = max(1, int(len(part) * min(4, BATCH_SECONDS / (seconds + 1e-9))))

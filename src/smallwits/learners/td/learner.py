@@ -54,10 +54,10 @@ class TDLearner(Learner[Agent]):
         update_floor: Probability,
         parallel_games: ParallelGames,
         batch_size: BatchSize,
-        td_lambda: Probability = 0,
         seed: int = 0,
         device: str = "cpu",
         compiled: bool = True,
+        td_lambda: Probability = 0,
     ) -> None:
         network = model(encoding.width, 1).to(device)
         self.updater = Updater(
