@@ -11,7 +11,7 @@ from smallwits.core.agent import Agent
 from smallwits.core.encoding import Encoding
 from smallwits.core.game import State
 from smallwits.learners.model_free.rounds import RoundLearner
-from smallwits.optim.descent import Descent, NetworkFactory, OptimizerFactory, stepwise
+from smallwits.optim.descent import Descent, NetworkFactory, OptimizerFactory, fused, stepwise
 
 ILLEGAL = -1e9
 """Finite, so that a probability of 0 times its logarithm is 0."""
@@ -29,7 +29,8 @@ class DeepLearner(RoundLearner):
         super().__post_init__()
         encoding, outputs = self.encoding, self.game.num_moves + self.has_critic
         self.network = self.model(encoding.width, outputs).to(self.device)
-        self.descent = Descent(self.network, stepwise(self.optimizer(self.network.parameters())))
+        optimizer = stepwise(self.optimizer(self.network.parameters()))
+        self.descent = Descent(self.network, fused(optimizer))
         self._features = self.arena.tabulated(encoding)
         self._columns = self.arena.tabulated(lambda state: encoding.shown_moves(state).argsort(1))
 

@@ -27,7 +27,9 @@ class Arena:
             self.rules: Rules = state_graph(game).to(device)
         except NoTableError:
             self.rules = game
-        self.opponent = opponent and self.tabulated(lambda s: opponent.policy(s.cpu()).to(device))
+        self.opponent = (
+            self.tabulated(lambda s: opponent.policy(s.cpu()).to(device)) if opponent else None
+        )
 
     def tabulated(self, function: Callable[[State], Tensor]) -> Callable[[State], Tensor]:
         """A function of the game's unfinished states, as one of the arena's."""
