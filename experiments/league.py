@@ -60,6 +60,7 @@ class Result(NamedTuple):
     """As a percentage of the positions."""
     optimal: bool
     seconds: float
+    games: int
 
 
 def run(keys: str, seconds: float, seed: int) -> Result:
@@ -69,14 +70,14 @@ def run(keys: str, seconds: float, seed: int) -> Result:
     started = time.process_time()
     while (spent := time.process_time() - started) < seconds:
         learner.step(GAMES_PER_STEP)
-    agent = learner.agent()
+    agent, games = learner.agent(), learner.progress
     if (table := table_of(agent.game)).positions <= limits.SMALL:
         audit = smallwits.audit(agent)
-        return Result(100 * audit.mistakes / audit.positions, audit.optimal, spent)
+        return Result(100 * audit.mistakes / audit.positions, audit.optimal, spent, games)
     states = sampled_moves(table, SAMPLE).states
     wrong = (agent.best_moves(states) & ~table.optimal(states)).any(1)
     optimal = all(smallwits.prove(agent, seat).result == "proved" for seat in "xo")
-    return Result(100 * wrong.float().mean().item(), optimal, spent)
+    return Result(100 * wrong.float().mean().item(), optimal, spent, games)
 
 
 def main(seeds: str, folder: str) -> None:
@@ -112,11 +113,11 @@ def main(seeds: str, folder: str) -> None:
     Path(folder).mkdir(parents=True, exist_ok=True)
     Path(folder, "league.md").write_text(_table(runs), encoding="utf-8")
     rows = (
-        f'"{g}",{n},{value},{seed},{r.mistakes:.4f},{int(r.optimal)},{r.seconds:.1f}\n'
+        f'"{g}",{n},{value},{seed},{r.mistakes:.4f},{int(r.optimal)},{r.seconds:.1f},{r.games}\n'
         for (g, n, value, seed), r in (tried | final).items()
     )
     Path(folder, "league.csv").write_text(
-        "game,learner,value,seed,mistakes,optimal,seconds\n" + "".join(rows), encoding="utf-8"
+        "game,learner,value,seed,mistakes,optimal,seconds,games\n" + "".join(rows), encoding="utf-8"
     )
     _plot(runs, Path(folder, "league.png"))
 
