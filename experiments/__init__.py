@@ -4,7 +4,10 @@ import re
 import shlex
 from pathlib import Path
 
-STUDIES = sorted(readme.parent for readme in Path(__file__).parent.glob("*/README.md"))
+STUDIES = sorted(
+    (readme.parent for readme in Path(__file__).parent.glob("*/README.md")),
+    key=lambda study: int(study.name.partition("_")[0]),
+)
 
 
 def commands(study: Path) -> list[list[str]]:

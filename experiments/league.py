@@ -95,7 +95,7 @@ def main(seeds: str, folder: str) -> None:
             )
             for g, n, value, seed in jobs
         )
-        return dict(zip(jobs, Parallel(min(2, len(pairs)))(calls), strict=True))
+        return dict(zip(jobs, Parallel(-1)(calls), strict=True))
 
     tried = results(
         [(*pair, value, TUNING_SEED) for pair in pairs for value in LEARNERS[pair[1]][2]]

@@ -4,9 +4,10 @@ import csv
 from importlib import import_module
 from pathlib import Path
 
+import joblib
 import pytest
 
-from experiments import STUDIES, commands
+from experiments import STUDIES, commands, league, versus_random
 from smallwits.reporting.ranges import range_of
 
 SHRUNK = {"games", "epochs", "evaluator.games", "evaluator.probe_games", "data.rows", "data.path"}
@@ -57,6 +58,19 @@ def settings(table):
     """Each one's keys and values, less those that were shrunk."""
     keys = [key for key in list(rows(table)[0])[:-5] if key not in SHRUNK]
     return {frozenset((key, Path(row[key]).name) for key in keys) for row in rows(table)}
+
+
+@pytest.fixture(autouse=True)
+def tiny_league(monkeypatch):
+    """One step of each learner in one game, with one value to tune."""
+    monkeypatch.setattr(league, "SMALL", 0.0)
+    monkeypatch.setattr(league, "GAMES", {"Hexapawn": (0.0, "game=hexapawn")})
+    untuned = {name: (*keys, values[:1]) for name, (*keys, values) in league.LEARNERS.items()}
+    monkeypatch.setattr(league, "LEARNERS", untuned)
+    monkeypatch.setattr(league, "GAMES_PER_STEP", 50)
+    monkeypatch.setattr(versus_random, "TEST_GAMES", 2)
+    with joblib.parallel_config("sequential"):
+        yield
 
 
 @pytest.mark.parametrize("study", STUDIES, ids=lambda study: study.name)
