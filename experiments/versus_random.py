@@ -5,8 +5,11 @@ Each learner trains against one in tic-tac-toe, and stops when it loses none of 
 
 import sys
 from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
 
 import torch
+from joblib import Memory, Parallel, delayed
 
 import smallwits
 from smallwits.evaluation.intervals import mean_interval, wilson
@@ -17,7 +20,14 @@ AS_IN_A_COURSE = "learner.opponent=random", "learner.opening_moves=0", "learner.
 TEST_EVERY, TEST_GAMES, MOST_GAMES = 1000, 1000, 200_000
 
 
-def passing_agent(name: str, seed: int) -> smallwits.Agent | None:
+class Passed(NamedTuple):
+    games: int
+    loss_to_random: float
+    beatable: bool
+
+
+def train_until_it_passes(name: str, seed: int) -> Passed | None:
+    torch.set_num_threads(1)
     learner = learner_for(f"learner={name}", *AS_IN_A_COURSE, f"seed={seed}")
     opponent = smallwits.load_agent("random")
     while learner.progress < MOST_GAMES:
@@ -25,30 +35,32 @@ def passing_agent(name: str, seed: int) -> smallwits.Agent | None:
         if learner.progress % TEST_EVERY == 0:
             test = smallwits.match(learner.agent(), opponent, TEST_GAMES, learner.progress + seed)
             if not test.metrics()["match/loss_rate"]:
-                return learner.agent()
+                audit = smallwits.audit(learner.agent())
+                loss = fmean(seat.versus_random.loss for seat in audit.seats.values())
+                return Passed(learner.progress, loss, not audit.unbeatable)
     return None
 
 
 def row(name: str, seeds: int) -> list[str]:
-    audits = [
-        smallwits.audit(agent) for seed in range(seeds) if (agent := passing_agent(name, seed))
-    ]
-    if len(audits) < 2:
-        return [name, f"{len(audits)} of {seeds}", "", ""]
-    beatable = sum(not audit.unbeatable for audit in audits)
-    _, low, high = wilson(beatable, len(audits))
-    losses = [sum(seat.versus_random.loss for seat in audit.seats.values()) / 2 for audit in audits]
+    kept = Memory("outputs/studies/versus_random", verbose=0).cache(train_until_it_passes)
+    runs = [run for run in Parallel(-1)(delayed(kept)(name, seed) for seed in range(seeds)) if run]
+    if len(runs) < 2:
+        return [name, f"{len(runs)} of {seeds}", "", "", ""]
+    beatable = sum(run.beatable for run in runs)
+    _, low, high = wilson(beatable, len(runs))
+    games = mean_interval([run.games for run in runs]).within(0, MOST_GAMES)
+    losses = mean_interval([run.loss_to_random for run in runs]).within(0, 1)
     return [
         name,
-        f"{len(audits)} of {seeds}",
-        str(mean_interval(losses).within(0, 1)),
-        f"{beatable} of {len(audits)} ({low:.0%} to {high:.0%})",
+        f"{len(runs)} of {seeds}",
+        "{:,.0f} ({:,.0f} to {:,.0f})".format(*games),
+        "{:.2%} ({:.2%} to {:.2%})".format(*losses),
+        f"{beatable} of {len(runs)} ({low:.0%} to {high:.0%})",
     ]
 
 
 def main(seeds: str, folder: str) -> None:
-    torch.set_num_threads(1)
-    head = ["learner", "passed the test", "its exact chance of losing to random", "can be beaten"]
+    head = ["learner", "passed", "after games", "exact chance of losing to random", "can be beaten"]
     rows = [head, ["---"] * len(head), *(row(name, int(seeds)) for name in LEARNERS)]
     Path(folder).mkdir(parents=True, exist_ok=True)
     text = "".join(f"| {' | '.join(cells)} |\n" for cells in rows)
@@ -56,4 +68,6 @@ def main(seeds: str, folder: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    from experiments import versus_random  # The workers and the cache need its real name.
+
+    versus_random.main(*sys.argv[1:])
