@@ -4,7 +4,7 @@ import torch
 import smallwits
 from benchmarks.measure import advance
 from benchmarks.value_net import PlainLoop
-from smallwits.learners.td.rollout import play_games
+from smallwits.learners.td.rollout import Dice, play_games
 from smallwits.solvers import limits
 from smallwits.training.job import learner_for
 from tests.runs import assert_same
@@ -49,12 +49,32 @@ def test_the_same_seed_gives_the_same_weights_and_the_next_seed_other_games():
     assert len(set(rounds)) == 6
 
 
-@pytest.mark.parametrize("batch_size", [1, 7])
-def test_how_a_run_is_cut_up_changes_nothing(batch_size):
-    learner = learner_for(f"learner.batch_size={batch_size}")
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        "experiment=published_value_net",
+        "learner.update_per_error=5",
+        "learner=monte_carlo learner.update_per_error=2 learner.batch_size=3 optimizer=sgd",
+        "game=dots_and_boxes learner.td_lambda=0.7 learner.exploration=0.3 learner.batch_size=1",
+    ],
+)
+def test_the_compiled_loop_learns_what_autograd_learns_from_rounds_of_one_game(recipe):
+    ours, theirs = (
+        learner_for(*recipe.split(), "learner.parallel_games=1", f"compiled={compiled}")
+        for compiled in (True, False)
+    )
+    metrics = ours.step(20)
+    rows = [theirs.step(20)["train/rows_per_game"] for _ in range(20)]
+    assert (ours.tally, metrics["train/rows_per_game"]) == (theirs.tally, sum(rows) / 20)
+    torch.testing.assert_close(ours.state_dict()["network"], theirs.state_dict()["network"])
+
+
+@pytest.mark.parametrize("key", ["batch_size=1", "batch_size=7", "parallel_games=1"])
+def test_how_a_run_is_cut_up_changes_nothing(key):
+    learner = learner_for(f"learner.{key}")
     for games in (1, 332, 400, 1, 466):
         advance(learner, games)
-    whole = weights_after(1200, f"learner.batch_size={batch_size}")
+    whole = weights_after(1200, f"learner.{key}")
     assert_same(learner.state_dict()["network"], whole)
 
 
@@ -71,7 +91,9 @@ def test_play_by_the_rules_learns_the_same_as_play_by_table(monkeypatch):
 
 def test_random_games_end_as_often_as_they_should(graph):
     generator = torch.Generator().manual_seed(0)
-    games = play_games(graph, lambda nodes: nodes / len(graph), 50_000, 1.0, generator)
+    games = play_games(
+        graph, lambda nodes: nodes / len(graph), Dice.throw(graph, 50_000, 1.0, generator)
+    )
     outcomes = graph.outcome(games.states[:, -1])
     assert (outcomes == 1).float().mean() == pytest.approx(737 / 1260, abs=0.01)
     assert (outcomes == 0).float().mean() == pytest.approx(8 / 63, abs=0.01)
@@ -98,7 +120,7 @@ def test_no_tensor_is_made_off_the_learners_device(monkeypatch, learner, positio
 def test_lambda_returns_equal_a_plain_recursion_with_extra_turns():
     learner = learner_for("game=dots_and_boxes", "learner.td_lambda=0.7", "learner.exploration=0.3")
     rules, value = learner.player.positions.rules, learner.player.value
-    games = play_games(rules, value, 20, 0.3, torch.Generator().manual_seed(0))
+    games = play_games(rules, value, Dice.throw(rules, 20, 0.3, torch.Generator().manual_seed(0)))
 
     def expected(state, *later):
         if rules.finished(state):

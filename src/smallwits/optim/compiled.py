@@ -1,6 +1,7 @@
 """Lends a dense network's and its optimizer's own tensors to the compiled routine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import torch
@@ -78,10 +79,19 @@ class CompiledUpdates:
     def __call__(self, features: Tensor, targets: Tensor, batch_size: int) -> float:
         rows = batch_size * max(1, WORK_PER_CALL // (batch_size * len(self.network.weights)))
         parts = zip(features.split(rows), targets.split(rows), strict=True)
-        total = sum(self._update(*part, batch_size) for part in parts)
-        return total if np.isfinite(self.network.weights).all() else torch.nan
+        total, size = 0.0, None if batch_size == 1 else batch_size
+        with self.lent() as trainable:
+            for part in parts:
+                batch = kernels.Rows(*(tensor.contiguous().numpy() for tensor in part))
+                total += kernels.update_in_batches(trainable, batch, size)
+        return total if self.is_finite() else torch.nan
 
-    def _update(self, features: Tensor, targets: Tensor, batch_size: int) -> float:
+    def is_finite(self) -> bool:
+        return bool(np.isfinite(self.network.weights).all())
+
+    @contextmanager
+    def lent(self) -> Iterator[kernels.Trainable]:
+        """For compiled code to update. The optimizer then learns how many steps it took."""
         beta1, beta2 = self.settings.get("betas", (0.0, 0.0))
         rule = kernels.Rule(
             adam=self.adam,
@@ -90,14 +100,11 @@ class CompiledUpdates:
             beta2=float(beta2),
             eps=float(self.settings.get("eps", 0.0)),
             weight_decay=float(self.settings["weight_decay"]),
-            steps_done=int(self.states[0]["step"]) if self.adam else 0,
         )
-        rows = kernels.Rows(features.contiguous().numpy(), targets.contiguous().numpy())
-        batch_size = min(batch_size, max(len(features), 1))  # It sizes the routine's scratch space.
-        total = kernels.update_in_batches(self.network, self.moments, rule, rows, batch_size)
+        steps = np.array([int(self.states[0]["step"]) if self.adam else 0])
+        yield kernels.Trainable(self.network, self.moments, rule, steps)
         for state in self.states:
-            state["step"].fill_(rule.steps_done + -(-len(features) // batch_size))
-        return total
+            state["step"].fill_(steps[0])
 
 
 def _gather(tensors: Sequence[Tensor]) -> kernels.Floats:

@@ -58,7 +58,16 @@ class Rule(NamedTuple):
     beta2: float
     eps: float
     weight_decay: float
-    steps_done: int
+
+
+class Trainable(NamedTuple):
+    """All that an update changes, and how."""
+
+    net: Network
+    moments: Moments
+    rule: Rule
+    steps: NDArray[np.int64]
+    """[1]: the updates made so far."""
 
 
 class Rows(NamedTuple):
@@ -87,23 +96,26 @@ class Layer(NamedTuple):
 
 
 @kernel
-def update_in_batches(
-    net: Network, moments: Moments, rule: Rule, rows: Rows, batch_size: int
-) -> float:
-    """One update per batch, in place. Returns the rows' summed loss."""
-    units = np.zeros(net.first_unit[-1] * u64(batch_size), f32)
+def update_in_batches(trainable: Trainable, rows: Rows, batch_size: int | None) -> float:
+    """One update per batch, in place. Returns the rows' summed loss.
+
+    None stands for 1, and lets Numba leave out the code for batches, which is slow to compile.
+    """
+    net, moments, rule, steps = trainable
+    size = 1 if batch_size is None else min(batch_size, max(len(rows.features), 1))
+    units = np.zeros(net.first_unit[-1] * u64(size), f32)
     scratch = Scratch(units, np.zeros_like(units), np.zeros_like(net.weights))
     # The powers in Adam's bias correction.
-    power1, power2 = rule.beta1**rule.steps_done, rule.beta2**rule.steps_done
+    power1, power2 = rule.beta1 ** steps[0], rule.beta2 ** steps[0]
     loss = 0.0
-    for start in range(0, len(rows.features), batch_size):
-        count = u64(min(batch_size, len(rows.features) - start))
+    for start in range(0, len(rows.features), size):
+        count = u64(min(size, len(rows.features) - start))
         for row in range(count):
             for i in range(net.widths[0]):
                 units[row * net.widths[0] + i] = rows.features[u64(start) + row, i]
-        _forward(net, units, count)
+        _forward(net, units, count, batch_size)
         loss += _apply_loss(net, scratch, rows.targets[start:], count)
-        _backward(net, scratch, count)
+        _backward(net, scratch, count, batch_size)
         if rule.weight_decay:
             _add_decay(scratch.gradient, net.weights, f32(rule.weight_decay))
         if rule.adam:
@@ -112,7 +124,17 @@ def update_in_batches(
             _adam(net.weights, scratch.gradient, moments, rule, (1 - power1, 1 - power2))
         else:
             _sgd(net.weights, scratch.gradient, f32(rule.lr))
+        steps[0] += 1
     return loss
+
+
+@inlined
+def value_of(net: Network, features: Floats, units: Floats) -> f32:
+    """The prediction for one row, under the value loss. `units` is scratch space."""
+    for i in range(net.widths[0]):
+        units[i] = features[i]
+    _forward(net, units, u64(1), None)
+    return _tanh(units[net.first_unit[-2]])
 
 
 @inlined
@@ -134,11 +156,11 @@ def _layer(net: Network, index: int, rows: u64) -> Layer:
 
 
 @inlined
-def _forward(net: Network, units: Floats, rows: u64) -> None:
+def _forward(net: Network, units: Floats, rows: u64, batch_size: int | None) -> None:
     last = len(net.widths) - 2
     for index in range(last + 1):
         layer = _layer(net, index, rows)
-        if rows == 1:
+        if batch_size is None or rows == 1:
             _forward_row(layer, net.weights, units)
         else:
             _forward_batch(layer, net.weights, units)
@@ -169,11 +191,11 @@ def _apply_loss(net: Network, scratch: Scratch, targets: Floats, rows: u64) -> f
 
 
 @inlined
-def _backward(net: Network, scratch: Scratch, rows: u64) -> None:
+def _backward(net: Network, scratch: Scratch, rows: u64, batch_size: int | None) -> None:
     units, deltas = scratch.units, scratch.deltas
     for index in range(len(net.widths) - 2, -1, -1):
         layer = _layer(net, index, rows)
-        if rows == 1:
+        if batch_size is None or rows == 1:
             _backward_row(layer, net.weights, scratch)
         else:
             _backward_batch(layer, net.weights, scratch)

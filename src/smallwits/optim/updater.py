@@ -37,9 +37,13 @@ class Updater(Descent):
         """One update per batch of rows, in order. Returns the summed loss; NaN if diverged."""
         if self.fallback_reason:
             return self._by_autograd(features, targets)
+        return self.compiled()(features, targets, self.batch_size)
+
+    def compiled(self) -> CompiledUpdates:
+        """Only where there is no `fallback_reason`."""
         if self._compiled is None:
             self._compiled = CompiledUpdates(self.network, self.optimizer, self.loss)
-        return self._compiled(features, targets, self.batch_size)
+        return self._compiled
 
     def floats_per_row(self) -> int:
         """A lower bound on what autograd keeps of each row of a batch."""

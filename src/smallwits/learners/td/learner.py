@@ -7,6 +7,7 @@ from pydantic import Field
 from torch import Tensor
 
 from smallwits.agents.afterstate import AfterstateAgent
+from smallwits.agents.positions import TabulatedPositions
 from smallwits.bounds import BatchSize, ParallelGames, Probability
 from smallwits.core.agent import Agent
 from smallwits.core.encoding import Encoding
@@ -15,11 +16,15 @@ from smallwits.core.game import Game
 from smallwits.core.learner import Learner
 from smallwits.core.metrics import Metrics, Report
 from smallwits.learners.tally import Tally
-from smallwits.learners.td.rollout import Trajectories, play_games
+from smallwits.learners.td.one_by_one import Nodes, Recipe, play_and_learn
+from smallwits.learners.td.rollout import Dice, Trajectories, play_games
 from smallwits.optim.descent import NetworkFactory, OptimizerFactory, stepwise
 from smallwits.optim.losses import Loss
 from smallwits.optim.updater import Updater
 from smallwits.seeds import seeded_generator
+
+THROWN_TOGETHER = 500
+"""Games played one at a time get their dice together, as seeding takes longer than a game."""
 
 
 class Batch(NamedTuple):
@@ -79,27 +84,22 @@ class TDLearner(Learner[Agent]):
         self.pending: Batch | None = None
 
     def step(self, limit: int) -> Metrics:
-        # A limit may fall inside a round. The rest then waits, so that limits change nothing.
-        batch = self.pending or self._play_round()
-        games = min(limit, len(batch.outcomes))
-        self.progress += games
-        if games == len(batch.outcomes):
-            rows, self.pending = len(batch.features), None
+        positions, alone = self.player.positions, self.parallel_games == 1
+        if alone and isinstance(positions, TabulatedPositions) and not self.updater.fallback_reason:
+            outcomes, loss, rows = self._one_by_one(positions, limit)
         else:
-            rows = int((batch.game_of_row < self.progress).sum())
-            rows -= rows % self.updater.batch_size
-            self.pending = batch.rest(rows, games)
-        loss = self.updater(batch.features[:rows], batch.targets[:rows])
-        tally = Tally.of(batch.outcomes[:games])
-        self.tally = self.tally.plus(tally)
+            outcomes, loss, rows = self._from_round(limit)
+        tally = Tally.of(outcomes)
+        self.tally, self.progress = self.tally.plus(tally), self.progress + len(outcomes)
         losses = {"train/loss": loss / rows} if rows else {}
-        return losses | {"train/rows_per_game": rows / games} | tally.rates()
+        return losses | {"train/rows_per_game": rows / len(outcomes)} | tally.rates()
 
     def agent(self) -> Agent:
         return self.player
 
     def describe(self) -> str:
-        line = f"Self-play, {self.parallel_games:,} games at once; {self.updater.describe()}"
+        many = f"{self.parallel_games:,} games" if self.parallel_games > 1 else "one game"
+        line = f"Self-play, {many} at once; {self.updater.describe()}"
         if self.updater.fallback_reason and self.updater.batch_size == 1:
             line += "\nSingle updates by autograd are very slow: try experiment=large_batch."
         return line
@@ -121,11 +121,51 @@ class TDLearner(Learner[Agent]):
         pending = {key: v.to(self.player.device) for key, v in (state["pending"] or {}).items()}
         self.pending = Batch(**pending) if pending else None
 
+    def _one_by_one(self, positions: TabulatedPositions, limit: int) -> tuple[Tensor, float, int]:
+        """As `_from_round`, for many rounds of one game."""
+        compiled, size = self.updater.compiled(), self.updater.batch_size
+        recipe = Recipe(
+            best_next=self.target == "best_next",
+            td_lambda=float(self.td_lambda),
+            discount=float(self.discount),
+            finished_by_rules=self.player.finished_by_rules,
+            update_per_error=float(self.update_per_error or 0),
+            update_floor=1.0 if self.update_per_error is None else float(self.update_floor),
+        )
+        dice = tuple(part.contiguous().numpy() for part in self._dice(limit))
+        with compiled.lent() as trainable:
+            outcomes, loss, rows = play_and_learn(
+                trainable, Nodes.of(positions), recipe, dice, None if size == 1 else size
+            )
+        return torch.from_numpy(outcomes), loss if compiled.is_finite() else torch.nan, rows
+
+    def _from_round(self, limit: int) -> tuple[Tensor, float, int]:
+        """Learns from some games. Gives their outcomes, the summed loss and its number of rows."""
+        # A limit may fall inside a round. The rest then waits, so that limits change nothing.
+        batch = self.pending or self._play_round()
+        games = min(limit, len(batch.outcomes))
+        if games == len(batch.outcomes):
+            rows, self.pending = len(batch.features), None
+        else:
+            rows = int((batch.game_of_row < self.progress + games).sum())
+            rows -= rows % self.updater.batch_size
+            self.pending = batch.rest(rows, games)
+        loss = self.updater(batch.features[:rows], batch.targets[:rows])
+        return batch.outcomes[:games], loss, rows
+
+    def _dice(self, games: int) -> Dice:
+        """For so many of the next games, or for as many as were thrown together."""
+        together, done = self.parallel_games, 0
+        if together == 1:
+            together, done = THROWN_TOGETHER, self.progress % THROWN_TOGETHER
+        generator = seeded_generator(self.seed, self.progress - done, device=self.player.device)
+        dice = Dice.throw(self.player.positions.rules, together, self.exploration, generator)
+        return Dice(*(part[done : done + games] for part in dice))
+
     def _play_round(self) -> Batch:
         positions, rules = self.player.positions, self.player.positions.rules
-        generator = seeded_generator(self.seed, self.progress, device=self.player.device)
-        value = positions.memoise(self.player.value)
-        games = play_games(rules, value, self.parallel_games, self.exploration, generator)
+        dice, value = self._dice(self.parallel_games), positions.memoise(self.player.value)
+        games = play_games(rules, value, dice)
         outcomes = rules.outcome(games.states[:, -1])
         states, targets = games.states.flatten(0, 1), self._targets(games, outcomes).flatten()
 
@@ -134,7 +174,7 @@ class TDLearner(Learner[Agent]):
             updates *= ~rules.finished(states)
         if self.update_per_error is not None:
             errors = (targets - value(states)).abs().nan_to_num(1)  # The trainer must see a NaN.
-            rounding = torch.rand(len(states), generator=generator, device=states.device)
+            rounding = dice.roundings.flatten()
             updates *= (self.update_floor + self.update_per_error * errors + rounding).long()
         rows = torch.repeat_interleave(updates)
         states = states[rows]

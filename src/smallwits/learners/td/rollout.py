@@ -10,6 +10,28 @@ from smallwits.agents.positions import ValueFunction
 from smallwits.core.game import Rules, State
 
 
+class Dice(NamedTuple):
+    """All that chance decides in some games: [games, max_length, ...]."""
+
+    explores: Tensor
+    """Whether the move is a random one."""
+    noises: Tensor
+    """[..., moves]. If so, it is the legal move with the most."""
+    roundings: Tensor
+    """Added to the position's number of updates, before that is rounded down."""
+
+    @classmethod
+    def throw(
+        cls, rules: Rules, games: int, exploration: float, generator: torch.Generator
+    ) -> "Dice":
+        length = rules.max_length
+        explores, noises, roundings = (
+            torch.rand(shape, generator=generator, device=generator.device)
+            for shape in ((length, games), (length, games, rules.num_moves), (games, length))
+        )
+        return cls(exploration > explores.T, noises.transpose(0, 1), roundings)
+
+
 class Trajectories(NamedTuple):
     """[games, max_length, ...]: each entry is about the position after that move."""
 
@@ -22,21 +44,17 @@ class Trajectories(NamedTuple):
     """Whether the move made from there was as good as the best."""
 
 
-def play_games(
-    rules: Rules, value: ValueFunction, games: int, exploration: float, generator: torch.Generator
-) -> Trajectories:
+def play_games(rules: Rules, value: ValueFunction, dice: Dice) -> Trajectories:
     """Greedy play with a share of random moves. It never waits for a GPU."""
-    device, length = generator.device, rules.max_length
-    explores = torch.rand(length, games, 1, generator=generator, device=device) < exploration
-    noises = torch.rand(length, games, rules.num_moves, generator=generator, device=device)
+    (games, length), device = dice.explores.shape, dice.explores.device
     rows = torch.arange(games, device=device)
 
     state = rules.initial(games, device)
     states, best, greedy = [], [], []
-    for explore, noise in zip(explores, noises, strict=True):
+    for explore, noise in zip(dice.explores.T, dice.noises.unbind(1), strict=True):
         values = afterstate_values(rules, value, state)
         # Clamping keeps the -inf of illegal moves, and flattens the rest.
-        move = torch.where(explore, values.clamp(max=-1) + noise, values).argmax(1)
+        move = torch.where(explore[:, None], values.clamp(max=-1) + noise, values).argmax(1)
         state = rules.successors(state)[rows, move]
         states.append(state)
         best.append(values.amax(1))
