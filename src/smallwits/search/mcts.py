@@ -1,4 +1,7 @@
-"""Monte Carlo tree search. The rules and the network each see one batch per simulation."""
+"""Monte Carlo tree search. The rules and the network see positions in batches.
+
+Asking about a position early never changes the search, which is one simulation after another.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
@@ -9,13 +12,17 @@ from torch import Tensor
 
 from smallwits import compat
 from smallwits.core.game import Rules, State
-from smallwits.search.trees import ILLEGAL, OPEN, SOON, SearchSettings, Trees, expand, select
+from smallwits.search.trees import ILLEGAL, OPEN, SOON, SearchSettings, Trees, fill, select
 
 PolicyValueFunction: TypeAlias = Callable[[State], tuple[Tensor, Tensor]]
 """Positions -> logits, [batch, moves], and values for the player to move, [batch]."""
 
 MOVES_AT_ONCE = 10_000_000
 """Over all nodes of all trees, at 16 bytes each. A larger batch is searched in parts."""
+LEAVES_AT_ONCE = 64
+"""With fewer trees than this, the batch is filled up with positions that will probably be needed."""
+MAX_NODES = 2**15
+"""A tree numbers its nodes in 16 bits."""
 DEFAULT_SETTINGS = SearchSettings()
 
 
@@ -83,16 +90,17 @@ def _grow(
     simulations: int,
     settings: SearchSettings,
 ) -> np.ndarray:
-    trees = Trees.empty(len(roots), simulations + 1, rules.num_moves)
-    states = roots.new_empty(simulations + 1, *roots.shape)
+    foresight = max(0, LEAVES_AT_ONCE // len(roots) - 1)
+    spare = min(2 * simulations, MAX_NODES - 1 - simulations) if foresight else 0
+    trees = Trees.empty(len(roots), simulations, spare, rules.num_moves)
+    states = roots.new_empty(trees.nodes.shape[1], *roots.shape)
     states[0] = roots
-    expand(trees, 0, np.arange(len(roots)), *_inspect(rules, policy_value, roots))
-    for new in range(1, simulations + 1):
-        leaves = select(trees, new, settings)
-        if leaves.size:
-            tree, parent, move = torch.from_numpy(leaves).to(roots.device)
-            states[new, tree] = state = rules.step(states[parent, tree], move)
-            expand(trees, new, leaves[0].copy(), *_inspect(rules, policy_value, state))
+    leaves = np.stack([np.arange(len(roots)), np.zeros(len(roots), np.int64)])
+    fill(trees, leaves, *_inspect(rules, policy_value, roots))
+    while (leaves := select(trees, foresight, settings)).size:
+        tree, new, parent, move = torch.from_numpy(leaves).to(roots.device)
+        states[new, tree] = state = rules.step(states[parent, tree], move)
+        fill(trees, leaves, *_inspect(rules, policy_value, state))
     moves = trees.moves[:, 0].copy()
     estimated = np.where(moves["visits"] > 0, moves["value"], trees.nodes["value"][:, :1])
     moves["value"] = np.where(moves["proof"] == OPEN, estimated, np.sign(moves["proof"]))
@@ -100,15 +108,16 @@ def _grow(
 
 
 def _inspect(rules: Rules, policy_value: PolicyValueFunction, state: State) -> list[np.ndarray]:
-    """What `expand` needs: players, proofs, priors and estimates."""
+    """What `fill` needs: players, proofs, priors and estimates."""
     players, legal = rules.player(state).float(), rules.legal_moves(state)
-    after = rules.successors(state).flatten(0, 1)
-    results = rules.outcome(after).view_as(legal) * players[:, None]
-    proofs = (results * SOON).where(rules.finished(after).view_as(legal), OPEN)
-    proofs = proofs.where(legal, ILLEGAL).short()
+    rows, moves = legal.nonzero().T
+    after = rules.step(state.index_select(0, rows), moves)
+    results = rules.outcome(after) * players.index_select(0, rows) * SOON
+    proofs = torch.full_like(legal, ILLEGAL, dtype=torch.short)
+    proofs.masked_scatter_(legal, results.where(rules.finished(after), OPEN).short())
 
     unwon = (proofs != SOON).all(1).nonzero()[:, 0]  # The network is the main cost.
-    priors, estimates = torch.zeros_like(results), torch.zeros_like(players)
+    priors, estimates = torch.zeros_like(legal, dtype=players.dtype), torch.zeros_like(players)
     if len(unwon):
         logits, values = policy_value(state[unwon])
         priors[unwon] = logits.nan_to_num().where(legal[unwon], -torch.inf).softmax(1)

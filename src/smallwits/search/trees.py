@@ -23,6 +23,10 @@ NODE = np.dtype(
 MOVE = np.dtype(
     [("prior", "f4"), ("visits", "f4"), ("value", "f4"), ("child", "i2"), ("proof", "i2")]
 )
+COUNT = np.dtype([("simulations_left", "i4"), ("nodes", "i4"), ("waiting", "i4")])
+"""`waiting` is the node at which the latest simulation stopped, for want of its value."""
+TRIALS = 16
+"""Simulations that foresight may try for each node that it is to find."""
 
 
 class SearchSettings(NamedTuple):
@@ -37,57 +41,117 @@ class SearchSettings(NamedTuple):
 
 class Trees(NamedTuple):
     nodes: NDArray[np.void]
-    """[trees, nodes] of NODE. Node 0 is the root, and simulation n may add node n."""
+    """[trees, nodes] of NODE. Node 0 is the root. A node's player is 0 until it is filled."""
     moves: NDArray[np.void]
     """[trees, nodes, moves] of MOVE."""
+    counts: NDArray[np.void]
+    """[trees] of COUNT."""
 
     @classmethod
-    def empty(cls, trees: int, nodes: int, moves: int) -> "Trees":
-        return cls(np.zeros((trees, nodes), NODE), np.zeros((trees, nodes, moves), MOVE))
+    def empty(cls, trees: int, simulations: int, spare: int, moves: int) -> "Trees":
+        """With room for `spare` nodes that are filled in vain."""
+        shape, counts = (trees, 1 + simulations + spare), np.zeros(trees, COUNT)
+        counts["simulations_left"], counts["nodes"] = simulations, 1
+        return cls(np.zeros(shape, NODE), np.zeros((*shape, moves), MOVE), counts)
 
 
 @kernel
-def select(trees: Trees, new: int, settings: SearchSettings) -> NDArray[np.int64]:
-    """Walks each unsolved tree down to the move that leads to node `new`: tree, node and move."""
-    leaves, count = np.empty((3, len(trees.nodes)), np.int64), 0
-    for tree in range(len(trees.nodes)):
-        nodes, moves = trees.nodes[tree], trees.moves[tree]
-        if _proof(moves[0]) != OPEN:
-            continue
-        node = 0
-        while True:
-            move = _best_by_puct(moves[node], nodes[node].value, node == 0, settings)
-            chosen = moves[node, move]
-            chosen.visits += 1
-            if not chosen.child or chosen.proof != OPEN:
-                break
-            node = chosen.child
-        if chosen.proof == OPEN:
-            chosen.child, nodes[new].parent, nodes[new].move = new, node, move
-            leaves[0, count], leaves[1, count], leaves[2, count] = tree, node, move
-            count += 1
-        else:  # A certain draw, with nothing more to learn.
-            _back_up(nodes, moves, node)
-    return leaves[:, :count]
+def select(trees: Trees, foresight: int, settings: SearchSettings) -> NDArray[np.int64]:
+    """Simulates in each tree until it needs a new node. Gives tree, node, parent and move for each.
+
+    Up to `foresight` more nodes a tree are asked for, which later simulations will probably need.
+    """
+    leaves, asked = np.empty((4, len(trees.nodes) * (1 + foresight)), np.int64), 0
+    for tree, count in enumerate(trees.counts):
+        nodes, moves, known = trees.nodes[tree], trees.moves[tree], count.nodes
+        _back_up(nodes, moves, count.waiting)
+        while count.nodes == known and count.simulations_left and _proof(moves[0]) == OPEN:
+            count.simulations_left -= 1
+            node, move = _descend(nodes, moves, settings)
+            if moves[node, move].proof != OPEN:  # A certain draw, with nothing more to learn.
+                _back_up(nodes, moves, node)
+            elif moves[node, move].child:
+                _back_up(nodes, moves, moves[node, move].child)
+            else:
+                count.waiting = moves[node, move].child = _add_node(nodes, count, node, move)
+        if count.nodes == known:
+            count.waiting = 0
+        elif foresight:
+            _foresee(nodes, moves, count, foresight, settings)
+        for new in range(known, count.nodes):
+            moves[nodes[new].parent, nodes[new].move].child = new
+            leaves[0, asked], leaves[1, asked] = tree, new
+            leaves[2, asked], leaves[3, asked] = nodes[new].parent, nodes[new].move
+            asked += 1
+    return leaves[:, :asked].copy()
 
 
 @kernel
-def expand(
+def fill(
     trees: Trees,
-    new: int,
-    which: NDArray[np.int64],
+    leaves: NDArray[np.int64],
     players: NDArray[np.float32],
     proofs: NDArray[np.int16],
     priors: NDArray[np.float32],
     estimates: NDArray[np.float32],
 ) -> None:
-    """Fills node `new` of some trees, and tells its ancestors."""
-    for row, tree in enumerate(which):
-        nodes, moves = trees.nodes[tree], trees.moves[tree]
-        nodes[new].player, nodes[new].estimate = players[row], estimates[row]
-        for move in range(moves.shape[1]):
-            moves[new, move].proof, moves[new, move].prior = proofs[row, move], priors[row, move]
-        _back_up(nodes, moves, new)
+    """Notes what is known of new nodes. A node counts for nothing until a simulation reaches it."""
+    for row in range(len(players)):
+        tree, new = leaves[0, row], leaves[1, row]
+        node, moves = trees.nodes[tree, new], trees.moves[tree, new]
+        node.player, node.estimate = players[row], estimates[row]
+        for move in range(len(moves)):
+            moves[move].proof, moves[move].prior = proofs[row, move], priors[row, move]
+
+
+@kernel
+def _foresee(
+    nodes: NDArray[np.void],
+    moves: NDArray[np.void],
+    count: np.void,
+    foresight: int,
+    settings: SearchSettings,
+) -> None:
+    """Adds the nodes that a copy of the search asks for, if each is worth what its parent is."""
+    most = min(count.nodes + foresight, len(nodes) - count.simulations_left)
+    trial_nodes, trial_moves = nodes[:most].copy(), moves[:most].copy()
+    node, move = nodes[count.waiting].parent, nodes[count.waiting].move
+    for _ in range(min(count.simulations_left, TRIALS * foresight)):
+        chosen = trial_moves[node, move]
+        if chosen.proof == OPEN and not chosen.child:
+            if count.nodes >= most:
+                return
+            chosen.child = _add_node(nodes, count, node, move)
+        if chosen.proof == OPEN and nodes[chosen.child].player:
+            node = chosen.child
+        elif chosen.proof == OPEN and chosen.visits == 1:
+            chosen.value = trial_nodes[node].value
+        _back_up(trial_nodes, trial_moves, node)
+        if _proof(trial_moves[0]) != OPEN:
+            return
+        node, move = _descend(trial_nodes, trial_moves, settings)
+
+
+@kernel
+def _add_node(nodes: NDArray[np.void], count: np.void, parent: int, move: int) -> int:
+    new: int = count.nodes
+    nodes[new].parent, nodes[new].move, count.nodes = parent, move, new + 1
+    return new
+
+
+@kernel
+def _descend(
+    nodes: NDArray[np.void], moves: NDArray[np.void], settings: SearchSettings
+) -> tuple[int, int]:
+    """Visits moves from the root down, until one is new or certain: that node and move."""
+    node = 0
+    while True:
+        move = _best_by_puct(moves[node], nodes[node].value, node == 0, settings)
+        chosen = moves[node, move]
+        chosen.visits += 1
+        if chosen.visits == 1 or chosen.proof != OPEN or not nodes[chosen.child].player:
+            return node, move
+        node = chosen.child
 
 
 @kernel

@@ -7,8 +7,9 @@ from torch import Tensor
 
 from smallwits.agents.searching import SearchAgent
 from smallwits.core.game import Rules, State
+from smallwits.learners.alphazero.cache import EvaluationCache
 from smallwits.learners.alphazero.replay_buffer import ReplayBuffer
-from smallwits.search import SearchResult
+from smallwits.search import SearchResult, search
 
 
 class TargetSettings(NamedTuple):
@@ -37,9 +38,10 @@ def play_games(
 ) -> tuple[ReplayBuffer, Tensor]:
     """The rows to learn from, and each game's outcome."""
     game, state, turns = agent.game, state.clone(), []
+    cache = EvaluationCache(agent.policy_value, state, game.num_moves)
     while len(games := (~game.finished(state)).nonzero()[:, 0]):
         before = state[games]
-        found = agent.search(before)
+        found = search(game, cache, before.to(agent.device), agent.simulations, agent.settings)
         policies = improved_policy(found, settings)
         best = found.action_scores(agent.settings).argmax(1, keepdim=True)
         moves = torch.multinomial(policies, 1, generator=generator)
