@@ -26,10 +26,12 @@ class StoneGame(Game):
         return torch.zeros(batch, self.num_moves, dtype=torch.int8, device=device)
 
     def player(self, state: State) -> Tensor:
-        return 1 - 2 * state.sum(1)
+        # As a product, since PyTorch is slow to sum short rows.
+        lead = state.float() @ torch.ones(self.num_moves, device=state.device)
+        return (1 - 2 * lead).long()
 
     def legal_moves(self, state: State) -> Tensor:
-        return (state == 0) & (self.outcome(state) == 0)[:, None]
+        return ~(state.bool() | self.outcome(state).bool()[:, None])
 
     def step(self, state: State, move: Tensor) -> State:
         return state.scatter(1, move[:, None], self.player(state).to(state.dtype)[:, None])

@@ -4,9 +4,10 @@ from functools import cache
 
 import torch
 from torch import Tensor
+from torch.nn.functional import softshrink
 
 from smallwits.core.errors import UserError
-from smallwits.core.game import State
+from smallwits.core.game import State, line_matrix
 from smallwits.games.stones import Side, StoneGame, grid_images
 
 DIRECTIONS = (0, 1), (1, 0), (1, 1), (1, -1)
@@ -29,9 +30,10 @@ class MNK(StoneGame):
         return self.rows, self.columns
 
     def outcome(self, state: State) -> Tensor:
-        sums = self.lines(state).sum(2, dtype=torch.int8)
-        x, o = (sums.amax(1) == self.k).float(), (sums.amin(1) == -self.k).float()
-        return o - x if self.misere else x - o
+        # With the batch last, and in floats, PyTorch's loops are several times faster.
+        sums = line_matrix(self, state.device).T @ state.float().T
+        full = softshrink(sums, self.k - 1).sum(0)  # Any other line shrinks to 0.
+        return (-full if self.misere else full).sign()
 
     def lines(self, cells: Tensor) -> Tensor:
         lines = _lines(self.rows, self.columns, self.k, cells.device)
