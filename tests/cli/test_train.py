@@ -124,7 +124,7 @@ def test_the_commands_that_it_suggests_work(cli):
         ("games", "write key=value"),
         ("games=${nothing}", "nothing"),
         ("learner.exploration=2", "less than or equal to 1"),
-        ("optimizer.lr=-1", "learning rate"),
+        ("optimizer.lr=-1", "greater than or equal to 0"),
         ("optimizer.lr=nan", "finite"),
         ("model.activation=sigmoid", "'tanh' or 'relu'"),
         ("model.hidden=[0]", "model.hidden=[0] is not valid"),

@@ -47,6 +47,7 @@ def main(command: str | None = None) -> None:
 
 def _run(command: str, job: "Job") -> object:
     gc.set_threshold(100_000)  # At the usual 700, collecting takes a fifth of the start-up.
+    import_module("smallwits.config.ranges").check_ranges(command, job.values)
     # Only now is PyTorch imported: --help, a typo and a sweep's parent never wait for it.
     module = import_module(f"smallwits.cli.{command}")
     import_module("smallwits.jit").announce_compiling()

@@ -1,9 +1,13 @@
 """`prove`: whether an agent gets the game's value in one seat, against every reply."""
 
+from collections.abc import Callable
+from typing import Any
+
 from smallwits.cli.request import Request
 from smallwits.config.compose import Job
 from smallwits.core.errors import UserError
-from smallwits.core.game import title
+from smallwits.core.game import BaseGame, title
+from smallwits.core.metrics import Report
 from smallwits.registry import spec_of
 from smallwits.run_files import short_path
 from smallwits.training.run import Run
@@ -11,10 +15,10 @@ from smallwits.training.run import Run
 
 def job(job: Job) -> None:
     request = Request.of(job)
+    if game := request.game(job):  # Before its agent is loaded, which may have to compile.
+        _command(game)
     agent = request.load(job, "prove")
-    if not (command := spec_of(agent.game).commands.prove):
-        raise UserError(f"{title(agent.game)} has chance, so nothing can be proved; use evaluate")
-    prove, run = request.bind(command, agent), Run(short_path(job.folder))
+    prove, run = request.bind(_command(agent.game), agent), Run(short_path(job.folder))
     run.check_unused()
     report = prove()
     print(report.text)
@@ -22,3 +26,9 @@ def job(job: Job) -> None:
     with run.claimed() as writer:
         writer.write_result(report.metrics | metadata)
     print(f"\nSaved in {run.result_path}")
+
+
+def _command(game: BaseGame[Any]) -> Callable[..., Report]:
+    if not (command := spec_of(game).commands.prove):
+        raise UserError(f"{title(game)} has chance, so nothing can be proved; use evaluate")
+    return command
