@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from smallwits.core.errors import one_of
 
 NAMES = [
+    "release",
     "value_net",
     "matchbox",
     "model_free",

@@ -63,7 +63,7 @@ class PlainLoop:
 
 
 def comparisons() -> Iterator[Comparison]:
-    for at_once, games in ((1, 1_000), (500, 100_000)):
+    for at_once, games in ((1, 50_000), (500, 100_000)):
         learner = learner_for("experiment=published_value_net", f"learner.parallel_games={at_once}")
         plain_loop = partial(PlainLoop().train, at_once=at_once)
         ours, plain = rates_in_turn((partial(advance, learner), games), (plain_loop, 500))

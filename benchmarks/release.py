@@ -1,0 +1,32 @@
+"""Where people wait for one game, beside release 1, which is taken from git."""
+
+import io
+import json
+import os
+import subprocess
+import sys
+import tarfile
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from benchmarks.measure import ROOT, Comparison
+
+RELEASE, TURNS = "f38c069", 3
+
+
+def timings(checkout: Path) -> dict[str, float]:
+    command = [sys.executable, ROOT / "benchmarks/waits.py"]
+    environment = os.environ | {"PYTHONPATH": str(checkout / "src")}
+    return dict(json.loads(subprocess.check_output(command, env=environment)))
+
+
+def comparisons() -> Iterator[Comparison]:
+    archive = subprocess.check_output(["git", "archive", RELEASE, "src", "conf"], cwd=ROOT)
+    with TemporaryDirectory() as release, tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(release, filter="data")
+        turns = [(timings(ROOT), timings(Path(release))) for _ in range(TURNS)]
+    for what in turns[0][0]:
+        ours, theirs = (median(turn[what] for turn in side) for side in zip(*turns, strict=True))
+        yield Comparison(what, ours, "release 1", theirs, "s")
