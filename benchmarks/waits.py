@@ -41,8 +41,9 @@ def published_recipe() -> float:
 
 
 def default_run() -> float:
-    trained("games=1000")
-    return cpu_seconds(trained)
+    start_up = partial(trained, "games=1")
+    start_up()  # The first also imports and compiles.
+    return cpu_seconds(trained) - cpu_seconds(start_up)
 
 
 def one_move() -> float:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from smallwits.agents.positions import TabulatedPositions
 from smallwits.jit import jit
-from smallwits.optim.kernels import Floats, Network, Rows, Trainable, update_in_batches, value_of
+from smallwits.optim.kernels import Floats, Rows, Trainable, update_in_batches, value_of
 
 Integers: TypeAlias = NDArray[np.int64]
 Flags: TypeAlias = NDArray[np.bool_]
@@ -51,6 +51,15 @@ class Recipe(NamedTuple):
     update_floor: float
 
 
+class Memo(NamedTuple):
+    """The network's latest value of each input. Symmetric moves lead to the same one."""
+
+    values: Floats
+    steps: Integers
+    """The updates that had been made by then."""
+    units: Floats
+
+
 MOVE = np.dtype([("node", "i8"), ("value", "f4"), ("best", "f4"), ("target", "f4")])
 """The position that it made, and for X: that one's value, the best on offer, and the target."""
 
@@ -66,9 +75,10 @@ def play_and_learn(
     """Each game's outcome; and the summed loss, and the number of rows that it covers."""
     explores, noises, roundings = dice
     moves, units = np.zeros(explores.shape[1], MOVE), np.zeros(trainable.net.first_unit[-1], f32)
+    memo = Memo(np.zeros(len(nodes.inputs), f32), np.full(len(nodes.inputs), -1), units)
     outcomes, loss, rows = np.zeros(len(explores), f32), 0.0, 0
     for game in range(len(explores)):
-        length = _play(trainable.net, nodes, recipe, explores[game], noises[game], moves, units)
+        length = _play(trainable, nodes, recipe, explores[game], noises[game], moves, memo)
         outcomes[game] = nodes.outcomes[moves[length - 1].node]
         _set_targets(moves[:length], outcomes[game], recipe)
         lessons = _lessons(moves[:length], nodes, recipe, roundings[game])
@@ -79,13 +89,13 @@ def play_and_learn(
 
 @inlined
 def _play(
-    net: Network,
+    trainable: Trainable,
     nodes: Nodes,
     recipe: Recipe,
     explores: Flags,
     noises: Floats,
     moves: NDArray[np.void],
-    units: Floats,
+    memo: Memo,
 ) -> int:
     """Fills `moves`, and gives their number."""
     node = ply = 0
@@ -98,14 +108,22 @@ def _play(
                 if recipe.finished_by_rules and nodes.finished[child]:
                     value = nodes.outcomes[child]
                 elif asks:
-                    value = value_of(net, nodes.inputs[nodes.input_of[child]], units)
-                    value *= nodes.sides[child]
+                    value = _value(trainable, nodes, child, memo)
                 score = noises[ply, move] - f32(1) if explores[ply] else value * player
                 if not score <= most:  # So a NaN too picks a move, and the trainer then sees it.
                     most, made.node, made.value = score, child, value
                 best = max(best, value * player)
         made.best, node, ply = best * player, made.node, ply + 1
     return ply
+
+
+@inlined
+def _value(trainable: Trainable, nodes: Nodes, node: int, memo: Memo) -> f32:
+    row = nodes.input_of[node]
+    if memo.steps[row] != trainable.steps[0]:
+        memo.steps[row] = trainable.steps[0]
+        memo.values[row] = value_of(trainable.net, nodes.inputs[row], memo.units)
+    return memo.values[row] * nodes.sides[node]
 
 
 @inlined
