@@ -2,6 +2,7 @@ import pytest
 import torch
 
 import smallwits
+from smallwits.learners.alphazero import cache
 from smallwits.learners.alphazero.replay_buffer import ReplayBuffer
 from smallwits.learners.alphazero.rollout import TargetSettings, play_games
 from smallwits.training.job import learner_for
@@ -34,6 +35,25 @@ def test_it_learns_tictactoe_from_the_rules_alone():
     while learner.progress < 750:
         learner.step(1000)
     assert smallwits.audit(learner.agent()).mistakes < before / 4
+
+
+@pytest.mark.parametrize(("room", "asked"), [(100, 60), (50, 110), (35, 120)])
+def test_the_cache_answers_as_the_network_does_and_asks_again_only_when_full(
+    monkeypatch, graph, room, asked
+):
+    monkeypatch.setattr(cache, "MOST_NUMBERS", room * 10)
+    batches = []
+
+    def network(state):
+        batches.append(len(state))
+        return state.float(), graph.nodes(state).float()
+
+    cached = cache.EvaluationCache(network, graph.states[:1], 9)
+    for nodes in (torch.arange(40), torch.arange(20, 60), torch.arange(40) % 30):
+        logits, values = cached(graph.states[nodes])
+        assert torch.equal(logits, graph.states[nodes].float())
+        assert torch.equal(values, nodes.float())
+    assert sum(batches) == asked
 
 
 def test_targets_of_solved_positions_are_exact(game, graph, solution):

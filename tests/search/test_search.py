@@ -4,7 +4,7 @@ import torch
 import smallwits
 from smallwits.agents.baselines import MinimaxAgent
 from smallwits.games.connect4.rules import ConnectFour
-from smallwits.search import search
+from smallwits.search import mcts, search
 from smallwits.search.mcts import DEFAULT_SETTINGS
 from smallwits.training.job import learner_for
 
@@ -58,6 +58,24 @@ def test_a_tree_does_not_depend_on_its_batch(game, graph):
     together = search(game, know_nothing, states, 30)
     assert (together.visits.sum(1) == 30).all()
     assert torch.equal(together.visits[7:8], search(game, know_nothing, states[7:8], 30).visits)
+
+
+@pytest.mark.parametrize("moves", ["", "4453", "445", "4444443333335555556"])
+def test_asking_early_saves_batches_and_changes_nothing(monkeypatch, moves):
+    game, batches = ConnectFour(), []
+    weights = torch.randint(-4, 5, (42, 8), generator=torch.Generator().manual_seed(0)) / 64
+
+    def exact_in_any_batch(state):
+        batches.append(len(state))
+        outputs = game.cells(state).float() @ weights
+        return outputs[:, :-1], outputs[:, -1].clamp(-1, 1)
+
+    early, early_batches = search(game, exact_in_any_batch, game.parse(moves), 300), len(batches)
+    monkeypatch.setattr(mcts, "LEAVES_AT_ONCE", 1)
+    batches.clear()
+    torch.testing.assert_close(early, search(game, exact_in_any_batch, game.parse(moves), 300))
+    assert set(batches) == {1}
+    assert early_batches < len(batches) / 4
 
 
 @pytest.mark.parametrize("simulations", [0, 5])
