@@ -12,4 +12,4 @@ learner:
   discount: 1
   finished_by_rules: false
   update_per_error: null
-  parallel_games: 500  # With 1, play and updates alternate exactly as published.
+  parallel_games: 1

@@ -7,5 +7,6 @@ discount: 0.9  # Per move. It keeps tanh off its limits, and favours a quicker w
 finished_by_rules: true  # The rules value a finished board, not the network.
 update_per_error: 6  # A position gets this many updates per unit of its error (null: always one),
 update_floor: 0.02  # plus this many, on average.
+error_tolerance: 0  # So much of an error does not count.
 parallel_games: 500
 batch_size: 1

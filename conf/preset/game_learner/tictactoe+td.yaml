@@ -1,7 +1,8 @@
 # @package _global_
-# A game at a time, since errors are then fresh and the updates go where they are needed.
-games: 160000
+# With one game at a time the errors are fresh, so the updates go where they are needed.
+games: 140000
 learner:
-  exploration: 0.9
-  update_per_error: 30
+  exploration: 0.7
+  update_per_error: 60
+  error_tolerance: 0.05
   parallel_games: 1

@@ -6,6 +6,7 @@ from copy import deepcopy
 from dataclasses import asdict, replace
 from typing import Any
 
+from smallwits.compat import ADDED_KEYS
 from smallwits.config.checks import checked_value, parameters
 from smallwits.config.compose import CONF, Job, compose
 from smallwits.config.run_config import RunConfig
@@ -38,7 +39,8 @@ def with_presets(job: Job, config: RunConfig, classes: Mapping[str, type]) -> Ru
         group, _, name = key.partition(".")
         # In the group that the preset is named for, an unknown key is a slip, and is refused.
         in_passing = preset.startswith("preset/") and group not in preset.split("/")[1]
-        if name and in_passing and name not in parameters(classes[group]):
+        newer = any(name in added for added in ADDED_KEYS.values())  # Than a user's subclass.
+        if name and (in_passing or newer) and name not in parameters(classes[group]):
             del presets[key], parts[group][name]
     return RunConfig.from_dict(asdict(config) | parts | {"presets": presets})
 

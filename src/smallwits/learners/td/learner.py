@@ -63,6 +63,7 @@ class TDLearner(Learner[Agent]):
         device: str = "cpu",
         compiled: bool = True,
         td_lambda: Probability = 0,
+        error_tolerance: Probability = 0,
     ) -> None:
         network = model(encoding.width, 1).to(device)
         self.updater = Updater(
@@ -78,6 +79,7 @@ class TDLearner(Learner[Agent]):
         self.discount = discount
         self.update_floor = update_floor
         self.update_per_error = update_per_error
+        self.error_tolerance = error_tolerance
         self.parallel_games = parallel_games
         self.seed = seed
         self.tally = Tally()
@@ -131,6 +133,7 @@ class TDLearner(Learner[Agent]):
             finished_by_rules=self.player.finished_by_rules,
             update_per_error=float(self.update_per_error or 0),
             update_floor=1.0 if self.update_per_error is None else float(self.update_floor),
+            error_tolerance=float(self.error_tolerance),
         )
         dice = tuple(part.contiguous().numpy() for part in self._dice(limit))
         with compiled.lent() as trainable:
@@ -174,8 +177,9 @@ class TDLearner(Learner[Agent]):
             updates *= ~rules.finished(states)
         if self.update_per_error is not None:
             errors = (targets - value(states)).abs().nan_to_num(1)  # The trainer must see a NaN.
+            excess = (errors - self.error_tolerance).clamp(min=0)
             rounding = dice.roundings.flatten()
-            updates *= (self.update_floor + self.update_per_error * errors + rounding).long()
+            updates *= (self.update_floor + self.update_per_error * excess + rounding).long()
         rows = torch.repeat_interleave(updates)
         states = states[rows]
         return Batch(

@@ -49,6 +49,7 @@ class Recipe(NamedTuple):
     finished_by_rules: bool
     update_per_error: float
     update_floor: float
+    error_tolerance: float
 
 
 class Memo(NamedTuple):
@@ -144,7 +145,8 @@ def _lessons(moves: NDArray[np.void], nodes: Nodes, recipe: Recipe, roundings: F
     for ply, move in enumerate(moves):
         if not (recipe.finished_by_rules and nodes.finished[move.node]):
             error = 1.0 if np.isnan(move.target - move.value) else abs(move.target - move.value)
-            updates[ply] = recipe.update_floor + recipe.update_per_error * error + roundings[ply]
+            excess = max(error - recipe.error_tolerance, 0.0)
+            updates[ply] = recipe.update_floor + recipe.update_per_error * excess + roundings[ply]
             total += updates[ply]
     rows = Rows(np.empty((total, nodes.inputs.shape[1]), f32), np.empty((total, 1), f32))
     row = 0
