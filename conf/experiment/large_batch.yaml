@@ -1,5 +1,5 @@
 # @package _global_
-# The default recipe in few, large updates: for autograd, and so for a GPU or your own model.
+# TD in few, large updates: for autograd, and so for a GPU or your own model.
 compiled: false
 optimizer:
   lr: 5e-3

@@ -162,6 +162,6 @@ def translated(arguments: Sequence[str]) -> list[str]:
         key = argument.partition("=")[0]
         if key == "~tuned":
             overrides += [f"~preset/{group}" for group in ("game_learner", "game_model")]
-        else:
+        elif key != "~experiment":  # There is none anyway, and a preset's name needs the key.
             overrides.append(f"++{argument}" if spellings(key)[1:] else argument)
     return overrides

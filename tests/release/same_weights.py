@@ -31,13 +31,23 @@ RECIPES = [
     f"game=cribbage data.rows=20000 epochs=2 {SHORT_MATCH}",
     f"game=cribbage model=peg_net data.deals=300 epochs=2 {SHORT_MATCH}",
 ]
+OLD_TD = (
+    "learner.parallel_games=500 learner.exploration=0.8 learner.update_per_error=6"
+    " learner.error_tolerance=0"
+)
+OLD_DEFAULTS = {
+    "games=20000": OLD_TD,
+    "learner=monte_carlo games=5000": "learner.parallel_games=500",
+    "experiment=published_value_net games=5000": "learner.parallel_games=500",
+}
+"""What a recipe needs today to be the release's, as docs/config.md gives it."""
 TRAIN = """import sys, smallwits
 for number, recipe in enumerate(sys.argv[2:]):
     smallwits.train(*recipe.split(), "seed=7", folder=f"{sys.argv[1]}/{number}")"""
 
 
-def train_all(checkout, folder):
-    command = [sys.executable, "-c", TRAIN, folder, *RECIPES]
+def train_all(checkout, folder, recipes):
+    command = [sys.executable, "-c", TRAIN, folder, *recipes]
     environment = os.environ | {"PYTHONPATH": str(checkout / "src")}
     subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, check=True)
     return [stored(folder / str(number))["learner"] for number in range(len(RECIPES))]
@@ -49,8 +59,9 @@ def main(commit):
         archive = subprocess.check_output(["git", "archive", commit, "src", "conf"], cwd=ROOT)
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(scratch / "release", filter="data")
-        then = train_all(scratch / "release", scratch / "then")
-        now = train_all(ROOT, scratch / "now")
+        then = train_all(scratch / "release", scratch / "then", RECIPES)
+        recipes = [f"{recipe} {OLD_DEFAULTS.get(recipe, '')}" for recipe in RECIPES]
+        now = train_all(ROOT, scratch / "now", recipes)
     for recipe, theirs, ours in zip(RECIPES, then, now, strict=True):
         print(recipe, end=": ", flush=True)
         assert_same(theirs, ours)

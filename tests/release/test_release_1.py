@@ -16,15 +16,24 @@ from smallwits.config.build import KINDS, locate
 from smallwits.config.compose import compose
 from smallwits.encodings import Signed
 from smallwits.learners.alphazero import AlphaZero
+from smallwits.learners.td import TDLearner
 from smallwits.search import search
-from smallwits.training.job import run_config_of
+from smallwits.training.job import learner_for, run_config_of
 from tests.manual import follow, run_python, section
+from tests.release.same_weights import OLD_TD
 from tests.runs import stored
 
 RELEASE = Path(__file__).parents[1] / "fixtures/release_1"
 SURFACE = yaml.safe_load((RELEASE / "surface.yaml").read_text())
 EXAMPLES = RELEASE / "examples.md"
 OLD_KEYWORDS = {"td_lambda": "horizon", "replay_ratio": "reuse", "policy_value": "judge"}
+AS_RELEASED = {
+    **dict.fromkeys(
+        ["", "encoding=signed optimizer=sgd", "encoding=lines optimizer=adam"],
+        f"games=600000 {OLD_TD}",
+    ),
+    "experiment=published_value_net": "learner.parallel_games=500",
+}
 SWEEP = [
     *["train", "-m", "model=policy_value_net", "model.width=4", "model.blocks=0"],
     *["learner.simulations=2", "learner.parallel_games=10", "learner.reuse=2"],
@@ -98,7 +107,7 @@ def test_a_users_files_may_use_the_old_keys_and_folders(tmp_path):
     now = run_config_of(compose("train", [*typed, f"hydra.searchpath=[file://{tmp_path}]"])).flat()
     keys = "learner.td_lambda", "learner.replay_ratio", "games", "optimizer.lr"
     assert [now[key] for key in keys] == [0.3, 9, 77, 0.5]
-    assert run_config_of(compose("train", ["~tuned"])).games == 1_000_000
+    assert run_config_of(compose("train", ["~tuned", "~experiment"])).games == 1_000_000
 
 
 class Counted(AlphaZero):
@@ -117,6 +126,19 @@ def test_a_users_subclass_with_the_old_constructor_is_built_from_todays_config(c
     assert code == 0, err
 
 
+class OldTD(TDLearner):
+    def __init__(
+        self, game, encoding, model, optimizer, target, exploration, discount, finished_by_rules,
+        update_per_error, update_floor, parallel_games, batch_size,
+    ):  # fmt: skip
+        super().__init__(**{k: v for k, v in locals().items() if k not in ("self", "__class__")})
+
+
+def test_a_subclass_gets_no_key_from_a_preset_that_is_newer_than_itself():
+    learner = learner_for(f"learner._target_={__name__}.OldTD")
+    assert (learner.update_per_error, learner.error_tolerance) == (60, 0)
+
+
 @pytest.mark.parametrize(("command", "keys"), SURFACE["command_keys"].items())
 def test_a_command_has_its_keys(command, keys):
     assert set(keys) <= compose(command, []).values.keys()
@@ -125,8 +147,11 @@ def test_a_command_has_its_keys(command, keys):
 @pytest.mark.parametrize(("typed", "config"), SURFACE["configs"].items(), ids=str)
 def test_a_recipe_takes_every_key_and_its_defaults_are_those_values(typed, config):
     every_key = [f"{key}={json.dumps(value)}" for key, value in config.items()]
+    if "learner.update_per_error" in config:
+        every_key.append("learner.error_tolerance=0")
     spelled_out = run_config_of(compose("train", every_key)).flat()
-    assert run_config_of(compose("train", typed.split())).flat() == spelled_out
+    as_released = [*typed.split(), *AS_RELEASED.get(typed, "").split()]
+    assert run_config_of(compose("train", as_released)).flat() == spelled_out
 
 
 def test_the_documented_python_runs(monkeypatch, tmp_path):
