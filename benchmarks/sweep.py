@@ -1,4 +1,4 @@
-"""Twenty half-length default runs on every core, beside the same twenty one after another."""
+"""Twenty default runs on every core, beside the same twenty one after another."""
 
 import json
 import os
@@ -9,13 +9,13 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.measure import Comparison, command
 
-JOBS, GAMES = 20, 300_000
+JOBS = 20
 
 
 def sweep(launcher: str) -> tuple[float, list[dict[str, object]]]:
     with TemporaryDirectory() as folder:
         where = f"hydra/launcher={launcher}", f"hydra.sweep.dir={folder}"
-        seconds, _ = command("train", "-m", f"seed=range({JOBS})", f"games={GAMES}", *where)
+        seconds, _ = command("train", "-m", f"seed=range({JOBS})", *where)
         files = (Path(folder, str(job), "result.json") for job in range(JOBS))
         return seconds, [json.loads(file.read_text()) | {"train/seconds": 0} for file in files]
 

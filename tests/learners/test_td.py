@@ -19,7 +19,7 @@ def weights_after(games, *overrides):
 def test_the_default_learns_to_be_unbeatable():
     learner = learner_for()
     assert smallwits.audit(learner.agent()).mistakes > 500
-    advance(learner, 400_000)
+    advance(learner, 140_000)
     result = smallwits.audit(learner.agent())
     assert result.unbeatable
     assert (result.mistakes, result.missed_wins) == (0, 0)
@@ -27,7 +27,7 @@ def test_the_default_learns_to_be_unbeatable():
 
 def test_one_game_at_once_is_exactly_the_published_order():
     # Without exploration both loops are deterministic, and each game depends on the last update.
-    overrides = ["experiment=published_value_net", "learner.parallel_games=1", "optimizer.lr=1e-2"]
+    overrides = ["experiment=published_value_net", "optimizer.lr=1e-2"]
     ours, plain = learner_for(*overrides, "learner.exploration=0"), PlainLoop()
     plain.network.load_state_dict(ours.state_dict()["network"])
     plain.optimizer.param_groups[0]["lr"] = 1e-2
@@ -43,7 +43,7 @@ def test_the_same_seed_gives_the_same_weights_and_the_next_seed_other_games():
     assert_same(weights_after(1000, "seed=3"), weights_after(1000, "seed=3"))
     rounds = []
     for seed in (3, 4):
-        learner = learner_for(f"seed={seed}", "learner.exploration=1")
+        learner = learner_for(f"seed={seed}", "learner.exploration=1", "learner.parallel_games=500")
         for learner.progress in (0, 1, 500):
             rounds.append(tuple(learner._play_round().outcomes.tolist()))
     assert len(set(rounds)) == 6
@@ -89,6 +89,16 @@ def test_play_by_the_rules_learns_the_same_as_play_by_table(monkeypatch):
     torch.testing.assert_close(weights_after(100, *overrides), by_table)
 
 
+def test_an_error_within_the_tolerance_earns_no_update():
+    def updates(tolerance):
+        learner = learner_for("learner.update_floor=0", f"learner.error_tolerance={tolerance}")
+        for weights in learner.player.network.parameters():
+            weights.data.zero_()  # So no error is above the discount, 0.9.
+        return learner.step(50)["train/rows_per_game"]
+
+    assert updates(0.91) == 0 < updates(0.8)
+
+
 def test_random_games_end_as_often_as_they_should(graph):
     generator = torch.Generator().manual_seed(0)
     games = play_games(
@@ -100,7 +110,8 @@ def test_random_games_end_as_often_as_they_should(graph):
 
 
 def test_every_board_of_a_game_is_taught_its_result_and_a_draw_is_zero():
-    lessons = learner_for("experiment=published_value_net")._play_round()
+    learner = learner_for("experiment=published_value_net", "learner.parallel_games=500")
+    lessons = learner._play_round()
     assert set(lessons.outcomes.tolist()) == {-1, 0, 1}
     assert torch.equal(lessons.targets[:, 0], lessons.outcomes[lessons.game_of_row])
 

@@ -18,7 +18,7 @@ from smallwits.encodings import Signed
 from smallwits.learners.alphazero import AlphaZero
 from smallwits.learners.td import TDLearner
 from smallwits.search import search
-from smallwits.training.job import learner_for, run_config_of
+from smallwits.training.job import run_config_of
 from tests.manual import follow, run_python, section
 from tests.release.same_weights import OLD_TD
 from tests.runs import stored
@@ -131,12 +131,13 @@ class OldTD(TDLearner):
         self, game, encoding, model, optimizer, target, exploration, discount, finished_by_rules,
         update_per_error, update_floor, parallel_games, batch_size,
     ):  # fmt: skip
-        super().__init__(**{k: v for k, v in locals().items() if k not in ("self", "__class__")})
+        pass
 
 
 def test_a_subclass_gets_no_key_from_a_preset_that_is_newer_than_itself():
-    learner = learner_for(f"learner._target_={__name__}.OldTD")
-    assert (learner.update_per_error, learner.error_tolerance) == (60, 0)
+    learner = run_config_of(compose("train", [f"learner._target_={__name__}.OldTD"])).learner
+    assert learner["update_per_error"] == 60
+    assert "error_tolerance" not in learner
 
 
 @pytest.mark.parametrize(("command", "keys"), SURFACE["command_keys"].items())
