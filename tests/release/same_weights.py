@@ -33,7 +33,7 @@ RECIPES = [
 ]
 OLD_TD = (
     "learner.parallel_games=500 learner.exploration=0.8 learner.update_per_error=6"
-    " learner.error_tolerance=0"
+    " learner.error_tolerance=0 learner.td_lambda=0"
 )
 OLD_DEFAULTS = {
     "games=20000": OLD_TD,

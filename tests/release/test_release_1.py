@@ -149,7 +149,7 @@ def test_a_command_has_its_keys(command, keys):
 def test_a_recipe_takes_every_key_and_its_defaults_are_those_values(typed, config):
     every_key = [f"{key}={json.dumps(value)}" for key, value in config.items()]
     if "learner.update_per_error" in config:
-        every_key.append("learner.error_tolerance=0")
+        every_key += ["learner.error_tolerance=0", "learner.td_lambda=0"]
     spelled_out = run_config_of(compose("train", every_key)).flat()
     as_released = [*typed.split(), *AS_RELEASED.get(typed, "").split()]
     assert run_config_of(compose("train", as_released)).flat() == spelled_out

@@ -11,7 +11,6 @@ from smallwits.agents.positions import TabulatedPositions
 from smallwits.bounds import BatchSize, ParallelGames, Probability
 from smallwits.core.agent import Agent
 from smallwits.core.encoding import Encoding
-from smallwits.core.errors import UserError
 from smallwits.core.game import Game
 from smallwits.core.learner import Learner
 from smallwits.core.metrics import Metrics, Report
@@ -72,8 +71,6 @@ class TDLearner(Learner[Agent]):
         self.player = AfterstateAgent(
             game, encoding, network, finished_by_rules, torch.device(device)
         )
-        if td_lambda and target == "result":
-            raise UserError("learner.td_lambda means nothing beside a result; use learner=td")
         self.target, self.td_lambda = target, td_lambda
         self.exploration = exploration
         self.discount = discount
