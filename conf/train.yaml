@@ -15,7 +15,7 @@ defaults:
   # Values that suit a learner or a model, in any game or in one. A later line wins.
   - optional preset/learner: ${learner}
   - optional preset/game_learner: ${game}+${learner}
-  - optional preset/game_learner_experiment: ${game}+${learner}+${experiment}
+  - optional preset/game_learner_compiled: ${game}+${learner}
   - optional preset/model: ${model}
   - optional preset/game_model: ${game}+${model}
   - optional tuned: ${game}_${model}_${learner}  # Release 1's presets, for a user's own files.

@@ -1,5 +1,8 @@
 # @package _global_
 # TD in few, large updates: for autograd, and so for a GPU or your own model.
+defaults:
+  - override /preset/game_learner_compiled: null
+
 compiled: false
 optimizer:
   lr: 5e-3

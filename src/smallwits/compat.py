@@ -161,7 +161,8 @@ def translated(arguments: Sequence[str]) -> list[str]:
     for argument in arguments:
         key = argument.partition("=")[0]
         if key == "~tuned":
-            overrides += [f"~preset/{group}" for group in ("game_learner", "game_model")]
-        elif key != "~experiment":  # There is none anyway, and a preset's name needs the key.
+            groups = "game_learner", "game_learner_compiled", "game_model"
+            overrides += [f"~preset/{group}" for group in groups]
+        else:
             overrides.append(f"++{argument}" if spellings(key)[1:] else argument)
     return overrides

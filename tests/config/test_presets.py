@@ -27,7 +27,8 @@ def test_td_and_monte_carlo_differ_in_the_learner_alone(game):
 
 @pytest.mark.parametrize("path", sorted(CONF.glob("preset/*/*.yaml")), ids=lambda path: path.stem)
 def test_a_preset_is_named_after_real_options(path):
-    for group, option in zip(path.parent.name.split("_"), path.stem.split("+"), strict=True):
+    groups = path.parent.name.removesuffix("_compiled").split("_")
+    for group, option in zip(groups, path.stem.split("+"), strict=True):
         assert (CONF / group / f"{option}.yaml").exists()
 
 

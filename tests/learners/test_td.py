@@ -69,12 +69,19 @@ def test_the_compiled_loop_learns_what_autograd_learns_from_rounds_of_one_game(r
     torch.testing.assert_close(ours.state_dict()["network"], theirs.state_dict()["network"])
 
 
-@pytest.mark.parametrize("key", ["batch_size=1", "batch_size=7", "parallel_games=1"])
-def test_how_a_run_is_cut_up_changes_nothing(key):
-    learner = learner_for(f"learner.{key}")
+def test_a_large_network_comes_up_from_the_compiled_loop_early_so_that_ctrl_c_is_heard():
+    learner = learner_for("model.hidden=[700,700]")
+    learner.step(500)
+    assert 0 < learner.progress < 500
+
+
+@pytest.mark.parametrize(("at_once", "batch_size"), [(500, 1), (500, 7), (1, 1)])
+def test_how_a_run_is_cut_up_changes_nothing(at_once, batch_size):
+    keys = f"learner.parallel_games={at_once}", f"learner.batch_size={batch_size}"
+    learner = learner_for(*keys)
     for games in (1, 332, 400, 1, 466):
         advance(learner, games)
-    whole = weights_after(1200, f"learner.{key}")
+    whole = weights_after(1200, *keys)
     assert_same(learner.state_dict()["network"], whole)
 
 

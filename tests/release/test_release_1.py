@@ -107,7 +107,16 @@ def test_a_users_files_may_use_the_old_keys_and_folders(tmp_path):
     now = run_config_of(compose("train", [*typed, f"hydra.searchpath=[file://{tmp_path}]"])).flat()
     keys = "learner.td_lambda", "learner.replay_ratio", "games", "optimizer.lr"
     assert [now[key] for key in keys] == [0.3, 9, 77, 0.5]
-    assert run_config_of(compose("train", ["~tuned", "~experiment"])).games == 1_000_000
+    assert run_config_of(compose("train", ["~tuned"])).games == 1_000_000
+
+
+def test_large_batch_keeps_its_recipe_inside_a_list_or_a_users_experiment(tmp_path):
+    (tmp_path / "experiment").mkdir()
+    (tmp_path / "experiment/mine.yaml").write_text("# @package _global_\ndefaults: [large_batch]")
+    for experiment in "mine", "[large_batch]":
+        typed = f"hydra.searchpath=[file://{tmp_path}]", f"experiment={experiment}"
+        config = run_config_of(compose("train", typed))
+        assert (config.games, config.learner["update_per_error"]) == (600_000, 6)
 
 
 class Counted(AlphaZero):

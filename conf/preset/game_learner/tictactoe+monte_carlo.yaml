@@ -1,5 +1,3 @@
 # @package _global_
 # As for td, so that a sweep over the two compares the learners alone.
-games: 140000
-learner:
-  parallel_games: 1
+games: 600000

@@ -39,7 +39,8 @@ def with_presets(job: Job, config: RunConfig, classes: Mapping[str, type]) -> Ru
         group, _, name = key.partition(".")
         # In the group that the preset is named for, an unknown key is a slip, and is refused.
         in_passing = preset.startswith("preset/") and group not in preset.split("/")[1]
-        newer = any(name in added for added in ADDED_KEYS.values())  # Than a user's subclass.
+        # A user's subclass may be older than a key of the class that it extends.
+        newer = any(name in added for added in ADDED_KEYS.values())
         if name and (in_passing or newer) and name not in parameters(classes[group]):
             del presets[key], parts[group][name]
     return RunConfig.from_dict(asdict(config) | parts | {"presets": presets})

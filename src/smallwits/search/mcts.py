@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from smallwits import compat
+from smallwits.core.errors import UserError
 from smallwits.core.game import Rules, State
 from smallwits.search.trees import ILLEGAL, OPEN, SOON, SearchSettings, Trees, fill, select
 
@@ -74,6 +75,8 @@ def search(
     settings: SearchSettings = DEFAULT_SETTINGS,
 ) -> SearchResult:
     """From unfinished positions. A simulation adds a position, and notes its moves that end it."""
+    if simulations >= MAX_NODES:
+        raise UserError(f"simulations={simulations} is too many; give fewer than {MAX_NODES:,}")
     batch = max(1, MOVES_AT_ONCE // ((simulations + 1) * rules.num_moves))
     parts = [_grow(rules, policy_value, part, simulations, settings) for part in state.split(batch)]
     roots = np.concatenate(parts)

@@ -64,7 +64,7 @@ def select(trees: Trees, foresight: int, settings: SearchSettings) -> NDArray[np
     leaves, asked = np.empty((4, len(trees.nodes) * (1 + foresight)), np.int64), 0
     for tree, count in enumerate(trees.counts):
         nodes, moves, known = trees.nodes[tree], trees.moves[tree], count.nodes
-        _back_up(nodes, moves, count.waiting)
+        _back_up(nodes, moves, count.waiting)  # With none waiting, the root is only refreshed.
         while count.nodes == known and count.simulations_left and _proof(moves[0]) == OPEN:
             count.simulations_left -= 1
             node, move = _descend(nodes, moves, settings)

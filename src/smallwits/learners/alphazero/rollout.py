@@ -1,5 +1,6 @@
 """Self-play with search: a batch of games, and the targets that their searches give."""
 
+from copy import copy
 from typing import NamedTuple
 
 import torch
@@ -9,7 +10,7 @@ from smallwits.agents.searching import SearchAgent
 from smallwits.core.game import Rules, State
 from smallwits.learners.alphazero.cache import EvaluationCache
 from smallwits.learners.alphazero.replay_buffer import ReplayBuffer
-from smallwits.search import SearchResult, search
+from smallwits.search import SearchResult
 
 
 class TargetSettings(NamedTuple):
@@ -39,9 +40,11 @@ def play_games(
     """The rows to learn from, and each game's outcome."""
     game, state, turns = agent.game, state.clone(), []
     cache = EvaluationCache(agent.policy_value, state, game.num_moves)
+    agent = copy(agent)  # The cache must not outlive the round.
+    agent.policy_value = cache  # type: ignore[method-assign]
     while len(games := (~game.finished(state)).nonzero()[:, 0]):
         before = state[games]
-        found = search(game, cache, before.to(agent.device), agent.simulations, agent.settings)
+        found = agent.search(before)
         policies = improved_policy(found, settings)
         best = found.action_scores(agent.settings).argmax(1, keepdim=True)
         moves = torch.multinomial(policies, 1, generator=generator)

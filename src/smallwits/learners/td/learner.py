@@ -97,9 +97,10 @@ class TDLearner(Learner[Agent]):
         return self.player
 
     def describe(self) -> str:
-        many = f"{self.parallel_games:,} games" if self.parallel_games > 1 else "one game"
-        line = f"Self-play, {many} at once; {self.updater.describe()}"
-        if self.updater.fallback_reason and self.updater.batch_size == 1:
+        alone = self.parallel_games == 1
+        games = "one game at a time" if alone else f"{self.parallel_games:,} games at once"
+        line = f"Self-play, {games}; {self.updater.describe()}"
+        if self.updater.fallback_reason and (alone or self.updater.batch_size == 1):
             line += "\nSingle updates by autograd are very slow: try experiment=large_batch."
         return line
 
@@ -133,11 +134,12 @@ class TDLearner(Learner[Agent]):
             error_tolerance=float(self.error_tolerance),
         )
         dice = tuple(part.contiguous().numpy() for part in self._dice(limit))
+        nodes, outcomes = Nodes.of(positions), torch.zeros(len(dice[0]), dtype=torch.float32)
         with compiled.lent() as trainable:
-            outcomes, loss, rows = play_and_learn(
-                trainable, Nodes.of(positions), recipe, dice, None if size == 1 else size
+            games, loss, rows = play_and_learn(
+                trainable, nodes, recipe, dice, None if size == 1 else size, outcomes.numpy()
             )
-        return torch.from_numpy(outcomes), loss if compiled.is_finite() else torch.nan, rows
+        return outcomes[:games], loss if compiled.is_finite() else torch.nan, rows
 
     def _from_round(self, limit: int) -> tuple[Tensor, float, int]:
         """Learns from some games. Gives their outcomes, the summed loss and its number of rows."""

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from smallwits.agents.positions import TabulatedPositions
 from smallwits.jit import jit
+from smallwits.optim.compiled import WORK_PER_CALL
 from smallwits.optim.kernels import Floats, Rows, Trainable, update_in_batches, value_of
 
 Integers: TypeAlias = NDArray[np.int64]
@@ -72,20 +73,21 @@ def play_and_learn(
     recipe: Recipe,
     dice: tuple[NDArray[Any], ...],
     batch_size: int | None,
-) -> tuple[Floats, float, int]:
-    """Each game's outcome; and the summed loss, and the number of rows that it covers."""
+    outcomes: Floats,
+) -> tuple[int, float, int]:
+    """Fills in `outcomes`, but stops early after much work. Gives games, summed loss and rows."""
     explores, noises, roundings = dice
     moves, units = np.zeros(explores.shape[1], MOVE), np.zeros(trainable.net.first_unit[-1], f32)
     memo = Memo(np.zeros(len(nodes.inputs), f32), np.full(len(nodes.inputs), -1), units)
-    outcomes, loss, rows = np.zeros(len(explores), f32), 0.0, 0
-    for game in range(len(explores)):
+    game, loss, rows = 0, 0.0, 0
+    while game < len(outcomes) and (game + rows) * len(trainable.net.weights) <= WORK_PER_CALL:
         length = _play(trainable, nodes, recipe, explores[game], noises[game], moves, memo)
         outcomes[game] = nodes.outcomes[moves[length - 1].node]
         _set_targets(moves[:length], outcomes[game], recipe)
         lessons = _lessons(moves[:length], nodes, recipe, roundings[game])
         loss += update_in_batches(trainable, lessons, batch_size)
-        rows += len(lessons.features)
-    return outcomes, loss, rows
+        game, rows = game + 1, rows + len(lessons.features)
+    return game, loss, rows
 
 
 @inlined
