@@ -90,6 +90,7 @@ def test_play_by_the_rules_learns_the_same_as_play_by_table(monkeypatch):
         "learner.exploration=1",
         "learner.update_per_error=null",
         "learner.parallel_games=50",
+        "learner.td_lambda=0",  # Rounding decides whether a move tied with the best cuts the trace.
     ]
     by_table = weights_after(100, *overrides)
     monkeypatch.setattr(limits, "SMALL", 10)

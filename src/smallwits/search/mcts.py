@@ -21,7 +21,7 @@ PolicyValueFunction: TypeAlias = Callable[[State], tuple[Tensor, Tensor]]
 MOVES_AT_ONCE = 10_000_000
 """Over all nodes of all trees, at 16 bytes each. A larger batch is searched in parts."""
 LEAVES_AT_ONCE = 64
-"""With fewer trees than this, the batch is filled up with positions that will probably be needed."""
+"""With fewer trees than this, the batch is filled with positions that will probably be needed."""
 MAX_NODES = 2**15
 """A tree numbers its nodes in 16 bits."""
 DEFAULT_SETTINGS = SearchSettings()
