@@ -40,7 +40,7 @@ def value_network():
     ours = study("1_encoding", experiment="null", encoding="onehot")
     yield (
         f"beatable in {seeds(published, 1 - published['audit/unbeatable'])}, with"
-        f" {published['audit/mistakes']:.0f} mistakes; but we play 500 games at a time on fixed"
+        f" {published['audit/mistakes']:.0f} mistakes, though most seeds are unbeatable for a while"
     )
     yield f"no mistake in {seeds(ours, ours['audit/perfect'])}, given a new target"
 
