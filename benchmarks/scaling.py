@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.measure import Comparison, command
 
 CASES = {
-    "Default run": (140_000, "train"),
+    "Default run": (100_000, "train"),
     "Cribbage match": (200_000, "evaluate", "agent=greedy"),
 }
 

@@ -12,7 +12,7 @@ import smallwits
 from benchmarks.measure import Comparison, rate
 from smallwits.agents import SearchAgent
 from smallwits.core.game import State
-from smallwits.games.connect4.rules import COLUMNS, ROWS, ConnectFour
+from smallwits.games.connect4.rules import ConnectFour
 from smallwits.search import PolicyValueFunction, search
 
 SIMULATIONS, MANY = 600, 500
@@ -28,7 +28,7 @@ def rollout(state: State) -> tuple[torch.Tensor, torch.Tensor]:
         going = (legal := GAME.legal_moves(state)).any(1)
         moves = (torch.rand(legal.shape) + legal).argmax(1)
         state, rows = GAME.step(state[going], moves[going]), rows[going]
-    return torch.zeros(len(mover), COLUMNS), mover * results
+    return torch.zeros(len(mover), GAME.num_moves), mover * results
 
 
 class NetworkEvaluator(mcts.Evaluator):
@@ -47,7 +47,7 @@ class NetworkEvaluator(mcts.Evaluator):
     @torch.inference_mode()
     def _infer(self, state: pyspiel.State) -> tuple[list[float], float]:
         if (key := tuple(state.history())) not in self.known:
-            x, o, _ = torch.tensor(state.observation_tensor(0)).view(3, ROWS, COLUMNS).flip(1)
+            x, o, _ = torch.tensor(state.observation_tensor(0)).view(3, -1, GAME.num_moves).flip(1)
             cells = (x - o).view(1, -1) * (1 - 2 * state.current_player())
             (outputs,) = self.agent.network(self.agent.encoding.features(cells))
             priors = outputs[state.legal_actions()].softmax(0)

@@ -19,7 +19,7 @@ def weights_after(games, *overrides):
 def test_the_default_learns_to_be_unbeatable():
     learner = learner_for()
     assert smallwits.audit(learner.agent()).mistakes > 500
-    advance(learner, 140_000)
+    advance(learner, 100_000)
     result = smallwits.audit(learner.agent())
     assert result.unbeatable
     assert (result.mistakes, result.missed_wins) == (0, 0)

@@ -1,6 +1,6 @@
 # @package _global_
 # With one game at a time the errors are fresh, so the updates go where they are needed.
-games: 140000
+games: 100000
 learner:
   td_lambda: 0.9
   exploration: 0.7
