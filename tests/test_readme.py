@@ -94,8 +94,8 @@ def connect_four():
 
 
 def speed():
-    one, many = (ratio(f"Published value recipe, {games} at once") for games in (1, 500))
-    yield f"{one} times as fast as a plain PyTorch loop, or {many} times if both play 500 games"
+    times = ratio("Published value recipe, 1 at once")
+    yield f"{times} times as fast as a plain PyTorch loop, with an update after every game; that"
     whole = ratio("Solving and auditing Connect Four 4x4")
     yield f"4x4 is {whole} times as fast as OpenSpiel's best response, which works for far more"
 
