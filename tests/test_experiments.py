@@ -94,4 +94,5 @@ def test_every_committed_interval_is_within_what_its_metric_can_be():
         tags = {row["figure"] for row in rows(table)}
         for row in rows(table):
             if row["low"] and (ends := range_of(row["figure"], tags)):
-                assert ends[0] <= float(row["low"]) <= float(row["high"]) <= ends[1], row
+                high = row["high"] or row["low"]  # There is none if a seed never got there.
+                assert ends[0] <= float(row["low"]) <= float(high) <= ends[1], row

@@ -16,7 +16,7 @@ def study(name, **setting):
     """By tag, the means of that one setting; and under `runs`, its number of seeds."""
     with (ROOT / "experiments" / name / "table.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if setting.items() <= row.items()]
-    means = {row["figure"]: float(row["mean"]) for row in rows}
+    means = {row["figure"]: float(row["mean"] or "nan") for row in rows}
     assert len(means) == len(rows) > 0
     return means | {"runs": int(rows[0]["runs"])}
 

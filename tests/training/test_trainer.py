@@ -57,7 +57,8 @@ def test_n_steps_and_n_more_equal_2n_in_weights_counters_and_curves(tmp_path, na
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
 def test_a_stopped_run_resumes_to_the_same_weights_and_curves(spawn, tmp_path, stop):
-    settings, folder = ["games=60000", "audit_every=3100"], tmp_path / "stopped"
+    in_rounds = "learner.parallel_games=500", "learner.update_per_error=6"  # To stop inside one.
+    settings, folder = ["games=60000", "audit_every=3100", *in_rounds], tmp_path / "stopped"
     process = spawn("train", *settings, f"hydra.run.dir={folder}")
     wait_for(lambda: (folder / "checkpoint.pt").exists() and stored(folder)["learner"]["pending"])
     process.send_signal(stop)
