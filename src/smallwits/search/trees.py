@@ -4,7 +4,7 @@ Statistics belong to moves, and are from the side of the player who makes the mo
 certain is a proof: 0 for a draw, or +-(SOON less the moves that it takes) for a win or a loss.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -108,7 +108,7 @@ def fill(
 def _foresee(
     nodes: NDArray[np.void],
     moves: NDArray[np.void],
-    count: np.void,
+    count: Any,
     foresight: int,
     settings: SearchSettings,
 ) -> None:
@@ -133,7 +133,7 @@ def _foresee(
 
 
 @kernel
-def _add_node(nodes: NDArray[np.void], count: np.void, parent: int, move: int) -> int:
+def _add_node(nodes: NDArray[np.void], count: Any, parent: int, move: int) -> int:
     new: int = count.nodes
     nodes[new].parent, nodes[new].move, count.nodes = parent, move, new + 1
     return new
