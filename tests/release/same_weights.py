@@ -1,6 +1,7 @@
 """python -m tests.release.same_weights COMMIT: trains each learner here and at that commit.
 
 Weights depend on the processor, so both sides must run on one machine. It takes a few minutes.
+AlphaZero is left out: it asks its network in other batches than release 1, so it rounds otherwise.
 """
 
 import io
@@ -24,10 +25,7 @@ RECIPES = [
     "experiment=menace",
     "model=mlp_1000 epochs=3 folds=2",
     "experiment=published_classifier epochs=5 folds=null",
-    "model=policy_value_net games=1000 player.simulations=4",
     "game=connect4 games=1000",
-    "game=connect4 model=policy_value_net games=60 learner.parallel_games=30"
-    " player.simulations=4 evaluator.probe_simulations=4",
     f"game=cribbage data.rows=20000 epochs=2 {SHORT_MATCH}",
     f"game=cribbage model=peg_net data.deals=300 epochs=2 {SHORT_MATCH}",
 ]
