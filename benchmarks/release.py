@@ -16,6 +16,13 @@ from benchmarks.measure import ROOT, Comparison
 RELEASE, TURNS = "f38c069", 3
 
 
+def extract(commit: str, folder: Path) -> None:
+    """That commit's source and config."""
+    archive = subprocess.check_output(["git", "archive", commit, "src", "conf"], cwd=ROOT)
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder, filter="data")
+
+
 def timings(checkout: Path) -> dict[str, float]:
     command = [sys.executable, ROOT / "benchmarks/waits.py"]
     environment = os.environ | {"PYTHONPATH": str(checkout / "src")}
@@ -23,9 +30,8 @@ def timings(checkout: Path) -> dict[str, float]:
 
 
 def comparisons() -> Iterator[Comparison]:
-    archive = subprocess.check_output(["git", "archive", RELEASE, "src", "conf"], cwd=ROOT)
-    with TemporaryDirectory() as release, tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(release, filter="data")
+    with TemporaryDirectory() as release:
+        extract(RELEASE, Path(release))
         turns = [(timings(ROOT), timings(Path(release))) for _ in range(TURNS)]
     for what in turns[0][0]:
         ours, theirs = (median(turn[what] for turn in side) for side in zip(*turns, strict=True))

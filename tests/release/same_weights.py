@@ -4,14 +4,13 @@ Weights depend on the processor, so both sides must run on one machine. It takes
 AlphaZero is left out: it asks its network in other batches than release 1, so it rounds otherwise.
 """
 
-import io
 import os
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.release import extract
 from tests.runs import assert_same, stored
 
 ROOT = Path(__file__).parents[2]
@@ -54,9 +53,7 @@ def train_all(checkout, folder, recipes):
 def main(commit):
     with TemporaryDirectory() as name:
         scratch = Path(name)
-        archive = subprocess.check_output(["git", "archive", commit, "src", "conf"], cwd=ROOT)
-        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(scratch / "release", filter="data")
+        extract(commit, scratch / "release")
         then = train_all(scratch / "release", scratch / "then", RECIPES)
         recipes = [f"{recipe} {OLD_DEFAULTS.get(recipe, '')}" for recipe in RECIPES]
         now = train_all(ROOT, scratch / "now", recipes)
