@@ -12,6 +12,7 @@ MAX_SIMULATIONS = 20_000  # A tree numbers its nodes in 16 bits.
 Simulations = Annotated[int, Field(ge=0, le=MAX_SIMULATIONS)]
 BatchSize = Annotated[int, Field(ge=1, le=1_000_000)]
 ParallelGames = Annotated[int, Field(ge=1, le=100_000)]
+OpeningMoves = Annotated[int, Field(ge=0, le=1000)]
 Positive = Annotated[float, Field(gt=0)]
 MatchGames = Annotated[int, Field(ge=2, le=10**9)]
 MoveSeconds = Annotated[float, Field(gt=0, le=10**6)]

@@ -5,9 +5,18 @@ from smallwits.models.conv import ConvNet
 from smallwits.models.matchboxes import Matchboxes
 from smallwits.models.mlp import MLP
 from smallwits.models.neighbours import NearestNeighbours
+from smallwits.models.ntuple import NTupleNetwork
 from smallwits.models.residual import ResidualMLP
 from smallwits.models.table import Table
 
-__all__ = ["MLP", "ConvNet", "Matchboxes", "NearestNeighbours", "ResidualMLP", "Table"]
+__all__ = [
+    "MLP",
+    "ConvNet",
+    "Matchboxes",
+    "NTupleNetwork",
+    "NearestNeighbours",
+    "ResidualMLP",
+    "Table",
+]
 
 compat.export_moved_names(globals())

@@ -8,6 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from smallwits.models.ntuple import NTupleNetwork
+from smallwits.optim import sparse
 from smallwits.optim.compiled import CompiledUpdates, fallback_reason
 from smallwits.optim.descent import Descent
 from smallwits.optim.losses import Loss
@@ -28,19 +30,28 @@ class Updater(Descent):
         super().__init__(network, optimizer)
         self.loss, self.value_weight = loss, value_weight
         self.batch_size = batch_size
-        self.fallback_reason = (
-            fallback_reason(network, optimizer, loss) if compiled else "compiled=false"
-        )
+        if not compiled:
+            self.fallback_reason: str | None = "compiled=false"
+        elif type(network) is NTupleNetwork:
+            self.fallback_reason = sparse.fallback_reason(network, optimizer, loss, batch_size)
+        else:
+            self.fallback_reason = fallback_reason(network, optimizer, loss)
         self._compiled: CompiledUpdates | None = None
 
     def __call__(self, features: Tensor, targets: Tensor) -> float:
         """One update per batch of rows, in order. Returns the summed loss; NaN if diverged."""
         if self.fallback_reason:
             return self._by_autograd(features, targets)
+        if isinstance(self.network, NTupleNetwork):
+            return sparse.update(self.network, self.optimizer, features, targets)
         return self.compiled()(features, targets, self.batch_size)
 
+    @property
+    def is_dense_and_compiled(self) -> bool:
+        return not (self.fallback_reason or isinstance(self.network, NTupleNetwork))
+
     def compiled(self) -> CompiledUpdates:
-        """Only where there is no `fallback_reason`."""
+        """Only if it `is_dense_and_compiled`."""
         if self._compiled is None:
             self._compiled = CompiledUpdates(self.network, self.optimizer, self.loss)
         return self._compiled

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from smallwits.bounds import Count, Positive, Simulations
+from smallwits.bounds import Count, OpeningMoves, Positive, Simulations
 from smallwits.core.agent import Agent, BestMoves
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS
@@ -26,7 +26,7 @@ def evaluate(
     simulations: Simulations | None = None,
     depth: Depth | None = None,
     positions: str | None = None,
-    opening_moves: Annotated[int, Field(ge=0, le=1000)] | None = None,
+    opening_moves: OpeningMoves | None = None,
     whole: bool | None = None,
 ) -> Report:
     agent, game = _adjusted(agent, simulations, depth, best_move), agent.game

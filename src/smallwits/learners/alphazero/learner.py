@@ -12,6 +12,7 @@ from smallwits.agents.searching import SearchAgent
 from smallwits.bounds import (
     BatchSize,
     NonNegative,
+    OpeningMoves,
     ParallelGames,
     Positive,
     Probability,
@@ -49,7 +50,7 @@ class AlphaZero(Learner[Agent]):
         optimizer: OptimizerFactory,
         player: Callable[..., SearchAgent],
         simulations: Annotated[Simulations, Field(ge=1)],
-        opening_moves: Annotated[int, Field(ge=0, le=1000)],
+        opening_moves: OpeningMoves,
         td_lambda: Probability,
         parallel_games: ParallelGames,
         replay_size: Annotated[int, Field(ge=1, le=20_000_000)],

@@ -9,7 +9,7 @@ from pydantic import Field
 from torch import Tensor
 
 from smallwits.agents.baselines import BASELINES
-from smallwits.bounds import Count, ParallelGames, Probability
+from smallwits.bounds import Count, OpeningMoves, ParallelGames, Probability
 from smallwits.core.agent import Agent, normalize
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS, Game, State
@@ -26,7 +26,7 @@ class RoundLearner(Learner[Agent]):
     game: Game
     opponent: Literal["self", "random", "minimax", "perfect"]
     seat: Literal["both", "x", "o"]
-    opening_moves: Annotated[int, Field(ge=0, le=1000)]
+    opening_moves: OpeningMoves
     discount: Annotated[float, Field(gt=0, le=1)]
     parallel_games: ParallelGames
     seed: int = 0

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from smallwits.agents.afterstate import AfterstateAgent
 from smallwits.agents.positions import TabulatedPositions
-from smallwits.bounds import BatchSize, ParallelGames, Probability
+from smallwits.bounds import BatchSize, OpeningMoves, ParallelGames, Probability
 from smallwits.core.agent import Agent
 from smallwits.core.encoding import Encoding
 from smallwits.core.game import Game
@@ -63,6 +63,7 @@ class TDLearner(Learner[Agent]):
         compiled: bool = True,
         td_lambda: Probability = 0,
         error_tolerance: Probability = 0,
+        opening_moves: OpeningMoves = 0,
     ) -> None:
         network = model(encoding.width, 1).to(device)
         self.updater = Updater(
@@ -72,7 +73,7 @@ class TDLearner(Learner[Agent]):
             game, encoding, network, finished_by_rules, torch.device(device)
         )
         self.target, self.td_lambda = target, td_lambda
-        self.exploration = exploration
+        self.exploration, self.opening_moves = exploration, opening_moves
         self.discount = discount
         self.update_floor = update_floor
         self.update_per_error = update_per_error
@@ -84,7 +85,11 @@ class TDLearner(Learner[Agent]):
 
     def step(self, limit: int) -> Metrics:
         positions, alone = self.player.positions, self.parallel_games == 1
-        if alone and isinstance(positions, TabulatedPositions) and not self.updater.fallback_reason:
+        if (
+            alone
+            and isinstance(positions, TabulatedPositions)
+            and self.updater.is_dense_and_compiled
+        ):
             outcomes, loss, rows = self._one_by_one(positions, limit)
         else:
             outcomes, loss, rows = self._from_round(limit)
@@ -161,8 +166,11 @@ class TDLearner(Learner[Agent]):
         if together == 1:
             together, done = THROWN_TOGETHER, self.progress % THROWN_TOGETHER
         generator = seeded_generator(self.seed, self.progress - done, device=self.player.device)
-        dice = Dice.throw(self.player.positions.rules, together, self.exploration, generator)
-        return Dice(*(part[done : done + games] for part in dice))
+        return Dice(*(part[done : done + games] for part in self._throw(together, generator)))
+
+    def _throw(self, games: int, generator: torch.Generator) -> Dice:
+        dice = Dice.throw(self.player.positions.rules, games, self.exploration, generator)
+        return dice.with_random_openings(self.opening_moves, generator)
 
     def _play_round(self) -> Batch:
         positions, rules = self.player.positions, self.player.positions.rules

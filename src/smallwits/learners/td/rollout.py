@@ -31,6 +31,12 @@ class Dice(NamedTuple):
         )
         return cls(exploration > explores.T, noises.transpose(0, 1), roundings)
 
+    def with_random_openings(self, most: int, generator: torch.Generator) -> "Dice":
+        """Each game starts with from 0 to `most` random moves."""
+        (games, length), device = self.explores.shape, generator.device
+        moves = torch.randint(most + 1, (games, 1), generator=generator, device=device)
+        return self._replace(explores=self.explores | (torch.arange(length, device=device) < moves))
+
 
 class Trajectories(NamedTuple):
     """[games, max_length, ...]: each entry is about the position after that move."""

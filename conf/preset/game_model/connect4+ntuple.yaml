@@ -1,0 +1,8 @@
+# @package _global_
+picks:
+  encoding: threats
+learner:
+  exploration: 0.1
+  opening_moves: 10
+games: 200000
+audit_every: 50000

@@ -1,0 +1,66 @@
+"""Adagrad for an n-tuple network, compiled. It touches only the weights that a row looks up."""
+
+import numpy as np
+from numpy import float32 as f32
+from torch import Tensor
+from torch.optim import Adagrad, Optimizer
+
+from smallwits.jit import jit
+from smallwits.models.ntuple import Indices, NTupleNetwork
+from smallwits.optim.kernels import Floats
+from smallwits.optim.losses import Loss
+
+ROWS_AT_ONCE = 1000
+UNSUPPORTED_SETTINGS = ("lr_decay", "weight_decay", "maximize")
+
+
+def fallback_reason(
+    network: NTupleNetwork, optimizer: Optimizer, loss: Loss, batch_size: int
+) -> str | None:
+    """Why the compiled routine would not do what autograd does."""
+    if not (network.is_compiled() and loss is Loss.VALUE):
+        return "the model is not one value, on the CPU"
+    settings = optimizer.param_groups[0]
+    if type(optimizer) is not Adagrad or any(map(settings.get, UNSUPPORTED_SETTINGS)):
+        return "the optimizer is not plain Adagrad"
+    return None if batch_size == 1 else "a batch has more than one row"
+
+
+def update(
+    network: NTupleNetwork, optimizer: Optimizer, features: Tensor, targets: Tensor
+) -> float:
+    """One update per row, in order. Gives the summed loss."""
+    settings, state = optimizer.param_groups[0], optimizer.state[network.weight]
+    weights, squares = network.weight.detach().numpy()[:, 0], state["sum"].numpy()[:, 0]
+    lr, eps, loss = f32(settings["lr"]), f32(settings["eps"]), 0.0
+    for rows, wanted in zip(features.split(ROWS_AT_ONCE), targets.split(ROWS_AT_ONCE), strict=True):
+        loss += _update(weights, squares, lr, eps, network.indices(rows), wanted.numpy()[:, 0])
+    return loss
+
+
+@jit(nogil=True, error_model="numpy")
+def _update(
+    weights: Floats, squares: Floats, lr: f32, eps: f32, indices: Indices, targets: Floats
+) -> float:
+    (tuples, images, rows), loss = indices.shape, 0.0
+    for row in range(rows):
+        raw = 0.0
+        for table in range(tuples):
+            for image in range(images):
+                raw += weights[indices[table, image, row]]
+        value = np.tanh(f32(raw))
+        error = value - targets[row]
+        loss += error * error / 2
+        slope = error * (f32(1) - value * value)
+        for table in range(tuples):
+            for image in range(images):
+                # Images may see one pattern. The first of them takes the gradient of all.
+                at, gradient, first = indices[table, image, row], f32(0), True
+                for other in range(images):
+                    same = indices[table, other, row] == at
+                    gradient += slope * same
+                    first &= other >= image or not same
+                gradient *= first
+                squares[at] += gradient * gradient
+                weights[at] -= lr * gradient / (np.sqrt(squares[at]) + eps)
+    return loss
