@@ -19,6 +19,9 @@ class Solver(Protocol):
         Without `distances` only the signs, and a win on the spot, need be right.
         """
 
+    def values(self, state: State) -> Tensor:
+        """[batch]: +1, 0 or -1, what X gets from each unfinished position; NaN if out of reach."""
+
 
 def values_of(scores: Tensor) -> Tensor:
     """+1 for a win, 0 for a draw and -1 for a loss. It keeps -inf and NaN."""

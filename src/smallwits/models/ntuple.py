@@ -45,7 +45,8 @@ class NTupleNetwork(nn.Module):
             )
         walks = torch.tensor([_random_walk(rows, columns, length) for _ in range(tuples)])
         self.register_buffer("cells", encoding.images()[:, walks].transpose(0, 1).contiguous())
-        self.weight = nn.Parameter(torch.zeros(patterns, outputs))
+        # NumPy asks for huge pages, in which scattered look-ups are quicker.
+        self.weight = nn.Parameter(torch.from_numpy(np.zeros((patterns, outputs), np.float32)))
 
     def forward(self, features: Tensor) -> Tensor:
         if torch.is_grad_enabled() or not self.is_compiled():
@@ -60,8 +61,9 @@ class NTupleNetwork(nn.Module):
         return plain and not torch.compiler.is_compiling()
 
     def indices(self, features: Tensor) -> Indices:
-        """[tuples, images, batch]: the weights that count."""
-        return _look_up(self.cells.numpy(), self.symbols, _digits(features))
+        """[batch, images, tuples]: the weights that count."""
+        found = _look_up(self.cells.numpy(), self.symbols, _digits(features))
+        return np.ascontiguousarray(found.transpose(2, 0, 1))
 
     def _by_torch(self, features: Tensor) -> Tensor:
         digits, tables = features.long(), torch.arange(len(self.cells), device=features.device)
@@ -118,8 +120,8 @@ def _add_up(
 
 @jit(nogil=True)
 def _look_up(cells: Cells, symbols: int, digits: Digits) -> Indices:
-    indices = np.empty((len(cells), cells.shape[1], digits.shape[1]), np.uint32)
+    indices = np.empty((cells.shape[1], len(cells), digits.shape[1]), np.uint32)
     for table in range(len(cells)):
         for image in range(cells.shape[1]):
-            _fill(indices[table, image], table, cells[table, image], symbols, digits)
+            _fill(indices[image, table], table, cells[table, image], symbols, digits)
     return indices

@@ -42,25 +42,34 @@ def update(
 def _update(
     weights: Floats, squares: Floats, lr: f32, eps: f32, indices: Indices, targets: Floats
 ) -> float:
-    (tuples, images, rows), loss = indices.shape, 0.0
+    (rows, images, tuples), loss = indices.shape, 0.0
+    moved, grown = np.empty(images * tuples, f32), np.empty(images * tuples, f32)
+    counts = np.empty(images * tuples, f32)
     for row in range(rows):
-        raw = 0.0
-        for table in range(tuples):
-            for image in range(images):
-                raw += weights[indices[table, image, row]]
+        slots, raw = indices[row].ravel(), 0.0
+        for slot, at in enumerate(slots):
+            moved[slot], grown[slot] = weights[at], squares[at]
+        for weight in moved:
+            raw += weight
         value = np.tanh(f32(raw))
         error = value - targets[row]
         loss += error * error / 2
         slope = error * (f32(1) - value * value)
-        for table in range(tuples):
-            for image in range(images):
-                # Images may see one pattern. The first of them takes the gradient of all.
-                at, gradient, first = indices[table, image, row], f32(0), True
-                for other in range(images):
-                    same = indices[table, other, row] == at
-                    gradient += slope * same
-                    first &= other >= image or not same
-                gradient *= first
-                squares[at] += gradient * gradient
-                weights[at] -= lr * gradient / (np.sqrt(squares[at]) + eps)
+        count_alike(indices[row], counts.reshape(images, tuples))
+        for slot in range(len(slots)):
+            gradient = slope * counts[slot]
+            grown[slot] += gradient * gradient
+            moved[slot] -= lr * gradient / (np.sqrt(grown[slot]) + eps)
+        for slot, at in enumerate(slots):
+            weights[at], squares[at] = moved[slot], grown[slot]
     return loss
+
+
+@jit(nogil=True, inline="always")
+def count_alike(indices: Indices, counts: Floats) -> None:
+    """Both are [images, tuples]. Several images may see one pattern, which multiplies its slope."""
+    counts[:] = 0
+    for image in range(len(indices)):
+        for other in range(len(indices)):
+            for table in range(indices.shape[1]):
+                counts[image, table] += f32(indices[image, table] == indices[other, table])

@@ -77,3 +77,7 @@ class TableSolver:
         if table := table_if_any(self.game):
             return table.move_scores(state)
         return torch.where(self.game.legal_moves(state), torch.nan, -torch.inf)
+
+    def values(self, state: State) -> Tensor:
+        table = table_if_any(self.game)
+        return table.values(state) if table else torch.full((len(state),), torch.nan)

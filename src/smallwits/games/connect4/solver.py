@@ -27,6 +27,7 @@ BIAS = 32  # Makes a stored bound positive, in six bits.
 MIXER = 0x1E3779B97F4A7C15
 GAVE_UP = 99
 UNLIMITED = 2**62
+AT_ONCE = 256
 
 
 class Memory(NamedTuple):
@@ -72,6 +73,16 @@ class ConnectFourSolver:
         scores = GAME.outcome(after).abs() * (WIN - 1)
         scores[~over] = scores.new_tensor(list(in_parallel(for_last_mover, after[~over].tolist())))
         return torch.full(legal.shape, -torch.inf).masked_scatter(legal, scores).to(state.device)
+
+    def values(self, state: State) -> Tensor:
+        def for_mover(part: State) -> Tensor:
+            memory = Memory(self.table, self.book, np.array([UNLIMITED]))
+            _fill_values(
+                part.contiguous().numpy(), memory, (found := torch.empty(len(part))).numpy()
+            )
+            return found
+
+        return torch.cat([*in_parallel(for_mover, state.split(AT_ONCE))]) * GAME.player(state)
 
 
 @kernel
@@ -181,3 +192,10 @@ def _solve(own: int, stones: int, count: int, limit: int, memory: Memory) -> int
             return GAVE_UP
         low, high = (min(bound, high), high) if bound > alpha else (low, max(bound, low))
     return low
+
+
+@kernel
+def _fill_values(state: NDArray[np.int64], memory: Memory, values: NDArray[np.float32]) -> None:
+    for row in range(len(state)):
+        last, stones, count = state[row, 0], state[row, 1], state[row, 2]
+        values[row] = _solve(stones ^ last, stones, count, np.int64(1), memory)
