@@ -19,17 +19,21 @@ PICKS = "picks"
 
 def with_picks(job: Job) -> Job:
     """Composed again with those that the user has left open. They do not count as typed."""
-    offered = checked_value(PICKS, job.values.get(PICKS, {}), dict[str, str])
-    picks = {g: name for g, name in offered.items() if g not in job.typed}
-    if not picks or "experiment" in job.choices:
+    if "experiment" in job.choices:
         return job
     folders = [f"file://{folder}" for folder in dict.fromkeys(job.search_path) if folder != CONF]
-    extra = [
-        *(f"{g}={name}" for g, name in picks.items()),
-        f"hydra.searchpath={json.dumps(folders)}",
-    ]
-    again = compose("train", [*job.overrides, *extra])
-    return replace(job, values=again.values, choices=again.choices)
+    picked = dict[str, str]()
+    while True:  # A model that a learner picks may pick its encoding.
+        offered = checked_value(PICKS, job.values.get(PICKS, {}), dict[str, str])
+        picks = {g: name for g, name in offered.items() if g not in {*job.typed, *picked}}
+        if not picks:
+            return job
+        picked |= picks
+        extra = [f"{group}={name}" for group, name in picked.items()]
+        again = compose(
+            "train", [*job.overrides, *extra, f"hydra.searchpath={json.dumps(folders)}"]
+        )
+        job = replace(job, values=again.values, choices=again.choices)
 
 
 def with_presets(job: Job, config: RunConfig, classes: Mapping[str, type]) -> RunConfig:

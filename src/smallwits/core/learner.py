@@ -11,6 +11,8 @@ class Learner(ABC, Generic[AgentT]):
     unit: Literal["games", "epochs"] = "games"
     """What `progress` counts, and the config key that holds its budget."""
     progress: int = 0
+    finished: bool = False
+    """Whether it has nothing left to learn, which ends the run before its budget."""
 
     @abstractmethod
     def step(self, limit: int) -> Metrics:

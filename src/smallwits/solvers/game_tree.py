@@ -27,6 +27,8 @@ class GameTree:
         self.short_line: Line | None = None
         self.edges: list[Tensor] | None = None
         """Each is [2, moves]: from a node to a node. They are kept if this is made a list."""
+        self.endings: list[Tensor] | None = None
+        """Each is [moves, 3]: a node, a last move and the player's result. Likewise."""
         self._firsts, self._arrivals = list[int](), list[Tensor]()
 
     def states(self, nodes: Tensor) -> State:
@@ -46,6 +48,9 @@ class GameTree:
         over = game.finished(after)
         for at in (over & (self.sign * game.outcome(after) < self.target)).nonzero()[:1, 0]:
             self.short_line = (*self.line_to(int(nodes[rows[at]])), int(moves[at]))
+        if self.endings is not None:
+            results = self.sign * game.outcome(after[over]).long()
+            self.endings.append(torch.stack([nodes[rows[over]], moves[over], results], 1))
         known = len(self.index)
         children = self.index.add(after[~over])
         if self.edges is not None:

@@ -37,6 +37,13 @@ class Dice(NamedTuple):
         moves = torch.randint(most + 1, (games, 1), generator=generator, device=device)
         return self._replace(explores=self.explores | (torch.arange(length, device=device) < moves))
 
+    def following(self, lines: Tensor) -> "Dice":
+        """The first games make these moves, [lines, max_length], wherever they are not -1."""
+        explores, noises = self.explores.clone(), self.noises.clone()
+        games, plies = (lines >= 0).nonzero().T
+        explores[games, plies], noises[games, plies, lines[games, plies]] = True, 2
+        return self._replace(explores=explores, noises=noises)
+
 
 class Trajectories(NamedTuple):
     """[games, max_length, ...]: each entry is about the position after that move."""

@@ -1,0 +1,3 @@
+# @package _global_
+picks:
+  model: ntuple
