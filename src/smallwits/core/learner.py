@@ -11,8 +11,8 @@ class Learner(ABC, Generic[AgentT]):
     unit: Literal["games", "epochs"] = "games"
     """What `progress` counts, and the config key that holds its budget."""
     progress: int = 0
-    finished: bool = False
-    """Whether it has nothing left to learn, which ends the run before its budget."""
+    headline: tuple[str, ...] = ()
+    """The tags of its `report` to show while it trains."""
 
     @abstractmethod
     def step(self, limit: int) -> Metrics:
@@ -31,6 +31,10 @@ class Learner(ABC, Generic[AgentT]):
 
     @abstractmethod
     def load_state_dict(self, state: dict[str, Any]) -> None: ...
+
+    def has_finished(self) -> bool:
+        """Whether it has nothing left to learn, which ends the run before its budget."""
+        return False
 
     def describe(self) -> str:
         """A line for the start of the log."""

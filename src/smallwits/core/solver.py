@@ -4,7 +4,7 @@ from typing import Protocol
 
 from torch import Tensor
 
-from smallwits.core.game import State
+from smallwits.core.game import Game, State
 
 WIN = 32_000
 """The score of a won game. Each move that is still to be made takes 1 off."""
@@ -19,8 +19,16 @@ class Solver(Protocol):
         Without `distances` only the signs, and a win on the spot, need be right.
         """
 
-    def values(self, state: State) -> Tensor:
-        """[batch]: +1, 0 or -1, what X gets from each unfinished position; NaN if out of reach."""
+    def best_scores(self, state: State, distances: bool = True) -> Tensor:
+        """[batch]: the greatest of each unfinished position's `move_scores`, for less work."""
+
+
+def scores_after(game: Game, solver: Solver, after: State, distances: bool) -> Tensor:
+    """[batch]: the score, for X, of the move that led to each position."""
+    scores, going = game.outcome(after) * WIN, ~game.finished(after)
+    if going.any():
+        scores[going] = solver.best_scores(after[going], distances) * game.player(after[going])
+    return scores - scores.sign()
 
 
 def values_of(scores: Tensor) -> Tensor:

@@ -40,8 +40,8 @@ class Table:
         ]
         return torch.cat(scores).to(state.device)
 
-    def values(self, state: State) -> Tensor:
-        return self.move_scores(state).amax(1).sign() * self.levels.game.player(state)
+    def best_scores(self, state: State, distances: bool = True) -> Tensor:
+        return self.move_scores(state).amax(1)
 
     def scores_of(self, children: Tensor, players: Tensor) -> Tensor:
         """As `move_scores`, given the node that each move leads to."""

@@ -78,6 +78,5 @@ class TableSolver:
             return table.move_scores(state)
         return torch.where(self.game.legal_moves(state), torch.nan, -torch.inf)
 
-    def values(self, state: State) -> Tensor:
-        table = table_if_any(self.game)
-        return table.values(state) if table else torch.full((len(state),), torch.nan)
+    def best_scores(self, state: State, distances: bool = True) -> Tensor:
+        return self.move_scores(state).amax(1)

@@ -103,17 +103,16 @@ class Trainer:
     def _loop(self, signals: list[int]) -> None:
         learner = self.learner
         with closing(Progress(learner.progress, self.budget, learner.unit)) as progress:
-            while learner.progress < self.budget and not (signals or learner.finished):
+            while learner.progress < self.budget and not (signals or learner.has_finished()):
                 due = min(
                     (learner.progress // self.audit_every + 1) * self.audit_every, self.budget
                 )
                 progress.advance(self._step(due - learner.progress))
-                if learner.progress >= due or learner.finished:
+                if learner.progress >= due or learner.has_finished():
                     self._audit()
-                    shown = ("train/loss", *self.evaluator.headline)
-                    progress.show(
-                        learner.progress, {k: self.latest[k] for k in shown if k in self.latest}
-                    )
+                    shown = ("train/loss", *learner.headline, *self.evaluator.headline)
+                    figures = {tag: self.latest[tag] for tag in shown if tag in self.latest}
+                    progress.show(learner.progress, figures)
                     self._save()
 
     def _step(self, limit: int) -> int:

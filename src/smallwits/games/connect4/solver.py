@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from smallwits.core.game import State
-from smallwits.core.solver import WIN
+from smallwits.core.solver import WIN, scores_after
 from smallwits.games.connect4.book import MISSING, STONES, kernel, moves_left, open_book
 from smallwits.games.connect4.rules import ConnectFour
 from smallwits.parallel import in_parallel
@@ -27,7 +27,7 @@ BIAS = 32  # Makes a stored bound positive, in six bits.
 MIXER = 0x1E3779B97F4A7C15
 GAVE_UP = 99
 UNLIMITED = 2**62
-AT_ONCE = 256
+PARTS = 64  # Of a batch, for the threads: one position may take far longer than the next.
 
 
 class Memory(NamedTuple):
@@ -60,29 +60,20 @@ class ConnectFourSolver:
     def move_scores(self, state: State, distances: bool = True) -> Tensor:
         legal = GAME.legal_moves(state.cpu())
         after = GAME.successors(state.cpu())[legal]
-        over = GAME.finished(after)
-
-        def for_last_mover(row: list[int]) -> int:
-            last, stones, count = row
-            memory = Memory(self.table, self.book, np.array([UNLIMITED]))
-            score = -_solve(stones ^ last, stones, count, CELLS if distances else 1, memory)
-            # The score counts the winner's stones, which gives the number of the last move.
-            last_move = CELLS + 2 - 2 * abs(score) - (count + (score < 0)) % 2
-            return int(np.sign(score)) * (WIN - (last_move - count + 1 if distances else CELLS))
-
-        scores = GAME.outcome(after).abs() * (WIN - 1)
-        scores[~over] = scores.new_tensor(list(in_parallel(for_last_mover, after[~over].tolist())))
+        scores = scores_after(GAME, self, after, distances) * -GAME.player(after)
         return torch.full(legal.shape, -torch.inf).masked_scatter(legal, scores).to(state.device)
 
-    def values(self, state: State) -> Tensor:
-        def for_mover(part: State) -> Tensor:
+    def best_scores(self, state: State, distances: bool = True) -> Tensor:
+        def solved(part: State) -> Tensor:
             memory = Memory(self.table, self.book, np.array([UNLIMITED]))
-            _fill_values(
-                part.contiguous().numpy(), memory, (found := torch.empty(len(part))).numpy()
-            )
-            return found
+            limit = CELLS if distances else 1
+            return torch.from_numpy(_solve_each(part.contiguous().numpy(), limit, memory))
 
-        return torch.cat([*in_parallel(for_mover, state.split(AT_ONCE))]) * GAME.player(state)
+        scores = torch.cat([*in_parallel(solved, state.chunk(PARTS))])
+        # A score counts the winner's stones, which gives the number of the last move.
+        count = state[:, 2]
+        last_move = CELLS + 2 - 2 * scores.abs() - (count + (scores < 0) + 1) % 2
+        return (scores.sign() * (WIN - (last_move - count if distances else CELLS))).float()
 
 
 @kernel
@@ -195,7 +186,9 @@ def _solve(own: int, stones: int, count: int, limit: int, memory: Memory) -> int
 
 
 @kernel
-def _fill_values(state: NDArray[np.int64], memory: Memory, values: NDArray[np.float32]) -> None:
+def _solve_each(state: NDArray[np.int64], limit: int, memory: Memory) -> NDArray[np.int64]:
+    scores = np.empty(len(state), np.int64)
     for row in range(len(state)):
         last, stones, count = state[row, 0], state[row, 1], state[row, 2]
-        values[row] = _solve(stones ^ last, stones, count, np.int64(1), memory)
+        scores[row] = _solve(stones ^ last, stones, count, limit, memory)
+    return scores

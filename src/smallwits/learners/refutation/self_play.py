@@ -63,10 +63,14 @@ class Refutation(TDLearner):
         self.walk_every, self.walk_width, self.refuted_share = walk_every, walk_width, refuted_share
         self.lines = torch.empty(0, game.max_length, dtype=torch.long)
         self.verdict = "It has not walked its games yet."
+        self.is_proved = False
 
     def step(self, limit: int) -> Metrics:
         metrics = super().step(min(limit, self.walk_every - self.progress % self.walk_every))
         return metrics if self.progress % self.walk_every else metrics | self._walk()
+
+    def has_finished(self) -> bool:
+        return self.is_proved
 
     def describe(self) -> str:
         return f"{super().describe()}\nIt replays its refutations; no solver teaches it."
@@ -75,15 +79,15 @@ class Refutation(TDLearner):
         return super().report() + Report({}, f"No solver taught it. {self.verdict}")
 
     def state_dict(self) -> dict[str, Any]:
-        walk = {"lines": self.lines, "verdict": self.verdict, "finished": self.finished}
+        walk = {"lines": self.lines, "verdict": self.verdict, "is_proved": self.is_proved}
         return super().state_dict() | walk
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         super().load_state_dict(state)
-        self.lines, self.verdict, self.finished = (
+        self.lines, self.verdict, self.is_proved = (
             state["lines"],
             state["verdict"],
-            state["finished"],
+            state["is_proved"],
         )
 
     def _walk(self) -> Metrics:
@@ -93,11 +97,11 @@ class Refutation(TDLearner):
         )
         # What one seat is sure of, the other cannot better. So this needs no value of the game.
         sure_x, sure_o = (seat.result if seat.is_exact else -1 for seat in (x, o))
-        self.finished = sure_x == -sure_o
+        self.is_proved = sure_x == -sure_o
         short = [seat.lines for seat, other in ((x, sure_o), (o, sure_x)) if seat.result < -other]
         self.lines = torch.cat([self.lines[:0], *short])
         seats = f"as X it {RESULTS[x.result]}, and as O it {RESULTS[o.result]}"
-        if self.finished:
+        if self.is_proved:
             self.verdict = f"Proved optimal after {self.progress:,} games: {seats}."
         else:
             walk = "its last walk" if x.is_exact and o.is_exact else "a sample of its games"

@@ -1,0 +1,16 @@
+# @package _global_
+# Makes agent=connect4_proved: self-play, and then the solver's corrections.
+defaults:
+  - override /game: connect4
+  - override /model: ntuple
+  - override /learner: correction
+  - override /encoding: threats
+  - override /optimizer: adagrad
+
+learner:
+  self_play_epochs: 15
+  games_per_epoch: 100000
+  opening_moves: 10
+  quick_moves: 16
+epochs: 40
+audit_every: 1

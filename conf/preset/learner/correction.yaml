@@ -1,0 +1,4 @@
+# @package _global_
+picks:
+  model: ntuple
+epochs: 40

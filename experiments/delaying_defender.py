@@ -1,0 +1,44 @@
+"""python -m experiments.delaying_defender RUN GAMES: how often it wins as X against best play.
+
+The defender picks at random among the moves with the best score, so when lost it lasts longest.
+"""
+
+import sys
+
+import torch
+from torch import Tensor
+
+import smallwits
+from smallwits.core.agent import Agent, argmax_mask, normalize
+from smallwits.core.game import Game, State
+from smallwits.evaluation.intervals import wilson
+from smallwits.registry import spec_of
+
+
+class DelayingDefender(Agent):
+    def __init__(self, game: Game) -> None:
+        self.game, self.solver = game, spec_of(game).solver(game)
+
+    def policy(self, state: State) -> Tensor:
+        distinct, rows = state.unique(dim=0, return_inverse=True)
+        scores = self.solver.move_scores(distinct)
+        return normalize(argmax_mask(scores, scores.isfinite()))[rows]
+
+
+def wins_as_x(agent: Agent, games: int) -> int:
+    game, generator = agent.game, torch.Generator().manual_seed(0)
+    state, sides = game.initial(games, "cpu"), (agent, DelayingDefender(game))
+    for made in range(game.max_length):
+        if (going := ~game.finished(state)).any():
+            moves = sides[made % 2].draw_moves(state[going], generator)
+            state[going] = game.step(state[going], moves)
+    return int((game.outcome(state) > 0).sum())
+
+
+def main(run: str, games: str) -> None:
+    wins = wins_as_x(smallwits.load_agent(run), int(games))
+    print(f"As X it won {wins:,} of {int(games):,}: {wilson(wins, int(games))}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
