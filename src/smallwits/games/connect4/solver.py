@@ -66,8 +66,9 @@ class ConnectFourSolver:
     def best_scores(self, state: State, distances: bool = True) -> Tensor:
         def solved(part: State) -> Tensor:
             memory = Memory(self.table, self.book, np.array([UNLIMITED]))
-            limit = CELLS if distances else 1
-            return torch.from_numpy(_solve_each(part.contiguous().numpy(), limit, memory))
+            limit, found = CELLS if distances else 1, part.new_empty(len(part))
+            _solve_each(part.contiguous().numpy(), limit, memory, found.numpy())
+            return found
 
         scores = torch.cat([*in_parallel(solved, state.chunk(PARTS))])
         # A score counts the winner's stones, which gives the number of the last move.
@@ -186,9 +187,9 @@ def _solve(own: int, stones: int, count: int, limit: int, memory: Memory) -> int
 
 
 @kernel
-def _solve_each(state: NDArray[np.int64], limit: int, memory: Memory) -> NDArray[np.int64]:
-    scores = np.empty(len(state), np.int64)
+def _solve_each(
+    state: NDArray[np.int64], limit: int, memory: Memory, scores: NDArray[np.int64]
+) -> None:
     for row in range(len(state)):
         last, stones, count = state[row, 0], state[row, 1], state[row, 2]
         scores[row] = _solve(stones ^ last, stones, count, limit, memory)
-    return scores
