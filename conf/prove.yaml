@@ -7,8 +7,8 @@ agent: null  # A run folder, a built-in name, or your own, as in bot.py:leftmost
 move_seconds: null  # The longest that an agent from outside may take over a move. null: 30.
 seat: x  # The agent's: x, who opens, or o.
 target: null  # win or draw. null: the game's value for that seat.
-max_positions: 10000000  # The most that the agent is asked about.
-max_seconds: 600  # Of the walk, not counting the time to solve the game.
+max_positions: 100000000  # The most that the agent is asked about.
+max_seconds: 900  # Of the walk, not counting the time to solve the game.
 simulations: null  # Of a searching agent. 0: its network alone.
 depth: null  # Of minimax: how many moves it looks ahead.
 

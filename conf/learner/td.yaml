@@ -3,6 +3,7 @@ _target_: smallwits.learners.td.TDLearner
 target: best_next
 td_lambda: 0  # A target's weight on the later ones, up to the first random move.
 exploration: 0.8  # The share of moves made at random.
+temperature: 0  # Over 0, the other moves are drawn from a softmax of their values.
 opening_moves: 0  # A game starts with up to so many random moves.
 discount: 0.9  # Per move. It keeps tanh off its limits, and favours a quicker win.
 finished_by_rules: true  # The rules value a finished board, not the network.

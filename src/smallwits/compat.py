@@ -50,7 +50,12 @@ ADDED_KEYS: dict[str, dict[str, Any]] = {
         "averaged_share": 0.05,
         "value_loss_weight": 2.0,
     },
-    "smallwits.learners.td.TDLearner": {"td_lambda": 0, "error_tolerance": 0, "opening_moves": 0},
+    "smallwits.learners.td.TDLearner": {
+        "td_lambda": 0,
+        "error_tolerance": 0,
+        "opening_moves": 0,
+        "temperature": 0,
+    },
     SEARCH_AGENT: {
         "c_puct": 1.5,
         "fpu_reduction": 0.1,

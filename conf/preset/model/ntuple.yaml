@@ -1,7 +1,6 @@
 # @package _global_
 picks:
   encoding: symbols
-  optimizer: adagrad
 learner:
   exploration: 0.3
   discount: 0.99

@@ -1,7 +1,7 @@
 """Choosing a move by the value of the position that it leads to."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import torch
 from torch import Tensor, nn
@@ -10,7 +10,6 @@ from smallwits.agents.positions import Positions, TabulatedPositions, ValueFunct
 from smallwits.core.agent import Agent, argmax_mask, normalize
 from smallwits.core.encoding import Encoding
 from smallwits.core.game import Game, Rules, State
-from smallwits.models.ntuple import NTupleNetwork
 from smallwits.solvers.graph import state_graph
 from smallwits.solvers.limits import NoTableError
 
@@ -45,14 +44,10 @@ class AfterstateAgent(Agent):
     @torch.no_grad()
     def value(self, state: State) -> Tensor:
         """The value for X of states of `positions.rules`."""
-        rules, predict = self.positions.rules, partial(self.positions.predict, self.network)
+        rules, predicted = self.positions.rules, self.positions.predict(self.network, state)
         if not self.finished_by_rules:
-            return predict(state)
-        finished, outcomes = rules.finished(state), rules.outcome(state)
-        if isinstance(self.network, NTupleNetwork) and self.network.is_compiled():
-            # It pays by the row, and half the games of a round have ended.
-            return outcomes.masked_scatter(~finished, predict(state[~finished]))
-        return torch.where(finished, outcomes, predict(state))
+            return predicted
+        return torch.where(rules.finished(state), rules.outcome(state), predicted)
 
     def scores(self, state: State) -> Tensor:
         """As `afterstate_values`, which values illegal moves too so that a GPU need not wait."""

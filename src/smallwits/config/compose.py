@@ -146,7 +146,7 @@ def _one_line_errors(arguments: Sequence[str] = ()) -> Iterator[None]:
     try:
         yield
     except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
-        raise _explain(error, resuming="resume" in map(key_of, arguments)) from None
+        raise _explain(error, {*map(key_of, arguments)}) from None
     except ValueError as error:
         if str(error).startswith("No trials are completed"):
             raise UserError("every trial failed; see why above") from None
@@ -171,7 +171,7 @@ def _not_an_option(arguments: Sequence[str]) -> UserError:
     return UserError("a config group takes the name of an option; see --help")
 
 
-def _explain(error: Exception, resuming: bool) -> UserError:
+def _explain(error: Exception, typed: set[str]) -> UserError:
     message, cause = str(error), error.__cause__
     if isinstance(error, MissingConfigException) and error.options and error.missing_cfg_file:
         group, _, option = error.missing_cfg_file.rpartition("/")
@@ -186,7 +186,7 @@ def _explain(error: Exception, resuming: bool) -> UserError:
         )
     if isinstance(cause, OmegaConfBaseException) and message.startswith("Could not override"):
         key = message.split("'")[1]
-        if resuming and "." in key:  # The key may be a real one of the stored run's parts.
+        if "resume" in typed and "." in key:  # The key may be a real one of the stored run's parts.
             return UserError(f"a resume cannot change {key}; leave that out, or start a new run")
         if key.startswith("game.") and "game" not in cause.parent_node and cause.full_key == "game":
             return UserError(f"{key} needs its game; add game=NAME, or for a run leave it out")
@@ -197,7 +197,10 @@ def _explain(error: Exception, resuming: bool) -> UserError:
             if isinstance(part, DictConfig) and group != "hydra" and name in part.keys():  # noqa: SIM118
                 return UserError(f"unknown key {key}; did you mean {group}.{name}?")
         beside = [str(key) for key in cause.parent_node if key not in ("hydra", "_target_")]
-        return unknown_key(str(cause.full_key), beside)
+        unknown = unknown_key(str(cause.full_key), beside)
+        if key.startswith("model.") and typed & {"learner", "model"} == {"learner"}:
+            return UserError(f"{unknown}, or name the learner's model too, with model=NAME")
+        return unknown
     if isinstance(error, ConfigCompositionException) and "interpolation '${game}" in message:
         return UserError("a run needs a game, a model and a learner; leave out the ~ override")
     if isinstance(error, yaml.YAMLError):

@@ -24,7 +24,7 @@ Seat: TypeAlias = Literal["x", "o", "X", "O"]
 Target: TypeAlias = Literal["win", "draw"]
 TARGETS = {"win": 1, "draw": 0}
 RESULTS = {1: "wins", 0: "draws", -1: "loses"}
-MAX_POSITIONS, MAX_SECONDS = 10_000_000, 600
+MAX_POSITIONS, MAX_SECONDS = 100_000_000, 900
 IF_SAME = "That holds if it always answers a position the same way, as it did in a sample."
 VARIES = (
     "Its first answers do, but it gave different answers to the same position.\n"

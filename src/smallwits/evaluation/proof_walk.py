@@ -16,6 +16,7 @@ from smallwits.waiting import counting
 
 BEAM = 128
 FEW = 16
+MAX_BYTES = 4_000_000_000
 
 
 class ProofWalk:
@@ -116,6 +117,6 @@ class ProofWalk:
     def _goes_on(self) -> bool:
         if time.monotonic() - self.started > self.max_seconds:
             self.limit = "To go further, raise max_seconds."
-        elif self.tree.index.states.nbytes > limits.MAX_BYTES:
-            self.limit = f"The positions so far fill the limit of {limits.MAX_BYTES / 1e9:g} GB."
+        elif self.tree.index.states.nbytes > MAX_BYTES:
+            self.limit = f"The positions so far fill the limit of {MAX_BYTES / 1e9:g} GB."
         return not (self.limit or self.tree.short_line)

@@ -7,8 +7,9 @@ from pydantic import Field
 from torch import Tensor
 
 from smallwits.agents.afterstate import AfterstateAgent
+from smallwits.agents.ntuple import NTupleAgent
 from smallwits.agents.positions import TabulatedPositions
-from smallwits.bounds import BatchSize, OpeningMoves, ParallelGames, Probability
+from smallwits.bounds import BatchSize, NonNegative, OpeningMoves, ParallelGames, Probability
 from smallwits.core.agent import Agent
 from smallwits.core.encoding import Encoding
 from smallwits.core.game import Game
@@ -17,6 +18,7 @@ from smallwits.core.metrics import Metrics, Report
 from smallwits.learners.tally import Tally
 from smallwits.learners.td.one_by_one import Nodes, Recipe, play_and_learn
 from smallwits.learners.td.rollout import Dice, Trajectories, play_games
+from smallwits.models.ntuple import NTupleNetwork
 from smallwits.optim.descent import NetworkFactory, OptimizerFactory, stepwise
 from smallwits.optim.losses import Loss
 from smallwits.optim.updater import Updater
@@ -64,16 +66,19 @@ class TDLearner(Learner[Agent]):
         td_lambda: Probability = 0,
         error_tolerance: Probability = 0,
         opening_moves: OpeningMoves = 0,
+        temperature: NonNegative = 0,
     ) -> None:
         network = model(encoding.width, 1).to(device)
         self.updater = Updater(
             network, stepwise(optimizer(network.parameters())), Loss.VALUE, batch_size, compiled
         )
-        self.player = AfterstateAgent(
+        is_sparse = isinstance(network, NTupleNetwork) and finished_by_rules and device == "cpu"
+        self.player = (NTupleAgent if is_sparse else AfterstateAgent)(
             game, encoding, network, finished_by_rules, torch.device(device)
         )
         self.target, self.td_lambda = target, td_lambda
         self.exploration, self.opening_moves = exploration, opening_moves
+        self.temperature = temperature
         self.discount = discount
         self.update_floor = update_floor
         self.update_per_error = update_per_error
@@ -87,6 +92,7 @@ class TDLearner(Learner[Agent]):
         positions, alone = self.player.positions, self.parallel_games == 1
         if (
             alone
+            and not self.temperature
             and isinstance(positions, TabulatedPositions)
             and self.updater.is_dense_and_compiled
         ):
@@ -175,7 +181,7 @@ class TDLearner(Learner[Agent]):
     def _play_round(self) -> Batch:
         positions, rules = self.player.positions, self.player.positions.rules
         dice, value = self._dice(self.parallel_games), positions.memoise(self.player.value)
-        games = play_games(rules, value, dice)
+        games = play_games(rules, value, dice, self.temperature)
         outcomes = rules.outcome(games.states[:, -1])
         states, targets = games.states.flatten(0, 1), self._targets(games, outcomes).flatten()
 

@@ -57,8 +57,10 @@ class Trajectories(NamedTuple):
     """Whether the move made from there was as good as the best."""
 
 
-def play_games(rules: Rules, value: ValueFunction, dice: Dice) -> Trajectories:
-    """Greedy play with a share of random moves. It never waits for a GPU."""
+def play_games(
+    rules: Rules, value: ValueFunction, dice: Dice, temperature: float = 0
+) -> Trajectories:
+    """Greedy or softmax play, with a share of random moves. It never waits for a GPU."""
     (games, length), device = dice.explores.shape, dice.explores.device
     rows = torch.arange(games, device=device)
 
@@ -66,8 +68,12 @@ def play_games(rules: Rules, value: ValueFunction, dice: Dice) -> Trajectories:
     states, best, greedy = [], [], []
     for explore, noise in zip(dice.explores.T, dice.noises.unbind(1), strict=True):
         values = afterstate_values(rules, value, state)
+        # The greatest value after Gumbel noise is a draw from the softmax.
+        liked = (
+            values - temperature * (-noise.clamp(min=1e-9).log()).log() if temperature else values
+        )
         # Clamping keeps the -inf of illegal moves, and flattens the rest.
-        move = torch.where(explore[:, None], values.clamp(max=-1) + noise, values).argmax(1)
+        move = torch.where(explore[:, None], values.clamp(max=-1) + noise, liked).argmax(1)
         state = rules.successors(state)[rows, move]
         states.append(state)
         best.append(values.amax(1))

@@ -1,0 +1,34 @@
+"""Choosing a move by an n-tuple network, whose cost is by the row and not by the call."""
+
+import torch
+from torch import Tensor
+
+from smallwits.agents.afterstate import AfterstateAgent
+from smallwits.core.agent import argmax_mask, normalize
+from smallwits.core.game import State
+from smallwits.parallel import in_parallel
+
+ROWS_PER_THREAD = 5000
+
+
+class NTupleAgent(AfterstateAgent):
+    """On the CPU. It takes a win on the spot, and asks its network only where the rules cannot say."""
+
+    @torch.no_grad()
+    def value(self, state: State) -> Tensor:
+        rules = self.positions.rules
+        going = ~rules.finished(state)
+        predicted = self.positions.predict(self.network, state[going])
+        return rules.outcome(state).masked_scatter(going, predicted)
+
+    def policy(self, state: State) -> Tensor:
+        return normalize(torch.cat([*in_parallel(self._best, state.split(ROWS_PER_THREAD))]))
+
+    def _best(self, state: State) -> Tensor:
+        game, legal = self.game, self.game.legal_moves(state)
+        rows, moves = legal.nonzero().T
+        results = game.outcome(game.step(state[rows], moves)) * game.player(state)[rows]
+        best = legal.masked_scatter(legal, results > 0)
+        unwon = ~best.any(1)
+        best[unwon] = argmax_mask(self.scores(state[unwon]), legal[unwon])
+        return best
