@@ -2,8 +2,8 @@ defaults:
   - common
   - _self_
 
-what: null  # cribbage_books, connect4_positions or connect4_pretrained.
-agent: null  # For the last: the run to take the network from.
+what: null  # cribbage_books, connect4_positions, connect4_pretrained or connect4_proved.
+agent: null  # For the last two: the run to take the network from.
 out: null  # A folder. null: over the shipped file.
 
 hydra:

@@ -12,14 +12,16 @@ ROWS_PER_THREAD = 5000
 
 
 class NTupleAgent(AfterstateAgent):
-    """On the CPU. It takes a win on the spot, and asks its network only where the rules cannot say."""
+    """On the CPU. It takes a win on the spot, and asks its network only where it must."""
 
     @torch.no_grad()
     def value(self, state: State) -> Tensor:
         rules = self.positions.rules
         going = ~rules.finished(state)
-        predicted = self.positions.predict(self.network, state[going])
-        return rules.outcome(state).masked_scatter(going, predicted)
+        return rules.outcome(state).masked_scatter(going, self.predict(state[going]))
+
+    def predict(self, state: State) -> Tensor:
+        return self.positions.predict(self.network, state)
 
     def policy(self, state: State) -> Tensor:
         return normalize(torch.cat([*in_parallel(self._best, state.split(ROWS_PER_THREAD))]))

@@ -47,6 +47,8 @@ class GameSpec:
     game_class: type[BaseGame[Any]]
     agents: Mapping[str, Callable[[Any], BaseAgent]]
     """The built-in ones by name, each made from the game."""
+    agent_labels: Mapping[str, str] = field(default_factory=dict)
+    """For the browser's list, where a name alone would say too little."""
     default_agent: Callable[[Any, str], str | None] = lambda game, command: None
     """The built-in that a command uses when no agent is named and there is no run."""
     ignores_runs: Collection[str] = ()

@@ -34,6 +34,7 @@ class NTupleNetwork(nn.Module):
         encoding: Symbolic,
         tuples: Annotated[int, Field(ge=1, le=1000)],
         length: Annotated[int, Field(ge=1, le=16)],
+        scattered: bool = False,
     ) -> None:
         super().__init__()
         (rows, columns), self.symbols = encoding.grid(), encoding.symbols
@@ -43,8 +44,9 @@ class NTupleNetwork(nn.Module):
             raise UserError(
                 f"that is over {MAX_WEIGHTS:,} weights; lower model.tuples or model.length"
             )
-        walks = torch.tensor([_random_walk(rows, columns, length) for _ in range(tuples)])
-        self.register_buffer("cells", encoding.images()[:, walks].transpose(0, 1).contiguous())
+        draw = _random_cells if scattered else _random_walk
+        drawn = torch.tensor([draw(rows, columns, length) for _ in range(tuples)])
+        self.register_buffer("cells", encoding.images()[:, drawn].transpose(0, 1).contiguous())
         # NumPy asks for huge pages, in which scattered look-ups are quicker.
         self.weight = nn.Parameter(torch.from_numpy(np.zeros((patterns, outputs), np.float32)))
 
@@ -76,6 +78,10 @@ class NTupleNetwork(nn.Module):
         super()._load_from_state_dict(*args)
         if self.cells.min() < 0 or self.cells.max() >= self.area:  # Compiled code would not notice.
             raise ValueError("a tuple is off the board")
+
+
+def _random_cells(rows: int, columns: int, length: int) -> list[int]:
+    return sorted(torch.randperm(rows * columns)[:length].tolist(), reverse=True)
 
 
 def _random_walk(rows: int, columns: int, length: int) -> list[int]:

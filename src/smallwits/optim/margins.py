@@ -15,7 +15,7 @@ from smallwits.jit import jit
 from smallwits.models.ntuple import Indices, NTupleNetwork
 from smallwits.optim.kernels import Floats
 
-SWEEPS, SWEEPS_PER_CHECK = 25, 5
+SWEEPS, SWEEPS_PER_CHECK = 60, 10
 
 
 class Rows(NamedTuple):

@@ -127,7 +127,11 @@ class Catalogue:
             *(_entry("named", name) | {"id": "named:"} for name in named),
             *(_entry("untrained", n, f"untrained {n}") for g, n in self._untrained if g == game_id),
         ]
-        built_in = [_entry("built-in", name) for name in spec.agents if name not in unfit]
+        built_in = [
+            _entry("built-in", name, spec.agent_labels.get(name))
+            for name in spec.agents
+            if name not in unfit
+        ]
         runs = [
             run_entry(n, config) for n, config in configs.items() if id_of(config.game) == game_id
         ]

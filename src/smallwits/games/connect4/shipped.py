@@ -1,12 +1,15 @@
 """The files under assets/, and how `rebuild` makes each again."""
 
+import io
 from dataclasses import replace
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from smallwits.core.errors import UserError
 from smallwits.games.connect4.positions import solved_lines
 from smallwits.games.connect4.rules import ConnectFour
 from smallwits.learners.alphazero import AlphaZero
+from smallwits.learners.correction import Correction
 from smallwits.run_files import CHECKPOINT
 from smallwits.training.run import Run
 from smallwits.training.writer import locked
@@ -14,6 +17,7 @@ from smallwits.training.writer import locked
 FOLDER = Path(__file__).with_name("assets")
 POSITIONS = FOLDER / "connect4_positions.txt"
 PRETRAINED = FOLDER / "connect4_pretrained"
+PROVED = FOLDER / "connect4_proved"
 
 
 def write_positions(folder: Path, agent: str | None) -> None:
@@ -29,3 +33,18 @@ def write_pretrained(folder: Path, agent: str | None) -> None:
     checkpoint = replace(run.load(), learner=learner.state_for_play())
     with locked(folder / PRETRAINED.name) as writer:
         writer.replace(CHECKPOINT, checkpoint.to_bytes())
+
+
+def write_proved(folder: Path, agent: str | None) -> None:
+    run = Run.at(agent) if agent else None
+    learner = run and run.learner()
+    if not (run and isinstance(learner, Correction) and isinstance(learner.game, ConnectFour)):
+        raise UserError("this needs a run of experiment=connect4_proved; give agent=RUN")
+    if not learner.has_finished():
+        raise UserError(f"that run still needs exceptions; go on with: train resume={run.folder}")
+    # A checkpoint is a zip file, and few of the patterns ever occur, so most weights are 0.
+    with ZipFile(run.checkpoint_path) as plain, ZipFile(packed := io.BytesIO(), "w") as deflated:
+        for part in plain.infolist():
+            deflated.writestr(part, plain.read(part), ZIP_DEFLATED)
+    with locked(folder / PROVED.name) as writer:
+        writer.replace(CHECKPOINT, packed.getvalue())

@@ -38,7 +38,11 @@ def _default_agent(game: ConnectFour, command: str) -> str | None:
 
 
 def _unfit(game: ConnectFour) -> list[str]:
-    return [] if _has_book(game) else ["connect4_pretrained", *default.SPEC.unfit(game)]
+    return (
+        []
+        if _has_book(game)
+        else ["connect4_pretrained", "connect4_proved", *default.SPEC.unfit(game)]
+    )
 
 
 def _openspiel_name(game: ConnectFour) -> str:
@@ -56,9 +60,11 @@ SPEC = replace(
         "random": RandomAgent,
         "minimax": MinimaxAgent,
         "connect4_pretrained": lambda game: load_agent(shipped.PRETRAINED, game),
+        "connect4_proved": lambda game: load_agent(shipped.PROVED, game),
         "perfect": _perfect,
         "mcts": MCTSAgent,
     },
+    agent_labels={"connect4_proved": "connect4_proved (as X, with 0 stored exceptions)"},
     default_agent=_default_agent,
     interfaces=default.INTERFACES
     | {"kaggle": connectx.adapted, "openspiel": Twin(_openspiel_name, history.line_to)},
@@ -71,5 +77,6 @@ SPEC = replace(
     assets={
         "connect4_positions": Asset(shipped.FOLDER, shipped.write_positions),
         "connect4_pretrained": Asset(shipped.FOLDER, shipped.write_pretrained),
+        "connect4_proved": Asset(shipped.FOLDER, shipped.write_proved),
     },
 )

@@ -8,26 +8,23 @@ import numpy as np
 import torch
 from pydantic import Field
 
+from smallwits.agents.corrected import CorrectedAgent
 from smallwits.bounds import Count, OpeningMoves, ParallelGames, Positive, Probability
 from smallwits.core.agent import Agent
 from smallwits.core.errors import UserError
-from smallwits.core.game import SEATS, Game, title
+from smallwits.core.game import SEATS, Game, seat_name, title
 from smallwits.core.learner import Learner
 from smallwits.core.metrics import Metrics, Report
 from smallwits.encodings import Symbols
-from smallwits.learners.correction.walk import MendedWalk, Pairs
+from smallwits.learners.correction.lessons import teach
+from smallwits.learners.correction.walk import MendedWalk
 from smallwits.learners.td import TDLearner
 from smallwits.models import NTupleNetwork
 from smallwits.optim.descent import OptimizerFactory
-from smallwits.optim.margins import widen_gaps
 from smallwits.registry import spec_of
 from smallwits.seeds import derive_seed
 from smallwits.solvers import soundness
 from smallwits.solvers.symmetry import Symmetry
-
-PAIRS_AT_ONCE = 2000
-KEEPING_COST, MENDING_COST = 1, 10
-"""Where two lessons conflict, a sound move gives way before a mistake stays."""
 
 
 class Correction(Learner[Agent]):
@@ -50,6 +47,8 @@ class Correction(Learner[Agent]):
         opening_moves: OpeningMoves,
         discount: Annotated[float, Field(gt=0, le=1)],
         parallel_games: ParallelGames,
+        patch_tuples: Annotated[int, Field(ge=1, le=1000)],
+        patch_length: Annotated[int, Field(ge=1, le=16)],
         quick_moves: OpeningMoves,
         margin: Positive,
         reach: Positive,
@@ -75,11 +74,21 @@ class Correction(Learner[Agent]):
             batch_size=1,
             seed=seed,
         )
-        self.game, self.player, self.seed = game, self.self_play.player, seed
+        stones = Symbols(game)
+        length = min(patch_length, stones.width // 2)  # A whole position would be an exception.
+        patch = NTupleNetwork(stones.width, 1, stones, patch_tuples, length, scattered=True)
+        symmetry = Symmetry.of(game, soundness.checked_sample(game))
+        if len(symmetry) != len(stones.images()):
+            symmetry = Symmetry.none(game)  # The networks would not see them all as one.
+        self.game, self.player = game, CorrectedAgent(self.self_play.player, patch, symmetry)
         self.self_play_epochs, self.games_per_epoch = self_play_epochs, games_per_epoch
-        self.quick_moves, self.margin, self.reach = quick_moves, margin, reach
-        self.counts: Metrics = {}
+        self.quick_moves, self.margin, self.reach, self.seed = quick_moves, margin, reach, seed
+        self.positions = 0
         """Of the last walk, which was of the weights as they stand."""
+
+    @property
+    def is_taught(self) -> bool:
+        return self.progress > self.self_play_epochs
 
     @cached_property
     def walks(self) -> list[MendedWalk]:
@@ -88,77 +97,72 @@ class Correction(Learner[Agent]):
         solver = spec_of(game).solver(game)
         if (score := solver.best_scores(opening, distances=False)).isnan():
             raise UserError(f"{title(game)} is too large to solve; choose learner=refutation")
-        value = int(score.sign() * game.player(opening))
-        symmetry = Symmetry.of(game, soundness.checked_sample(game))
-        if len(symmetry) != len(self.player.encoding.images()):
-            symmetry = Symmetry.none(game)  # The network would not see them all as one.
+        value, symmetry = int(score.sign() * game.player(opening)), self.player.symmetry
         signs = (sign for sign in SEATS.values() if sign * value >= 0)
         return [MendedWalk(self.player, solver, symmetry, sign, sign * value) for sign in signs]
 
     def step(self, limit: int) -> Metrics:
-        walks, metrics = self.walks, Metrics()
+        metrics = Metrics()
         if self.progress < self.self_play_epochs:
             while games := (self.progress + 1) * self.games_per_epoch - self.self_play.progress:
                 metrics = self.self_play.step(games)
         else:
-            if not walks[0].positions:  # The first walk, or the last one again after a resume.
-                self.walk(0 if self.counts else self.quick_moves)
-            self._mend()
-            self.counts = self.walk()
+            if not self.walks[0].lessons:  # The first walk, or the last one again after a resume.
+                self.walk(0 if self.is_taught else self.quick_moves)
+            if lessons := [batch for walk in self.walks for batch in walk.staked_lessons()]:
+                generator = np.random.default_rng(derive_seed(self.seed, self.progress))
+                teach(self.player, lessons, self.margin, self.reach, generator)
+                del lessons  # Or two walks would be in memory.
+                self.walk()
         self.progress += 1
         return metrics
 
-    def has_finished(self) -> bool:
-        return self.counts.get("correction/exceptions") == 0
-
-    def walk(self, quick_moves: int = 0) -> Metrics:
+    def walk(self, quick_moves: int = 0) -> None:
+        """Gives the agent the exceptions with which it is proved."""
         for walk in self.walks:
-            walk.run(self.reach, quick_moves)
-        return {
-            "correction/positions": sum(walk.positions.total() for walk in self.walks),
-            "correction/exceptions": sum(walk.exceptions.total() for walk in self.walks),
-        }
+            walk.run(quick_moves)
+        self.positions = sum(sum(walk.positions()) for walk in self.walks)
+        if found := [batch for walk in self.walks for batch in walk.exceptions]:
+            self.player.overrule(*map(torch.cat, zip(*found, strict=True)))
+
+    def has_finished(self) -> bool:
+        return self.is_taught and not len(self.player.exceptions)
 
     def agent(self) -> Agent:
-        if self.counts:
-            self.player.best_name = "its best move (solver-taught, 0 stored exceptions)"
-        return self.player
+        return self.player if self.is_taught else self.self_play.player
 
     def describe(self) -> str:
         games = self.self_play_epochs * self.games_per_epoch
-        return f"Self-play for {games:,} games; then the solver teaches it where it goes wrong."
+        solved = " and ".join(seat_name(walk.sign) for walk in self.walks)
+        return f"Self-play for {games:,} games; then the solver teaches it as {solved}."
 
     def report(self) -> Report:
-        if not self.counts:
+        if not self.is_taught:
             return Report({}, "The solver has not taught it yet; give more epochs.")
-        positions, exceptions = self.counts.values()
+        exceptions = len(self.player.exceptions)
         return Report(
-            self.counts,
-            f"The solver taught it. To get the game's value against every reply, it needs"
-            f" {exceptions:,} exceptions in the {positions:,} positions that it would choose in.",
+            {"correction/positions": self.positions, "correction/exceptions": exceptions},
+            f"The solver taught it. It gets the game's value against every reply, with"
+            f" {exceptions:,} stored exceptions in the {self.positions:,} positions of its games.",
         )
 
     def state_dict(self) -> dict[str, Any]:
-        state = {"progress": self.progress, "counts": self.counts}
-        if self.counts:  # Self-play is over, and its optimizer is as large as the network.
-            return state | {"network": self.player.network.state_dict()}
-        return state | {"self_play": self.self_play.state_dict()}
+        if not self.is_taught:
+            return {"progress": self.progress, "self_play": self.self_play.state_dict()}
+        return {  # Self-play is over, and its optimizer is as large as its network.
+            "progress": self.progress,
+            "network": self.player.network.state_dict(),
+            "patch": self.player.patch.state_dict(),
+            "exceptions": (self.player.exceptions.states, self.player.moves),
+            "positions": self.positions,
+        }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self.progress, self.counts = state["progress"], state["counts"]
-        if self.counts:
-            self.player.network.load_state_dict(state["network"])
-        else:
+        self.progress = state["progress"]
+        if not self.is_taught:
             self.self_play.load_state_dict(state["self_play"])
-
-    def _mend(self) -> None:
-        parts = [part for walk in self.walks for part in walk.pairs]
-        pairs, encoding = Pairs(*map(torch.cat, zip(*parts, strict=True))), self.player.encoding
-        batches = zip(*(side.split(PAIRS_AT_ONCE) for side in pairs[:2]), strict=True)
-        widen_gaps(
-            self.player.network,
-            ((encoding(higher), encoding(lower)) for higher, lower in batches),
-            (self.margin - pairs.gaps).numpy(),
-            torch.where(pairs.mended, MENDING_COST, KEEPING_COST).float().numpy(),
-            np.random.default_rng(derive_seed(self.seed, self.progress)),
-        )
+            return
+        self.player.network.load_state_dict(state["network"])
+        self.player.patch.load_state_dict(state["patch"])
+        self.player.overrule(*state["exceptions"])
+        self.positions = state["positions"]

@@ -1,18 +1,16 @@
 """One seat's games against every reply, with the solver mending each mistake on the way."""
 
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from smallwits.agents.afterstate import AfterstateAgent
+from smallwits.core.agent import Agent
 from smallwits.core.errors import UserError
 from smallwits.core.game import State
 from smallwits.core.solver import Solver, scores_after
-from smallwits.optim.losses import Loss
+from smallwits.learners.correction.lessons import Lessons
 from smallwits.parallel import in_parallel
 from smallwits.solvers import limits
 from smallwits.solvers.index import ABSENT, Index
@@ -20,93 +18,77 @@ from smallwits.solvers.symmetry import Symmetry
 from smallwits.waiting import counting
 
 
-class Pairs(NamedTuple):
-    """The position after a move that the walk made, and that after a rival move."""
-
-    higher: State
-    """The one that the network is to value more for X."""
-    lower: State
-    gaps: Tensor
-    """By how much it now does, before tanh."""
-    mended: Tensor
-    """Whether the network preferred another move."""
-
-
-class Choices(NamedTuple):
-    after: State
-    exceptions: int
-    """The positions in which the network was overruled, or could not tell two moves apart."""
-    pairs: list[Pairs]
-
-
 class MendedWalk:
     """Symmetric positions count once. One with a win on the spot needs no network, and is left."""
 
     def __init__(
-        self, agent: AfterstateAgent, solver: Solver, symmetry: Symmetry, sign: int, target: int
+        self, agent: Agent, solver: Solver, symmetry: Symmetry, sign: int, target: int
     ) -> None:
         self.agent, self.game, self.solver, self.symmetry = agent, agent.game, solver, symmetry
         self.sign, self.target = sign, target
-        self.positions, self.exceptions = Counter[int](), Counter[int]()
-        """By the number of moves made: where the network chose, and where it fell short."""
-        self.pairs: list[Pairs] = []
+        self.lessons: list[list[Lessons]] = []
+        """By the number of moves made: every position in which it chose."""
+        self.exceptions: list[Lessons] = []
+        """Those in which it was overruled, or saw a tie."""
         self._known = Index(self.game.initial(1, "cpu"))
 
-    def run(self, reach: float, quick_moves: int = 0) -> None:
-        """Keeps the pairs whose gap is under `reach`. For `quick_moves`, a slow win will not do."""
-        self.positions, self.exceptions, self.pairs = Counter(), Counter(), []
-        index, done, made = Index(self.game.initial(1, "cpu")), 0, 0
+    def run(self, quick_moves: int = 0) -> None:
+        """For the first `quick_moves` of a game, a slow win will not do."""
+        self.lessons, self.exceptions = [], []
+        index, done = Index(self.game.initial(1, "cpu")), 0
         with counting("Walking") as count:
             while len(level := index.states[done:]):
                 done, parts = len(index), level.split(limits.chunk_size(self.game))
-                expand = partial(self._expand, reach=reach, quick=made < quick_moves)
-                for children, choices in in_parallel(expand, parts):
+                expand = partial(self._expand, quick=len(self.lessons) < quick_moves)
+                self.lessons.append([])
+                for children, (states, moves), overruled in in_parallel(expand, parts):
                     index.add(children)
-                    self.positions[made] += len(choices.after)
-                    self.exceptions[made] += choices.exceptions
-                    self.pairs += choices.pairs
-                    count(len(choices.after))
                     _check_size(index)
-                made += 1
+                    if len(moves):
+                        self.lessons[-1].append(Lessons(states, moves))
+                        self.exceptions.append(Lessons(states[overruled], moves[overruled]))
+                        count(len(moves))
         self._known = index
 
-    def _expand(self, state: State, reach: float, quick: bool) -> tuple[State, Choices]:
+    def positions(self) -> list[int]:
+        return [sum(len(batch.moves) for batch in level) for level in self.lessons]
+
+    def staked_lessons(self) -> list[tuple[Lessons, float]]:
+        """A lesson's stake is the mean number of positions that hang on a move so early."""
+        sizes = self.positions()
+        return [
+            (batch, sum(sizes[made:]) / sizes[made])
+            for made, level in enumerate(self.lessons)
+            for batch in level
+        ]
+
+    def _expand(self, state: State, quick: bool) -> tuple[State, Lessons, Tensor]:
         game, own = self.game, self.game.player(state) == self.sign
-        rows, moves = (game.legal_moves(state) & ~own[:, None]).nonzero().T
-        choices = self._choose(state[own], reach, quick)
-        after = torch.cat([game.step(state[rows], moves), choices.after])
-        return self.symmetry.canonical(after[~game.finished(after)])[0], choices
+        rows, moves = game.legal_moves(state).nonzero().T
+        after = game.step(state[rows], moves)
+        unwon = own.index_fill(0, rows[self.sign * game.outcome(after) > 0], False)
+        lessons, overruled = self._choose(state[unwon], quick)
+        after = torch.cat([after[~own[rows]], game.step(*lessons)])
+        return self.symmetry.canonical(after[~game.finished(after)])[0], lessons, overruled
 
-    @torch.no_grad()
-    def _choose(self, state: State, reach: float, quick: bool) -> Choices:
-        """In each position, the sound move that the network likes best."""
-        game, legal = self.game, self.game.legal_moves(state)
-        after = game.successors(state)
-        outcomes = self.sign * game.outcome(after.flatten(0, 1)).view_as(legal)
-        unwon = ~(legal & (outcomes > 0)).any(1)
-        if not len(state := state[unwon]):
-            return Choices(state, 0, [])
-        legal, outcomes, after = legal[unwon], outcomes[unwon], after[unwon]
-        after[legal] = self.symmetry.canonical(after[legal])[0]
-        going = legal & ~game.finished(after.flatten(0, 1)).view_as(legal)
-        sums = outcomes.atanh().where(legal, -torch.inf)
-        sums[going] = self.sign * self.agent.network(self.agent.encoding(after[going]))[:, 0]
-
-        order = sums.argsort(dim=1, descending=True, stable=True)
-        rows = every = torch.arange(len(state))
-        will_do, rank = self._judge(state, quick), torch.zeros_like(every)
-        while len(rows := rows[~will_do(rows, after[rows, order[rows, rank[rows]]])]):
+    def _choose(self, state: State, quick: bool) -> tuple[Lessons, Tensor]:
+        """Each position's sound move that the agent likes best; and the rows of exceptions."""
+        every = torch.arange(len(state))
+        if not len(state):
+            return Lessons(state, every), every
+        scores, will_do = self.agent.scores(state), self._judge(state, quick)
+        order = scores.argsort(dim=1, descending=True, stable=True)
+        rows, rank = every, torch.zeros_like(every)
+        while len(rows := rows[~will_do(rows, self._after(state[rows], order[rows, rank[rows]]))]):
             rank[rows] += 1
         moves = order[every, rank]
-        made, its_sum = after[every, moves], sums[every, moves, None]
 
-        rivals = legal & (after != made[:, None]).any(2)
-        overruled = rivals & (Loss.VALUE.predict(sums) >= Loss.VALUE.predict(its_sum))
-        gaps = its_sum - sums
-        rows, others = (rivals & going & going[every, moves, None] & (gaps < reach)).nonzero().T
-        higher, lower = (made[rows], after[rows, others])[:: self.sign]
-        pairs = Pairs(higher, lower, gaps[rows, others], rank[rows] > 0)
-        return Choices(made, int(overruled.any(1).sum()), [pairs])
+        rows, rivals = (scores >= scores[every, moves, None]).nonzero().T
+        differs = (self._after(state[rows], rivals) != self._after(state, moves)[rows]).any(1)
+        return Lessons(state, moves), rows[differs].unique()
+
+    def _after(self, state: State, moves: Tensor) -> State:
+        return self.symmetry.canonical(self.game.step(state, moves))[0]
 
     def _judge(self, state: State, quick: bool) -> Callable[[Tensor, State], Tensor]:
         """From some of its rows, and where their moves lead, to whether those will do."""

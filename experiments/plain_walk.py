@@ -1,0 +1,45 @@
+"""python -m experiments.plain_walk AGENT: does it win Connect Four as X against every reply?
+
+A check on `prove` that shares only the rules with it: no solver, hash table or symmetry.
+"""
+
+import sys
+from collections import Counter
+
+import numpy as np
+import torch
+
+import smallwits
+from smallwits.core.agent import Agent, lowest
+
+AT_ONCE = 50_000
+
+
+def walk(agent: Agent, sign: int = 1) -> tuple[int, Counter[int]]:
+    """The positions that it was asked about, and the last moves by their result for it."""
+    game, asked, results = agent.game, 0, Counter[int]()
+    level = game.initial(1, "cpu")
+    while len(level):
+        own, going = game.player(level)[0] == sign, []
+        asked += len(level) if own else 0
+        for state in level.split(AT_ONCE):
+            allowed = lowest(agent.best_moves(state)) if own else game.legal_moves(state)
+            rows, moves = allowed.nonzero().T
+            after = game.step(state[rows], moves)
+            over = game.finished(after)
+            results.update((sign * game.outcome(after[over])).long().tolist())
+            going.append(after[~over])
+        level = torch.cat(going)
+        keys = (level[:, 0] + level[:, 1]).numpy()  # No two positions share this sum.
+        level = level[np.unique(keys, return_index=True)[1]]
+    return asked, results
+
+
+def main(name: str) -> None:
+    asked, results = walk(smallwits.load_agent(name))
+    print(f"Positions asked about: {asked:,}.")
+    print(f"Last moves: {results[1]:,} won, {results[0]:,} drawn and {results[-1]:,} lost.")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,48 @@
+"""A self-taught n-tuple network, a second one that corrects it, and any exceptions to both."""
+
+import torch
+from torch import Tensor
+
+from smallwits.agents.afterstate import AfterstateAgent
+from smallwits.agents.ntuple import NTupleAgent
+from smallwits.agents.positions import Positions
+from smallwits.core.game import State
+from smallwits.encodings import Symbols
+from smallwits.models import NTupleNetwork
+from smallwits.solvers.index import ABSENT, Index
+from smallwits.solvers.symmetry import Symmetry
+
+
+class CorrectedAgent(NTupleAgent):
+    """Its `scores` are the networks' alone. An exception overrules them."""
+
+    def __init__(self, base: AfterstateAgent, patch: NTupleNetwork, symmetry: Symmetry) -> None:
+        super().__init__(base.game, base.encoding, base.network, True, base.device)
+        self.positions = Positions(self.encoding)
+        self.patch, self.stones, self.symmetry = patch, Symbols(self.game), symmetry
+        self.overrule(self.game.initial(0, "cpu"), torch.empty(0, dtype=torch.long))
+
+    def overrule(self, states: State, moves: Tensor) -> None:
+        """From now on it makes these moves, in these canonical positions and in their images."""
+        self.exceptions, self.moves = Index(states), moves
+        self.best_name = f"its best move (solver-taught, {len(moves):,} stored exceptions)"
+
+    @torch.no_grad()
+    def sums(self, state: State) -> Tensor:
+        """[batch]: the value for X, before tanh."""
+        return (self.network(self.encoding(state)) + self.patch(self.stones(state)))[:, 0]
+
+    def predict(self, state: State) -> Tensor:
+        return self.sums(state).tanh()
+
+    def as_traceable(self) -> None:
+        return None
+
+    def _best(self, state: State) -> Tensor:
+        best = super()._best(state)
+        least, image = self.symmetry.canonical(state)
+        found = self.exceptions.find(least)
+        rows = (found != ABSENT).nonzero()[:, 0]
+        best[rows] = False
+        best[rows, self.symmetry.moves[image[rows], self.moves[found[rows]]]] = True
+        return best
