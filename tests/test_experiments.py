@@ -7,7 +7,7 @@ from pathlib import Path
 import joblib
 import pytest
 
-from experiments import STUDIES, commands, league, versus_random
+from experiments import STUDIES, commands, exceptions, league, versus_random
 from smallwits.reporting.ranges import range_of
 
 SHRUNK = {"games", "epochs", "evaluator.games", "evaluator.probe_games", "data.rows", "data.path"}
@@ -61,14 +61,15 @@ def settings(table):
 
 
 @pytest.fixture(autouse=True)
-def tiny_league(monkeypatch):
-    """One step of each learner in one game, with one value to tune."""
+def tiny_scripts(monkeypatch):
+    """The league is one step of each learner in one game, with one value to tune."""
     monkeypatch.setattr(league, "SMALL", 0.0)
     monkeypatch.setattr(league, "GAMES", {"Hexapawn": (0.0, "game=hexapawn")})
     untuned = {name: (*keys, values[:1]) for name, (*keys, values) in league.LEARNERS.items()}
     monkeypatch.setattr(league, "LEARNERS", untuned)
     monkeypatch.setattr(league, "GAMES_PER_STEP", 50)
     monkeypatch.setattr(versus_random, "TEST_GAMES", 2)
+    monkeypatch.setattr(exceptions, "RECIPE", ("learner=correction", "learner.games_per_epoch=50"))
     with joblib.parallel_config("sequential"):
         yield
 

@@ -12,5 +12,4 @@ learner:
   games_per_epoch: 100000
   opening_moves: 10
   quick_moves: 16
-epochs: 40
-audit_every: 1
+  margin: 0.01  # Millions of close calls could not all have more.

@@ -1,7 +1,7 @@
 # TD whose games follow the lines that refute it, until it is proved optimal. No solver.
 _target_: smallwits.learners.refutation.Refutation
 td_lambda: 0.6
-exploration: 0.1
+exploration: 0.3
 opening_moves: 0
 discount: 0.99
 parallel_games: 1000

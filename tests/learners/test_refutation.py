@@ -10,11 +10,13 @@ from smallwits.solvers import limits, tables
 from smallwits.solvers.game_tree import positions_along
 from smallwits.training.job import learner_for
 from tests.games.agents import Hashed
+from tests.games.nim import Nim
 from tests.runs import assert_same, stored
 
 SMALL = "model=ntuple", "model.tuples=30", "model.length=5"
 SELF_PLAY = "learner=refutation", "learner.walk_every=1000", *SMALL
 TAUGHT = "learner=correction", "learner.games_per_epoch=100", "learner.parallel_games=100", *SMALL
+WEAK = "learner.patch_tuples=1", "learner.patch_length=1"
 GAMES = [
     "game=tictactoe",
     "game=dots_and_boxes game.rows=1",
@@ -73,15 +75,26 @@ def test_a_walk_that_drops_positions_proves_nothing():
 
 @pytest.mark.parametrize("game", GAMES)
 def test_the_solver_teaches_until_no_exception_is_needed(game):
-    learner = learner_for(*game.split(), *TAUGHT, "learner.quick_moves=3")
-    advance(learner, 2)
+    learner = learner_for(
+        *game.split(), *TAUGHT, "learner.self_play_epochs=0", "learner.quick_moves=3"
+    )
     assert not is_proved(learner.agent())
     while not learner.has_finished():
-        assert learner.progress < 30
+        assert learner.progress < 15
         learner.step(1)
     assert is_proved(learner.agent())
     assert "The solver taught it" in learner.report().text
-    assert "solver-taught" in str(smallwits.prove(learner.agent()))
+    assert "solver-taught, 0 stored exceptions" in str(smallwits.prove(learner.agent()))
+
+
+@pytest.mark.parametrize("game", [GAMES[0], GAMES[-1]])
+def test_too_small_a_patch_leaves_exceptions_with_which_the_saved_agent_is_proved(tmp_path, game):
+    run = smallwits.train(*game.split(), *TAUGHT, *WEAK, "epochs=3", folder=tmp_path)
+    agent = smallwits.load_agent(run)
+    assert f"{run.result['correction/exceptions']} stored exceptions" in agent.best_name
+    assert is_proved(agent)
+    agent.overrule(agent.exceptions.states[:0], agent.moves[:0])
+    assert not is_proved(agent)
 
 
 def test_the_exceptions_are_those_of_a_plain_walk(game, graph, solution):
@@ -109,7 +122,8 @@ def test_the_exceptions_are_those_of_a_plain_walk(game, graph, solution):
 
     for sign in (1, -1):
         walk(game.initial(1, "cpu"), sign)
-    assert learner.walk()["correction/exceptions"] == len(wrong) > 0
+    learner.walk()
+    assert {key(state[None]) for state in learner.player.exceptions.states} == wrong != set()
 
 
 def test_the_taught_learner_starts_as_td_does():
@@ -122,7 +136,10 @@ def test_the_taught_learner_starts_as_td_does():
 
 @pytest.mark.parametrize(
     ("recipe", "unit", "stops"),
-    [(SELF_PLAY, "games", [1500, 3000]), (TAUGHT, "epochs", [1, 3, 4])],
+    [
+        (SELF_PLAY, "games", [1500, 3000]),
+        ((*TAUGHT, "learner.patch_length=1"), "epochs", [1, 3, 4]),
+    ],
     ids=["refutation", "correction"],
 )
 def test_a_resumed_run_equals_a_straight_one(tmp_path, recipe, unit, stops):
@@ -136,18 +153,42 @@ def test_a_resumed_run_equals_a_straight_one(tmp_path, recipe, unit, stops):
 
 
 def test_a_run_ends_when_it_has_finished_and_more_budget_changes_nothing(tmp_path):
-    run = smallwits.train(*TAUGHT, "epochs=100", folder=tmp_path)
+    run = smallwits.train(*TAUGHT, "epochs=20", folder=tmp_path)
     assert run.result["correction/exceptions"] == 0
-    assert (epochs := run.result["train/epochs"]) < 100
+    assert (epochs := run.result["train/epochs"]) < 20
     assert smallwits.train(f"resume={run.folder}", "epochs=200").result["train/epochs"] == epochs
 
 
 def test_what_the_solver_cannot_teach_is_refused(refusal, monkeypatch):
     assert "too large to solve; choose" in refusal("train", *TAUGHT, "game=hex", "game.size=7")
     assert "choose model=ntuple" in refusal("train", "learner=correction", "model=value_net")
+    too_many = "game=connect4", "learner.patch_tuples=99"
+    assert "lower learner.patch_tuples" in refusal("train", *TAUGHT, *too_many)
     assert "name the learner's model" in refusal("train", "learner=correction", "model.tuples=3")
     learner = learner_for(*TAUGHT, "learner.self_play_epochs=0")
-    assert learner.walks
+    assert learner.describe()
     monkeypatch.setattr(limits, "MAX_BYTES", 100)
     with pytest.raises(ValueError, match="fill the limit"):
         learner.step(1)
+
+
+@pytest.mark.parametrize(("states", "moves"), [((1, 1), [0]), ((1, 9), [9]), ((2, 9), [0])])
+def test_stored_exceptions_must_fit_the_game(states, moves):
+    with pytest.raises(ValueError, match="do not fit"):
+        learner_for(*TAUGHT).player.overrule(torch.zeros(states).char(), torch.tensor(moves))
+
+
+class Strict(Nim):
+    """The contract does not ask a game to take an empty batch."""
+
+    def cells(self, state):
+        return super().cells(state).reshape(len(state), -1)
+
+    def step(self, state, move):
+        return super().step(state, move).reshape(len(state), -1)
+
+
+@pytest.mark.parametrize("recipe", [(*SELF_PLAY, "games=5000"), TAUGHT], ids=["alone", "taught"])
+def test_a_users_game_is_learned_and_proved(tmp_path, recipe):
+    run = smallwits.train(*recipe, game=Strict(), folder=tmp_path)
+    assert is_proved(smallwits.load_agent(run, trust=[__name__]))

@@ -97,10 +97,14 @@ def test_widening_gaps_finds_the_optimum_that_scipy_does(game, monkeypatch):
     assert not change[~used].any()
 
 
-def test_too_many_weights_and_a_tuple_off_the_board_are_refused(refusal, game):
+def test_what_it_cannot_look_up_is_refused(refusal, game):
+    assert "gives one value" in refusal("train", *SMALL, "learner=dqn")
     assert "lower model.tuples" in refusal(
         "train", "game=connect4", "model=ntuple", "model.length=9"
     )
     network = random_network(Symbols(game))
     with pytest.raises(ValueError, match="off the board"):
         network.load_state_dict(network.state_dict() | {"cells": network.cells + 5})
+    for features in (torch.full((1, 10), 3), torch.full((1, 10), 2), torch.zeros(1, 9)):
+        with pytest.raises(ValueError, match="correct the encoding"):
+            network.indices(features)

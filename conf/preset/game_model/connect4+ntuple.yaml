@@ -5,4 +5,3 @@ learner:
   exploration: 0.1
   opening_moves: 10
 games: 200000
-audit_every: 50000

@@ -2,3 +2,4 @@
 picks:
   model: ntuple
 epochs: 40
+audit_every: 1

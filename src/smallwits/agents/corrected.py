@@ -20,10 +20,14 @@ class CorrectedAgent(NTupleAgent):
         super().__init__(base.game, base.encoding, base.network, True, base.device)
         self.positions = Positions(self.encoding)
         self.patch, self.stones, self.symmetry = patch, Symbols(self.game), symmetry
-        self.overrule(self.game.initial(0, "cpu"), torch.empty(0, dtype=torch.long))
+        self.overrule(self.game.initial(1, "cpu")[:0], torch.empty(0, dtype=torch.long))
 
     def overrule(self, states: State, moves: Tensor) -> None:
         """From now on it makes these moves, in these canonical positions and in their images."""
+        opening = self.game.initial(1, "cpu")
+        is_move = torch.isin(moves, torch.arange(self.game.num_moves))
+        if states.shape != (*moves.shape, opening.shape[1]) or not is_move.all():
+            raise ValueError("the exceptions do not fit the game")
         self.exceptions, self.moves = Index(states), moves
         self.best_name = f"its best move (solver-taught, {len(moves):,} stored exceptions)"
 

@@ -17,8 +17,10 @@ class NTupleAgent(AfterstateAgent):
     @torch.no_grad()
     def value(self, state: State) -> Tensor:
         rules = self.positions.rules
-        going = ~rules.finished(state)
-        return rules.outcome(state).masked_scatter(going, self.predict(state[going]))
+        going, outcomes = ~rules.finished(state), rules.outcome(state)
+        return (
+            outcomes.masked_scatter(going, self.predict(state[going])) if going.any() else outcomes
+        )
 
     def predict(self, state: State) -> Tensor:
         return self.positions.predict(self.network, state)
@@ -31,6 +33,6 @@ class NTupleAgent(AfterstateAgent):
         rows, moves = legal.nonzero().T
         results = game.outcome(game.step(state[rows], moves)) * game.player(state)[rows]
         best = legal.masked_scatter(legal, results > 0)
-        unwon = ~best.any(1)
-        best[unwon] = argmax_mask(self.scores(state[unwon]), legal[unwon])
+        if (unwon := ~best.any(1)).any():
+            best[unwon] = argmax_mask(self.scores(state[unwon]), legal[unwon])
         return best

@@ -37,10 +37,14 @@ class NTupleNetwork(nn.Module):
         scattered: bool = False,
     ) -> None:
         super().__init__()
+        if outputs != 1:  # The images of a board would have to permute them.
+            raise UserError(
+                "model=ntuple gives one value; choose learner=td, refutation or correction"
+            )
         (rows, columns), self.symbols = encoding.grid(), encoding.symbols
         self.area, length = rows * columns, min(length, rows * columns)
         patterns = tuples * 2 * self.symbols**length
-        if patterns * outputs > MAX_WEIGHTS:
+        if patterns > MAX_WEIGHTS:
             raise UserError(
                 f"that is over {MAX_WEIGHTS:,} weights; lower model.tuples or model.length"
             )
@@ -48,24 +52,35 @@ class NTupleNetwork(nn.Module):
         drawn = torch.tensor([draw(rows, columns, length) for _ in range(tuples)])
         self.register_buffer("cells", encoding.images()[:, drawn].transpose(0, 1).contiguous())
         # NumPy asks for huge pages, in which scattered look-ups are quicker.
-        self.weight = nn.Parameter(torch.from_numpy(np.zeros((patterns, outputs), np.float32)))
+        self.weight = nn.Parameter(torch.from_numpy(np.zeros((patterns, 1), np.float32)))
 
     def forward(self, features: Tensor) -> Tensor:
         if torch.is_grad_enabled() or not self.is_compiled():
             return torch.cat([self._by_torch(part) for part in features.split(BLOCK)])
         weights, cells = self.weight.detach().numpy()[:, 0], self.cells.numpy()
-        sums = [_add_up(weights, cells, self.symbols, _digits(p)) for p in features.split(BLOCK)]
+        sums = [
+            _add_up(weights, cells, self.symbols, self._digits(p)) for p in features.split(BLOCK)
+        ]
         return torch.from_numpy(np.concatenate(sums)).float()[:, None]
 
     def is_compiled(self) -> bool:
-        weight = self.weight
-        plain = weight.is_cpu and weight.dtype == torch.float32 and weight.shape[1] == 1
+        plain = self.weight.is_cpu and self.weight.dtype == torch.float32
         return plain and not torch.compiler.is_compiling()
 
     def indices(self, features: Tensor) -> Indices:
         """[batch, images, tuples]: the weights that count."""
-        found = _look_up(self.cells.numpy(), self.symbols, _digits(features))
+        found = _look_up(self.cells.numpy(), self.symbols, self._digits(features))
         return np.ascontiguousarray(found.transpose(2, 0, 1))
+
+    def _digits(self, features: Tensor) -> Digits:
+        digits = features.T.byte().contiguous().numpy()
+        fits = len(digits) == self.area + 1 and digits[-1].max(initial=0) <= 1
+        if not (fits and digits.max(initial=0) < self.symbols):
+            raise UserError(
+                f"model=ntuple needs a number from 0 to {self.symbols - 1} for each cell, and then"
+                " 0 or 1; correct the encoding"
+            )
+        return digits
 
     def _by_torch(self, features: Tensor) -> Tensor:
         digits, tables = features.long(), torch.arange(len(self.cells), device=features.device)
@@ -93,10 +108,6 @@ def _random_walk(rows: int, columns: int, length: int) -> list[int]:
             at = to
             visited.add(int(at[0] * columns + at[1]))
     return sorted(visited, reverse=True)
-
-
-def _digits(features: Tensor) -> Digits:
-    return features.T.byte().contiguous().numpy()
 
 
 @jit(nogil=True, inline="always")

@@ -19,7 +19,7 @@ def fallback_reason(
 ) -> str | None:
     """Why the compiled routine would not do what autograd does."""
     if not (network.is_compiled() and loss is Loss.VALUE):
-        return "the model is not one value, on the CPU"
+        return "the model is not a value network on the CPU"
     settings = optimizer.param_groups[0]
     if type(optimizer) is not Adagrad or any(map(settings.get, UNSUPPORTED_SETTINGS)):
         return "the optimizer is not plain Adagrad"
@@ -31,10 +31,12 @@ def update(
 ) -> float:
     """One update per row, in order. Gives the summed loss."""
     settings, state = optimizer.param_groups[0], optimizer.state[network.weight]
-    weights, squares = network.weight.detach().numpy()[:, 0], state["sum"].numpy()[:, 0]
+    # Each view fails if a checkpoint held another shape, which compiled code would not notice.
+    weights = network.weight.detach().numpy()[:, 0]
+    squares, targets = state["sum"].view(len(weights)).numpy(), targets.view(len(features))
     lr, eps, loss = f32(settings["lr"]), f32(settings["eps"]), 0.0
     for rows, wanted in zip(features.split(ROWS_AT_ONCE), targets.split(ROWS_AT_ONCE), strict=True):
-        loss += _update(weights, squares, lr, eps, network.indices(rows), wanted.numpy()[:, 0])
+        loss += _update(weights, squares, lr, eps, network.indices(rows), wanted.numpy())
     return loss
 
 

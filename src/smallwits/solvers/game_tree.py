@@ -49,7 +49,7 @@ class GameTree:
         for at in (over & (self.sign * game.outcome(after) < self.target)).nonzero()[:1, 0]:
             self.short_line = (*self.line_to(int(nodes[rows[at]])), int(moves[at]))
         if self.endings is not None:
-            results = self.sign * game.outcome(after[over]).long()
+            results = self.sign * game.outcome(after)[over].long()
             self.endings.append(torch.stack([nodes[rows[over]], moves[over], results], 1))
         known = len(self.index)
         children = self.index.add(after[~over])

@@ -6,6 +6,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from smallwits.core.errors import UserError
+from smallwits.core.game import title
 from smallwits.games.connect4.positions import solved_lines
 from smallwits.games.connect4.rules import ConnectFour
 from smallwits.learners.alphazero import AlphaZero
@@ -38,10 +39,12 @@ def write_pretrained(folder: Path, agent: str | None) -> None:
 def write_proved(folder: Path, agent: str | None) -> None:
     run = Run.at(agent) if agent else None
     learner = run and run.learner()
-    if not (run and isinstance(learner, Correction) and isinstance(learner.game, ConnectFour)):
+    if not (
+        run and isinstance(learner, Correction) and title(learner.game) == title(ConnectFour())
+    ):
         raise UserError("this needs a run of experiment=connect4_proved; give agent=RUN")
-    if not learner.has_finished():
-        raise UserError(f"that run still needs exceptions; go on with: train resume={run.folder}")
+    if not learner.is_taught:
+        raise UserError(f"that run is still in self-play; go on with: train resume={run.folder}")
     # A checkpoint is a zip file, and few of the patterns ever occur, so most weights are 0.
     with ZipFile(run.checkpoint_path) as plain, ZipFile(packed := io.BytesIO(), "w") as deflated:
         for part in plain.infolist():

@@ -54,6 +54,7 @@ class Correction(Learner[Agent]):
         reach: Positive,
         seed: int = 0,
         device: str = "cpu",
+        compiled: bool = True,
     ) -> None:
         if device != "cpu":
             raise UserError("learner=correction runs on the CPU; leave device out")
@@ -73,10 +74,14 @@ class Correction(Learner[Agent]):
             parallel_games=parallel_games,
             batch_size=1,
             seed=seed,
+            compiled=compiled,
         )
         stones = Symbols(game)
         length = min(patch_length, stones.width // 2)  # A whole position would be an exception.
-        patch = NTupleNetwork(stones.width, 1, stones, patch_tuples, length, scattered=True)
+        try:
+            patch = NTupleNetwork(stones.width, 1, stones, patch_tuples, length, scattered=True)
+        except UserError as error:
+            raise UserError(str(error).replace("model.", "learner.patch_")) from None
         symmetry = Symmetry.of(game, soundness.checked_sample(game))
         if len(symmetry) != len(stones.images()):
             symmetry = Symmetry.none(game)  # The networks would not see them all as one.
@@ -133,8 +138,9 @@ class Correction(Learner[Agent]):
 
     def describe(self) -> str:
         games = self.self_play_epochs * self.games_per_epoch
-        solved = " and ".join(seat_name(walk.sign) for walk in self.walks)
-        return f"Self-play for {games:,} games; then the solver teaches it as {solved}."
+        seats = " and ".join(seat_name(walk.sign) for walk in self.walks)
+        then = f"After {games:,} games, the solver teaches it as {seats}."
+        return f"{self.self_play.describe()}\n{then}"
 
     def report(self) -> Report:
         if not self.is_taught:

@@ -16,7 +16,7 @@ PAIRS_AT_ONCE = 4000
 HIGH_STAKE = 200
 """A move with so many positions behind it is held against every rival, however distant."""
 GRID = 2**-11
-"""Weights are rounded to it, so that they compress."""
+"""Weights are rounded to it, so that they compress. A margin must be many times as large."""
 
 
 class Lessons(NamedTuple):
@@ -45,6 +45,8 @@ def teach(
     """Gives each move a lead of `margin` over its rivals. A batch comes with its stake."""
     found = in_parallel(partial(_close_pairs, agent, reach), batches)
     higher, lower, gaps, stakes = map(torch.cat, zip(*found, strict=True))
+    if not len(gaps):
+        return
     sides = (map(agent.stones, side.split(PAIRS_AT_ONCE)) for side in (higher, lower))
     pairs = zip(*sides, strict=True)
     widen_gaps(agent.patch, pairs, (margin - gaps).numpy(), stakes.numpy(), generator)

@@ -14,7 +14,7 @@ from smallwits.learners.correction.lessons import Lessons
 from smallwits.parallel import in_parallel
 from smallwits.solvers import limits
 from smallwits.solvers.index import ABSENT, Index
-from smallwits.solvers.symmetry import Symmetry
+from smallwits.solvers.symmetry import BrokenSymmetryError, Symmetry
 from smallwits.waiting import counting
 
 
@@ -64,12 +64,17 @@ class MendedWalk:
 
     def _expand(self, state: State, quick: bool) -> tuple[State, Lessons, Tensor]:
         game, own = self.game, self.game.player(state) == self.sign
+        try:
+            self.symmetry.check(state)
+        except BrokenSymmetryError:
+            raise UserError("the game's symmetries fail in some position; correct them") from None
         rows, moves = game.legal_moves(state).nonzero().T
         after = game.step(state[rows], moves)
         unwon = own.index_fill(0, rows[self.sign * game.outcome(after) > 0], False)
         lessons, overruled = self._choose(state[unwon], quick)
-        after = torch.cat([after[~own[rows]], game.step(*lessons)])
-        return self.symmetry.canonical(after[~game.finished(after)])[0], lessons, overruled
+        chosen = torch.full((len(state),), -1).masked_scatter(unwon, lessons.moves)
+        after = after[(~own[rows] | (moves == chosen[rows])) & ~game.finished(after)]
+        return self.symmetry.canonical(after)[0] if len(after) else after, lessons, overruled
 
     def _choose(self, state: State, quick: bool) -> tuple[Lessons, Tensor]:
         """Each position's sound move that the agent likes best; and the rows of exceptions."""
@@ -98,7 +103,8 @@ class MendedWalk:
 
         def is_sound(_: Tensor, after: State) -> Tensor:
             sound = self._known.find(after) != ABSENT  # As is all that the last walk met.
-            sound[~sound] = scores(after[~sound]).sign() >= self.target
+            if not sound.all():
+                sound[~sound] = scores(after[~sound]).sign() >= self.target
             return sound
 
         if not quick:

@@ -67,7 +67,9 @@ class Refutation(TDLearner):
 
     def step(self, limit: int) -> Metrics:
         metrics = super().step(min(limit, self.walk_every - self.progress % self.walk_every))
-        return metrics if self.progress % self.walk_every else metrics | self._walk()
+        if self.progress % self.walk_every == 0:
+            self._walk()
+        return metrics
 
     def has_finished(self) -> bool:
         return self.is_proved
@@ -76,7 +78,9 @@ class Refutation(TDLearner):
         return f"{super().describe()}\nIt replays its refutations; no solver teaches it."
 
     def report(self) -> Report:
-        return super().report() + Report({}, f"No solver taught it. {self.verdict}")
+        return super().report() + Report(
+            {"refutation/proved": int(self.is_proved)}, f"No solver taught it. {self.verdict}"
+        )
 
     def state_dict(self) -> dict[str, Any]:
         walk = {"lines": self.lines, "verdict": self.verdict, "is_proved": self.is_proved}
@@ -90,7 +94,7 @@ class Refutation(TDLearner):
             state["is_proved"],
         )
 
-    def _walk(self) -> Metrics:
+    def _walk(self) -> None:
         generator = seeded_generator(self.seed, self.progress, 1, device="cpu")
         x, o = (
             worst_games(self.player, sign, self.walk_width, generator) for sign in SEATS.values()
@@ -100,13 +104,13 @@ class Refutation(TDLearner):
         self.is_proved = sure_x == -sure_o
         short = [seat.lines for seat, other in ((x, sure_o), (o, sure_x)) if seat.result < -other]
         self.lines = torch.cat([self.lines[:0], *short])
-        seats = f"as X it {RESULTS[x.result]}, and as O it {RESULTS[o.result]}"
         if self.is_proved:
-            self.verdict = f"Proved optimal after {self.progress:,} games: {seats}."
+            self.verdict = (
+                f"Proved optimal after {self.progress:,} games: {_in_words(sure_x, sure_o)}."
+            )
         else:
             walk = "its last walk" if x.is_exact and o.is_exact else "a sample of its games"
-            self.verdict = f"Not proved: in {walk}, {seats}."
-        return {}
+            self.verdict = f"Not proved: in {walk}, {_in_words(x.result, o.result)}."
 
     def _throw(self, games: int, generator: torch.Generator) -> Dice:
         dice, device = super()._throw(games, generator), generator.device
@@ -118,3 +122,7 @@ class Refutation(TDLearner):
         # Each follows its line for some way, and then plays on as it now would.
         kept = torch.rand(count, 1, generator=generator, device=device) * (lines >= 0).sum(1, True)
         return dice.following(lines.where(torch.arange(lines.shape[1], device=device) < kept, -1))
+
+
+def _in_words(as_x: int, as_o: int) -> str:
+    return f"as X it {RESULTS[as_x]}, and as O it {RESULTS[as_o]}"
