@@ -26,6 +26,9 @@ from smallwits.seeds import derive_seed
 from smallwits.solvers import soundness
 from smallwits.solvers.symmetry import Symmetry
 
+FEW, FORCE = 100, 100
+"""The last few exceptions are the stubborn ones, and can be forced without harming much else."""
+
 
 class Correction(Learner[Agent]):
     """After `self_play_epochs`, an epoch mends the mistakes of one walk and walks again."""
@@ -114,11 +117,8 @@ class Correction(Learner[Agent]):
         else:
             if not self.walks[0].lessons:  # The first walk, or the last one again after a resume.
                 self.walk(0 if self.is_taught else self.quick_moves)
-            if lessons := [batch for walk in self.walks for batch in walk.staked_lessons()]:
-                generator = np.random.default_rng(derive_seed(self.seed, self.progress))
-                teach(self.player, lessons, self.margin, self.reach, generator)
-                del lessons  # Or two walks would be in memory.
-                self.walk()
+            self._teach()
+            self.walk()
         self.progress += 1
         return metrics
 
@@ -172,3 +172,9 @@ class Correction(Learner[Agent]):
         self.player.patch.load_state_dict(state["patch"])
         self.player.overrule(*state["exceptions"])
         self.positions = state["positions"]
+
+    def _teach(self) -> None:
+        force = FORCE if len(self.player.exceptions) < FEW else 1
+        if batches := [batch for walk in self.walks for batch in walk.staked_lessons()]:
+            generator = np.random.default_rng(derive_seed(self.seed, self.progress))
+            teach(self.player, batches, self.margin, self.reach, force, generator)

@@ -40,16 +40,17 @@ def teach(
     batches: list[tuple[Lessons, float]],
     margin: float,
     reach: float,
+    force: float,
     generator: np.random.Generator,
 ) -> None:
-    """Gives each move a lead of `margin` over its rivals. A batch comes with its stake."""
+    """Gives each move a lead of `margin` over its rivals. To fall short costs `force` x its stake."""
     found = in_parallel(partial(_close_pairs, agent, reach), batches)
     higher, lower, gaps, stakes = map(torch.cat, zip(*found, strict=True))
     if not len(gaps):
         return
     sides = (map(agent.stones, side.split(PAIRS_AT_ONCE)) for side in (higher, lower))
     pairs = zip(*sides, strict=True)
-    widen_gaps(agent.patch, pairs, (margin - gaps).numpy(), stakes.numpy(), generator)
+    widen_gaps(agent.patch, pairs, (margin - gaps).numpy(), force * stakes.numpy(), generator)
     agent.patch.weight.detach().div_(GRID).round_().mul_(GRID)
 
 
