@@ -11,23 +11,23 @@ import torch
 
 import smallwits
 from smallwits.core.agent import Agent, lowest
+from smallwits.core.game import State
 
 AT_ONCE = 50_000
 
 
-def walk(agent: Agent, sign: int = 1) -> tuple[int, Counter[int]]:
-    """The positions that it was asked about, and the last moves by their result for it."""
+def walk(agent: Agent, level: State) -> tuple[int, Counter[int]]:
+    """From that position: how many it was asked about as X, and the last moves by result."""
     game, asked, results = agent.game, 0, Counter[int]()
-    level = game.initial(1, "cpu")
     while len(level):
-        own, going = game.player(level)[0] == sign, []
+        own, going = game.player(level)[0] > 0, []
         asked += len(level) if own else 0
         for state in level.split(AT_ONCE):
             allowed = lowest(agent.best_moves(state)) if own else game.legal_moves(state)
             rows, moves = allowed.nonzero().T
             after = game.step(state[rows], moves)
             over = game.finished(after)
-            results.update((sign * game.outcome(after[over])).long().tolist())
+            results.update(game.outcome(after[over]).long().tolist())
             going.append(after[~over])
         level = torch.cat(going)
         keys = (level[:, 0] + level[:, 1]).numpy()  # No two positions share this sum.
@@ -36,7 +36,8 @@ def walk(agent: Agent, sign: int = 1) -> tuple[int, Counter[int]]:
 
 
 def main(name: str) -> None:
-    asked, results = walk(smallwits.load_agent(name))
+    agent = smallwits.load_agent(name)
+    asked, results = walk(agent, agent.game.initial(1, "cpu"))
     print(f"Positions asked about: {asked:,}.")
     print(f"Last moves: {results[1]:,} won, {results[0]:,} drawn and {results[-1]:,} lost.")
 

@@ -1,9 +1,12 @@
 import json
 
 import pytest
+import torch
 
 import smallwits
-from smallwits.games.connect4 import shipped
+from experiments import delaying_defender, plain_walk
+from smallwits.games.connect4 import ConnectFour, shipped
+from smallwits.games.connect4.spec import SPEC
 
 
 @pytest.fixture
@@ -26,6 +29,35 @@ def test_the_shipped_network_is_small_and_beats_minimax(cli, tmp_path, positions
     figures = result(tmp_path)
     assert figures["positions/alone"] < 0.3
     assert figures["match/net"] > 0.4
+
+
+def test_the_proved_player_is_small_names_its_exceptions_and_wins_the_games_tried():
+    """The whole proof takes too long for a test."""
+    assert sum(file.stat().st_size for file in shipped.PROVED.iterdir()) <= 20e6
+    agent = smallwits.load_agent("connect4_proved")
+    count = f" {len(agent.exceptions):,} stored exceptions"
+    assert count in agent.best_name
+    assert count in SPEC.agent_labels["connect4_proved"]
+    game, state = agent.game, agent.game.initial(1, "cpu")
+    for reply in (3, 3, 1, 0, 6, 5):
+        state = game.step(state, agent.best_moves(state).byte().argmax(1))
+        state = game.step(state, torch.tensor([reply]))
+    asked, results = plain_walk.walk(agent, state)
+    assert asked > 1000
+    assert results.keys() == {1}
+    assert plain_walk.walk(smallwits.load_agent("random", game), state)[1][-1] > 0
+    assert delaying_defender.wins_as_x(agent, 2) == 2
+
+
+def test_a_taught_run_can_be_shipped_once_the_solver_has_taught_it(cli, refusal, monkeypatch):
+    monkeypatch.setattr(shipped, "ConnectFour", lambda: ConnectFour(4, 3))
+    board = "game=connect4", "game.columns=4", "game.rows=3", "hydra.run.dir=run"
+    tiny = "learner=correction", "model=ntuple", "model.length=3", "learner.games_per_epoch=50"
+    rebuild = "rebuild", "what=connect4_proved", "agent=run", "out=copy"
+    assert cli("train", *board, *tiny, "epochs=2").code == 0
+    assert "still in self-play" in refusal(*rebuild)
+    assert cli("train", "resume=run", "epochs=3").code == cli(*rebuild).code == 0
+    assert "Proved" in cli("prove", "agent=copy/connect4_proved").out
 
 
 def test_training_logs_mistakes_by_stage_and_its_network_can_be_shipped(cli, tmp_path, positions):
@@ -81,6 +113,7 @@ def test_a_person_can_play_a_whole_game(cli):
         ("train game=connect4 evaluator.path=missing", "cannot use missing"),
         ("evaluate agent=connect4_pretrained positions=missing", "cannot use missing"),
         ("rebuild what=connect4_pretrained", "give agent=RUN"),
+        ("rebuild what=connect4_proved", "give agent=RUN"),
     ],
 )
 def test_refusals(refusal, arguments, cause):

@@ -95,7 +95,10 @@ def test_the_solver_and_the_shipped_endings_agree_with_plain_minimax(solver):
     exact = values(solved.states[late])
     assert torch.equal(exact == exact.amax(1, keepdim=True), solved.labels[late])
     for distances in (True, False):
-        assert torch.equal(values_of(solver.move_scores(solved.states[late], distances)), exact)
+        scores = solver.move_scores(solved.states[late], distances)
+        assert torch.equal(values_of(scores), exact)
+        best = solver.best_scores(solved.states[late], distances)
+        assert torch.equal(best, scores.amax(1)) if distances else best.sign().equal(exact.amax(1))
 
 
 def test_the_solver_says_when_it_runs_out_of_nodes(solver):

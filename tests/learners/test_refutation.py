@@ -109,6 +109,7 @@ def test_the_exceptions_are_those_of_a_plain_walk(game, graph, solution):
         if game.finished(state) or (sign, key(state)) in met:
             return
         met.add((sign, key(state)))
+        state = state.new_tensor([key(state)])
         after, legal = game.successors(state)[0], game.legal_moves(state)[0]
         if game.player(state) != sign:
             for child in after[legal]:
@@ -116,7 +117,7 @@ def test_the_exceptions_are_those_of_a_plain_walk(game, graph, solution):
         elif not (sign * game.outcome(after[legal]) > 0).any():
             scores, sound = agent.scores(state)[0], solution.move_values[graph.nodes(state)][0] >= 0
             move = scores.where(sound, -torch.inf).argmax()
-            if len({key(child[None]) for child in after[scores >= scores[move]]}) > 1:
+            if move != scores.argmax():
                 wrong.add(key(state))
             walk(after[move, None], sign)
 

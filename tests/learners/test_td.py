@@ -39,6 +39,20 @@ def test_one_game_at_once_is_exactly_the_published_order():
     )
 
 
+def test_a_temperature_draws_moves_from_the_softmax_of_their_values(game):
+    worth = torch.linspace(-0.4, 0.4, 9)
+    dice = Dice.throw(game, 20_000, 0, torch.Generator().manual_seed(0))
+    games = play_games(game, lambda state: game.cells(state).float() @ worth, dice, 0.3)
+    shares = game.cells(games.states[:, 0]).float().mean(0)
+    torch.testing.assert_close(shares, (worth / 0.3).softmax(0), atol=0.01, rtol=0)
+
+
+def test_a_random_opening_has_each_length_up_to_the_most(game):
+    generator = torch.Generator().manual_seed(0)
+    explores = Dice.throw(game, 100, 0, generator).with_random_openings(3, generator).explores
+    assert explores.unique(dim=0).tolist() == [[at < n for at in range(9)] for n in range(4)]
+
+
 def test_the_same_seed_gives_the_same_weights_and_the_next_seed_other_games():
     assert_same(weights_after(1000, "seed=3"), weights_after(1000, "seed=3"))
     rounds = []

@@ -61,7 +61,7 @@ class AfterstateAgent(Agent):
     def policy(self, state: State) -> Tensor:
         return normalize(argmax_mask(self.scores(state), self.game.legal_moves(state)))
 
-    def as_traceable(self) -> Agent:
+    def as_traceable(self) -> Agent | None:
         return _Traceable(
             self.game, self.encoding, self.network, self.finished_by_rules, self.device
         )

@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor
+from torch.nn.functional import one_hot
 
 from smallwits.agents.afterstate import AfterstateAgent
 from smallwits.agents.ntuple import NTupleAgent
@@ -43,10 +44,8 @@ class CorrectedAgent(NTupleAgent):
         return None
 
     def _best(self, state: State) -> Tensor:
-        best = super()._best(state)
+        """Chosen in the canonical image, so that even a tie is broken alike in every image."""
         least, image = self.symmetry.canonical(state)
-        found = self.exceptions.find(least)
-        rows = (found != ABSENT).nonzero()[:, 0]
-        best[rows] = False
-        best[rows, self.symmetry.moves[image[rows], self.moves[found[rows]]]] = True
-        return best
+        moves, found = super()._best(least).byte().argmax(1), self.exceptions.find(least)
+        moves[found != ABSENT] = self.moves[found[found != ABSENT]]
+        return one_hot(self.symmetry.moves[image, moves], self.game.num_moves).bool()

@@ -43,7 +43,7 @@ def widen_gaps(
     rows = Rows(np.concatenate([[0], sizes.cumsum()]), columns, entries)
     used, counts = _renumber(columns, len(network.weight))
     # A weight that many pairs share moves least, so that a correction stays where it is needed.
-    ease, change = 1 / counts.astype(np.float32), np.zeros(len(used), np.float32)
+    ease, change = np.reciprocal(counts, dtype=np.float32), np.zeros(len(used), np.float32)
     pushes, left = np.zeros_like(shortfalls), shortfalls.copy()
     for sweep in range(1, SWEEPS + 1):
         binding = generator.permutation(np.flatnonzero((pushes > 0) | (left > 0)))

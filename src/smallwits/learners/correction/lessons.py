@@ -43,7 +43,7 @@ def teach(
     force: float,
     generator: np.random.Generator,
 ) -> None:
-    """Gives each move a lead of `margin` over its rivals. To fall short costs `force` x its stake."""
+    """Gives each move a lead of `margin` over its rivals. A shortfall costs stake x `force`."""
     found = in_parallel(partial(_close_pairs, agent, reach), batches)
     higher, lower, gaps, stakes = map(torch.cat, zip(*found, strict=True))
     if not len(gaps):

@@ -29,7 +29,7 @@ class MendedWalk:
         self.lessons: list[list[Lessons]] = []
         """By the number of moves made: every position in which it chose."""
         self.exceptions: list[Lessons] = []
-        """Those in which it was overruled, or saw a tie."""
+        """Those in which it was overruled."""
         self._known = Index(self.game.initial(1, "cpu"))
 
     def run(self, quick_moves: int = 0) -> None:
@@ -77,20 +77,16 @@ class MendedWalk:
         return self.symmetry.canonical(after)[0] if len(after) else after, lessons, overruled
 
     def _choose(self, state: State, quick: bool) -> tuple[Lessons, Tensor]:
-        """Each position's sound move that the agent likes best; and the rows of exceptions."""
+        """Each position's sound move that the agent likes best; and whether it likes another more."""
         every = torch.arange(len(state))
         if not len(state):
-            return Lessons(state, every), every
+            return Lessons(state, every), every > 0
         scores, will_do = self.agent.scores(state), self._judge(state, quick)
         order = scores.argsort(dim=1, descending=True, stable=True)
         rows, rank = every, torch.zeros_like(every)
         while len(rows := rows[~will_do(rows, self._after(state[rows], order[rows, rank[rows]]))]):
             rank[rows] += 1
-        moves = order[every, rank]
-
-        rows, rivals = (scores >= scores[every, moves, None]).nonzero().T
-        differs = (self._after(state[rows], rivals) != self._after(state, moves)[rows]).any(1)
-        return Lessons(state, moves), rows[differs].unique()
+        return Lessons(state, order[every, rank]), rank > 0
 
     def _after(self, state: State, moves: Tensor) -> State:
         return self.symmetry.canonical(self.game.step(state, moves))[0]
