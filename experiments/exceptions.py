@@ -45,7 +45,7 @@ def write(rows: list[Count], folder: Path) -> None:
         csv.writer(file, lineterminator="\n").writerows([Count._fields, *rows])
     rounds = [list(group) for _, group in groupby(rows, key=lambda row: row.round)]
     with rc_context(STYLE):
-        figure = Figure(figsize=(8, 4.2), layout="constrained")
+        figure = Figure(figsize=(9, 4.2), layout="constrained")
         axes = figure.subplots()
         _, made, positions, _ = zip(*rounds[-1], strict=True)
         label = f"all {sum(positions):,} positions"
@@ -58,7 +58,7 @@ def write(rows: list[Count], folder: Path) -> None:
         axes.yaxis.set_major_formatter("{x:,.0f}")
         axes.set(xlabel="moves made", ylabel="exceptions (logarithmic)", ylim=(0, None))
         axes.set_title("Where X would need a stored move", loc="left")
-        axes.legend(frameon=False, loc="upper left")
+        figure.legend(loc="outside right upper", frameon=False)
         figure.savefig(folder / "exceptions.png")
 
 

@@ -91,6 +91,10 @@ def connect_four():
         f"errs in {hardest['positions/search_600']:.1%} of the hardest published test positions,"
         " though that is one seed, with hand-built features and 600 simulations"
     )
+    with (ROOT / "experiments/11_every_defence/exceptions.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    left = sum(int(row["exceptions"]) for row in rows if row["round"] == rows[-1]["round"])
+    yield f"{left:,} stored exceptions; the solver taught it, and the proof covers only the games"
 
 
 def speed():

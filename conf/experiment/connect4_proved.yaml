@@ -1,5 +1,5 @@
 # @package _global_
-# Makes agent=connect4_proved: self-play, and then the solver's corrections.
+# Makes agent=connect4_proved (0 stored exceptions): self-play, and then the solver's corrections.
 defaults:
   - override /game: connect4
   - override /model: ntuple
