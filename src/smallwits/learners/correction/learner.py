@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from statistics import fmean
 from typing import Annotated, Any
 
 import numpy as np
@@ -112,8 +113,7 @@ class Correction(Learner[Agent]):
     def step(self, limit: int) -> Metrics:
         metrics = Metrics()
         if self.progress < self.self_play_epochs:
-            while games := (self.progress + 1) * self.games_per_epoch - self.self_play.progress:
-                metrics = self.self_play.step(games)
+            metrics = self._play()
         else:
             if not self.walks[0].lessons:  # The first walk, or the last one again after a resume.
                 self.walk(0 if self.is_taught else self.quick_moves)
@@ -172,6 +172,12 @@ class Correction(Learner[Agent]):
         self.player.patch.load_state_dict(state["patch"])
         self.player.overrule(*state["exceptions"])
         self.positions = state["positions"]
+
+    def _play(self) -> Metrics:
+        rounds = []
+        while games := (self.progress + 1) * self.games_per_epoch - self.self_play.progress:
+            rounds.append(self.self_play.step(games))
+        return {tag: fmean(each[tag] for each in rounds if tag in each) for tag in rounds[-1]}
 
     def _teach(self) -> None:
         force = FORCE if len(self.player.exceptions) < FEW else 1

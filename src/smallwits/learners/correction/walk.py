@@ -77,7 +77,7 @@ class MendedWalk:
         return self.symmetry.canonical(after)[0] if len(after) else after, lessons, overruled
 
     def _choose(self, state: State, quick: bool) -> tuple[Lessons, Tensor]:
-        """Each position's sound move that the agent likes best; and whether it likes another more."""
+        """The sound moves that the agent likes best, and where it likes another more."""
         every = torch.arange(len(state))
         if not len(state):
             return Lessons(state, every), every > 0
