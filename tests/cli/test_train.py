@@ -38,7 +38,7 @@ def test_every_network_runs_with_either_kind_of_learner(cli, tmp_path):
     [
         (
             "model=matchbox learner=td",
-            "; choose model=conv, linear, mlp, mlp_1000, peg_net, policy_value_net, regressor or"
+            "; choose model=conv, linear, mlp, mlp_1000, ntuple, peg_net, policy_value_net, regressor or"
             " value_net, or learner=beads",
         ),
         (
@@ -52,7 +52,7 @@ def test_every_network_runs_with_either_kind_of_learner(cli, tmp_path):
         ("model=knn learner=td", "model=knn does not fit learner=td"),
         ("model=knn optimizer=adam", "leave optimizer out"),
         ("optimizer=lbfgs", "choose optimizer=amsgrad, adam or sgd"),
-        ("encoding=rank_counts", "or encoding=lines, onehot, planes or signed"),
+        ("encoding=rank_counts", "or encoding=lines, onehot, planes, signed or symbols"),
         ("game=cribbage encoding=onehot", "or encoding=card_features or rank_counts"),
         ("game=cribbage learner=td", "or learner=supervised"),
         ("model=linear compiled=false optimizer.lr=1e39", "the optimizer failed"),
