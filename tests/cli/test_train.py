@@ -38,8 +38,8 @@ def test_every_network_runs_with_either_kind_of_learner(cli, tmp_path):
     [
         (
             "model=matchbox learner=td",
-            "; choose model=conv, linear, mlp, mlp_1000, ntuple, peg_net, policy_value_net, regressor or"
-            " value_net, or learner=beads",
+            "; choose model=conv, linear, mlp, mlp_1000, ntuple, peg_net, policy_value_net,"
+            " regressor or value_net, or learner=beads",
         ),
         (
             "learner=beads",
