@@ -12,6 +12,7 @@ import smallwits
 from smallwits.core.agent import Agent, argmax_mask, normalize
 from smallwits.core.game import Game, State
 from smallwits.evaluation.intervals import wilson
+from smallwits.evaluation.match import play_out
 from smallwits.registry import spec_of
 
 
@@ -27,12 +28,8 @@ class DelayingDefender(Agent):
 
 def wins_as_x(agent: Agent, games: int) -> int:
     game, generator = agent.game, torch.Generator().manual_seed(0)
-    state, sides = game.initial(games, "cpu"), (agent, DelayingDefender(game))
-    for made in range(game.max_length):
-        if (going := ~game.finished(state)).any():
-            moves = sides[made % 2].draw_moves(state[going], generator)
-            state[going] = game.step(state[going], moves)
-    return int((game.outcome(state) > 0).sum())
+    seats = {1: agent, -1: DelayingDefender(game)}
+    return int((play_out(seats, game.initial(games, "cpu"), generator) > 0).sum())
 
 
 def main(run: str, games: str) -> None:

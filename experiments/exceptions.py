@@ -5,7 +5,6 @@ It makes connect4_proved again, and counts each walk's exceptions by the number 
 
 import csv
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -15,6 +14,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from smallwits.learners.correction import Correction
+from smallwits.learners.correction.walk import sizes
 from smallwits.reporting.plots import COLOURS, STYLE
 from smallwits.training.job import learner_for
 
@@ -30,13 +30,9 @@ class Count(NamedTuple):
 
 def counts(learner: Correction, done: int) -> Iterator[Count]:
     walk = learner.walks[0]
-    exceptions = Counter[int]()
-    levels = (made for made, level in enumerate(walk.lessons) for _ in level)
-    for made, batch in zip(levels, walk.exceptions, strict=True):
-        exceptions[made] += len(batch.moves)
-    for made, positions in enumerate(walk.positions()):
-        if positions:
-            yield Count(done, made, positions, exceptions[made])
+    for made, level in enumerate(zip(sizes(walk.lessons), sizes(walk.exceptions), strict=True)):
+        if any(level):
+            yield Count(done, made, *level)
 
 
 def write(rows: list[Count], folder: Path) -> None:

@@ -7,6 +7,7 @@ from pydantic import Field
 Count = Annotated[int, Field(ge=1, le=10**12)]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Probability = Annotated[float, Field(ge=0, le=1)]
+Discount = Annotated[float, Field(gt=0, le=1)]
 NonNegative = Annotated[float, Field(ge=0)]
 MAX_SIMULATIONS = 20_000  # A tree numbers its nodes in 16 bits.
 Simulations = Annotated[int, Field(ge=0, le=MAX_SIMULATIONS)]

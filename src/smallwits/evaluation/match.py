@@ -85,7 +85,7 @@ def play_match(
             lengths = torch.full((min(GAMES_AT_ONCE, count - start),), opening_moves)
             same_for_both = seeded_generator(seed, start, device="cpu")
             openings = random_openings(agent.game, lengths, same_for_both)
-            outcomes = _play({sign: agent, -sign: opponent}, openings, generator)
+            outcomes = play_out({sign: agent, -sign: opponent}, openings, generator)
             yield from (sign * outcomes).long().tolist()
 
     as_x = array("b", results(SEATS["X"], games - games // 2))
@@ -94,7 +94,8 @@ def play_match(
     return BoardMatch(pairs, opening_moves)
 
 
-def _play(seats: dict[int, Agent], state: State, generator: torch.Generator) -> Tensor:
+def play_out(seats: dict[int, Agent], state: State, generator: torch.Generator) -> Tensor:
+    """The outcomes, with each sign played by its agent. It moves `state` on in place."""
     game = seats[1].game
     with counting("Playing") as add:
         for _ in range(game.max_length):

@@ -10,7 +10,7 @@ import torch
 from pydantic import Field
 
 from smallwits.agents.corrected import CorrectedAgent
-from smallwits.bounds import Count, OpeningMoves, ParallelGames, Positive, Probability
+from smallwits.bounds import Count, Discount, OpeningMoves, ParallelGames, Positive, Probability
 from smallwits.core.agent import Agent
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS, Game, seat_name, title
@@ -18,7 +18,7 @@ from smallwits.core.learner import Learner
 from smallwits.core.metrics import Metrics, Report
 from smallwits.encodings import Symbols
 from smallwits.learners.correction.lessons import teach
-from smallwits.learners.correction.walk import MendedWalk
+from smallwits.learners.correction.walk import MendedWalk, sizes
 from smallwits.learners.td import TDLearner
 from smallwits.models import NTupleNetwork
 from smallwits.optim.descent import OptimizerFactory
@@ -49,7 +49,7 @@ class Correction(Learner[Agent]):
         td_lambda: Probability,
         exploration: Probability,
         opening_moves: OpeningMoves,
-        discount: Annotated[float, Field(gt=0, le=1)],
+        discount: Discount,
         parallel_games: ParallelGames,
         patch_tuples: Annotated[int, Field(ge=1, le=1000)],
         patch_length: Annotated[int, Field(ge=1, le=16)],
@@ -67,14 +67,10 @@ class Correction(Learner[Agent]):
             encoding=encoding,
             model=model,
             optimizer=optimizer,
-            target="best_next",
             td_lambda=td_lambda,
             exploration=exploration,
             opening_moves=opening_moves,
             discount=discount,
-            finished_by_rules=True,
-            update_per_error=None,
-            update_floor=1,
             parallel_games=parallel_games,
             batch_size=1,
             seed=seed,
@@ -126,8 +122,8 @@ class Correction(Learner[Agent]):
         """Gives the agent the exceptions with which it is proved."""
         for walk in self.walks:
             walk.run(quick_moves)
-        self.positions = sum(sum(walk.positions()) for walk in self.walks)
-        if found := [batch for walk in self.walks for batch in walk.exceptions]:
+        self.positions = sum(sum(sizes(walk.lessons)) for walk in self.walks)
+        if found := [batch for walk in self.walks for level in walk.exceptions for batch in level]:
             self.player.overrule(*map(torch.cat, zip(*found, strict=True)))
 
     def has_finished(self) -> bool:

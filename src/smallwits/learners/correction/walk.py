@@ -28,8 +28,8 @@ class MendedWalk:
         self.sign, self.target = sign, target
         self.lessons: list[list[Lessons]] = []
         """By the number of moves made: every position in which it chose."""
-        self.exceptions: list[Lessons] = []
-        """Those in which it was overruled."""
+        self.exceptions: list[list[Lessons]] = []
+        """Those of them in which it was overruled."""
         self._known = Index(self.game.initial(1, "cpu"))
 
     def run(self, quick_moves: int = 0) -> None:
@@ -41,23 +41,21 @@ class MendedWalk:
                 done, parts = len(index), level.split(limits.chunk_size(self.game))
                 expand = partial(self._expand, quick=len(self.lessons) < quick_moves)
                 self.lessons.append([])
+                self.exceptions.append([])
                 for children, (states, moves), overruled in in_parallel(expand, parts):
                     index.add(children)
                     _check_size(index)
                     if len(moves):
                         self.lessons[-1].append(Lessons(states, moves))
-                        self.exceptions.append(Lessons(states[overruled], moves[overruled]))
+                        self.exceptions[-1].append(Lessons(states[overruled], moves[overruled]))
                         count(len(moves))
         self._known = index
 
-    def positions(self) -> list[int]:
-        return [sum(len(batch.moves) for batch in level) for level in self.lessons]
-
     def staked_lessons(self) -> list[tuple[Lessons, float]]:
         """A lesson's stake is the mean number of positions that hang on a move so early."""
-        sizes = self.positions()
+        positions = sizes(self.lessons)
         return [
-            (batch, sum(sizes[made:]) / sizes[made])
+            (batch, sum(positions[made:]) / positions[made])
             for made, level in enumerate(self.lessons)
             for batch in level
         ]
@@ -107,6 +105,10 @@ class MendedWalk:
             return is_sound
         best = self.solver.best_scores(state)
         return lambda rows, after: scores(after) >= best[rows]
+
+
+def sizes(levels: list[list[Lessons]]) -> list[int]:
+    return [sum(len(batch.moves) for batch in level) for level in levels]
 
 
 def _check_size(index: Index) -> None:

@@ -2,14 +2,13 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import torch
-from pydantic import Field
 from torch import Tensor
 
 from smallwits.agents.baselines import BASELINES
-from smallwits.bounds import Count, OpeningMoves, ParallelGames, Probability
+from smallwits.bounds import Count, Discount, OpeningMoves, ParallelGames, Probability
 from smallwits.core.agent import Agent, normalize
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS, Game, State
@@ -27,7 +26,7 @@ class RoundLearner(Learner[Agent]):
     opponent: Literal["self", "random", "minimax", "perfect"]
     seat: Literal["both", "x", "o"]
     opening_moves: OpeningMoves
-    discount: Annotated[float, Field(gt=0, le=1)]
+    discount: Discount
     parallel_games: ParallelGames
     seed: int = 0
     device: str = "cpu"

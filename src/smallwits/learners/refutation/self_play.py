@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import torch
 from pydantic import Field
 
-from smallwits.bounds import BatchSize, Count, OpeningMoves, ParallelGames, Probability
+from smallwits.bounds import BatchSize, Count, Discount, OpeningMoves, ParallelGames, Probability
 from smallwits.core.encoding import Encoding
 from smallwits.core.game import SEATS, Game
 from smallwits.core.metrics import Metrics, Report
@@ -31,7 +31,7 @@ class Refutation(TDLearner):
         td_lambda: Probability,
         exploration: Probability,
         opening_moves: OpeningMoves,
-        discount: Annotated[float, Field(gt=0, le=1)],
+        discount: Discount,
         parallel_games: Annotated[ParallelGames, Field(ge=2)],
         batch_size: BatchSize,
         walk_every: Count,
@@ -46,14 +46,10 @@ class Refutation(TDLearner):
             encoding=encoding,
             model=model,
             optimizer=optimizer,
-            target="best_next",
             td_lambda=td_lambda,
             exploration=exploration,
             opening_moves=opening_moves,
             discount=discount,
-            finished_by_rules=True,
-            update_per_error=None,
-            update_floor=1,
             parallel_games=parallel_games,
             batch_size=batch_size,
             seed=seed,

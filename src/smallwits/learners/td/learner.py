@@ -9,7 +9,14 @@ from torch import Tensor
 from smallwits.agents.afterstate import AfterstateAgent
 from smallwits.agents.ntuple import NTupleAgent
 from smallwits.agents.positions import TabulatedPositions
-from smallwits.bounds import BatchSize, NonNegative, OpeningMoves, ParallelGames, Probability
+from smallwits.bounds import (
+    BatchSize,
+    Discount,
+    NonNegative,
+    OpeningMoves,
+    ParallelGames,
+    Probability,
+)
 from smallwits.core.agent import Agent
 from smallwits.core.encoding import Encoding
 from smallwits.core.game import Game
@@ -52,17 +59,17 @@ class TDLearner(Learner[Agent]):
         encoding: Encoding,
         model: NetworkFactory,
         optimizer: OptimizerFactory,
-        target: Literal["best_next", "result"],
         exploration: Probability,
-        discount: Annotated[float, Field(gt=0, le=1)],
-        finished_by_rules: bool,
-        update_per_error: Annotated[float, Field(ge=0, le=100)] | None,
-        update_floor: Probability,
+        discount: Discount,
         parallel_games: ParallelGames,
         batch_size: BatchSize,
         seed: int = 0,
         device: str = "cpu",
         compiled: bool = True,
+        target: Literal["best_next", "result"] = "best_next",
+        finished_by_rules: bool = True,
+        update_per_error: Annotated[float, Field(ge=0, le=100)] | None = None,
+        update_floor: Probability = 1,
         td_lambda: Probability = 0,
         error_tolerance: Probability = 0,
         opening_moves: OpeningMoves = 0,
