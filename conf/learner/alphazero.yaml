@@ -19,3 +19,4 @@ trace_cutoff: 0.25  # After a move so much worse than the best, the rest of the 
 replayed_share: 0.4  # Of all positions so far, the latest are kept: early ones had a weak network.
 averaged_share: 0.05  # The agent's weights are a running mean over this share of the updates so far.
 value_loss_weight: 2.0  # Beside the policy's 1.
+mixed_precision: false  # true: it learns in bfloat16, which is quick only with AMX or a recent GPU.

@@ -5,3 +5,4 @@ defaults:
 _target_: smallwits.models.ResidualMLP
 width: 256
 blocks: 2
+gated: false  # true: each block multiplies pairs of units, and has half as many weights again.

@@ -17,8 +17,9 @@ TINY = [
 ]
 
 
-def test_a_resumed_run_equals_a_straight_one_even_from_inside_a_round(tmp_path):
-    recipe = [*TINY, "learner.parallel_games=20"]
+@pytest.mark.parametrize("more", ["", "optimizer=muon learner.mixed_precision=true"])
+def test_a_resumed_run_equals_a_straight_one_even_from_inside_a_round(tmp_path, more):
+    recipe = [*TINY, "learner.parallel_games=20", *more.split()]
     straight = smallwits.train(*recipe, "games=80", folder=tmp_path / "straight")
     smallwits.train(*recipe, "games=47", folder=tmp_path / "cut")
     resumed = smallwits.train(f"resume={tmp_path / 'cut'}", "games=80", folder=tmp_path / "cut")

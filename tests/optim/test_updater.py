@@ -5,7 +5,7 @@ import pytest
 import torch
 from torch.optim import SGD, Adam, AdamW
 
-from smallwits.models import MLP
+from smallwits.models import MLP, ResidualMLP
 from smallwits.optim.losses import Loss
 from smallwits.optim.updater import Updater
 
@@ -99,3 +99,16 @@ def test_weights_lost_in_the_last_update_show_as_a_nan_loss(compiled):
     features, targets = rows(1)
     reckless = updater(MLP(6, 1, []), partial(SGD, lr=1e38), Loss.REGRESSION, compiled=compiled)
     assert torch.tensor(reckless(features * 1000, targets)).isnan()
+
+
+def test_mixed_precision_follows_the_exact_updates_closely_and_keeps_exact_weights():
+    torch.manual_seed(0)
+    start, steps = ResidualMLP(6, 1, 16, 1, gated=True), []
+    for mixed in (False, True):
+        network = copy.deepcopy(start)
+        optimizer = SGD(network.parameters(), lr=1e-2)
+        Updater(network, optimizer, Loss.VALUE, 10, False, mixed_precision=mixed)(*rows(25))
+        steps.append(network.first.weight - start.first.weight)
+    exact, rough = steps
+    assert rough.dtype == torch.float32
+    assert 0 < (rough - exact).norm() < 0.05 * exact.norm()

@@ -13,10 +13,11 @@ class ResidualMLP(nn.Module):
         outputs: int,
         width: Annotated[int, Field(ge=1, le=1024)],
         blocks: Annotated[int, Field(ge=0, le=8)],
+        gated: bool = False,
     ) -> None:
         super().__init__()
         self.first = nn.Linear(inputs, width)
-        self.blocks = nn.ModuleList(_block(width) for _ in range(blocks))
+        self.blocks = nn.ModuleList(_block(width, gated) for _ in range(blocks))
         self.last = nn.Sequential(
             nn.LayerNorm(width), nn.ReLU(inplace=True), nn.Linear(width, outputs)
         )
@@ -28,7 +29,18 @@ class ResidualMLP(nn.Module):
         return self.last(hidden)
 
 
-def _block(width: int) -> nn.Module:
+class Gate(nn.Module):
+    """Half of the units scale the other half (ReGLU, Shazeer 2020), so one layer can say "and"."""
+
+    def forward(self, hidden: Tensor) -> Tensor:
+        gates, units = hidden.chunk(2, dim=1)
+        return gates.relu() * units
+
+
+def _block(width: int, gated: bool) -> nn.Module:
     return nn.Sequential(
-        nn.LayerNorm(width), nn.Linear(width, width), nn.ReLU(inplace=True), nn.Linear(width, width)
+        nn.LayerNorm(width),
+        nn.Linear(width, 2 * width if gated else width),
+        Gate() if gated else nn.ReLU(inplace=True),
+        nn.Linear(width, width),
     )

@@ -13,6 +13,7 @@ from smallwits.optim import sparse
 from smallwits.optim.compiled import CompiledUpdates, fallback_reason
 from smallwits.optim.descent import Descent
 from smallwits.optim.losses import Loss
+from smallwits.optim.precision import MixedPrecision
 
 
 class Updater(Descent):
@@ -26,10 +27,12 @@ class Updater(Descent):
         batch_size: int,
         compiled: bool,
         value_weight: float = 1.0,
+        mixed_precision: bool = False,
     ) -> None:
         super().__init__(network, optimizer)
         self.loss, self.value_weight = loss, value_weight
         self.batch_size = batch_size
+        self._forward = MixedPrecision(network) if mixed_precision else network
         if not compiled:
             self.fallback_reason: str | None = "compiled=false"
         elif type(network) is NTupleNetwork:
@@ -77,7 +80,7 @@ class Updater(Descent):
         def batches() -> Iterator[Tensor]:
             for start in range(0, len(features), self.batch_size):
                 rows = slice(start, start + self.batch_size)
-                raw = self.network(features[rows])
+                raw = self._forward(features[rows])
                 losses = self.loss.per_row(raw, targets[rows], self.value_weight)
                 total.add_(losses.detach().sum())
                 yield losses.mean()

@@ -30,6 +30,7 @@ from smallwits.learners.tally import Tally
 from smallwits.memory import require_memory
 from smallwits.optim.descent import NetworkFactory, OptimizerFactory, stepwise
 from smallwits.optim.losses import Loss
+from smallwits.optim.precision import MixedPrecision
 from smallwits.optim.updater import Updater
 from smallwits.seeds import seeded_generator
 
@@ -62,6 +63,7 @@ class AlphaZero(Learner[Agent]):
         replayed_share: Probability = 0.4,
         averaged_share: Probability = 0.05,
         value_loss_weight: NonNegative = 2.0,
+        mixed_precision: bool = False,
         seed: int = 0,
         device: str = "cpu",
     ) -> None:
@@ -73,6 +75,7 @@ class AlphaZero(Learner[Agent]):
             batch_size,
             compiled=True,
             value_weight=value_loss_weight,
+            mixed_precision=mixed_precision,
         )
         if device == "cpu":
             need = batch_size * self.updater.floats_per_row()
@@ -86,7 +89,7 @@ class AlphaZero(Learner[Agent]):
         self.replay_size = replay_size
         self.replay_ratio = replay_ratio
         self.replayed_share, self.averaged_share = replayed_share, averaged_share
-        self.seed, self.device = seed, device
+        self.mixed_precision, self.seed, self.device = mixed_precision, seed, device
         self.replay = ReplayBuffer.empty(game)
         self.tally = Tally()
         self.positions = self.updates = 0
@@ -149,6 +152,8 @@ class AlphaZero(Learner[Agent]):
         lengths = torch.randint(self.opening_moves + 1, (self.parallel_games,), generator=generator)
         openings = random_openings(self.game, lengths, generator)
         agent = self.player.with_simulations(self.simulations)
+        if self.mixed_precision:
+            agent.network = MixedPrecision(agent.network)
         return play_games(agent, openings, self.targets, generator)
 
     def _learn(self, rows: ReplayBuffer, number: int) -> None:
