@@ -8,6 +8,7 @@ import pytest
 import torch
 
 import smallwits
+from smallwits.core.agent import lowest
 from tests.games.nim import Nim
 from tests.runs import assert_same, curves, stored
 
@@ -135,3 +136,49 @@ def test_an_audit_loads_no_other_game(short_run, tmp_path):
         print([name for name in sys.modules if "cribbage" in name or "connect4" in name])
     """
     assert python(script, tmp_path) == "[]\n"
+
+
+class Gaps(Nim):
+    def __init__(self, gaps):
+        super().__init__(4)
+        self.gaps = gaps
+
+
+def test_games_that_differ_only_in_a_list_are_two_games():
+    first, second = (smallwits.load_agent("random", Gaps([gap])) for gap in (1, 2))
+    with pytest.raises(smallwits.UserError, match=r"gaps=\[1\] and its opponent"):
+        smallwits.match(first, second)
+
+
+def test_an_argument_that_a_run_cannot_store_as_it_is_never_changes_in_silence(tmp_path):
+    with pytest.warns(match="game.gaps is stored as plain lists"):
+        smallwits.train("games=1", game=Gaps(((1, 1),)), folder=tmp_path / "tuples")
+    run = smallwits.train("games=1", game=Gaps({(1, 1): 1}), folder=tmp_path / "keys")
+    with pytest.raises(smallwits.UserError, match="pass the same game"):
+        smallwits.load_agent(run, trust=[__name__])
+
+
+def test_an_annotation_that_cannot_be_read_is_named():
+    class Hidden(Nim):
+        def __init__(self, stones: "Count" = 4):  # noqa: F821
+            super().__init__(stones)
+
+    with pytest.raises(smallwits.UserError, match="'Count' is not defined"):
+        smallwits.train(game=Hidden())
+
+
+@pytest.mark.parametrize("games", [40, 41])
+def test_each_opening_is_played_from_both_sides_even_in_an_odd_match(games):
+    class Leftmost(smallwits.Agent):
+        game = smallwits.make_game("connect4")
+
+        def policy(self, state):
+            return lowest(self.game.legal_moves(state)).float()
+
+    pairs = smallwits.match(Leftmost(), Leftmost(), games).pairs
+    assert sum(count for pair, count in pairs.items() if len(pair) == 2 and not sum(pair)) == 20
+
+
+def test_a_finished_state_is_not_analyzed(game, graph):
+    with pytest.raises(smallwits.UserError, match="the game is over"):
+        smallwits.analyze(smallwits.load_agent("random"), graph.states[graph.is_finished][0])

@@ -1,7 +1,7 @@
 # Self-play. Each position learns the value of the best move from it.
 _target_: smallwits.learners.td.TDLearner
 target: best_next
-td_lambda: 0  # A target's weight on the later ones, up to the first random move.
+td_lambda: 0  # A target's weight on the later ones, up to the first move that is worse than the best.
 exploration: 0.8  # The share of moves made at random.
 temperature: 0  # Over 0, the other moves are drawn from a softmax of their values.
 opening_moves: 0  # A game starts with up to so many random moves.

@@ -6,12 +6,13 @@ from contextlib import nullcontext, redirect_stdout
 from typing import Any
 
 from smallwits.bounds import MatchGames, MoveSeconds, Seed
+from smallwits.config.build import full_title
 from smallwits.config.checks import checked, checked_value
 from smallwits.config.compose import compose, empty_option
 from smallwits.config.overrides import key_of
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError, require_extra
-from smallwits.core.game import BaseGame, Game, State, title
+from smallwits.core.game import BaseGame, Game, State
 from smallwits.core.match import Match
 from smallwits.evaluation import analysis, proof
 from smallwits.evaluation import audit as audits
@@ -106,7 +107,7 @@ def match(
     """Plays as `evaluate` does. The two take turns to open."""
     game = next((side.game for side in (agent, opponent) if isinstance(side, BaseAgent)), None)
     agent, opponent = _agent(agent, game), _agent(opponent, game)
-    if (ours := title(agent.game)) != (theirs := title(opponent.game)):
+    if (ours := full_title(agent.game)) != (theirs := full_title(opponent.game)):
         raise UserError(f"the agent plays {ours} and its opponent {theirs}; give two of one game")
     spec = spec_of(agent.game)
     games = checked_value("games", games, MatchGames | None) or within_patience(

@@ -104,3 +104,10 @@ def test_optuna_tunes_for_the_objective(spawn, tmp_path):
 
 def test_tuning_without_an_objective_gets_one_line(refusal):
     assert "add objective=" in refusal("train", "-m", "hydra/sweeper=optuna", "seed=range(3)")
+
+
+def test_a_sweep_of_matches_is_not_taken_for_one_on_another_board(cli):
+    sweep = "evaluate", "-m", "agent=random", "game=connect4", "game.rows=2", "hydra.sweep.dir=s"
+    assert cli(*sweep, "games=2", "game.columns=4").code == 0
+    assert "Already finished" in cli(*sweep, "games=2", "game.columns=4").out
+    assert cli(*sweep, "games=2", "game.columns=5").code == 1

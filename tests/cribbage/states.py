@@ -15,7 +15,7 @@ def after_the_throw(pone, dealer, cut, pone_score=0, dealer_score=0):
     session.state.score[:] = dealer_score, pone_score
     (session.state.cut,) = parse_cards(cut)
     for hand in (pone, dealer):
-        session.keep(hand.split()[:4])
+        session.throw(hand.split()[4:])
     return session
 
 

@@ -26,6 +26,7 @@ NAMES = " ".join(f"{kind}{square}" for kind in "xy" for square in range(9))
         f",{NAMES}\n17,{FIRST}\n3,{CLEAN.splitlines()[1]}".replace(" ", ","),
         CLEAN.replace(" 0 1 0 0 0 0\n", " False TRUE 0 0 0 0\n"),
         "1 0 0 0 0 0 0 0 0 4\n-1 -1 0 1 1 0 0 0 0 2\n",
+        "1 0 0 0 0 0 0 0 0 4\n-1 -1 0 1 1 0 0 0 0 2\n".replace("1", "1.000000e+00"),
         "x../.../... . -1 -1 -1 0 -1 -1 -1 -1\nXX.OO.... . . 1 . . 0 -1 -1 -1\n",
         CLEAN.replace("0", '"0"').replace(" 1", " +1").rstrip(),
     ],
@@ -55,6 +56,8 @@ def test_a_file_as_people_save_it_reads_the_same(game, tmp_path, text):
         ("1 1 1 -1 -1 0 0 0 0 0 0 0 0 0 1 0 0 0", "line 1: the game on that board is over"),
         ("1 0 0 0 0 0 0 0 0 1 0 0 0 0 0 0 0 0", "line 1: square 0 is taken"),
         ("1" + " 0" * 17, "line 1: no move is labelled"),
+        ("x../.../... . -1 -1 -1 -99 -1 -1 -1 -1", "line 1: move 4 is legal, so it needs a score"),
+        ('{"board":\n{"board": [0], "move score": [0]}', "line 1: give a JSON object"),
         (CLEAN.encode("utf-16").decode("latin-1"), "not UTF-8"),
     ],
 )

@@ -9,7 +9,9 @@ import torch
 
 import smallwits
 from smallwits.core.game import boards
+from smallwits.export.onnx_export import write_onnx
 from smallwits.solvers.soundness import random_games
+from smallwits.training.job import learner_for
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 ALONE = """
@@ -56,6 +58,17 @@ def test_and_in_a_sample_of_connect_four_without_its_search(cli, tmp_path):
     assert "plays ConnectFour" in cli("analyze", "agent=agent.onnx", "game=tictactoe").err
 
 
+def test_n_tuples_take_a_win_on_the_spot_though_other_moves_are_worth_as_much(
+    tmp_path, game, graph
+):
+    agent = learner_for("model=ntuple", "model.tuples=2", "model.length=3").agent()
+    agent.network.weight.detach().normal_(0, 30, generator=torch.Generator().manual_seed(0))
+    write_onnx("run", agent, tmp_path / "agent.onnx")
+    states = graph.states[~game.finished(graph.states)]
+    moves = played_alone(tmp_path, game, states)
+    assert torch.equal(moves, agent.best_moves(states).byte().argmax(1))
+
+
 def test_a_file_of_format_1_plays_as_the_run_that_it_came_from():
     exported = smallwits.load_agent(FIXTURES / "onnx_1/agent.onnx")
     run = smallwits.load_agent(FIXTURES / "format_1/value_net")
@@ -72,8 +85,8 @@ def test_a_file_from_a_later_release_is_refused(refusal):
 @pytest.mark.parametrize(
     ("keys", "words"),
     [
-        ([f"agent={FIXTURES}/format_1/matchbox"], "is no network for a board game"),
-        ([f"agent={FIXTURES}/format_1/peg_net"], "is no network for a board game"),
+        ([f"agent={FIXTURES}/format_1/matchbox"], "is no single network for a board game"),
+        ([f"agent={FIXTURES}/format_1/peg_net"], "is no single network for a board game"),
         ([f"agent={FIXTURES}/format_1/value_net", "path=agent.txt"], "ends in .onnx"),
         ([f"agent={FIXTURES}/format_1/value_net", "path=taken.onnx"], "already exists"),
         (["path=agent.onnx"], "name its run with agent="),

@@ -316,3 +316,8 @@ def test_self_play_never_asks_the_solver(monkeypatch):
     monkeypatch.setattr("smallwits.solvers.tables.table_if_any", None)
     for name in LEARNERS:
         assert "train/loss" in learner_for(f"learner={name}", "learner.parallel_games=20").step(20)
+
+
+def test_an_opponent_is_the_games_own_agent_of_that_name():
+    learner = learner_for("learner=dqn", "game=hex", "game.size=7", "learner.opponent=minimax")
+    assert learner.arena.opponent.depth == 3

@@ -124,6 +124,7 @@ def test_a_faulty_program_is_named_and_ended_with_its_children(refusal, tmp_path
         "evaluate", program(tmp_path, fault), f"move_seconds={3 if 'sleep' in fault else 60}"
     )
     assert words in line
+    assert ("flush each line" in line) == ("sleep" in fault)
     assert CENTRE in line
     wait_for(lambda: are_gone(tmp_path))
 

@@ -95,3 +95,11 @@ def test_a_short_run_that_never_got_there_is_not_taken_for_a_quick_one():
     groups = group_runs([*runs("long", [9, 5, 2, 0]), *runs("short", [9, 7])])
     assert [group.summary("first/perfect").never for group in groups] == [0, 8]
     assert compare(groups, ["first/perfect"], None)[0].verdict.startswith("not known")
+
+
+@pytest.mark.parametrize(
+    ("seeds", "words"), [(5, "too few seeds for the sign test"), (6, "better")]
+)
+def test_one_gap_in_every_seed_is_never_called_no_difference(seeds, words):
+    (found,) = differences(np.array([[180] * seeds, [0] * seeds]))
+    assert found.verdict == words

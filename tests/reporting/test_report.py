@@ -9,6 +9,8 @@ from PIL import Image
 from scipy import stats
 
 import smallwits
+from smallwits.evaluation.intervals import Estimate
+from smallwits.reporting import tables
 from smallwits.reporting.milestones import milestones
 from smallwits.training.history import read_curves
 from tests.runs import curves
@@ -163,6 +165,7 @@ def test_milestones():
         (["runs=empty"], "no finished run in empty"),
         (["runs=my sweep", "metrics=[audit/mistake]"], "did you mean audit/mistakes?"),
         (["runs=my sweep", "curve=train/los"], "did you mean train/loss?"),
+        (["runs=my sweep", "baseline=game=tictactoe"], "a key that varies"),
         (["runs=my sweep", "baseline=optimizer=adam"], "such as 'optimizer=amsgrad'"),
     ],
 )
@@ -189,3 +192,21 @@ def test_it_compares_and_writes_a_row_per_seed_and_pictures_for_print(cli, sweep
     assert len(rows) == 6
     assert ">seconds of training<" in (sweep / "report/curves.svg").read_text()
     assert (sweep / "report/finals.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "evaluate game=connect4 game.rows=2 game.columns=4,5 agent=random games=2",
+        "train game=hexapawn games=1 optimizer._target_=torch.optim.Adam,torch.optim.AdamW",
+    ],
+)
+def test_a_games_options_and_a_parts_class_tell_settings_apart(cli, command):
+    assert cli(*command.split(), "-m", "hydra.sweep.dir=sweep").code == 0
+    out = cli("report", "runs=sweep", "formats=[png]").out
+    assert "Not counted" not in out
+    assert "game.columns=5" in out or "_target_=torch.optim.AdamW" in out
+
+
+def test_a_narrow_interval_gets_the_digits_that_show_it():
+    assert tables._figures(Estimate(3.761, 3.758, 3.764)) == "3.761 (3.758 to 3.764)"

@@ -47,3 +47,9 @@ def test_minimax_is_perfect_at_the_games_full_depth(cli):
 )
 def test_a_depth_that_makes_no_sense_is_refused(refusal, keys, words):
     assert words in refusal("analyze", *keys)
+
+
+def test_minimax_avoids_lines_where_they_lose():
+    game = smallwits.make_game("mnk", rows=5, columns=5, k=4, misere=True)
+    agent = smallwits.load_agent("minimax", game).with_depth(1)
+    assert smallwits.match(agent, smallwits.load_agent("random", game), 100).net > 0.8

@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -115,3 +116,12 @@ def test_loading_an_agent_leaves_the_callers_random_stream_alone(short_run):
     before = torch.get_rng_state()
     smallwits.load_agent(short_run)
     assert torch.equal(torch.get_rng_state(), before)
+
+
+def test_a_deflated_checkpoint_that_does_not_inflate_is_called_damaged(refusal, run):
+    with zipfile.ZipFile(run / "checkpoint.pt", "w", zipfile.ZIP_DEFLATED) as deflated:
+        deflated.writestr("a", bytes(100))
+    with (run / "checkpoint.pt").open("r+b") as file:
+        file.seek(31)  # The first byte of the data, which names the kind of block.
+        file.write(b"\xff")
+    assert "damaged" in refusal("analyze", f"agent={run}")

@@ -238,3 +238,9 @@ def test_under_submitit_a_job_outlives_sigterm_and_is_saved_and_requeued(spawn, 
     assert process.wait(180) == 0, process.communicate()
     assert Run(tmp_path / "sweep/0").result["train/games"] == 100_000
     assert "Requeued job" in next(tmp_path.rglob("*log.out")).read_text()
+
+
+def test_a_history_of_the_users_own_is_left_alone(refusal, tmp_path):
+    (tmp_path / "history.jsonl").write_text("mine")
+    assert "history.jsonl of its own" in refusal("train", "games=1", "hydra.run.dir=.")
+    assert (tmp_path / "history.jsonl").read_text() == "mine"

@@ -1,9 +1,11 @@
+import gc
 import re
 import shutil
 import signal
 import socket
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import httpx
@@ -172,6 +174,27 @@ def test_a_run_that_was_resumed_elsewhere_shows_its_new_budget(short_run, tmp_pa
     wait_for(lambda: job.last_saved)
     smallwits.train(f"resume={run}", "games=2500")
     assert [status_of(run, job)[key] for key in ("games", "budget")] == [2500, 2500]
+
+
+def test_a_run_that_finished_early_shows_as_whole_in_its_own_unit(client, tmp_path):
+    for name, unit in {"refutation": "games", "correction": "epochs"}.items():
+        often = "walk_every" if unit == "games" else "games_per_epoch"
+        keys = "game=hexapawn", f"learner={name}", f"learner.{often}=200"
+        done = smallwits.train(*keys, folder=tmp_path / "served" / name).result[f"train/{unit}"]
+        status = client.post("/api/training/status", json={"run": name}).json()
+        assert [status[key] for key in ("unit", "games", "budget")] == [unit, done, done]
+        assert "always win" in status["verdict"]
+        assert client.post("/api/training/more", json={"run": name, "games": 5}).is_client_error
+
+
+def test_only_the_latest_version_of_a_run_is_kept(short_run, tmp_path):
+    run, catalogue = shutil.copytree(short_run, tmp_path / "run"), Catalogue(tmp_path, [])
+    first = weakref.ref(catalogue.agent("run:run", "tictactoe"))
+    assert catalogue.agent("run:run", "tictactoe") is first()
+    smallwits.train(f"resume={run}", "games=2001")
+    catalogue.agent("run:run", "tictactoe")
+    gc.collect()
+    assert first() is None
 
 
 def test_a_run_of_a_users_game_or_with_only_its_checkpoint_is_listed(client, tmp_path, short_run):

@@ -62,12 +62,12 @@ class AfterstateAgent(Agent):
         return normalize(argmax_mask(self.scores(state), self.game.legal_moves(state)))
 
     def as_traceable(self) -> Agent | None:
-        return _Traceable(
+        return TraceableAgent(
             self.game, self.encoding, self.network, self.finished_by_rules, self.device
         )
 
 
-class _Traceable(AfterstateAgent):
+class TraceableAgent(AfterstateAgent):
     """With no table, and the same steps for every position."""
 
     def __post_init__(self) -> None:

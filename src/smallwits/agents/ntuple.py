@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from smallwits.agents.afterstate import AfterstateAgent
-from smallwits.core.agent import argmax_mask, normalize
+from smallwits.agents.afterstate import AfterstateAgent, TraceableAgent, afterstate_values
+from smallwits.core.agent import Agent, argmax_mask, normalize
 from smallwits.core.game import State
 from smallwits.parallel import in_parallel
 
@@ -28,6 +28,9 @@ class NTupleAgent(AfterstateAgent):
     def policy(self, state: State) -> Tensor:
         return normalize(torch.cat([*in_parallel(self._best, state.split(ROWS_PER_THREAD))]))
 
+    def as_traceable(self) -> Agent | None:
+        return _Traceable(self.game, self.encoding, self.network, True, self.device)
+
     def _best(self, state: State) -> Tensor:
         game, legal = self.game, self.game.legal_moves(state)
         rows, moves = legal.nonzero().T
@@ -36,3 +39,9 @@ class NTupleAgent(AfterstateAgent):
         if (unwon := ~best.any(1)).any():
             best[unwon] = argmax_mask(self.scores(state[unwon]), legal[unwon])
         return best
+
+
+class _Traceable(TraceableAgent):
+    def scores(self, state: State) -> Tensor:
+        """A win on the spot gets 1 more, since tanh may give another move exactly 1."""
+        return super().scores(state) + (afterstate_values(self.game, self.game.outcome, state) > 0)

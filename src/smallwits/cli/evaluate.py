@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from smallwits.bounds import MatchGames, Seed
-from smallwits.cli.request import Request
+from smallwits.cli.request import Request, described
+from smallwits.config.build import part_of
 from smallwits.config.compose import Job
 from smallwits.evaluation.match import within_patience
 from smallwits.registry import spec_of
@@ -27,8 +28,10 @@ def job(job: Job) -> None:
     evaluate = request.bind(spec.commands.evaluate, agent)
     games = request.games or spec.match_games(agent.game)
     run = Run(short_path(job.folder))
+    options = {f"game.{k}": v for k, v in part_of(agent.game).items() if k != "_target_"}
     metadata = {
         "game": type(agent.game).__name__,
+        **options,
         "agent": request.agent,
         "opponent": name,
         "best_move": False,
@@ -37,6 +40,7 @@ def job(job: Job) -> None:
         "device": "cpu",
     } | request.settings
     stored = run.result if job.in_sweep and run.result_path.exists() else {}
+    stored = options | stored  # Release 1 had one size of each game, and did not store it.
     if all(stored.get(key) == metadata.get(key) for key in (*metadata, *job.values)):
         print(f"Already finished: {run.folder}")
         return
@@ -46,5 +50,5 @@ def job(job: Job) -> None:
     report = evaluate(opponent, name, played, request.seed)
     print(report.text)
     with run.claimed() as writer:
-        writer.write_result(report.metrics | metadata)
+        writer.write_result(report.metrics | metadata | described(agent))
     print(f"\nSaved in {run.result_path}")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from smallwits.cli.request import typed_encoding
 from smallwits.config.build import build_game, foreign_modules
 from smallwits.config.checks import checked
 from smallwits.config.compose import Job
@@ -28,7 +29,8 @@ class Request:
 def job(job: Job) -> None:
     request = Request(**checked(Request, {key: job.values[key] for key in Request.__match_args__}))
     path = Path(request.path or ("agent.onnx" if request.agent else "moves.txt")).expanduser()
-    trust = [*request.trust, *foreign_modules([job.values["game"]])]
+    encoding = typed_encoding(job)
+    trust = [*request.trust, *foreign_modules(filter(None, [job.values["game"], encoding]))]
     game = build_game(job.values["game"], trust)
     if path.exists():
         raise UserError(f"{path} already exists; choose another path=")
@@ -36,7 +38,7 @@ def job(job: Job) -> None:
         print(_export_labels(game, job.choices["game"], path))
     elif write := WRITERS.get(path.suffix.lower()):
         is_named = any(key.partition(".")[0] == "game" for key in job.typed)
-        agent = load_consented(request.agent, game if is_named else None, trust)
+        agent = load_consented(request.agent, game if is_named else None, trust, encoding=encoding)
         print(write(request.agent, agent, path))
     else:
         raise UserError(

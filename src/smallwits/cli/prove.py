@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from smallwits.cli.request import Request
+from smallwits.cli.request import Request, described
 from smallwits.config.compose import Job
 from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame, title
@@ -24,7 +24,7 @@ def job(job: Job) -> None:
     print(report.text)
     metadata = {"game": title(agent.game), "agent": request.agent} | request.settings
     with run.claimed() as writer:
-        writer.write_result(report.metrics | metadata)
+        writer.write_result(report.metrics | metadata | described(agent))
     print(f"\nSaved in {run.result_path}")
 
 

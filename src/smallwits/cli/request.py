@@ -14,7 +14,7 @@ from smallwits.config.build import build_game, foreign_modules
 from smallwits.config.checks import checked, checked_value, parameters
 from smallwits.config.compose import Job
 from smallwits.config.run_config import GROUPS, Part
-from smallwits.core.agent import BaseAgent
+from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError, unknown_key
 from smallwits.core.game import BaseGame, title
 from smallwits.outside.faults import MOVE_SECONDS
@@ -46,7 +46,7 @@ class Request:
         has_onnx = any(is_onnx(values.get(key)) for key in ("agent", "opponent"))
         for key in typed & set(GROUPS) - {"game", *(["encoding"] if has_onnx else [])}:
             raise unknown_key(key, ["game", *values])
-        values["encoding"] = _encoding(job) if "encoding" in typed else None
+        values["encoding"] = typed_encoding(job)
         shared = {key: value for key, value in values.items() if key in parameters(cls)}
         others = {k: v for k, v in values.items() if k not in shared and v is not None}
         return cls(**checked(cls, shared | {"game_keys": others}))
@@ -104,8 +104,15 @@ class Request:
         return partial(command, agent, **self.game_keys)
 
 
-def _encoding(job: Job) -> Part:
+def described(agent: BaseAgent) -> dict[str, str]:
+    """For a result's file: any search, teacher or stored exceptions behind its figures."""
+    return {"agent_plays": agent.best_name} if isinstance(agent, Agent) else {}
+
+
+def typed_encoding(job: Job) -> Part | None:
     """A network from elsewhere expects the board as it stands, and not one image of it."""
+    if not any(key.partition(".")[0] == "encoding" for key in job.typed):
+        return None
     part = job.values["encoding"]
     return (
         part | {"symmetry": False}

@@ -8,6 +8,7 @@ import importlib
 import json
 import sys
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -19,7 +20,7 @@ from torch import nn
 from torch.optim import Optimizer
 
 from smallwits import compat, registry
-from smallwits.config.checks import checked, parameters
+from smallwits.config.checks import checked, checked_value, parameters
 from smallwits.config.run_config import GROUPS, Part, RunConfig
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.encoding import BaseEncoding, Encoding
@@ -123,10 +124,32 @@ def part_of(game: BaseGame[Any]) -> Part:
     unstored = f"{UNSTORED}: {title(game)}>"  # Two such games must still compare as different.
     options = {name: getattr(game, name, unstored) for name in parameters(cls)}
     module = registry.GAMES.get(registry.built_in_name(game) or "", cls.__module__)
-    return {"_target_": f"{module}.{cls.__qualname__}"} | {
-        name: json.loads(json.dumps(value, default=lambda _: unstored, skipkeys=True))
-        for name, value in options.items()
-    }
+    plain = {name: _plain(value, unstored) for name, value in options.items()}
+    return {"_target_": f"{module}.{cls.__qualname__}"} | plain
+
+
+def _plain(value: object, unstored: str) -> Any:
+    try:
+        return json.loads(json.dumps(value, default=lambda _: unstored))
+    except TypeError:  # A key that is neither text nor a number.
+        return unstored
+
+
+def altered_arguments(game: BaseGame[Any]) -> list[str]:
+    """Those that `part_of` stores as something else, as it does a tuple that is not annotated."""
+    part, altered = part_of(game), []
+    for name, hint in parameters(type(game)).items():
+        if isinstance(part[name], list | dict) and UNSTORED not in str(part[name]):
+            with suppress(UserError):  # Then a load fails aloud.
+                if checked_value(name, part[name], hint) != getattr(game, name):
+                    altered.append(name)
+    return altered
+
+
+def full_title(game: BaseGame[Any]) -> str:
+    """With the settings that are too long for a `title`."""
+    long = (f"{k}={v}" for k, v in part_of(game).items() if isinstance(v, list | dict))
+    return " ".join([title(game), *long])
 
 
 def build_game(part: Part, trust: Collection[str] = ()) -> BaseGame[Any]:
@@ -216,7 +239,9 @@ def _build(group: str, cls: type, part: Part, get: Callable[[str], Any]) -> Any:
     )
     reserved = {*GROUPS, *SHARED_KEYS} - (part.keys() if group == "game" else set())
     needs = {name: get(name) for name in names if name in reserved}
-    options = compat.for_class({k: v for k, v in part.items() if k != "_target_"}, names)
+    options = {key: value for key, value in part.items() if key != "_target_"}
+    if foreign_modules([part]):  # A user's class may have been written for release 1.
+        options = compat.for_class(options, names)
     make = partial(
         _construct, group, cls, **needs, **checked(cls, options, f"{group}.", [*needs, *leading])
     )

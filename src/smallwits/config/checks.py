@@ -14,7 +14,13 @@ LENIENT = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False, coerce_n
 def parameters(cls: Callable[..., object]) -> dict[str, Any]:
     """The named parameters of a constructor or a function, and their annotations."""
     function = cls if inspect.isfunction(cls) else cls.__init__
-    hints = get_type_hints(function, include_extras=True)
+    try:
+        hints = get_type_hints(function, include_extras=True)
+    except NameError as error:
+        raise UserError(
+            f"the annotations of {cls.__name__} are read to check its settings, but {error};"
+            " import that outside any TYPE_CHECKING block"
+        ) from None
     return {
         name: hints.get(name, Any)
         for name, parameter in inspect.signature(cls).parameters.items()

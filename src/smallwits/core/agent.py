@@ -133,6 +133,11 @@ class BestMoves(Agent):
         return self.agent.seconds_per_move()
 
 
+def as_played(agent: Agent, best_move: bool) -> Agent:
+    """One that searches makes its best move anyway."""
+    return BestMoves(agent) if best_move and not agent.as_searcher() else agent
+
+
 def ask(
     agent: Agent, state: State, legal: Tensor, dtype: torch.dtype | None = torch.double
 ) -> tuple[Tensor, Tensor]:

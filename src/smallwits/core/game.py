@@ -128,6 +128,11 @@ class Game(Rules, BaseGame["Agent"]):
         """The cells of each line that wins: [batch, lines, length]. By default there are none."""
         return cells[:, :0, None]
 
+    @property
+    def line_value(self) -> int:
+        """What a whole line is worth to its maker: 1, or -1 if it loses."""
+        return 1
+
     def canonical(self, state: State) -> tuple[State, Tensor]:
         """The one image that stands for all, and the original of its moves: [batch, moves]."""
         images, moves = self.symmetries(state)

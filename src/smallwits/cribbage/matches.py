@@ -10,10 +10,11 @@ from itertools import count, product
 import numpy as np
 from tqdm import tqdm
 
+from smallwits.config.checks import checked_value
 from smallwits.core.errors import UserError
 from smallwits.core.match import Match as BaseMatch
 from smallwits.core.metrics import Metrics
-from smallwits.cribbage.policies.policy import OneByOne, Policy
+from smallwits.cribbage.policies.policy import OneByOne, Policy, checked_policy
 from smallwits.cribbage.rules.events import PEGGING_EVENTS, EventKind
 from smallwits.cribbage.rules.simulate import (
     GAMES_AT_ONCE,
@@ -27,8 +28,8 @@ from smallwits.cribbage.rules.simulate import (
 from smallwits.cribbage.totals import Totals, count_deal, count_pairs
 
 SILENT_SECONDS = 3
-SKUNK, DOUBLE_SKUNK = 2, 3
-MATCH_POINTS = range(-DOUBLE_SKUNK, DOUBLE_SKUNK + 1)
+SKUNK_POINTS, DOUBLE_SKUNK_POINTS = 2, 3
+MATCH_POINTS = range(-DOUBLE_SKUNK_POINTS, DOUBLE_SKUNK_POINTS + 1)
 SOURCES = {
     "pegging": PEGGING_EVENTS,
     "heels": [EventKind.HEELS],
@@ -54,10 +55,10 @@ class Match(BaseMatch):
         first_dealer_wins = sum(n * ((dealt > 0) + (other < 0)) for (dealt, other), n in rounds)
         metrics = super().metrics() | {
             "match/win_rate_stderr": self.mean_and_stderr(lambda points: points > 0)[1],
-            "match/skunk_rate": share(lambda points: points >= SKUNK),
-            "match/skunked_rate": share(lambda points: points <= -SKUNK),
-            "match/double_skunk_rate": share(lambda points: points == DOUBLE_SKUNK),
-            "match/double_skunked_rate": share(lambda points: points == -DOUBLE_SKUNK),
+            "match/skunk_rate": share(lambda points: points >= SKUNK_POINTS),
+            "match/skunked_rate": share(lambda points: points <= -SKUNK_POINTS),
+            "match/double_skunk_rate": share(lambda points: points == DOUBLE_SKUNK_POINTS),
+            "match/double_skunked_rate": share(lambda points: points == -DOUBLE_SKUNK_POINTS),
             "match/first_dealer_win_rate": first_dealer_wins / self.games,
             "match/deals_per_game": float(totals.deals[0] / self.games),
         }
@@ -86,11 +87,8 @@ class Match(BaseMatch):
 
 def match(agent: Policy, opponent: Policy, games: int, seed: int = 0) -> Match:
     """The result depends on the seed alone, not on the threads. An odd `games` is rounded up."""
-    for side in (agent, opponent):
-        if not isinstance(side, Policy):
-            raise UserError(
-                f"{side!s:.40} is no cribbage Policy; use load_agent, or subclass Policy"
-            )
+    agent, opponent = map(checked_policy, (agent, opponent))
+    games, seed = checked_value("games", games, int), checked_value("seed", seed, int)
     if games < 3 or seed < 0:
         raise UserError("a match needs games=4 or more, for its error, and a seed of 0 or more")
     pairs, keys = (games + 1) // 2, keys_for(seed)

@@ -26,7 +26,7 @@ from smallwits.data.text_rows import (
 from smallwits.solvers.graph import state_graph
 
 MAX_SCORED_ROWS = 100_000
-JSON_ROW = re.compile(r'"\s*:\s*\[')
+JSON_ROW = re.compile(r'^\s*{\s*"|"\s*:\s*\[')
 ILLEGAL = "."
 FULL_COLUMN = (-1000, -99)
 """What Pons' solver and Kaggle's set write for an illegal move."""
@@ -139,11 +139,13 @@ class _Reader:
 
     def _layout_of(self, fields: list[str]) -> Layout | None:
         fitting = [layout for layout in self.layouts if layout.width == len(fields)]
-        if self.scores in fitting and (
-            self.is_position(fields[0]) or len(fields[0]) > self.cells / 2
-        ):
+        if self.scores in fitting and (self.is_position(fields[0]) or self._is_long(fields[0])):
             return self.scores
         return next(iter(fitting), None)
+
+    def _is_long(self, field: str) -> bool:
+        """Enough for a position with a slip in it. NumPy writes one cell as 1.000000e+00."""
+        return len(field) > self.cells / 2 and not (NUMBER.fullmatch(field) and "." in field[1:3])
 
     def _scores(self, fields: list[str]) -> Row:
         """A score is for the player to move, and only its sign counts."""
@@ -151,8 +153,8 @@ class _Reader:
         moves = zip(fields[1:], self.game.legal_moves(state)[0].tolist(), strict=True)
         for label, (field, legal) in enumerate(moves, self.game.first_label):
             score = float(field) if NUMBER.fullmatch(field) else None
-            if legal and score is None:
-                raise ValueError(f"move {label} is legal, so it needs a number, not {field!r:.20}")
+            if legal and score in (None, *FULL_COLUMN):
+                raise ValueError(f"move {label} is legal, so it needs a score, not {field!r:.20}")
             if not legal and field != ILLEGAL and score not in FULL_COLUMN:
                 raise ValueError(
                     f"move {label} is illegal, so it needs {ILLEGAL!r}, not {field!r:.20}"

@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 from torch import Tensor
 
 from smallwits.core.agent import Agent
+from smallwits.core.errors import UserError
 from smallwits.core.game import State, seat_name
 from smallwits.core.solver import WIN, values_of
 from smallwits.evaluation.boards import show_position
@@ -113,6 +114,8 @@ def analyze(agent: Agent, position: str | State | None = None) -> Analysis:
     state = game.initial(1, "cpu")
     if isinstance(position, Tensor) and position.numel() == state.numel():
         state = position.reshape(1, -1).to(state.dtype)
+        if game.finished(state):
+            raise UserError("the game is over in that state; give one with a move to make")
     elif position is not None:
         state = game.parse_unfinished(position)
     return Analysis(agent, state, moves_in(agent, state)[0])

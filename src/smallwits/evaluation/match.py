@@ -82,9 +82,9 @@ def play_match(
 
     def results(sign: int, count: int) -> Iterator[int]:
         for start in range(0, count, GAMES_AT_ONCE):
-            lengths = torch.full((min(GAMES_AT_ONCE, count - start),), opening_moves)
+            lengths = torch.full((min(GAMES_AT_ONCE, (games + 1) // 2 - start),), opening_moves)
             same_for_both = seeded_generator(seed, start, device="cpu")
-            openings = random_openings(agent.game, lengths, same_for_both)
+            openings = random_openings(agent.game, lengths, same_for_both)[: count - start]
             outcomes = play_out({sign: agent, -sign: opponent}, openings, generator)
             yield from (sign * outcomes).long().tolist()
 

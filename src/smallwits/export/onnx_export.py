@@ -19,7 +19,10 @@ ROUNDING = 1e-4
 def write_onnx(name: str, agent: BaseAgent, path: Path) -> str:
     """Gives what to tell the user."""
     if not (isinstance(agent, Agent) and (network := agent.as_traceable())):
-        raise UserError(f"{name} is no network for a board game; name a run that trained one")
+        raise UserError(
+            f"{name} is no single network for a board game, which is what ONNX holds;"
+            " name a run that trained one, or for a small game give path=FILE.html"
+        )
     require_extra("onnx", "an export to ONNX", "onnx", "onnxruntime", "onnxscript")
     from smallwits.export.onnx_graph import traced
 

@@ -25,6 +25,9 @@ EVALUATE_KEYS = (
     "depth",
     "positions",
     "opening_moves",
+    "whole",
+    "encoding",
+    "move_seconds",
 )
 
 
@@ -93,6 +96,7 @@ def _read(folder: Path) -> Finished:
         raise UserError("it is a proof, which has no figures to average")
     if "opponent" in result:  # Written by `evaluate`.
         settings = {key: result[key] for key in EVALUATE_KEYS if key in result}
+        settings |= {key: value for key, value in result.items() if key.startswith("game.")}
         presets, given = {}, []
     else:
         config = Run(folder).read_config()
@@ -101,12 +105,13 @@ def _read(folder: Path) -> Finished:
     metrics = {k: v for k, v in result.items() if "/" in k and isinstance(v, int | float)}
     curves = read_curves(folder)
     whole = "opponent" in result or is_whole(curves, result)
-    if "audit/mistakes" in metrics:
+    if metrics.keys() >= set(LOSING_LINES["unbeatable"]):
         metrics["audit/unbeatable"] = not any(metrics[tag] for tag in LOSING_LINES["unbeatable"])
-        if "audit/optimal" in metrics:
-            metrics["audit/optimal"] = bool(metrics["audit/optimal"])
+    if "audit/optimal" in metrics:
+        metrics["audit/optimal"] = bool(metrics["audit/optimal"])
+    if "audit/mistakes" in metrics:
         metrics["audit/perfect"] = not metrics["audit/mistakes"]
-    typed = {k: as_typed(v) for k, v in settings.items() if k != "seed" and "_target_" not in k}
+    typed = {k: as_typed(v) for k, v in settings.items() if k != "seed"}
     history = curves if whole else None
     return Finished(folder, result["seed"], typed, metrics, history, presets, given)
 

@@ -24,6 +24,8 @@ class Difference(NamedTuple):
     estimate: Estimate
     """The setting's less the baseline's. The interval is NaN if the gaps have no spread."""
     is_clear: bool
+    is_unanimous: bool
+    """Whether every seed gave the same gap, and not 0."""
 
     @property
     def verdict(self) -> str:
@@ -32,6 +34,8 @@ class Difference(NamedTuple):
         cut = (is_cut_short(run.metrics, self.tag) for run in self.group.runs + self.baseline.runs)
         if not self.is_clear and not self.estimate.value and any(cut):
             return "not known: some runs ended too soon"
+        if not self.is_clear and self.is_unanimous:
+            return "too few seeds for the sign test"
         if not self.is_clear:
             return "no clear difference"
         way = 1 if self.estimate.value > 0 else -1
@@ -46,7 +50,7 @@ def compare(groups: Sequence[Group], tags: Sequence[str], named: str | None) -> 
     gaps = [_gaps(*pair) for pair in pairs]
     risk = RISK / max(1, sum(len(found) >= FEWEST_SEEDS for found in gaps))
     return [
-        Difference(*pair, len(found), *_judged(found, risk))
+        Difference(*pair, len(found), *_judged(found, risk), len({*found}) == 1 and any(found))
         for pair, found in zip(pairs, gaps, strict=True)
     ]
 
@@ -61,6 +65,8 @@ def _pairs(groups: Sequence[Group], named: str | None) -> list[tuple[Group, Grou
     if not baselines:
         settings = one_of([repr(spelled(group.settings)) for group in groups[:5]])
         raise UserError(f"no setting has {named!r:.80}; name a baseline such as {settings}")
+    if len(baselines) == len(groups) > 1:
+        raise UserError(f"every setting has {named!r:.80}; name a baseline by a key that varies")
     if len(baselines) == 1:
         return [(group, baselines[0]) for group in groups if group is not baselines[0]]
 

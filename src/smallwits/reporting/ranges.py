@@ -26,8 +26,8 @@ BETTER = {
 
 def range_of(tag: str, others: Collection[str]) -> tuple[float, float] | None:
     """`others` are the run's other tags."""
-    if tag == "match/net" and "match/draw_rate" in others:  # A board game is worth one point.
-        return -1, 1
+    if re.fullmatch("(match|probe)/(net|conf)", tag) and "match/draw_rate" in others:
+        return -1, 1  # A board game is worth one point.
     return next((ends for pattern, ends in RANGES.items() if re.fullmatch(pattern, tag)), None)
 
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from math import isnan, nan
+from math import ceil, isnan, log10, nan
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -120,7 +120,8 @@ def _caption(groups: Sequence[Group]) -> list[str]:
     sentences = ["Means over seeds, with 95% intervals."]
     if usual := spelled(baseline([group.settings for group in groups])):
         sentences.append(f"Unless named: {usual}.")
-    if implied := ", ".join(key for key in varied_keys(runs) if key not in groups[0].settings):
+    unnamed = (key for key in varied_keys(runs) if key not in groups[0].settings)
+    if implied := ", ".join(key for key in unnamed if not key.endswith("_target_")):
         sentences.append(f"Along with the options named, these differ too: {implied}.")
     presets = defaultdict[str, dict[str, None]](dict)
     for run in runs:
@@ -155,6 +156,8 @@ def _figures(estimate: Estimate, sign: str = "") -> str:
         return "none"
     size = max(abs(mean), 0 if isnan(high) else abs(high))
     spec = ",.0f" if size >= 100 else ".1f" if size >= 2 else ".3f" if size >= 0.01 else ".2g"
+    if size >= 0.01 and low < high and format(low, spec) == format(high, spec):
+        spec = f",.{min(6, ceil(-log10(high - low)))}f"
     interval = "" if isnan(low) else f" ({low:{sign}{spec}} to {high:{sign}{spec}})"
     return f"{mean:{sign}{spec}}{interval}"
 

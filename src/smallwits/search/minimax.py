@@ -25,7 +25,7 @@ def _move_values(game: Game, state: State, depth: int) -> Tensor:
         for_x[going] = (
             minimax(game, after, depth - 1).amax(1) * game.player(after)
             if depth > 1
-            else _open_lines(game, after)
+            else game.line_value * _open_lines(game, after)
         )
     values = torch.full(legal.shape, -torch.inf, device=state.device)
     values[rows, moves] = for_x * game.player(state)[rows]

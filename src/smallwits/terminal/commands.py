@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from smallwits.bounds import Count, OpeningMoves, Positive, Simulations
-from smallwits.core.agent import Agent, BestMoves
+from smallwits.core.agent import Agent, as_played
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS
 from smallwits.evaluation import Auditor, Report, analysis, proof
@@ -82,4 +82,4 @@ def _adjusted(
         if not (searcher := agent.as_searcher()):
             raise UserError("this agent does not search; leave simulations out")
         agent = searcher.with_simulations(simulations)
-    return BestMoves(agent) if best_move and not agent.as_searcher() else agent
+    return as_played(agent, best_move)

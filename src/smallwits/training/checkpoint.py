@@ -3,6 +3,7 @@
 import io
 import pickle
 import zipfile
+import zlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,14 @@ from smallwits.memory import memory_errors
 
 FORMAT_VERSION = 2
 """Format 1 has older config names, which `RunConfig.from_dict` updates, and no history file."""
-UNREADABLE = (zipfile.BadZipFile, pickle.UnpicklingError, EOFError, OSError, RuntimeError)
+UNREADABLE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    pickle.UnpicklingError,
+    EOFError,
+    OSError,
+    RuntimeError,
+)
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,10 @@ class HistoryLogger:
         self.writer.append(HISTORY, _line({"step": step} | metrics))
 
 
+def is_foreign(history: Path) -> bool:
+    return history.is_file() and not history.read_bytes().startswith(b'{"format_version"')
+
+
 def read_curves(folder: Path) -> Curves:
     """As far as they can be read: the run may be writing, or the file damaged."""
     curves: Curves = defaultdict(dict)

@@ -8,6 +8,7 @@ from typing import Any
 from smallwits import compat
 from smallwits.config.build import (
     IncompatibleConfigError,
+    altered_arguments,
     build,
     build_game,
     classes_of,
@@ -50,6 +51,9 @@ def run_job(job: Job, game: BaseGame[Any] | None = None) -> Run:
         own = game or build_game(config.game, trust)
         if warning := spec_of(own).warning(own):
             warnings.warn(warning, stacklevel=3)
+        for name in altered_arguments(own):
+            advice = "annotate its type, or pass the game to load_agent"
+            warnings.warn(f"game.{name} is stored as plain lists and text; {advice}", stacklevel=3)
     try:
         parts = build(config, trust, game)
     except IncompatibleConfigError as error:
@@ -97,11 +101,11 @@ def _resumed(run: Run, asked: RunConfig) -> RunConfig:
     """The stored config with the changes that a resume allows."""
     stored = run.load().config
     before, now = compat.respelled(stored.flat()), compat.respelled(asked.flat())
-    for key in asked.typed:
+    for key in ("optimizer.lr" if key == ADAM_LR else key for key in asked.typed):
         if key not in ADJUSTABLE and key in now and before.get(key) != now[key]:
             raise UserError(
-                f"{run.folder} was trained with {key}={before.get(key, 'null')}, and a resume"
-                f" cannot make it {now[key]}; leave that out, or start a new run"
+                f"{run.folder} was trained with {key}={as_typed(before.get(key))}, and a resume"
+                f" cannot make it {as_typed(now[key])}; leave that out, or start a new run"
             )
     changes = {key: now[key] for key in asked.typed if key in ADJUSTABLE}
     presets = {key: preset for key, preset in stored.presets.items() if key not in changes}
@@ -116,7 +120,8 @@ def _repeated(run: Run, asked: RunConfig) -> RunConfig:
     for key in changed:
         if key in (*stored.typed, *asked.typed):
             raise UserError(
-                f"{run.folder} holds a run with {key}={before.get(key)}, not {now.get(key)};"
+                f"{run.folder} holds a run with {key}={as_typed(before.get(key))},"
+                f" not {as_typed(now.get(key))};"
                 " repeat the first command exactly, or choose another hydra.sweep.dir"
             )
     if changed:

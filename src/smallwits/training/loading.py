@@ -9,10 +9,11 @@ from typing import Any, TypeAlias, overload
 import torch
 
 from smallwits import compat
+from smallwits.config.build import full_title
 from smallwits.config.run_config import Part
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError, one_of
-from smallwits.core.game import AgentT, BaseGame, title
+from smallwits.core.game import AgentT, BaseGame
 from smallwits.outside.adapt import guarded
 from smallwits.outside.faults import MOVE_SECONDS
 from smallwits.registry import GAMES, spec_named, spec_of
@@ -78,7 +79,7 @@ def load(
 
 
 def check_plays(name: object, agent: BaseAgent, game: BaseGame[Any] | None) -> None:
-    if game is not None and (plays := title(agent.game)) != (wanted := title(game)):
+    if game is not None and (plays := full_title(agent.game)) != (wanted := full_title(game)):
         raise UserError(f"{name} plays {plays}, not {wanted}; name an agent for {wanted}")
 
 

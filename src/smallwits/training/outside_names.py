@@ -48,7 +48,9 @@ def run_code(named: Code, shown: str, game: BaseGame[Any] | None, move_seconds: 
     """The caller must have the user's consent. A class gives its own instance, unguarded."""
     found: Any
     if named.route == "exec":
-        return from_function(Program(named.source, move_seconds), game, None, shown, move_seconds)
+        # The program's own limit must run out first, as it has the better advice.
+        program = Program(named.source, move_seconds)
+        return from_function(program, game, None, shown, move_seconds + 1)
     found = code.find(named.source, named.name) if named.name else code.source_file(named.source)
     if isinstance(found, type) and issubclass(found, BaseAgent):
         found = instance_of(found, shown, game)

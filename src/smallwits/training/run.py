@@ -16,9 +16,9 @@ from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame
 from smallwits.core.learner import Learner
 from smallwits.memory import memory_errors
-from smallwits.run_files import CHECKPOINT, CONFIG, RESULT
+from smallwits.run_files import CHECKPOINT, CONFIG, HISTORY, RESULT
 from smallwits.training.checkpoint import Checkpoint, damaged
-from smallwits.training.history import Curve, read_curves
+from smallwits.training.history import Curve, is_foreign, read_curves
 from smallwits.training.writer import RunWriter, locked
 
 
@@ -71,6 +71,8 @@ class Run:
             )
         if self.result_path.exists():
             raise UserError(f"{self.folder} already holds a result; choose another folder")
+        if is_foreign(self.folder / HISTORY):
+            raise UserError(f"{self.folder} has a {HISTORY} of its own; choose another folder")
         if (self.folder / CONFIG).exists():
             try:
                 self.read_config()  # Ours, from a run that was killed before its first checkpoint.

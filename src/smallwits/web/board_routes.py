@@ -8,7 +8,7 @@ import torch
 from fastapi import APIRouter, HTTPException
 from pydantic import Field
 
-from smallwits.core.agent import Agent
+from smallwits.core.agent import Agent, as_played
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import Game, State, legal_labels, seat_name
 from smallwits.evaluation.analysis import moves_in
@@ -64,7 +64,7 @@ def router(catalogue: Catalogue) -> APIRouter:
             if body.agent_seat and body.agent_seat == _to_move(game, states[-1:]):
                 dice = torch.Generator()
                 dice.seed()
-                move = views.player(agent, body.best_move).play_move(states[-1:], dice)
+                move = as_played(agent, body.best_move).play_move(states[-1:], dice)
                 states = _replay(game, moves := [*moves, game.first_label + int(move)])
             thinks = body.thoughts and _to_move(game, states[-1:])
             options = [*map(views.option, moves_in(agent, states[-1:])[0] if thinks else [])]
@@ -74,7 +74,7 @@ def router(catalogue: Catalogue) -> APIRouter:
     @routes.post("/weakness")
     def how_to_beat(body: Weakness) -> dict[str, Any]:
         with asking(body) as agent:
-            found = weakness(views.player(agent, body.best_move), body.agent_seat)
+            found = weakness(as_played(agent, body.best_move), body.agent_seat)
         return found._asdict() | {"best_name": agent.best_name}
 
     return routes

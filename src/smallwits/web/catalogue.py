@@ -4,7 +4,7 @@ import inspect
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -90,9 +90,9 @@ class Catalogue:
         if kind == "untrained" and (game_id, name) in self._untrained:
             return self._untrained[game_id, name]
         if kind == "built-in" and name in spec_of(game).agents:
-            return _load(name, game, (), 0)
+            return _kept(name, game, ()).at(0)
         if kind == "run" and (checkpoint := self.runs.folder(name) / CHECKPOINT).is_file():
-            return _load(checkpoint.parent, game, self.trust, version(checkpoint))
+            return _kept(checkpoint.parent, game, self.trust).at(version(checkpoint))
         raise UserError(f"there is no {game_id} agent {agent_id!r}; choose one from the list")
 
     @contextmanager
@@ -124,7 +124,10 @@ class Catalogue:
         unfit = spec.unfit(game)
         named = [self.named.name] if self.named and game_id == self._given else []
         first = [
-            *(_entry("named", name) | {"id": "named:"} for name in named),
+            *(
+                _entry("named", name, spec.agent_labels.get(name)) | {"id": "named:"}
+                for name in named
+            ),
             *(_entry("untrained", n, f"untrained {n}") for g, n in self._untrained if g == game_id),
         ]
         built_in = [
@@ -137,7 +140,7 @@ class Catalogue:
         ]
         # `perfect` may have to solve the game first, so a minute would pass before the first move.
         default = spec.default_agent(game, "play")
-        default = "minimax" if default in (None, "perfect") else default
+        default = "minimax" if default in (None, "perfect", *unfit) else default
         own_runs = [] if game_id in self.built_in else runs
         usual = [*first, *own_runs, {"id": f"built-in:{default}"}][0]["id"]
         return [entry | {"usual": entry["id"] == usual} for entry in (*first, *built_in, *runs)]
@@ -169,7 +172,19 @@ def _entry(kind: str, name: str, label: str | None = None) -> dict[str, Any]:
     return {"id": f"{kind}:{name}", "kind": kind, "name": name, "label": label or name}
 
 
-@lru_cache(maxsize=16)
-def _load(agent: str | Path, game: BaseGame[Any], trust: tuple[str, ...], version: int) -> Any:
-    """A run that is still learning has a new version after each audit."""
-    return load_agent(agent, game, trust=trust)
+class _Latest:
+    """A run that is learning has a new version after each audit, and one may take gigabytes."""
+
+    def __init__(self, name: str | Path, game: BaseGame[Any], trust: tuple[str, ...]) -> None:
+        self._load, self._lock = partial(load_agent, name, game, trust=trust), threading.Lock()
+        self._by_version: dict[int, BaseAgent] = {}
+
+    def at(self, version: int) -> BaseAgent:
+        with self._lock:
+            if version not in self._by_version:
+                self._by_version.clear()
+                self._by_version[version] = self._load()
+            return self._by_version[version]
+
+
+_kept = lru_cache(maxsize=16)(_Latest)

@@ -9,7 +9,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from smallwits.core.agent import Agent, BaseAgent
+from smallwits.core.agent import Agent, BaseAgent, as_played
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS, State, seat_name, title
 from smallwits.evaluation.analysis import moves_in
@@ -96,7 +96,7 @@ def _options(agent: Agent, states: State, children: list[list[int]]) -> list[lis
 
 
 def _mode(agent: Agent, best_move: bool) -> dict[str, Any]:
-    player = views.player(agent, best_move)
+    player = as_played(agent, best_move)
     return {
         "about": views.about(agent, best_move) | {"searches": False},  # Its strength is fixed.
         "weakness": {seat: weakness(player, seat)._asdict() for seat in SEATS},

@@ -32,11 +32,13 @@ def status_of(folder: Path, job: Job | None) -> dict[str, Any]:
     if elsewhere := state != "running" and is_locked(folder):
         state, job = "running", None
     curves, config = read_curves(folder), None
-    games = max(curves.get("train/games", [0]))
+    unit = "epochs" if "train/epochs" in curves else "games"
+    done = max(curves.get(f"train/{unit}", [0]))
     if run.checkpoint_path.exists():
         config = config_of(folder)
-        games = games if state == "running" else saved_games(folder)
-    if state == "unfinished" and (run.result_path.exists() or (config and games == config.games)):
+        done = done if state == "running" else _saved(folder, unit, version(run.checkpoint_path))
+    budget = job.budget if job else getattr(config, unit, done)
+    if state == "unfinished" and (run.result_path.exists() or (config and done == budget)):
         state = "finished"
     return {
         "state": state,
@@ -44,25 +46,22 @@ def status_of(folder: Path, job: Job | None) -> dict[str, Any]:
         "failure": job.failure() if job and state == "failed" else None,
         "playable": run.checkpoint_path.exists(),
         "game": id_of(config.game) if config else None,
-        "games": games,
-        "budget": job.budget if job else config.games if config else games,
+        "unit": unit,
+        "games": done,
+        "budget": done if state == "finished" else budget,  # A learner may finish early.
         "settings": _settings(config) if config else {},
-        "verdict": _verdict(curves),
+        "verdict": _verdict(curves, unit),
         "curves": {name: _thinned(curves.get(tag, {})) for name, tag in DRAWN.items()},
     }
 
 
-def saved_games(folder: Path) -> int:
-    """A run that was stopped has saved more than it has audited."""
-    return _saved_games(folder, version(Run(folder).checkpoint_path))
-
-
 @lru_cache(maxsize=64)
-def _saved_games(folder: Path, version: int) -> int:
+def _saved(folder: Path, unit: str, version: int) -> int:
+    """A run that was stopped has saved more than it has audited."""
     run = Run(folder)
     trainer = run.load().trainer
     with run.restoring():
-        audited = trainer["latest"].get("train/games")
+        audited = trainer["latest"].get(f"train/{unit}")
         return 0 if audited is None else int(audited + trainer["window_units"])
 
 
@@ -73,9 +72,9 @@ def _settings(config: RunConfig) -> dict[str, str]:
     return {key: as_typed(values[key]) for key in sorted(keys, key=lambda k: k not in config.typed)}
 
 
-def _verdict(curves: Curves) -> str:
+def _verdict(curves: Curves, unit: str) -> str:
     step = max(curves.get("audit/optimal", {}), default=None)
-    if step is None or step != max(curves.get("train/games", {}), default=None):
+    if step is None or step != max(curves.get(f"train/{unit}", {}), default=None):
         return ""
     latest = {tag.removeprefix("audit/"): curve.get(step, 0) for tag, curve in curves.items()}
     drawn = not latest.get("game_value")

@@ -98,6 +98,8 @@ def router(catalogue: Catalogue, jobs: Jobs) -> APIRouter:
         learner = Run.at(folder).learner(catalogue.trust)
         if learner.unit != "games":
             raise UserError("that run does not learn by playing; resume it with the train command")
+        if learner.has_finished():
+            raise UserError("that run is proved optimal, and has no more to learn; start another")
         trust = f"trust=[{','.join(catalogue.trust)}]"
         jobs.start(folder, ["resume=.", "device=cpu", trust], learner.progress + body.games)
         return status(folder)

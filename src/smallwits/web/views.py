@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
-from smallwits.core.agent import Agent, BestMoves
+from smallwits.core.agent import Agent
 from smallwits.core.diagram import Diagram
 from smallwits.core.game import SEATS, Game, title
 from smallwits.evaluation.analysis import Move, show_score
@@ -36,11 +36,6 @@ def layout(game: Game) -> dict[str, Any]:
             for seat, sign in SEATS.items()
         },
     }
-
-
-def player(agent: Agent, best_move: bool) -> Agent:
-    """The agent as it makes its moves."""
-    return BestMoves(agent) if best_move and not agent.as_searcher() else agent
 
 
 def about(agent: Agent, best_move: bool) -> dict[str, Any]:

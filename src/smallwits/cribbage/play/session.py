@@ -7,7 +7,7 @@ from smallwits.cribbage.rules import engine
 from smallwits.cribbage.rules.cards import Typed
 from smallwits.cribbage.rules.engine import OVER, PEGGING, THROWING, State
 from smallwits.cribbage.rules.events import Event, EventKind
-from smallwits.cribbage.rules.legal import checked_card, checked_keep, checked_throw
+from smallwits.cribbage.rules.legal import checked_card, checked_throw
 from smallwits.cribbage.rules.observations import Observation
 from smallwits.cribbage.rules.simulate import Keys, start_paired_game
 
@@ -49,9 +49,6 @@ class Session:
         """Of this deal so far."""
         events = self.state.events[: self.state.event_count].tolist()
         return [Event(EventKind(kind), *others) for kind, *others in events]
-
-    def keep(self, cards: Typed) -> None:
-        self._choose(checked_keep(self._observe(), cards))
 
     def throw(self, cards: Typed) -> None:
         self._choose(checked_throw(self._observe(), cards))

@@ -174,3 +174,9 @@ class OneByOne:
         except UserError as error:
             who = f"{type(self.policy).__name__}.{name}"
             raise UserError(f"{who} gave {answer!r}: {error}") from None
+
+
+def checked_policy(given: object) -> Policy:
+    if not isinstance(given, Policy):
+        raise UserError(f"{given!s:.40} is no cribbage Policy; use load_agent, or subclass Policy")
+    return given

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from smallwits.core.errors import UserError
 from smallwits.cribbage.policies import strategies
-from smallwits.cribbage.policies.policy import Policy, RulePolicy
+from smallwits.cribbage.policies.policy import Policy, RulePolicy, checked_policy
 from smallwits.cribbage.rules.cards import DECK, Typed, mask_of, parse_exactly, show, spaced
 from smallwits.cribbage.rules.ranks import warn_of_bare_ranks, with_suits
 from smallwits.cribbage.rules.show import show_points
@@ -35,7 +35,7 @@ def rank_throws(hand: Typed, dealer: bool, agent: Policy | None = None) -> list[
     warn_of_bare_ranks(hand := spaced(hand))
     cards = sorted(parse_exactly(with_suits(None, hand)[1], 6, "a hand to throw from"))
     dealt = mask_of(cards)
-    estimator = RulePolicy(strategies.heuristic()) if agent is None else agent
+    estimator = RulePolicy(strategies.heuristic()) if agent is None else checked_policy(agent)
     throws = []
     for pair in combinations(cards, 2):
         kept = dealt & ~mask_of(pair)

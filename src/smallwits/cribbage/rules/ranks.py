@@ -7,7 +7,7 @@ from collections import Counter
 from smallwits.core.errors import UserError
 from smallwits.cribbage.rules.cards import JACK, RANKS, Typed, card_name, parse_cards, spaced
 
-ASSUMED = "No suits were given, so it takes suits that make no flush and, if it can, no nobs."
+ASSUMED = "Cards without suits get ones that add no flush and, if possible, no nobs."
 
 
 def bare_ranks(cards: Typed | None) -> list[int]:

@@ -160,9 +160,10 @@ class ConnectFour(Game):
             if all(1 <= column <= self.columns for column in columns):
                 return columns
         if not re.fullmatch(rf"[{names}]+|([{names}]\d\d?){{1,{self.max_length}}}", packed):
+            example = "4453" if 4 < self.columns < 10 else "1,1"
             raise UserError(
                 f"cannot read the moves {text!r:.80}; give columns 1 to {self.columns} or a to"
-                f" {names[-1]}, as in {'4453' if self.columns > 4 else '1,1'}, or a whole board"
+                f" {names[-1]}, as in {example}, or a whole board"
             )
         letters = re.sub(r"\d", "", packed)
         for made, (letter, row) in enumerate(re.findall(r"(\D)(\d+)", packed), 1):

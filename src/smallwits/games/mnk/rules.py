@@ -29,6 +29,10 @@ class MNK(StoneGame):
     def move_grid(self) -> tuple[int, int]:
         return self.rows, self.columns
 
+    @property
+    def line_value(self) -> int:
+        return -1 if self.misere else 1
+
     def outcome(self, state: State) -> Tensor:
         # With the batch last, and in floats, PyTorch's loops are several times faster.
         sums = line_matrix(self, state.device).T @ state.float().T

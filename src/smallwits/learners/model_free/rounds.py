@@ -7,7 +7,6 @@ from typing import Any, Literal
 import torch
 from torch import Tensor
 
-from smallwits.agents.baselines import BASELINES
 from smallwits.bounds import Count, Discount, OpeningMoves, ParallelGames, Probability
 from smallwits.core.agent import Agent, normalize
 from smallwits.core.errors import UserError
@@ -17,6 +16,7 @@ from smallwits.core.metrics import Metrics, Report
 from smallwits.learners.model_free.decisions import Decisions
 from smallwits.learners.model_free.rollout import Arena
 from smallwits.learners.tally import Tally
+from smallwits.registry import spec_of
 from smallwits.seeds import seeded_generator
 
 
@@ -37,7 +37,8 @@ class RoundLearner(Learner[Agent]):
                 f"learner.seat={self.seat} needs an opponent, such as learner.opponent=random"
             )
         seats = [*SEATS.values()] if self.seat == "both" else [SEATS[self.seat.upper()]]
-        opponent = None if self.opponent == "self" else BASELINES[self.opponent](self.game)
+        agents = spec_of(self.game).agents
+        opponent = None if self.opponent == "self" else agents[self.opponent](self.game)
         self.arena, self.tally = Arena(self.game, self.device, opponent, seats), Tally()
 
     @abstractmethod

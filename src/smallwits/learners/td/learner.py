@@ -217,7 +217,7 @@ class TDLearner(Learner[Agent]):
         player = self.player.positions.rules.player(games.states.flatten(0, 1)).view_as(moves_left)
         going = moves_left > 0
         targets = torch.where(going, self.discount * player * games.best_next, outcomes[:, None])
-        # As in Watkins's Q(lambda), a random move cuts the trace: what follows it is not best play.
+        # As in Watkins's Q(lambda), a worse move cuts the trace: what follows it is not best play.
         for move in reversed(range(targets.shape[1] - 1) if self.td_lambda else ()):
             share = self.td_lambda * (going[:, move] & games.best_followed[:, move])
             targets[:, move] = targets[:, move].lerp(self.discount * targets[:, move + 1], share)

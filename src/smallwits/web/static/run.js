@@ -17,9 +17,9 @@ export function drawRun(node, status, shown) {
   node.hidden = !status;
   if (!status) return;
   const find = (selector) => node.querySelector(selector);
-  const { games, budget, verdict, curves, settings } = status;
+  const { unit, games, budget, verdict, curves, settings } = status;
   find("progress").value = games / Math.max(budget, 1);
-  say(find(".figures"), `${games.toLocaleString("en")} of ${plural(budget, "game")}. ${verdict}`);
+  say(find(".figures"), `${games.toLocaleString("en")} of ${plural(budget, unit.slice(0, -1))}. ${verdict}`);
 
   const longest = Math.max(...shown.flatMap((run) => [run.games, run.budget]));
   const most = Math.max(0, ...shown.flatMap((run) => run.curves.mistakes.map(([, count]) => count)));

@@ -79,9 +79,9 @@ function draw() {
 }
 
 function drawButtons() {
-  const { state, elsewhere, games, budget } = front.status ?? {};
+  const { state, elsewhere, unit, games, budget } = front.status ?? {};
   byId("train-stop").hidden = state !== "running" || elsewhere;
-  more.hidden = !state || state === "running";
+  more.hidden = unit !== "games" || state === "running";
   more.finish.hidden = !(games < budget);
   say(more.finish, games < budget ? `Finish: ${plural(budget - games, "more game")}` : "");
 }
