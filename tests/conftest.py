@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import signal
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 import pytest
 import torch
+from hydra._internal.hydra import Hydra
 from hypothesis import settings
 
 import smallwits
@@ -22,9 +24,15 @@ ROOT = Path(__file__).parents[1]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # As the commands do.
 torch.set_num_threads(1)
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Tests already run side by side.
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts ignoring it.
+
+
+def pytest_collection_modifyitems(items):
+    """The browser's tests mostly wait. At the start, one worker has them all, beside busy ones."""
+    items.sort(key=lambda item: item.path.parent.name != "web")
 
 
 class Outcome(NamedTuple):
@@ -94,7 +102,11 @@ def cli(monkeypatch, capsys, tmp_path):
         monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
         capsys.readouterr()
         try:
-            main()
+            with pytest.MonkeyPatch.context() as patch:
+                # Hydra composes twice, the first time only to find this key: a third of a command.
+                if not any("hydra.mode" in argument for argument in sys.argv):
+                    patch.setattr(Hydra, "get_mode", lambda *_, **__: None)
+                main()
             code = 0
         except SystemExit as stop:
             code = stop.code or 0

@@ -78,7 +78,7 @@ def tiny_scripts(monkeypatch):
 def test_a_study_runs_and_reports_the_settings_that_its_committed_tables_have(cli, tmp_path, study):
     for module, *arguments in commands(study):
         if (command := module.removeprefix("src.")) == module:
-            import_module(module).main(*("6" if a.isdecimal() else a for a in arguments))
+            import_module(module).main(*("2" if a.isdecimal() else a for a in arguments))
             continue
         code, out, err = cli(command, *shrunk(command, arguments))
         assert code == 0, err

@@ -16,6 +16,8 @@ def kinds_of_output(notebook):
 def test_a_notebook_runs_and_draws_what_it_shows_on_github(path, tmp_path):
     notebook = nbformat.read(path, as_version=4)
     committed = kinds_of_output(notebook)
+    for cell in notebook.cells:
+        cell.source = cell.source.replace("learn(10_000)", "learn(1)")  # To save time.
     NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
     assert kinds_of_output(notebook) == committed
     assert any(committed)

@@ -49,7 +49,9 @@ ADDED_KEYS: dict[str, dict[str, Any]] = {
         "replayed_share": 0.4,
         "averaged_share": 0.05,
         "value_loss_weight": 2.0,
+        "mixed_precision": False,
     },
+    "smallwits.models.ResidualMLP": {"gated": False},
     "smallwits.learners.td.TDLearner": {
         "td_lambda": 0,
         "error_tolerance": 0,

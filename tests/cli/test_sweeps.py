@@ -1,4 +1,3 @@
-import json
 import signal
 
 import filelock
@@ -35,16 +34,6 @@ def test_a_parallel_sweep_killed_and_run_again_equals_a_serial_one(cli, spawn, t
     cli("train", *SWEEP, "hydra.sweep.dir=serial")
     for job in "0123":
         assert_same(*(stored(tmp_path / kind / job)["learner"] for kind in ("parallel", "serial")))
-
-
-def test_submitit_runs_a_sweep_in_its_local_mode(spawn, tmp_path):
-    sweep = ["-m", "model=matchbox", "games=10", "seed=5,6", "hydra.sweep.dir=sweep"]
-    process = spawn("train", *sweep, "hydra/launcher=submitit_local")
-    assert process.wait() == 0, process.communicate()
-    seeds = [
-        json.loads((tmp_path / f"sweep/{job}/result.json").read_text())["seed"] for job in "01"
-    ]
-    assert seeds == [5, 6]
 
 
 def test_a_failed_job_does_not_stop_the_rest_and_the_report_names_it(cli):

@@ -123,10 +123,10 @@ def test_a_damaged_history_is_named_and_never_read_as_a_result(cli, sweep, file,
         (sweep / "0/history.jsonl").unlink()
     (path,) = (sweep / "0").glob(file)
     path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size * 0.7)])
-    out = cli("report", "runs=my sweep", "metrics=[first/unbeatable]").out
+    out = cli("report", "runs=my sweep", "metrics=[first/unbeatable]", "formats=[png]").out
     assert "my sweep/0: its history is damaged" in out
     assert "optimizer=amsgrad   2" in out
-    out = cli("report", "runs=my sweep").out
+    out = cli("report", "runs=my sweep", "formats=[png]").out
     assert "only the run's final figures count" in out
     assert "optimizer=amsgrad   3" in out
 

@@ -28,22 +28,32 @@ from smallwits.web import jobs
 from tests.runs import assert_same, curves, stored, wait_for
 
 RELEASED = Path(__file__).parents[1] / "fixtures/release_1/sweep"
+EACH_FAILS = """
+import sys
+from smallwits.cli import main
+for command in sys.argv[1:]:
+    sys.argv[1:] = ["train", *command.split(), "hydra.run.dir=run"]
+    try:
+        main()
+    except SystemExit as stop:
+        print(stop.code, file=sys.stderr)
+"""
 
 
 def after_each_step(monkeypatch, act):
     monkeypatch.setattr(Progress, "advance", lambda *_: act())
 
 
-def limited(tmp_path, kind, limit, *arguments):
-    """The lines of error from a `train` under a ulimit."""
+def limited(tmp_path, kind, limit, *commands):
+    """The lines of error from some `train`s under a ulimit. One process saves its start-up."""
     ended = subprocess.run(
-        [sys.executable, "-m", "smallwits", "train", *arguments, "hydra.run.dir=run"],
+        [sys.executable, "-c", EACH_FAILS, *commands],
         cwd=tmp_path,
         preexec_fn=lambda: resource.setrlimit(kind, (limit, limit)),
         capture_output=True,
         text=True,
     )
-    assert ended.returncode == 1
+    assert ended.returncode == 0, ended.stderr
     return [line for line in ended.stderr.splitlines() if not line.startswith("Compiling")]
 
 
@@ -63,24 +73,20 @@ def test_a_run_whose_folder_was_deleted_never_writes_over_the_next(
 
 
 def test_a_full_disk_gets_one_line_and_leaves_no_draft(tmp_path):
-    (line,) = limited(tmp_path, resource.RLIMIT_FSIZE, 102_400, "model=matchbox", "games=1000")
+    (line,) = limited(tmp_path, resource.RLIMIT_FSIZE, 102_400, "model=matchbox games=1000")
     assert line.startswith("error: cannot write run/checkpoint.pt: File too large")
     assert not list(tmp_path.rglob("*.part"))
 
 
-@pytest.mark.parametrize(
-    ("arguments", "words"),
-    [
-        ("model=mlp_1000 model.hidden=[4400,4400] folds=100", "folds=100 needs over"),
-        ("game=connect4 model=policy_value_net learner.batch_size=1000000", "batch_size=1000000 n"),
-        ("model.hidden=[1052631] encoding.symmetry=false", "out of memory"),
-    ],
-)
-def test_too_little_memory_gets_one_line(tmp_path, arguments, words):
-    if torch.version.cuda:
-        pytest.skip("PyTorch's CUDA libraries alone can pass this limit")
-    (line,) = limited(tmp_path, resource.RLIMIT_AS, 8_000_000 * 1024, *arguments.split())
-    assert words in line
+@pytest.mark.skipif(bool(torch.version.cuda), reason="CUDA's libraries alone can pass this limit")
+def test_too_little_memory_gets_one_line(tmp_path):
+    words = {
+        "model=mlp_1000 model.hidden=[4400,4400] folds=100": "folds=100 needs over",
+        "game=connect4 model=policy_value_net learner.batch_size=1000000": "batch_size=1000000 n",
+        "model.hidden=[1052631] encoding.symmetry=false": "out of memory",
+    }
+    lines = limited(tmp_path, resource.RLIMIT_AS, 8_000_000 * 1024, *words)
+    assert all(part in line for part, line in zip(words.values(), lines, strict=True))
 
 
 def test_a_full_gpu_is_not_called_a_damaged_checkpoint(refusal, monkeypatch, short_run):
@@ -224,7 +230,7 @@ def test_long_compiled_work_is_cut_into_calls_that_change_nothing(monkeypatch):
 
 
 def test_under_submitit_a_job_outlives_sigterm_and_is_saved_and_requeued(spawn, tmp_path):
-    sweep = ["-m", "games=100000", "audit_every=100000", "hydra.sweep.dir=sweep"]
+    sweep = ["-m", "games=100000", "audit_every=100000", "seed=5", "hydra.sweep.dir=sweep"]
     process = spawn(
         "train", *sweep, "hydra/launcher=submitit_local", "hydra.launcher.timeout_min=60"
     )
@@ -236,7 +242,7 @@ def test_under_submitit_a_job_outlives_sigterm_and_is_saved_and_requeued(spawn, 
     wait_for(lambda: sum(stored(tmp_path / "sweep/0")["learner"]["tally"].values()))
     assert not (tmp_path / "sweep/0/result.json").exists()
     assert process.wait(180) == 0, process.communicate()
-    assert Run(tmp_path / "sweep/0").result["train/games"] == 100_000
+    assert [Run(tmp_path / "sweep/0").result[key] for key in ("train/games", "seed")] == [1e5, 5]
     assert "Requeued job" in next(tmp_path.rglob("*log.out")).read_text()
 
 

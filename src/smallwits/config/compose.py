@@ -70,10 +70,10 @@ class Job:
             search_path=[Path(s.path) for s in runtime.config_sources if s.schema in FOLDERS],
         )
 
-    def options(self, group: str) -> dict[str, dict[str, Any]]:
+    def options(self, group: str, only: str = "*") -> dict[str, dict[str, Any]]:
         """Each option of a config group, and the part that it describes."""
         folders = reversed(self.search_path)  # The first to have an option wins.
-        files = {file.stem: file for path in folders for file in path.glob(f"{group}/*.yaml")}
+        files = {file.stem: file for path in folders for file in path.glob(f"{group}/{only}.yaml")}
         contents: dict[str, Any] = {
             name: OmegaConf.to_container(OmegaConf.load(files[name])) for name in sorted(files)
         }

@@ -55,7 +55,7 @@ def _presets_of(job: Job, config: RunConfig) -> dict[str, str]:
     values, presets = config.flat(), dict[str, str]()
     for group, option in job.choices.items():  # Hydra lists the last to apply first.
         if group.startswith(("preset/", "tuned")):
-            for key, value in _settings(job.options(group).get(option, {})).items():
+            for key, value in _settings(job.options(group, option).get(option, {})).items():
                 if key in values and values[key] == value and key not in config.typed:
                     presets.setdefault(key, f"{group}/{option}")
     return presets

@@ -4,7 +4,7 @@ import inspect
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -51,7 +51,7 @@ class Catalogue:
             for heading, options in spec.boards.items():
                 self._titles[self._add(spec.game_class(**options))] = heading
             for label, model in spec.untrained.items():
-                self._untrained[name, label] = learner_for(f"game={name}", model).agent()
+                self._untrained[name, label] = _untrained(name, model)
         self.built_in = list(self._titles)
         self._given = self._add(game) if game else None
         self.first = self._given if self._given and isinstance(game, Game) else DEFAULT_GAME
@@ -170,6 +170,11 @@ def run_entry(name: str, config: RunConfig) -> dict[str, Any]:
 
 def _entry(kind: str, name: str, label: str | None = None) -> dict[str, Any]:
     return {"id": f"{kind}:{name}", "kind": kind, "name": name, "label": label or name}
+
+
+@cache
+def _untrained(game: str, model: str) -> BaseAgent:
+    return learner_for(f"game={game}", model).agent()
 
 
 class _Latest:
