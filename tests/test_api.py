@@ -9,6 +9,7 @@ import torch
 
 import smallwits
 from smallwits.core.agent import lowest
+from smallwits.core.errors import UserError
 from tests.games.nim import Nim
 from tests.runs import assert_same, curves, stored
 
@@ -146,7 +147,7 @@ class Gaps(Nim):
 
 def test_games_that_differ_only_in_a_list_are_two_games():
     first, second = (smallwits.load_agent("random", Gaps([gap])) for gap in (1, 2))
-    with pytest.raises(smallwits.UserError, match=r"gaps=\[1\] and its opponent"):
+    with pytest.raises(UserError, match=r"gaps=\[1\] and its opponent"):
         smallwits.match(first, second)
 
 
@@ -154,7 +155,7 @@ def test_an_argument_that_a_run_cannot_store_as_it_is_never_changes_in_silence(t
     with pytest.warns(match="game.gaps is stored as plain lists"):
         smallwits.train("games=1", game=Gaps(((1, 1),)), folder=tmp_path / "tuples")
     run = smallwits.train("games=1", game=Gaps({(1, 1): 1}), folder=tmp_path / "keys")
-    with pytest.raises(smallwits.UserError, match="pass the same game"):
+    with pytest.raises(UserError, match="pass the same game"):
         smallwits.load_agent(run, trust=[__name__])
 
 
@@ -163,7 +164,7 @@ def test_an_annotation_that_cannot_be_read_is_named():
         def __init__(self, stones: "Count" = 4):  # noqa: F821
             super().__init__(stones)
 
-    with pytest.raises(smallwits.UserError, match="'Count' is not defined"):
+    with pytest.raises(UserError, match="'Count' is not defined"):
         smallwits.train(game=Hidden())
 
 
@@ -180,5 +181,5 @@ def test_each_opening_is_played_from_both_sides_even_in_an_odd_match(games):
 
 
 def test_a_finished_state_is_not_analyzed(game, graph):
-    with pytest.raises(smallwits.UserError, match="the game is over"):
+    with pytest.raises(UserError, match="the game is over"):
         smallwits.analyze(smallwits.load_agent("random"), graph.states[graph.is_finished][0])

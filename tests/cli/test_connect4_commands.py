@@ -70,8 +70,8 @@ def test_training_logs_mistakes_by_stage_and_its_network_can_be_shipped(cli, tmp
 
     assert cli("rebuild", "what=connect4_pretrained", "agent=run", "out=copy").code == 0
     agents = map(smallwits.load_agent, ("run", "copy/connect4_pretrained"))
-    first, second = (str(smallwits.analyze(agent, "44444433333355")) for agent in agents)
-    assert first == second
+    first, second = (agent.policy_value(agent.game.parse("44444433333355")) for agent in agents)
+    torch.testing.assert_close(first, second, atol=0.005, rtol=0)
 
 
 def test_a_value_network_learns_to_beat_its_untrained_self(cli, positions):

@@ -319,5 +319,5 @@ def test_self_play_never_asks_the_solver(monkeypatch):
 
 
 def test_an_opponent_is_the_games_own_agent_of_that_name():
-    learner = learner_for("learner=dqn", "game=hex", "game.size=7", "learner.opponent=minimax")
-    assert learner.arena.opponent.depth == 3
+    arena = learner_for("learner=dqn", "game=connect4", "learner.opponent=perfect").arena
+    assert arena.opponent(arena.game.parse("112233")).tolist() == [[0, 0, 0, 1, 0, 0, 0]]

@@ -132,10 +132,12 @@ class AlphaZero(Learner[Agent]):
         }
 
     def state_for_play(self) -> dict[str, Any]:
-        """A state the size of one network. Training can go on from it, with nothing to replay."""
+        """One network's weights, in 16 bits. Training can go on from it, with nothing to replay."""
         state = self.state_dict()
+        weights = {k: v.half() if v.is_floating_point() else v for k, v in state["average"].items()}
         return state | {
-            "network": state["average"],
+            "network": weights,
+            "average": weights,
             "optimizer": state["optimizer"] | {"state": {}},
             "replay": ReplayBuffer.empty(self.game)._asdict(),
         }
