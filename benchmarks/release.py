@@ -23,8 +23,13 @@ def extract(commit: str, folder: Path) -> None:
         files.extractall(folder, filter="data")
 
 
-def timings(checkout: Path) -> dict[str, float]:
-    command = [sys.executable, ROOT / "benchmarks/waits.py"]
+def network_in(release: Path) -> Path:
+    """Searches are timed with release 1's network, so that both sides have the same work."""
+    return next(release.rglob("connect4_pretrained"))
+
+
+def timings(checkout: Path, network: Path) -> dict[str, float]:
+    command = [sys.executable, ROOT / "benchmarks/waits.py", network]
     environment = os.environ | {"PYTHONPATH": str(checkout / "src")}
     return dict(json.loads(subprocess.check_output(command, env=environment)))
 
@@ -32,7 +37,8 @@ def timings(checkout: Path) -> dict[str, float]:
 def comparisons() -> Iterator[Comparison]:
     with TemporaryDirectory() as release:
         extract(RELEASE, Path(release))
-        turns = [(timings(ROOT), timings(Path(release))) for _ in range(TURNS)]
+        sides, network = (ROOT, Path(release)), network_in(Path(release))
+        turns = [[timings(side, network) for side in sides] for _ in range(TURNS)]
     for what in turns[0][0]:
         ours, theirs = (median(turn[what] for turn in side) for side in zip(*turns, strict=True))
         yield Comparison(what, ours, "release 1", theirs, "s")

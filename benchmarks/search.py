@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyspiel
@@ -10,6 +12,7 @@ from open_spiel.python.algorithms import mcts
 
 import smallwits
 from benchmarks.measure import Comparison, rate
+from benchmarks.release import RELEASE, extract, network_in
 from smallwits.agents import SearchAgent
 from smallwits.core.game import State
 from smallwits.games.connect4.rules import ConnectFour
@@ -80,7 +83,9 @@ def theirs_with_network(agent: SearchAgent, trees: int) -> None:
 
 
 def comparisons() -> Iterator[Comparison]:
-    agent = smallwits.load_agent("connect4_pretrained")
+    with TemporaryDirectory() as release:
+        extract(RELEASE, Path(release))
+        agent = smallwits.load_agent(network_in(Path(release)))
     cases = {
         "rollouts": (rollout, "C++", rate(theirs_with_rollouts, 100)),
         "the network": (agent.policy_value, "Python", rate(partial(theirs_with_network, agent), 5)),

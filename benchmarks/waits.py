@@ -2,11 +2,11 @@
 
 import io
 import json
+import sys
 import time
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import partial
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -17,6 +17,7 @@ from smallwits.learners import Learner
 from smallwits.training.run import Run
 
 POSITIONS = "4", "43", "3344", "2256", "4453", "44444", "1234567"
+NETWORK = sys.argv[1]
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
@@ -47,16 +48,15 @@ def default_run() -> float:
 
 
 def one_move() -> float:
-    agent = smallwits.load_agent("connect4_pretrained")
+    agent = smallwits.load_agent(NETWORK)
     moves = [partial(agent.policy, agent.game.parse(position)) for position in POSITIONS]
     moves[0]()
     return sum(map(cpu_seconds, moves)) / len(moves)
 
 
 def self_play() -> float:
-    (folder,) = Path(smallwits.__file__).parent.rglob("connect4_pretrained")
     # The first step plays the whole round, and learns nothing.
-    return cpu_seconds(partial(Run.at(folder).learner().step, 1))
+    return cpu_seconds(partial(Run.at(NETWORK).learner().step, 1))
 
 
 torch.set_num_threads(1)
