@@ -3,6 +3,9 @@ import shutil
 
 import pytest
 
+import smallwits
+from smallwits.terminal.board_game import TerminalGame
+
 
 def test_playing_x_shows_your_marks_as_x_and_the_perfect_agent_punishes(cli):
     out = cli("play", "agent=perfect", "seed=0", typed="0\n1\n3\n").out
@@ -96,3 +99,16 @@ def test_output_about_matchboxes_says_whether_a_bead_is_drawn(cli):
 def test_a_sweeps_folder_points_to_its_runs(refusal, short_run, tmp_path):
     shutil.copytree(short_run, tmp_path / "sweep/0")
     assert "such as sweep/0" in refusal("play", "agent=sweep")
+
+
+def test_in_a_lost_position_the_hint_is_the_longest_defence():
+    agent = smallwits.load_agent("random")
+    game = TerminalGame(agent, -1, 0)
+    game.state = agent.game.parse("xo./.x./...")  # Any move but the block loses at once.
+    assert game._hint() == "Hint: play 8. With perfect play it is a loss."
+
+
+def test_a_setting_typed_as_a_flag_or_a_run_without_its_folder_gets_the_fix(refusal, short_run):
+    assert "games=VALUE" in refusal("train", "--games", "5000")
+    shutil.copytree(short_run, "outputs/rookie")
+    assert "did you mean outputs/rookie?" in refusal("play", "agent=rookie")

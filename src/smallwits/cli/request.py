@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import torch
@@ -19,11 +18,10 @@ from smallwits.core.errors import UserError, unknown_key
 from smallwits.core.game import BaseGame, title
 from smallwits.outside.faults import MOVE_SECONDS
 from smallwits.registry import spec_of
-from smallwits.training.loading import load_agent, load_consented, newest_run
+from smallwits.training.loading import OUTPUTS, load_agent, load_consented, newest_run
 from smallwits.training.outside_names import Code, is_onnx
 from smallwits.training.signals import interrupt_on_stop
 
-OUTPUTS = Path("outputs")
 Result = TypeVar("Result")
 
 

@@ -179,7 +179,8 @@ def _explain(error: Exception, typed: set[str]) -> UserError:
             return UserError(f"{group}={option} is an extra; install it: pip install '.[{extra}]'")
         return UserError(f"{group}={option} is not known; choose {one_of(error.options)}")
     if isinstance(error, OverrideParseException):
-        return UserError(f"cannot read {error.override!r}; write key=value, or key=\"'any text'\"")
+        fix = "write key=value, or key=\"'any text'\"; --help lists the keys"
+        return UserError(f"cannot read {error.override!r}; {fix}")
     if sweep := re.match(r"Ambiguous value for argument '(.*)'", message):
         return UserError(
             f"{sweep[1]} gives several values; add -m to sweep, or write [a,b] for a list"

@@ -5,7 +5,10 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from hydra._internal.utils import get_args_parser
 from hydra.core.override_parser.types import Quote, QuotedString
+
+from smallwits.core.errors import UserError
 
 TEXT_KEYS = {
     "agent",
@@ -41,6 +44,8 @@ def quoted(arguments: Sequence[str]) -> list[str]:
     overrides, flags = [], []
     for before, argument in pairwise(["", *arguments]):
         is_value = before[:1] == "-" and before not in SWITCHES and "=" not in before + argument
+        if (flag := re.match(r"--(\w+)", argument)) and not _is_hydras(flag[1]):
+            raise UserError(f"{flag[0]} is no flag; write a setting as {flag[1]}=VALUE")
         if argument.startswith("-") or is_value:
             flags.append(argument)
         else:
@@ -50,6 +55,11 @@ def quoted(arguments: Sequence[str]) -> list[str]:
 
 def key_of(override: str) -> str:
     return override.partition("=")[0].lstrip("+~")
+
+
+def _is_hydras(start: str) -> bool:
+    """A flag may be cut short."""
+    return f"--{start}" in get_args_parser().format_help()
 
 
 def _quote(argument: str, sweep: bool) -> str:

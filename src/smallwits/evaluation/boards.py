@@ -56,6 +56,8 @@ def show_game(game: Game, line: Line, with_moves: bool = False) -> str:
 def show_position(game: Game, state: State) -> str:
     """The board, and the numbers of its moves: beside it, if there is room."""
     board, key = game.render(state).splitlines(), game.render_moves(state).splitlines()
+    if key == board[-1:]:  # The board already ends with its moves' numbers.
+        return "\n".join(board)
     width, lines = max(map(len, board)) + 6, zip_longest(board, key, fillvalue="")
     if width + max(map(len, key), default=0) > WIDTH:
         return "\n".join([*board, "", *key])

@@ -79,6 +79,8 @@ class Tables:
         if any(found.seeds >= FEWEST_SEEDS for found in self.differences):
             caption, rows = _comparison(self.differences)
             lines += ["", words(caption), "", *table(rows)]
+        elif self.differences:
+            lines[1:1] = [words(f"To compare settings, give them {FEWEST_SEEDS} seeds in common.")]
         return "\n".join([*lines, *map(words, _notes(self.left_out))])
 
 

@@ -61,9 +61,13 @@ class TerminalGame:
     def _hint(self) -> str:
         ranked = sorted(analyze(self.agent, self.state).moves, key=lambda move: not move.best)
         for verdict in ("win at once", "win", UNSOLVED, "draw", "loss"):
-            if choices := [str(move.move) for move in sorted(ranked) if move.verdict == verdict]:
+            if choices := [move for move in sorted(ranked) if move.verdict == verdict]:
                 break
         if verdict == UNSOLVED:
             own = next(move for move in ranked if move.verdict == UNSOLVED).move
             return f"Hint: this game is too large to solve, but the agent likes {own}."
-        return f"Hint: play {one_of(choices)}. With perfect play it is a {verdict.split()[0]}."
+        if verdict == "loss":
+            longest = max(move.distance or 0 for move in choices)
+            choices = [move for move in choices if move.distance == longest]
+        moves = one_of(str(move.move) for move in choices)
+        return f"Hint: play {moves}. With perfect play it is a {verdict.split()[0]}."

@@ -21,6 +21,7 @@ from smallwits.run_files import CHECKPOINT
 from smallwits.training.outside_names import Code, is_onnx, open_onnx, run_code
 from smallwits.training.run import Run
 
+OUTPUTS = Path("outputs")
 Name: TypeAlias = str | os.PathLike[str] | Run
 
 
@@ -101,6 +102,8 @@ def _ours(
             " another library as ONNX or through a function (docs/your_agent.md)"
         )
     if not path.exists():
+        if (OUTPUTS / path / CHECKPOINT).exists():
+            raise UserError(f"there is no agent {agent}; did you mean {OUTPUTS / path}?")
         names = one_of(dict.fromkeys(built_in))
         raise UserError(f"there is no agent {agent}; name a run's folder, {names}")
     with torch.random.fork_rng(devices=[]):  # Building a learner seeds it.

@@ -5,6 +5,7 @@ from functools import cache
 
 from smallwits.agents.baselines import MinimaxAgent, PerfectAgent, RandomAgent
 from smallwits.agents.mcts import MCTSAgent
+from smallwits.core.agent import Agent
 from smallwits.core.solver import Solver
 from smallwits.core.spec import Asset
 from smallwits.games import default
@@ -49,6 +50,12 @@ def _openspiel_name(game: ConnectFour) -> str:
     return f"connect_four(columns={game.columns},rows={game.rows})"
 
 
+def _proved(game: ConnectFour) -> Agent:
+    agent = load_agent(shipped.PROVED, game)
+    agent.best_name = agent.best_name.replace("solver-taught", "solver-taught as X only")
+    return agent
+
+
 def _perfect(game: ConnectFour) -> PerfectAgent:
     return PerfectAgent(game, _shared_solver() if _has_book(game) else None)
 
@@ -60,7 +67,7 @@ SPEC = replace(
         "random": RandomAgent,
         "minimax": MinimaxAgent,
         "connect4_pretrained": lambda game: load_agent(shipped.PRETRAINED, game),
-        "connect4_proved": lambda game: load_agent(shipped.PROVED, game),
+        "connect4_proved": _proved,
         "perfect": _perfect,
         "mcts": MCTSAgent,
     },
