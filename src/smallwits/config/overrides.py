@@ -59,7 +59,7 @@ def key_of(override: str) -> str:
 
 def _is_hydras(start: str) -> bool:
     """A flag may be cut short."""
-    return f"--{start}" in get_args_parser().format_help()
+    return f"--{start}" in get_args_parser().format_usage()
 
 
 def _quote(argument: str, sweep: bool) -> str:

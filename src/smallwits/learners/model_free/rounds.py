@@ -1,6 +1,7 @@
 """What these learners share: play a round with the weights as they stand, then learn from it."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -37,7 +38,7 @@ class RoundLearner(Learner[Agent]):
                 f"learner.seat={self.seat} needs an opponent, such as learner.opponent=random"
             )
         seats = [*SEATS.values()] if self.seat == "both" else [SEATS[self.seat.upper()]]
-        agents = spec_of(self.game).agents
+        agents: Mapping[str, Any] = spec_of(self.game).agents
         opponent = None if self.opponent == "self" else agents[self.opponent](self.game)
         self.arena, self.tally = Arena(self.game, self.device, opponent, seats), Tally()
 
