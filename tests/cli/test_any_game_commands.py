@@ -71,7 +71,7 @@ def test_a_game_with_no_table_trains_on_matches_and_is_sent_to_prove(cli, refusa
 @pytest.mark.parametrize(
     ("agent", "seat"),
     [
-        (["agent=connect4_pretrained", "simulations=0"], "x"),
+        (["game=connect4", "agent=minimax"], "x"),
         (["game=hexapawn", "agent=random", "best_move=true"], "o"),
         (["game=dots_and_boxes", "agent=minimax"], "x"),
     ],
