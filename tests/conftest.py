@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import pytest
 import torch
+import yaml
 from hydra._internal.hydra import Hydra
 from hypothesis import settings
 
@@ -25,6 +26,7 @@ ROOT = Path(__file__).parents[1]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 gc.set_threshold(100_000)  # As the commands do.
+yaml.SafeLoader = yaml.CSafeLoader  # Hydra reads dozens of files for each command.
 torch.set_num_threads(1)
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Tests already run side by side.
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts ignoring it.

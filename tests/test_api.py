@@ -151,12 +151,11 @@ def test_games_that_differ_only_in_a_list_are_two_games():
         smallwits.match(first, second)
 
 
-def test_an_argument_that_a_run_cannot_store_as_it_is_never_changes_in_silence(tmp_path):
-    with pytest.warns(match="game.gaps is stored as plain lists"):
-        smallwits.train("games=1", game=Gaps(((1, 1),)), folder=tmp_path / "tuples")
-    run = smallwits.train("games=1", game=Gaps({(1, 1): 1}), folder=tmp_path / "keys")
-    with pytest.raises(UserError, match="pass the same game"):
-        smallwits.load_agent(run, trust=[__name__])
+@pytest.mark.parametrize("gaps", [((1, 1),), {(1, 1): 1}])
+def test_an_argument_that_a_run_cannot_store_as_it_is_gets_a_warning(tmp_path, gaps):
+    with pytest.warns(match="game.gaps cannot be stored as it is"):
+        run = smallwits.train("games=1", game=Gaps(gaps), folder=tmp_path)
+    assert smallwits.load_agent(run, Gaps(gaps)).game.gaps == gaps
 
 
 def test_an_annotation_that_cannot_be_read_is_named():

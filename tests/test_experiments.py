@@ -6,6 +6,7 @@ from pathlib import Path
 
 import joblib
 import pytest
+from hydra.plugins.sweeper import Sweeper
 
 from experiments import STUDIES, commands, exceptions, league, versus_random
 from smallwits.reporting.ranges import range_of
@@ -70,6 +71,7 @@ def tiny_scripts(monkeypatch):
     monkeypatch.setattr(league, "GAMES_PER_STEP", 50)
     monkeypatch.setattr(versus_random, "TEST_GAMES", 2)
     monkeypatch.setattr(exceptions, "RECIPE", ("learner=correction", "learner.games_per_epoch=50"))
+    monkeypatch.setattr(Sweeper, "validate_batch_is_legal", lambda *_: None)  # Each job is run.
     with joblib.parallel_config("sequential"):
         yield
 

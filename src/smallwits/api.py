@@ -6,9 +6,9 @@ from contextlib import nullcontext, redirect_stdout
 from typing import Any
 
 from smallwits.bounds import MatchGames, MoveSeconds, Seed
-from smallwits.config.build import full_title
 from smallwits.config.checks import checked, checked_value
 from smallwits.config.compose import compose, empty_option
+from smallwits.config.game_part import full_title
 from smallwits.config.overrides import key_of
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError, require_extra

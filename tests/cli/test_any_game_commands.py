@@ -46,7 +46,8 @@ def test_a_large_table_is_sampled_while_training_and_it_says_what_was_done_at_th
     all_large, monkeypatch, capsys, tmp_path, affordable
 ):
     monkeypatch.setattr(auditor, "AFFORDABLE", 9 * 4520 - (not affordable))
-    run = smallwits.train("games=1000", "audit_every=500", folder=tmp_path / "run")
+    keys = "games=1000", "audit_every=500", "learner.parallel_games=500"
+    run = smallwits.train(*keys, folder=tmp_path / "run")
     out, history = capsys.readouterr().out, run.history
     assert history["positions/alone"].steps == [0, 500, 1000]
     assert ("in all 4,520 unfinished positions" in out) == affordable

@@ -154,7 +154,7 @@ def test_a_mistyped_key_in_an_experiment_file_is_refused(refusal, tmp_path):
 @pytest.mark.parametrize(
     ("override", "words"),
     [
-        ("model.hidden=[4]", "model.hidden=[18, 9, 9]"),
+        ("model.hidden=[4]", "model.hidden=[18,9,9]"),
         ("encoding=signed", "encoding=onehot"),
         ("seed=1", "seed=0"),
         ("model.beads=5", "a resume cannot change model.beads"),
@@ -183,7 +183,9 @@ def test_a_resume_may_repeat_the_original_command(cli):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_every_command_has_help(cli, command):
+def test_every_command_has_help(cli, monkeypatch, command):
+    if command != "train":  # Only its help lists the groups, which Hydra takes seconds to find.
+        monkeypatch.setattr("hydra._internal.hydra.Hydra.list_all_config_groups", lambda _: [])
     assert command in cli("--help").out
     assert "Change any of these with key=value" in cli(command, "--help").out
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from smallwits.bounds import MatchGames, Seed
 from smallwits.cli.request import Request, described
-from smallwits.config.build import part_of
 from smallwits.config.compose import Job
+from smallwits.config.game_part import part_of
 from smallwits.evaluation.match import within_patience
 from smallwits.registry import spec_of
 from smallwits.run_files import short_path

@@ -5,10 +5,8 @@ its annotation says which kinds fit. So a user's classes need no registration.
 """
 
 import importlib
-import json
 import sys
 from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -19,8 +17,9 @@ import torch
 from torch import nn
 from torch.optim import Optimizer
 
-from smallwits import compat, registry
-from smallwits.config.checks import checked, checked_value, parameters
+from smallwits import compat
+from smallwits.config.checks import checked, parameters
+from smallwits.config.game_part import UNSTORED
 from smallwits.config.run_config import GROUPS, Part, RunConfig
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.encoding import BaseEncoding, Encoding
@@ -46,7 +45,6 @@ KINDS: dict[str, tuple[type, ...]] = {
 FACTORIES: dict[type, int] = {nn.Module: 2, Optimizer: 1, BaseAgent: 1}
 """The learner builds parts of these kinds itself, and passes so many leading arguments."""
 ALWAYS_USED = ("game", "learner", "evaluator")
-UNSTORED = "<not stored"
 SHARED_KEYS = ("seed", "device", "compiled", "folds", "folds_by")
 
 
@@ -116,40 +114,6 @@ def without_unused(
     unused = classes.keys() - {*ALWAYS_USED, *asked, *keep}
     choices = {group: option for group, option in config.choices.items() if group not in unused}
     return RunConfig.from_dict(asdict(config) | dict.fromkeys(unused) | {"choices": choices})
-
-
-def part_of(game: BaseGame[Any]) -> Part:
-    """The config that builds a game again. Its attributes are taken for its arguments."""
-    cls = type(game)
-    unstored = f"{UNSTORED}: {title(game)}>"  # Two such games must still compare as different.
-    options = {name: getattr(game, name, unstored) for name in parameters(cls)}
-    module = registry.GAMES.get(registry.built_in_name(game) or "", cls.__module__)
-    plain = {name: _plain(value, unstored) for name, value in options.items()}
-    return {"_target_": f"{module}.{cls.__qualname__}"} | plain
-
-
-def _plain(value: object, unstored: str) -> Any:
-    try:
-        return json.loads(json.dumps(value, default=lambda _: unstored))
-    except TypeError:  # A key that is neither text nor a number.
-        return unstored
-
-
-def altered_arguments(game: BaseGame[Any]) -> list[str]:
-    """Those that `part_of` stores as something else, as it does a tuple that is not annotated."""
-    part, altered = part_of(game), []
-    for name, hint in parameters(type(game)).items():
-        if isinstance(part[name], list | dict) and UNSTORED not in str(part[name]):
-            with suppress(UserError):  # Then a load fails aloud.
-                if checked_value(name, part[name], hint) != getattr(game, name):
-                    altered.append(name)
-    return altered
-
-
-def full_title(game: BaseGame[Any]) -> str:
-    """With the settings that are too long for a `title`."""
-    long = (f"{k}={v}" for k, v in part_of(game).items() if isinstance(v, list | dict))
-    return " ".join([title(game), *long])
 
 
 def build_game(part: Part, trust: Collection[str] = ()) -> BaseGame[Any]:

@@ -74,6 +74,8 @@ class Game(Rules, BaseGame["Agent"]):
     """What people call move 0. The others follow on."""
     large = False
     """True saves finding out that its positions do not fit in a table."""
+    line_value = 1
+    """What one of its `lines` is worth to its maker: -1 if it loses."""
     board_shape: tuple[int, int] | None = None
     """The rows and columns of its `cells`. By default `move_grid`, if a move is a cell."""
 
@@ -127,11 +129,6 @@ class Game(Rules, BaseGame["Agent"]):
     def lines(self, cells: Tensor) -> Tensor:
         """The cells of each line that wins: [batch, lines, length]. By default there are none."""
         return cells[:, :0, None]
-
-    @property
-    def line_value(self) -> int:
-        """What a whole line is worth to its maker: 1, or -1 if it loses."""
-        return 1
 
     def canonical(self, state: State) -> tuple[State, Tensor]:
         """The one image that stands for all, and the original of its moves: [batch, moves]."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from smallwits.config.build import part_of
+from smallwits.config.game_part import part_of
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError, require_extra
 from smallwits.core.game import Game, State, title

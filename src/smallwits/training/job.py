@@ -8,18 +8,17 @@ from typing import Any
 from smallwits import compat
 from smallwits.config.build import (
     IncompatibleConfigError,
-    altered_arguments,
     build,
     build_game,
     classes_of,
     fits,
     foreign_modules,
     locate,
-    part_of,
     without_unused,
 )
 from smallwits.config.checks import checked_value, parameters
 from smallwits.config.compose import Job, compose
+from smallwits.config.game_part import altered_arguments, part_of
 from smallwits.config.presets import ADAM_LR, PICKS, with_picks, with_presets
 from smallwits.config.run_config import ADJUSTABLE, GROUPS, RunConfig, as_typed
 from smallwits.core.errors import UserError, one_of
@@ -52,8 +51,8 @@ def run_job(job: Job, game: BaseGame[Any] | None = None) -> Run:
         if warning := spec_of(own).warning(own):
             warnings.warn(warning, stacklevel=3)
         for name in altered_arguments(own):
-            advice = "annotate its type, or pass the game to load_agent"
-            warnings.warn(f"game.{name} is stored as plain lists and text; {advice}", stacklevel=3)
+            advice = "to open the run, pass the same game: load_agent(folder, game)"
+            warnings.warn(f"game.{name} cannot be stored as it is; {advice}", stacklevel=3)
     try:
         parts = build(config, trust, game)
     except IncompatibleConfigError as error:

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, overload
 import torch
 
 from smallwits import compat
-from smallwits.config.build import full_title
+from smallwits.config.game_part import full_title
 from smallwits.config.run_config import Part
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError, one_of

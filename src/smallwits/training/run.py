@@ -10,7 +10,8 @@ from typing import Any
 
 import yaml
 
-from smallwits.config.build import build, part_of
+from smallwits.config.build import build
+from smallwits.config.game_part import part_of
 from smallwits.config.run_config import RunConfig
 from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame

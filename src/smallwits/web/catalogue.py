@@ -8,7 +8,8 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from smallwits.config.build import build_game, part_of
+from smallwits.config.build import build_game
+from smallwits.config.game_part import part_of
 from smallwits.config.run_config import Part, RunConfig, as_typed
 from smallwits.core.agent import BaseAgent
 from smallwits.core.errors import UserError

@@ -30,7 +30,7 @@ class MNK(StoneGame):
         return self.rows, self.columns
 
     @property
-    def line_value(self) -> int:
+    def line_value(self) -> int:  # type: ignore[override]  # An attribute would enter its title.
         return -1 if self.misere else 1
 
     def outcome(self, state: State) -> Tensor:
