@@ -11,7 +11,7 @@ serve: .venv/.has-web
 
 # Three workers fill two cores, since many tests wait for a browser or another process.
 test: .venv/.has-dev
-	$(BIN)/python -m pytest -n 3 --dist worksteal $(ARGS)
+	$(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # The library alone: no commands, browser, studies, notebooks or stored releases.
 LIBRARY := agents cribbage data evaluation games learners optim search solvers test_encodings.py

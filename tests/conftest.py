@@ -22,19 +22,20 @@ from smallwits.solvers import limits, tables
 from smallwits.solvers.graph import state_graph
 
 ROOT = Path(__file__).parents[1]
+SLOW_FIRST = "play_page", "experiments.py", "training/", "web/", "cli/", "notebooks", "export/"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 gc.set_threshold(100_000)  # As the commands do.
 yaml.SafeLoader = yaml.CSafeLoader  # Hydra reads dozens of files for each command.
 torch.set_num_threads(1)
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Tests already run side by side.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # Tests already run side by side.
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts ignoring it.
 
 
 def pytest_collection_modifyitems(items):
-    """The browser's tests mostly wait. At the start, one worker has them all, beside busy ones."""
-    items.sort(key=lambda item: item.path.parent.name != "web")
+    """Workers take a file at a time. With the short ones last, they finish together."""
+    items.sort(key=lambda item: [name not in item.nodeid for name in SLOW_FIRST])
 
 
 class Outcome(NamedTuple):
