@@ -17,6 +17,11 @@ PICKS = "picks"
 """A preset's options for other groups. In Hydra a learner's file cannot pick the model."""
 
 
+def stored_key(key: str) -> str:
+    """The key under which a run holds what `key` sets."""
+    return "optimizer.lr" if key == ADAM_LR else key
+
+
 def with_picks(job: Job) -> Job:
     """Composed again with those that the user has left open. They do not count as typed."""
     if "experiment" in job.choices:
@@ -67,5 +72,5 @@ def _settings(preset: dict[str, Any]) -> dict[str, Any]:
         if isinstance(value, dict):
             settings |= {f"{key}.{inner}": setting for inner, setting in value.items()}
         else:
-            settings["optimizer.lr" if key == ADAM_LR else key] = value
+            settings[stored_key(key)] = value
     return settings

@@ -31,8 +31,9 @@ class Muon(Optimizer):
     def step(self) -> None:  # type: ignore[override]
         for group in self.param_groups:
             for weights in (each for each in group["params"] if each.grad is not None):
-                mean = self.state[weights].setdefault("mean", torch.zeros_like(weights))
-                mean.lerp_(weights.grad, 1 - group["momentum"])
+                if not (state := self.state[weights]):
+                    state["mean"] = torch.zeros_like(weights)
+                mean = state["mean"].lerp_(weights.grad, 1 - group["momentum"])
                 ahead = weights.grad.lerp(mean, group["momentum"])
                 matrix = ahead.flatten(1) if ahead.ndim > 1 else ahead.view(1, -1)
                 size = group["lr"] * TYPICAL_STEP * max(matrix.shape) ** 0.5

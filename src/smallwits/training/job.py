@@ -19,7 +19,7 @@ from smallwits.config.build import (
 from smallwits.config.checks import checked_value, parameters
 from smallwits.config.compose import Job, compose
 from smallwits.config.game_part import altered_arguments, part_of
-from smallwits.config.presets import ADAM_LR, PICKS, with_picks, with_presets
+from smallwits.config.presets import ADAM_LR, PICKS, stored_key, with_picks, with_presets
 from smallwits.config.run_config import ADJUSTABLE, GROUPS, RunConfig, as_typed
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import BaseGame
@@ -100,7 +100,7 @@ def _resumed(run: Run, asked: RunConfig) -> RunConfig:
     """The stored config with the changes that a resume allows."""
     stored = run.load().config
     before, now = compat.respelled(stored.flat()), compat.respelled(asked.flat())
-    for key in ("optimizer.lr" if key == ADAM_LR else key for key in asked.typed):
+    for key in map(stored_key, asked.typed):
         if key not in ADJUSTABLE and key in now and before.get(key) != now[key]:
             raise UserError(
                 f"{run.folder} was trained with {key}={as_typed(before.get(key))}, and a resume"
