@@ -9,6 +9,7 @@ seat: x  # The agent's: x, who opens, or o.
 target: null  # win or draw. null: the game's value for that seat.
 max_positions: 100000000  # The most that the agent is asked about.
 max_seconds: 900  # Of the walk, not counting the time to solve the game.
+best_move: null  # true: hold it to its best moves. null: follow every move that it may make.
 simulations: null  # Of a searching agent. 0: its network alone.
 depth: null  # Of minimax: how many moves it looks ahead.
 

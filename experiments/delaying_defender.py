@@ -29,7 +29,8 @@ class DelayingDefender(Agent):
 def wins_as_x(agent: Agent, games: int) -> int:
     game, generator = agent.game, torch.Generator().manual_seed(0)
     seats = {1: agent, -1: DelayingDefender(game)}
-    return int((play_out(seats, game.initial(games, "cpu"), generator) > 0).sum())
+    outcomes, _ = play_out(seats, torch.empty(games, 0, dtype=torch.long), generator)
+    return outcomes.count(1)
 
 
 def main(run: str, games: str) -> None:

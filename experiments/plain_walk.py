@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 import smallwits
-from smallwits.core.agent import Agent, lowest
+from smallwits.core.agent import Agent
 from smallwits.core.game import State
 
 AT_ONCE = 50_000
@@ -23,7 +23,7 @@ def walk(agent: Agent, level: State) -> tuple[int, Counter[int]]:
         own, going = game.player(level)[0] > 0, []
         asked += len(level) if own else 0
         for state in level.split(AT_ONCE):
-            allowed = lowest(agent.best_moves(state)) if own else game.legal_moves(state)
+            allowed = agent.policy(state) > 0 if own else game.legal_moves(state)
             rows, moves = allowed.nonzero().T
             after = game.step(state[rows], moves)
             over = game.finished(after)

@@ -5,7 +5,7 @@ import os
 from contextlib import nullcontext, redirect_stdout
 from typing import Any
 
-from smallwits.bounds import MatchGames, MoveSeconds, Seed
+from smallwits.bounds import MatchGames, MoveSeconds, OpeningMoves, Seed
 from smallwits.config.checks import checked, checked_value
 from smallwits.config.compose import compose, empty_option
 from smallwits.config.game_part import full_title
@@ -16,16 +16,19 @@ from smallwits.core.game import BaseGame, Game, State
 from smallwits.core.match import Match
 from smallwits.evaluation import analysis, proof
 from smallwits.evaluation import audit as audits
-from smallwits.evaluation.match import within_patience
+from smallwits.evaluation.audit_result import Audit
+from smallwits.evaluation.match import play_match, within_patience
 from smallwits.memory import memory_errors
-from smallwits.outside.adapt import board_game, first_game_with, from_function, guarded
+from smallwits.outside.adapt import adapted, board_game, first_game_with, guarded
+from smallwits.outside.code import Source
+from smallwits.outside.examined import examined, is_ours
 from smallwits.outside.faults import MOVE_SECONDS
 from smallwits.outside.function import Function
 from smallwits.outside.openspiel import is_openspiels
 from smallwits.registry import name_of, spec_named, spec_of
+from smallwits.solvers.stale import forget_if_changed
 from smallwits.training.job import run_job
 from smallwits.training.loading import check_plays, load_consented
-from smallwits.training.outside_names import instance_of
 from smallwits.training.run import Run
 
 
@@ -56,6 +59,7 @@ def train(
             raise UserError(f"{game!r:.60} is no game; give an instance, as in game=MyGame()")
         if any(key_of(override).partition(".")[0] == "game" for override in overrides):
             raise UserError("the game is given twice; leave it out of the overrides")
+        forget_if_changed(game)
         # A built-in game brings its picks and presets, and so does a subclass of one.
         extra.append(f"game={name_of(game) or empty_option('game')}")
     with redirect_stdout(io.StringIO()) if quiet else nullcontext(), memory_errors():
@@ -76,21 +80,21 @@ def as_agent(
     if isinstance(agent, str | os.PathLike):
         name = f"{interface}:{os.fspath(agent)}" if interface else os.fspath(agent)
         return _of_board(load_consented(name, game, move_seconds=seconds))
-    if isinstance(agent, type) and issubclass(agent, Agent):
-        agent = instance_of(agent, agent.__name__, game)
-    if not isinstance(agent, BaseAgent):
-        name = getattr(agent, "__name__", type(agent).__name__)
-        return from_function(agent, game, interface, name, seconds)
-    adapted = guarded(_of_board(agent), type(agent).__name__, seconds)
-    check_plays(type(agent).__name__, adapted, game)
-    return adapted
+    name = getattr(agent, "__name__", type(agent).__name__)
+    source = Source(name, lambda: agent)
+    is_ready = isinstance(agent, Agent) and is_ours(agent)
+    player = _of_board(agent if is_ready else adapted(source, game, interface, seconds))
+    check_plays(name, player, game)
+    return player
 
 
-def audit(agent: Agent | Function, whole: bool | None = None) -> audits.Audit:
+def audit(agent: Agent | Function, whole: bool | None = None, best_move: bool = False) -> Audit:
     """Compares it with perfect play in every position; a slow one, where its own play leads."""
     if isinstance(whole, BaseGame):
         raise UserError("the game goes with the agent: audit(as_agent(function, game))")
-    return audits.audit(_of_board(_agent(agent)), checked_value("whole", whole, bool | None))
+    player = _of_board(_agent(agent))
+    player = player.held_to_best() if checked_value("best_move", best_move, bool) else player
+    return audits.audit(player, checked_value("whole", whole, bool | None))
 
 
 def analyze(agent: Agent | Function, position: str | State | None = None) -> analysis.Analysis:
@@ -103,17 +107,23 @@ def match(
     opponent: BaseAgent | Function,
     games: int | None = None,
     seed: int = 0,
+    opening_moves: int | None = None,
 ) -> Match:
     """Plays as `evaluate` does. The two take turns to open."""
     game = next((side.game for side in (agent, opponent) if isinstance(side, BaseAgent)), None)
     agent, opponent = _agent(agent, game), _agent(opponent, game)
     if (ours := full_title(agent.game)) != (theirs := full_title(opponent.game)):
         raise UserError(f"the agent plays {ours} and its opponent {theirs}; give two of one game")
-    spec = spec_of(agent.game)
-    games = checked_value("games", games, MatchGames | None) or within_patience(
-        spec.match_games(agent.game), agent, opponent
-    )
-    return spec.match(agent, opponent, games, checked_value("seed", seed, Seed))
+    games = checked_value("games", games, MatchGames | None)
+    seed = checked_value("seed", seed, Seed)
+    opening_moves = checked_value("opening_moves", opening_moves, OpeningMoves | None)
+    spec, agent, opponent = spec_of(agent.game), examined(agent), examined(opponent)
+    games = games or within_patience(spec.match_games(agent.game), agent, opponent)
+    if opening_moves is None:
+        return spec.match(agent, opponent, games, seed)
+    if not (isinstance(agent, Agent) and isinstance(opponent, Agent)):
+        raise UserError(f"opening_moves means nothing in {ours}; leave it out")
+    return play_match(agent, opponent, games, seed, opening_moves)
 
 
 def prove(
@@ -122,10 +132,12 @@ def prove(
     target: str | None = None,
     max_positions: int = proof.MAX_POSITIONS,
     max_seconds: float = proof.MAX_SECONDS,
+    best_move: bool = False,
 ) -> proof.Proof:
-    """Whether the agent's best move gets `target` in its seat, against every reply."""
+    """Whether every move that the agent may make gets `target` in its seat, against every reply."""
     limits = {"max_positions": max_positions, "max_seconds": max_seconds}
-    settings = checked(proof.prove, {"seat": seat, "target": target} | limits, supplied=["agent"])
+    given = {"seat": seat, "target": target, "best_move": best_move} | limits
+    settings = checked(proof.prove, given, supplied=["agent"])
     return proof.prove(_of_board(_agent(agent)), **settings)
 
 
@@ -139,16 +151,16 @@ def pettingzoo_env(game: Game, render_mode: str | None = None) -> Any:
 
 def _agent(agent: object, game: Any = None) -> BaseAgent:
     """A class of the user's is watched as any agent from outside is, but never timed."""
-    if isinstance(agent, Agent) and not type(agent).__module__.startswith("smallwits."):
-        return guarded(agent, type(agent).__name__, None)
-    if isinstance(agent, BaseAgent):
-        return agent
-    if not (callable(agent) or is_openspiels(agent)):
+    if not (isinstance(agent, BaseAgent) or callable(agent) or is_openspiels(agent)):
         raise UserError(f"{agent!r:.60} is no agent; use load_agent or as_agent")
-    return as_agent(agent, game)
+    player = agent if isinstance(agent, BaseAgent) else as_agent(agent, game)
+    if isinstance(player, Agent) and not is_ours(player):
+        player = guarded(player, type(player).__name__, None)
+    forget_if_changed(player.game)
+    return player
 
 
-def _of_board(agent: BaseAgent) -> Agent:
+def _of_board(agent: object) -> Agent:
     if not isinstance(agent, Agent):
         raise UserError(f"a {type(agent).__name__} is no board game's agent; use match")
     return agent

@@ -18,10 +18,13 @@ def say(line: str) -> None:
 
 
 @contextmanager
-def counting(task: str, total: int | None = None) -> Iterator[Callable[[int], object]]:
+def counting(
+    task: str, total: int | None = None, unit: str = "positions"
+) -> Iterator[Callable[[int], object]]:
     """Gives a function that adds to the count: a bar on a terminal, and plain lines elsewhere."""
-    if sys.stderr.isatty():
-        style = {"unit": " positions", "unit_scale": True, "dynamic_ncols": True}
+    stream = sys.stderr  # Taken now, since it is redirected while someone's agent runs.
+    if stream.isatty():
+        style = {"unit": f" {unit}", "unit_scale": True, "dynamic_ncols": True}
         with tqdm(desc=task, total=total, delay=BAR_AFTER, leave=False, **style) as bar:  # type: ignore[call-overload]
             yield bar.update
         return
@@ -32,7 +35,7 @@ def counting(task: str, total: int | None = None) -> Iterator[Callable[[int], ob
         done += count
         if time.monotonic() >= due and done != total:
             due = time.monotonic() + LINE_EVERY
-            so_far = f"{done / total:.0%}" if total else f"{done:,} positions"
-            say(f"{task}: {so_far}")
+            so_far = f"{done / total:.0%}" if total else f"{done:,} {unit}"
+            print(f"{task}: {so_far}", file=stream, flush=True)
 
     yield add

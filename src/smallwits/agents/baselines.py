@@ -11,7 +11,7 @@ from smallwits.core.errors import UserError
 from smallwits.core.game import Game, State
 from smallwits.core.solver import WIN, Solver
 from smallwits.search.minimax import minimax
-from smallwits.solvers.tables import table_of
+from smallwits.solvers.tables import TableSolver, table_of
 
 QUICK_LEAVES, MAX_LEAVES = 200_000, 50_000_000
 
@@ -56,7 +56,9 @@ class PerfectAgent(Agent):
     """Takes a win on the spot, and otherwise any move that keeps the position's value."""
 
     def __init__(self, game: Game, solver: Solver | None = None) -> None:
-        self.game, self.solver = game, solver or table_of(game)
+        if not solver:
+            table_of(game)  # It refuses a game that is too large.
+        self.game, self.solver = game, solver or TableSolver(game)
 
     def policy(self, state: State) -> Tensor:
         scores = self.solver.move_scores(state, distances=False)

@@ -7,6 +7,7 @@ from smallwits.cli.request import Request, described
 from smallwits.config.compose import Job
 from smallwits.config.game_part import part_of
 from smallwits.evaluation.match import within_patience
+from smallwits.outside.examined import examined
 from smallwits.registry import spec_of
 from smallwits.run_files import short_path
 from smallwits.training.run import Run
@@ -25,6 +26,7 @@ def job(job: Job) -> None:
     spec = spec_of(agent.game)
     name = request.opponent or spec.opponent
     opponent = request.load_named(name, agent.game)
+    agent, opponent = examined(agent), examined(opponent)  # Once, for the audit and the match.
     evaluate = request.bind(spec.commands.evaluate, agent)
     games = request.games or spec.match_games(agent.game)
     run = Run(short_path(job.folder))

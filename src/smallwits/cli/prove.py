@@ -22,9 +22,9 @@ def job(job: Job) -> None:
     run.check_unused()
     report = prove()
     print(report.text)
-    metadata = {"game": title(agent.game), "agent": request.agent} | request.settings
+    metadata = {"game": title(agent.game), "agent": request.agent, "best_move": False}
     with run.claimed() as writer:
-        writer.write_result(report.metrics | metadata | described(agent))
+        writer.write_result(report.metrics | metadata | request.settings | described(agent))
     print(f"\nSaved in {run.result_path}")
 
 

@@ -17,7 +17,10 @@ class BaseAgent:
 
 
 class Agent(BaseAgent, ABC):
-    """A batch of unfinished positions in, a distribution over their legal moves out."""
+    """A batch of unfinished positions in, a distribution over their legal moves out.
+
+    The policy is how the agent plays: an audit, a proof, a match and `play` all go by it.
+    """
 
     game: Game
     score_name = "chance"
@@ -27,10 +30,6 @@ class Agent(BaseAgent, ABC):
     """How it picks a move in play, if that is not simply one of its best."""
     effort = 1
     """About how many positions it looks at to choose a move."""
-    repeatable = True
-    """Whether it is known to answer a position the same way each time."""
-    varies = False
-    """Whether it has been seen to answer one position in two ways."""
 
     @abstractmethod
     def policy(self, state: State) -> Tensor:
@@ -61,25 +60,9 @@ class Agent(BaseAgent, ABC):
         """[batch]: one move per position, drawn from the policy."""
         return torch.multinomial(self.policy(state), 1, generator=generator)[:, 0]
 
-    def play_move(self, state: State, generator: torch.Generator) -> Tensor:
-        """[1]: its move against a person. The lowest of its best, unless it acts at random."""
-        policy, best = self.answer(state)
-        if self.acts_at_random(policy, best):
-            return self.draw_moves(state, generator)
-        return lowest(best).byte().argmax(1)
-
-    def play_policy(self, state: State) -> Tensor:
-        """[batch, moves]: the probability that `play_move` makes each move."""
-        policy, best = self.answer(state)
-        always = self.acts_at_random(policy[:0], best[:0])
-        draws = policy.masked_fill(best, 0).any(1, keepdim=True) | always
-        return policy.where(draws, lowest(best))
-
-    def acts_at_random(self, policy: Tensor, best: Tensor) -> bool:
-        """Given its `answer`: whether it may make other moves than its best."""
-        return bool(
-            self.drawn_name or self._overrides("draw_moves") or policy.masked_fill(best, 0).any()
-        )
+    def held_to_best(self) -> "Agent":
+        """The same agent, making only its best moves. One that searches does so anyway."""
+        return self if self.as_searcher() else BestMoves(self)
 
     def as_searcher(self) -> "Searcher | None":
         """The agent itself, if it searches and can be told for how long."""
@@ -118,42 +101,54 @@ class Searcher(Protocol):
 
 
 class BestMoves(Agent):
-    """Another agent, held to its best moves."""
+    """Another agent, held to its best moves. It draws one if several tie."""
 
     def __init__(self, agent: Agent) -> None:
-        self.agent, self.game, self.best_name = agent, agent.game, agent.best_name
-        self.effort = agent.effort
+        self.agent, self.game, self.effort = agent, agent.game, agent.effort
+        self.score_name, self.best_name = agent.score_name, agent.best_name
 
     def policy(self, state: State) -> Tensor:
-        best = self.agent.best_moves(state)
-        self.varies = self.agent.varies
-        return normalize(best)
+        return normalize(self.agent.best_moves(state))
 
-    def seconds_per_move(self) -> float:
-        return self.agent.seconds_per_move()
+    def scores(self, state: State) -> Tensor:
+        return self.agent.scores(state)
 
 
-def as_played(agent: Agent, best_move: bool) -> Agent:
-    """One that searches makes its best move anyway."""
-    return BestMoves(agent) if best_move and not agent.as_searcher() else agent
+class LowestBestMove(BestMoves):
+    """Another agent with a tie rule: it makes the lowest of its best moves."""
+
+    def policy(self, state: State) -> Tensor:
+        return lowest(self.agent.best_moves(state)).float()
+
+    def as_traceable(self) -> Agent | None:
+        network = self.agent.as_traceable()
+        return network and LowestBestMove(network)
 
 
 def ask(
     agent: Agent, state: State, legal: Tensor, dtype: torch.dtype | None = torch.double
 ) -> tuple[Tensor, Tensor]:
     """Its policy and its best moves, once they are seen to be legal."""
-    name, (policy, best) = type(agent).__name__, agent.answer(state)
-    policy, best = policy.to("cpu", dtype).contiguous(), best.cpu().bool().contiguous()
-    if not _is_distribution(policy, legal):
-        raise UserError(f"{name}.policy must be a distribution over legal moves")
+    policy, best = agent.answer(state)
+    policy, best = checked_policy(agent, policy, legal, dtype), best.cpu().bool().contiguous()
     if best.shape != legal.shape or (best & ~legal).any() or not best.any(1).all():
-        raise UserError(f"{name}.best_moves must be True for one or more moves, all of them legal")
+        raise UserError(
+            f"{type(agent).__name__}.best_moves must be True for one or more moves,"
+            " all of them legal"
+        )
     return policy, best
 
 
-def _is_distribution(policy: Tensor, legal: Tensor) -> bool:
+def checked_policy(
+    agent: Agent, policy: Tensor, legal: Tensor, dtype: torch.dtype | None = None
+) -> Tensor:
+    name, policy = type(agent).__name__, policy.detach().to("cpu", dtype).contiguous()
+    if policy.shape != legal.shape:
+        raise UserError(f"{name}.policy must have the shape [batch, num_moves]")
     sums_to_one = ((policy.sum(1) - 1).abs() < 1e-3).all()
-    return bool(sums_to_one and policy.min() >= 0 and not (policy * ~legal).any())
+    if not (sums_to_one and policy.min() >= 0 and not (policy * ~legal).any()):
+        raise UserError(f"{name}.policy must be a distribution over legal moves")
+    return policy
 
 
 def argmax_mask(scores: Tensor, legal: Tensor) -> Tensor:

@@ -160,6 +160,17 @@ def line_matrix(game: Game, device: torch.device) -> Tensor:
     return game.lines(torch.eye(cells, device=device)).sum(2)
 
 
+def results(game: Game, state: State) -> Tensor:
+    """[batch]: `outcome`, once it is seen to be a win, a draw or a loss."""
+    outcomes = game.outcome(state)
+    if (other := outcomes != outcomes.sign()).any():
+        raise UserError(
+            f"{type(game).__name__}.outcome gives {outcomes[other][0]:g};"
+            " give +1 if X has won, -1 if O has, and otherwise 0"
+        )
+    return outcomes
+
+
 def boards(game: Game, state: State) -> Tensor:
     """[batch, rows, columns]: the cells. A game with no grid has them in one row."""
     return game.cells(state).unflatten(1, _grid(game) or (1, -1))

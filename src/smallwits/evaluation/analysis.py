@@ -1,7 +1,7 @@
 """What an agent thinks of each move in one position, beside the solver's verdict."""
 
 from dataclasses import dataclass
-from math import inf, isnan
+from math import inf, isinf, isnan
 from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
@@ -146,4 +146,6 @@ def moves_in(agent: Agent, states: State) -> list[list[Move]]:
 def show_score(score: float) -> str:
     if isnan(score):
         return "-"
+    if isinf(score):  # A move that ends the game, beside values on a scale of their own.
+        return "win" if score > 0 else "loss"
     return f"{score:z,.0f}" if score.is_integer() else f"{score:.3f}"

@@ -13,17 +13,24 @@ from smallwits.data.labelled_file import read_labelled
 from smallwits.data.move_labels import sampled_moves
 from smallwits.evaluation.analysis import analyze
 from smallwits.evaluation.audit import audit
+from smallwits.evaluation.audit_result import Audit
 from smallwits.evaluation.position_audit import PositionSet
 from smallwits.evaluation.random_match import RandomMatch
+from smallwits.evaluation.table_audit import audit_positions
 from smallwits.evaluation.verdict import describe
+from smallwits.outside.examined import ExaminedAgent, draws_numbers, examined
 from smallwits.registry import built_in_name, spec_of
 from smallwits.solvers import limits
-from smallwits.solvers.tables import table_if_any
+from smallwits.solvers.tables import table_if_any, table_of
 
 AFFORDABLE, ON_REQUEST = 20_000_000, 1_000_000_000
 """Positions times the agent's effort: minutes, or an hour. A clock would make seeds differ."""
 SAMPLE = 5_000
 LOSING_LINES = "audit/losing_lines_x", "audit/losing_lines_o"
+BY_HISTORY = (
+    "It keeps state, or goes by the order of the moves, so it cannot be asked about positions"
+    " outside a game. For a verdict, use prove."
+)
 
 
 class Auditor(Evaluator[Agent]):
@@ -41,7 +48,7 @@ class Auditor(Evaluator[Agent]):
 
     def measure(self, agent: Agent) -> Metrics:
         if self._is_small() and self._affords(agent, AFFORDABLE):
-            return audit(agent).metrics()
+            return self._quick_audit(agent).metrics()
         return self.partial.measure(agent)
 
     def pictures(self, agent: Agent) -> dict[str, Image]:
@@ -59,9 +66,12 @@ class Auditor(Evaluator[Agent]):
         return self._report(agent, ON_REQUEST, whole)
 
     def _report(self, agent: Agent, budget: int, whole: bool | None = None) -> Report:
+        agent = examined(agent)
         if self._is_small() or self._affords(agent, budget) or (self.table and whole is not None):
             result = audit(agent, whole)
             return Report(result.metrics(), describe(result, agent))
+        if isinstance(agent, ExaminedAgent) and not (agent.goes_by_position or agent.varies):
+            return Report({}, BY_HISTORY)
         hurried = self.positions and not whole and self.positions.thinned_for(agent)
         report = (hurried or self.partial).report(agent)
         if not self.table:
@@ -81,6 +91,10 @@ class Auditor(Evaluator[Agent]):
         else:
             return None
         return PositionSet(game, solved, name, probe_simulations)
+
+    def _quick_audit(self, agent: Agent) -> Audit:
+        """For the curves a user's learner is taken to keep no state. The last audit checks it."""
+        return audit(agent) if draws_numbers(agent) else audit_positions(agent, table_of(self.game))
 
     def _is_small(self) -> bool:
         return bool(self.table and self.table.positions <= limits.SMALL)

@@ -21,6 +21,8 @@ class PlayedGame:
     line: Line
     sign: int
     """The agent's seat."""
+    certain: bool
+    """Whether the agent always makes these moves. If not, the game has only a chance."""
 
     @property
     def moves(self) -> list[int]:

@@ -11,6 +11,7 @@ from smallwits.core.game import Game, State
 from smallwits.solvers.graph import state_graph
 from smallwits.solvers.limits import GameTooLargeError
 from smallwits.solvers.soundness import check_no_chance, random_games
+from smallwits.solvers.stale import forget_if_changed
 from smallwits.solvers.symmetry import wrong_image
 from smallwits.solvers.tables import table_of
 
@@ -25,6 +26,7 @@ def check_game(game: Game) -> None:
     """
     if not isinstance(game, Game):
         raise UserError(f"{game!r:.60} is not a board game; give an instance of a Game subclass")
+    forget_if_changed(game)
     for broken in _broken_rules(game):
         raise UserError(f"{type(game).__name__}.{broken}")
 

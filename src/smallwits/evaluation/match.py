@@ -2,20 +2,26 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
 from smallwits.core.agent import Agent, BaseAgent
-from smallwits.core.game import SEATS, State
+from smallwits.core.game import SEATS, results
 from smallwits.core.match import Match
 from smallwits.core.metrics import Metrics
 from smallwits.evaluation.intervals import Estimate, wilson
 from smallwits.evaluation.openings import random_openings
+from smallwits.evaluation.player import Player
+from smallwits.outside.agent import OutsideAgent
+from smallwits.outside.examined import examined
 from smallwits.seeds import seeded_generator
+from smallwits.solvers import limits
+from smallwits.solvers.game_tree import Line
 from smallwits.solvers.survey import looks_too_large
+from smallwits.solvers.turns import Turn
 from smallwits.waiting import PATIENCE, counting
 
 GAMES_AT_ONCE = 10_000
@@ -30,6 +36,8 @@ class BoardMatch(Match):
     pairs: Counter[tuple[int, ...]]
     """By the agent's results as X and as O: +1, 0 or -1. An odd game out has only the first."""
     opening_moves: int
+    is_repetition: bool
+    """Whether all the games in a seat were one and the same, which is then all the evidence."""
 
     @property
     def rounds(self) -> Counter[tuple[int, ...]]:
@@ -41,9 +49,17 @@ class BoardMatch(Match):
         metrics = super().metrics()
         for name, result in RESULTS.items():
             metrics |= self._share(result).metrics(f"match/{name}_rate")
-        return metrics
+        return metrics | ({"match/distinct_games": len(SEATS)} if self.is_repetition else {})
 
     def __str__(self) -> str:
+        if self.is_repetition:
+            names = {result: name for name, result in RESULTS.items()}
+            as_x, as_o = (names[result] for result in max(self.pairs, key=len))
+            return (
+                f"  The {self.games:,} games were the same two over and over:"
+                f" a {as_x} as X, and a {as_o} as O.\n"
+                "  To vary them, give opening_moves, as in opening_moves=2."
+            )
         lines = [f"  {self.games:,} games, with 95% intervals"]
         for name, result in RESULTS.items():
             by_seat = ", ".join(f"{n:,} as {seat}" for seat, n in self._by_seat(result).items())
@@ -59,7 +75,11 @@ class BoardMatch(Match):
         return counts
 
     def _share(self, result: int) -> Estimate:
-        return wilson(sum(self._by_seat(result).values()), self.games)
+        count = sum(self._by_seat(result).values())
+        if not self.is_repetition:
+            return wilson(count, self.games)
+        pair = max(self.pairs, key=len)
+        return wilson(pair.count(result), len(pair))._replace(value=count / self.games)
 
 
 def within_patience(games: int, *sides: BaseAgent) -> int:
@@ -78,32 +98,71 @@ def play_match(
 ) -> BoardMatch:
     if opening_moves is None:
         opening_moves = VARIED_OPENING if looks_too_large(agent.game) else 0
-    generator = seeded_generator(seed, device="cpu")
+    agent, opponent = examined(agent), examined(opponent)
+    generator, seen = seeded_generator(seed, device="cpu"), set[tuple[int, Line]]()
 
-    def results(sign: int, count: int) -> Iterator[int]:
+    def outcomes(sign: int, count: int) -> Iterator[int]:
         for start in range(0, count, GAMES_AT_ONCE):
             lengths = torch.full((min(GAMES_AT_ONCE, (games + 1) // 2 - start),), opening_moves)
             same_for_both = seeded_generator(seed, start, device="cpu")
-            openings = random_openings(agent.game, lengths, same_for_both)[: count - start]
-            outcomes = play_out({sign: agent, -sign: opponent}, openings, generator)
-            yield from (sign * outcomes).long().tolist()
+            openings = random_openings(agent.game, lengths, same_for_both).moves[: count - start]
+            got, lines = play_out({sign: agent, -sign: opponent}, openings, generator)
+            if len(seen) <= len(SEATS):
+                seen.update((sign, line) for line in lines)
+            yield from (sign * outcome for outcome in got)
 
-    as_x = array("b", results(SEATS["X"], games - games // 2))
-    pairs = Counter[tuple[int, ...]](zip(as_x, results(SEATS["O"], games // 2), strict=False))
+    as_x = array("b", outcomes(SEATS["X"], games - games // 2))
+    pairs = Counter[tuple[int, ...]](zip(as_x, outcomes(SEATS["O"], games // 2), strict=False))
     pairs.update((result,) for result in as_x[games // 2 :])
-    return BoardMatch(pairs, opening_moves)
+    return BoardMatch(pairs, opening_moves, is_repetition=len(seen) == len(SEATS) < games)
 
 
-def play_out(seats: dict[int, Agent], state: State, generator: torch.Generator) -> Tensor:
-    """The outcomes, with each sign played by its agent. It moves `state` on in place."""
-    game = seats[1].game
+def play_out(
+    seats: dict[int, Agent], openings: Tensor, generator: torch.Generator
+) -> tuple[list[int], Iterable[Line]]:
+    """A game from each of `Openings.moves`, each sign played by its agent: outcomes and lines."""
+    one_by_one = any(isinstance(a, OutsideAgent) and a.needs_new_copies() for a in seats.values())
+    return (_one_by_one if one_by_one else _side_by_side)(seats, openings, generator)
+
+
+def _side_by_side(
+    seats: dict[int, Agent], openings: Tensor, generator: torch.Generator
+) -> tuple[list[int], Iterable[Line]]:
+    game, moves = seats[1].game, list[Tensor]()
+    state, unknown = game.initial(len(openings), "cpu"), torch.full((len(openings),), -1)
     with counting("Playing") as add:
-        for _ in range(game.max_length):
+        while (going := ~game.finished(state)).any():
+            if len(moves) == game.max_length:
+                raise limits.endless(game)
+            move = (openings[:, len(moves)] if len(moves) < openings.shape[1] else unknown).clone()
             for sign, agent in seats.items():
-                turn = (game.player(state) == sign) & ~game.finished(state)
-                if turn.any():
-                    state[turn] = game.step(state[turn], agent.draw_moves(state[turn], generator))
-                    add(int(turn.sum()))
-            if game.finished(state).all():
-                break
-    return game.outcome(state)
+                if (asked := going & (move < 0) & (game.player(state) == sign)).any():
+                    move[asked] = agent.draw_moves(state[asked], generator)
+                    add(int(asked.sum()))
+            state[going] = game.step(state[going], move[going])
+            moves.append(move)
+    return results(game, state).long().tolist(), _lines(torch.stack(moves, 1))
+
+
+def _one_by_one(
+    seats: dict[int, Agent], openings: Tensor, generator: torch.Generator
+) -> tuple[list[int], Iterable[Line]]:
+    game, outcomes, lines = seats[1].game, [], []
+    start = Turn.opening(game)
+    with counting("Playing", len(openings), "games") as add:
+        for line in _lines(openings):
+            players = {sign: Player(agent, generator) for sign, agent in seats.items()}
+            turn = start.along(line)[-1]
+            while turn.moves:
+                if len(line) == game.max_length:
+                    raise limits.endless(game)
+                move = players[turn.player].move(turn, line)
+                turn, line = turn.after(move), (*line, move)
+            outcomes.append(turn.outcome)
+            lines.append(line)
+            add(1)
+    return outcomes, lines
+
+
+def _lines(moves: Tensor) -> Iterator[Line]:
+    return (tuple(move for move in row if move >= 0) for row in moves.tolist())

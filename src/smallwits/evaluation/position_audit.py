@@ -11,6 +11,7 @@ from smallwits.core.game import Game
 from smallwits.core.metrics import Metrics, Report
 from smallwits.data.labelled_file import Labelled
 from smallwits.evaluation.intervals import wilson
+from smallwits.outside.examined import ExaminedAgent
 from smallwits.waiting import PATIENCE
 
 FEWEST = 50
@@ -41,8 +42,8 @@ class PositionSet(Evaluator[Agent]):
                 metrics[f"positions/{tag}{suffix}"] = wrong / positions
                 counts = f"{wrong:,} of {positions:,}"
                 lines.append(f"    {stage:<8}{counts:>16}   {wilson(wrong, positions)}")
-        if agent.varies:
-            lines.append("It gave different answers to the same position; one of them counts.")
+        if isinstance(agent, ExaminedAgent) and agent.varies:
+            lines.append("Its answers vary, so each position was put once to a new copy of it.")
         return Report(metrics, "\n".join(lines))
 
     def thinned_for(self, agent: Agent) -> "PositionSet":

@@ -1,10 +1,11 @@
 """Proves or refutes an agent in one seat, by walking only the games that its own moves allow."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
 from textwrap import fill, indent
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import torch
 
@@ -15,7 +16,10 @@ from smallwits.core.game import SEATS, seat_name, title
 from smallwits.core.metrics import Report
 from smallwits.core.solver import Solver, values_of
 from smallwits.evaluation.boards import WIDTH, PlayedGame, show_game, show_position
-from smallwits.evaluation.proof_walk import ProofWalk
+from smallwits.evaluation.odds import chance_of, odds_in_words
+from smallwits.evaluation.proof_walk import OUT_OF_TIME, ProofWalk
+from smallwits.outside.examined import SAMPLE_SECONDS, ExaminedAgent, examined
+from smallwits.outside.real_games import MAX_GAMES
 from smallwits.registry import spec_of
 from smallwits.solvers import soundness
 from smallwits.solvers.game_tree import Line, positions_along
@@ -25,16 +29,19 @@ Target: TypeAlias = Literal["win", "draw"]
 TARGETS = {"win": 1, "draw": 0}
 RESULTS = {1: "wins", 0: "draws", -1: "loses"}
 MAX_POSITIONS, MAX_SECONDS = 100_000_000, 900
-IF_SAME = "That holds if it always answers a position the same way, as it did in a sample."
 VARIES = (
-    "Its first answers do, but it gave different answers to the same position.\n"
-    "For a proof, make it repeatable."
+    "Its answers vary: it draws random numbers, or answered the same game in two ways. For a"
+    " proof, have it give each move's probability, and not draw one."
+)
+TOO_MANY = (
+    "It keeps state, or goes by the order of the moves, and has too many games to play them all"
+    " within max_seconds. For a proof, have it go by the position alone."
 )
 
 
 @dataclass(frozen=True)
 class Proof:
-    result: Literal["proved", "refuted", "unfinished"]
+    result: Literal["proved", "refuted", "unfinished", "lost_by_force"]
     target: str
     positions: int
     """That the agent was asked about."""
@@ -58,63 +65,108 @@ class Proof:
         return Report({f"proof/{name}": getattr(self, name) for name in names}, self.text)
 
 
+class _Finding(NamedTuple):
+    positions: int
+    line: Line | None = None
+    """A game in which the agent falls short."""
+    doubt: str | None = None
+    """Why there may be one, though none was found."""
+
+
 def prove(
     agent: Agent,
     seat: Seat = "x",
     target: Target | None = None,
     max_positions: Count = MAX_POSITIONS,
     max_seconds: Positive = MAX_SECONDS,
+    best_move: bool = False,
 ) -> Proof:
-    """Whether the lowest of the agent's best moves gets `target` against every reply."""
+    """Whether every move that the agent may make gets `target`, against every reply."""
     game, name = agent.game, seat.upper()
     soundness.checked_sample(game)
-    solver = spec_of(game).solver(game)
+    solver, sign = spec_of(game).solver(game), SEATS[name]
     opening = game.initial(1, "cpu")
     for_opener = values_of(solver.move_scores(opening, distances=False)).max()
-    value = SEATS[name] * game.player(opening)[0] * for_opener
+    value = sign * game.player(opening)[0] * for_opener
     if target is None and value.isnan():
         raise UserError(f"the value of {title(game)} is not known; give target=win or target=draw")
     if (goal := TARGETS[target] if target else int(value)) < 0:
-        text = f"Proved, with nothing to check: {name} loses this game by force, however it plays."
-        return Proof("proved", "loss", 0, None, text)
+        text = f"Lost by force: perfect play beats {name} however it plays. Prove the other seat."
+        return Proof("lost_by_force", "loss", 0, None, text)
 
-    walk = ProofWalk(agent, SEATS[name], goal, max_positions, max_seconds)
-    line = walk.run(None if value.isnan() else solver)
-    aim, subject = "win" if goal else "draw", f"as {name}, {agent.best_name}"
+    agent = examined(agent.held_to_best() if best_move else agent, [sign])
+    walk = ProofWalk(agent, sign, goal, max_positions, time.monotonic() + max_seconds)
+    found = _find(walk, None if value.isnan() else solver)
+    aim, asked = "win" if goal else "draw", f"Positions asked about: {found.positions:,}."
+    subject = f"as {name}, " + (f"held to {agent.best_name}, it" if best_move else agent.play_name)
     claim = f"{subject} {'always wins' if goal else 'never loses'}"
-    asked = f"Positions asked about: {walk.asked:,}."
-    if line:
+    if found.line:
+        chance = chance_of(agent, sign, found.line)
+        lost = PlayedGame(game, found.line, sign, certain=chance == 1)
         heading = f"Refuted: {subject} {'does not always win' if goal else 'can lose'}. {asked}"
-        text = "\n\n".join([heading, *_story(walk, line, solver)])
-        return Proof("refuted", aim, walk.asked, PlayedGame(game, line, SEATS[name]), text)
-    if doubt := walk.limit or (VARIES if agent.varies else None):
-        text = f"Unfinished: it is not known whether, {claim}. {asked}\n{doubt}"
-        return Proof("unfinished", aim, walk.asked, None, text)
+        text = "\n\n".join([heading, *_story(lost, goal, solver), _how(lost, chance, best_move)])
+        return Proof("refuted", aim, found.positions, lost, text)
+    if found.doubt:
+        text = f"Unfinished: it is not known whether, {claim}. {asked}\n{fill(found.doubt, WIDTH)}"
+        return Proof("unfinished", aim, found.positions, None, text)
     text = f"Proved: {claim}, against every reply. {asked}"
-    return Proof(
-        "proved", aim, walk.asked, None, text if agent.repeatable else f"{text}\n{IF_SAME}"
-    )
+    if isinstance(agent, ExaminedAgent):
+        games = agent.games[sign]
+        share = "all" if games.is_complete else "a sample of"
+        text += f"\nIt was checked in {share} {len(games.results):,} real games."
+    return Proof("proved", aim, found.positions, None, text)
 
 
-def _story(walk: ProofWalk, line: Line, solver: Solver) -> Iterator[str]:
-    game, sign, goal = walk.game, walk.tree.sign, walk.tree.target
-    states, labels = positions_along(game, line), torch.tensor(line) + game.first_label
-    own = game.player(states[:-1]) == sign
-    yield f"It {RESULTS[sign * int(game.outcome(states[-1:]))]} this game:"
+def _find(walk: ProofWalk, solver: Solver | None) -> _Finding:
+    """By position, and for an agent from outside, unless its real games contradict that."""
+    agent, sign, goal = walk.agent, walk.tree.sign, walk.tree.target
+    if not isinstance(agent, ExaminedAgent):
+        line = walk.run(solver)
+        return _Finding(walk.asked, line, walk.limit)
+    games = agent.games[sign]
+    games.deadline = walk.deadline
+    if agent.goes_by_position:
+        if line := walk.run(solver):
+            agent.replay(sign, line)
+        elif not walk.limit:
+            agent.confirm(sign)
+        if agent.goes_by_position:
+            is_late = not games.is_complete and time.monotonic() > walk.deadline
+            return _Finding(walk.asked, line, walk.limit or (OUT_OF_TIME if is_late else None))
+
+    games.guide = solver
+    games.sample(MAX_GAMES, SAMPLE_SECONDS, goal)
+    if not agent.varies:
+        games.finish(walk.deadline - time.monotonic(), goal)
+    if line := min(games.short_of(goal), key=len, default=None):
+        agent.replay(sign, line)
+    elif games.is_complete:
+        agent.confirm(sign)
+    doubt = VARIES if agent.varies else None if games.is_complete else TOO_MANY
+    return _Finding(len({turn for turn, _ in games.answers.values()}), line, doubt)
+
+
+def _story(lost: PlayedGame, goal: int, solver: Solver) -> Iterator[str]:
+    game, line = lost.game, lost.line
+    states = positions_along(game, line)
+    yield f"It {RESULTS[lost.sign * int(game.outcome(states[-1:]))]} this game:"
     yield show_game(game, line, with_moves=True)
-    for made in own.nonzero()[:, 0].tolist():
+    for made in (game.player(states[:-1]) == lost.sign).nonzero()[:, 0].tolist():
         values = values_of(solver.move_scores(states[made, None], distances=False))[0]
         if values.max() < goal:
             yield "Against perfect play, no agent gets that target."
         elif values[line[made]] < goal:
             sound = (values >= goal).nonzero()[:, 0] + game.first_label
             better = one_of(map(str, sound.tolist()))
-            yield f"It goes wrong here, with {labels[made]} in place of {better}:"
+            yield f"It goes wrong here, with {lost.moves[made]} in place of {better}:"
             yield indent(show_position(game, states[made, None]), "  ")
         if not values[line[made]] >= goal:
             break
-    how = f"seat={seat_name(-sign).lower()}{' best_move=true' if walk.at_random else ''}"
-    yours = " ".join(map(str, labels[~own].tolist()))
-    yield fill(f"To try it, play the same agent with {how}. Your moves: {yours or 'none'}", WIDTH)
-    if walk.agent.varies:
-        yield "It gave different answers to the same position, so that game has only a chance."
+
+
+def _how(lost: PlayedGame, chance: float, best_move: bool) -> str:
+    is_yours = lost.game.player(positions_along(lost.game, lost.line)[:-1]) != lost.sign
+    yours = " ".join(map(str, torch.tensor(lost.moves)[is_yours].tolist())) or "none"
+    keys = f"seat={seat_name(-lost.sign).lower()}{' best_move=true' if best_move else ''}"
+    how = fill(f"To try it, play the same agent with {keys}. Your moves: {yours}", WIDTH)
+    return how if lost.certain else f"{how}\n{odds_in_words(chance)}"

@@ -7,7 +7,7 @@ from math import inf
 import torch
 from torch import Tensor
 
-from smallwits.core.agent import Agent, ask, lowest
+from smallwits.core.agent import Agent, checked_policy
 from smallwits.core.game import State
 from smallwits.core.solver import Solver, values_of
 from smallwits.solvers import limits
@@ -17,15 +17,16 @@ from smallwits.waiting import counting
 BEAM = 128
 FEW = 16
 MAX_BYTES = 4_000_000_000
+OUT_OF_TIME = "To go further, raise max_seconds."
 
 
 class ProofWalk:
     def __init__(
-        self, agent: Agent, sign: int, target: int, max_positions: int, max_seconds: float
+        self, agent: Agent, sign: int, target: int, max_positions: int, deadline: float
     ) -> None:
         self.agent, self.game, self.tree = agent, agent.game, GameTree(agent.game, sign, target)
-        self.max_positions, self.max_seconds = max_positions, max_seconds
-        self.started, self.asked, self.at_random = time.monotonic(), 0, False
+        self.max_positions, self.deadline = max_positions, deadline
+        self.asked = 0
         self.limit: str | None = None
         """In words, if one ended the walk."""
         self.generator = torch.Generator().manual_seed(0)
@@ -53,10 +54,12 @@ class ProofWalk:
             order = ((values >= target).sum(1) / values.isfinite().sum(1)).argsort(stable=True)
             beam = order[: min(BEAM, self.max_positions - self.asked)]
             passed.append(nodes[order[len(beam) :]])
-            chosen = self._choose(tree.states(nodes[beam]))
-            worst, row = values[beam][chosen].min(0)
-            if worst < target:
-                slip = (*tree.line_to(int(nodes[beam[row]])), int(chosen[row].nonzero()))
+            policy = self._policy(tree.states(nodes[beam]))
+            chosen = policy > 0
+            if (worst := values[beam][chosen].min()) < target:
+                likeliest = policy.where(values[beam] == worst, 0).argmax()
+                row, move = divmod(int(likeliest), self.game.num_moves)
+                slip = (*tree.line_to(int(nodes[beam[row]])), move)
                 # A draw refutes a win, but a loss is the better lesson, so look a little further.
                 target, until = 0, self.asked + (0 if worst < 0 else 2 * BEAM)
             nodes = self._expand(nodes[beam], chosen)
@@ -88,25 +91,23 @@ class ProofWalk:
                 stack.append(new[torch.randperm(len(new), generator=self.generator)])
 
     def _played_out(self, line: Line, solver: Solver) -> Line:
-        """The agent against the solver's quickest wins. No limit cuts a refutation short."""
+        """Its likeliest moves against the solver's quickest wins. No limit cuts this short."""
         game, state = self.game, positions_along(self.game, line)[-1:]
         while not game.finished(state):
             own = game.player(state) == self.tree.sign
-            move = (self._choose(state).byte() if own else solver.move_scores(state)).argmax(1)
+            move = (self._policy(state) if own else solver.move_scores(state)).argmax(1)
             line, state = (*line, int(move)), game.step(state, move)
         return line
 
     def _expand(self, nodes: Tensor, chosen: Tensor | None = None) -> Tensor:
         if not len(nodes):
             return nodes
-        return self.tree.expand(nodes, self._choose if chosen is None else lambda _: chosen)
+        return self.tree.expand(nodes, lambda s: self._policy(s) > 0 if chosen is None else chosen)
 
-    def _choose(self, state: State) -> Tensor:
+    def _policy(self, state: State) -> Tensor:
         self.asked += len(state)
         self._count(len(state))
-        policy, best = ask(self.agent, state, self.game.legal_moves(state))
-        self.at_random |= self.agent.acts_at_random(policy, best)
-        return lowest(best)
+        return checked_policy(self.agent, self.agent.policy(state), self.game.legal_moves(state))
 
     def _within_limit(self, nodes: Tensor) -> Tensor:
         allowed = self.asked + self.tree.is_own(nodes).cumsum(0) <= self.max_positions
@@ -115,8 +116,8 @@ class ProofWalk:
         return nodes[allowed]
 
     def _goes_on(self) -> bool:
-        if time.monotonic() - self.started > self.max_seconds:
-            self.limit = "To go further, raise max_seconds."
+        if time.monotonic() > self.deadline:
+            self.limit = OUT_OF_TIME
         elif self.tree.index.states.nbytes > MAX_BYTES:
             self.limit = f"The positions so far fill the limit of {MAX_BYTES / 1e9:g} GB."
         return not (self.limit or self.tree.short_line)

@@ -1,52 +1,59 @@
 """From anyone's agent to ours."""
 
 import inspect
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from smallwits.core.agent import Agent
+from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import BaseGame, Game, title
-from smallwits.outside.agent import OutsideAgent
-from smallwits.outside.faults import TAKES
-from smallwits.outside.function import FunctionAgent
-from smallwits.outside.guarded import GuardedAgent
+from smallwits.outside.agent import Copy, OutsideAgent
+from smallwits.outside.batched import BatchedCopy
+from smallwits.outside.code import Source
+from smallwits.outside.faults import TAKES, loading
+from smallwits.outside.function import FunctionCopy
+from smallwits.outside.guard import Guard
 from smallwits.outside.openspiel import is_openspiels
 from smallwits.registry import DEFAULT_GAME, GAMES, spec_named, spec_of
 
 
-def from_function(
-    function: Any,
-    game: BaseGame[Any] | None,
-    interface: str | None,
-    name: str,
-    move_seconds: float,
-) -> Agent:
-    """With no game, it plays the first that has its interface."""
-    interface = interface or ("openspiel" if is_openspiels(function) else None)
+def adapted(
+    source: Source, game: BaseGame[Any] | None, interface: str | None, move_seconds: float | None
+) -> BaseAgent:
+    """With no game, it plays its own, or else the first that has its interface."""
+
+    def load() -> tuple[Any, Guard]:
+        guard = Guard(source.name, move_seconds, source.modules())
+        with guard:
+            found = source.load()
+            is_class = isinstance(found, type) and issubclass(found, BaseAgent)
+            return _instance(found, source.name, game) if is_class else found, guard
+
+    found, guard = load()
+    if isinstance(found, BaseAgent):
+        _check_has_game(found, source.name)
+        if not isinstance(found, Agent):
+            return _with_own_modules(found, guard)
+        game = game or found.game
+        return OutsideAgent(BatchedCopy(found, guard), lambda: BatchedCopy(*load()))
+
+    interface = interface or ("openspiel" if is_openspiels(found) else None)
     home = first_game_with(interface) if interface else DEFAULT_GAME
-    game = board_game(game or spec_named(home).game_class())
-    if interface:
-        if not (adapt := spec_of(game).interfaces.get(interface)):
-            raise UserError(
-                f"{title(game)} has no {interface} interface;"
-                f" choose a game that has, such as game={home}"
-            )
-        function = adapt(function, game)
-    elif isinstance(function, type) or not callable(function):
-        raise UserError(f"{name} is no agent; name a function, or a subclass of Agent")
-    elif _needs_more_arguments(function):
-        raise UserError(f"{name} cannot be called with a position alone; {TAKES}")
-    first_label = 0 if interface else game.first_label
-    return OutsideAgent(FunctionAgent(function, game, name, first_label, move_seconds))
+    board = board_game(game or spec_named(home).game_class())
+    copy = _through(interface, board, home) if interface else _plain(found, board, source.name)
+    if interface == "openspiel":  # Its agents are made once, and told when a game starts.
+        return OutsideAgent(copy(found, guard), partial(copy, found, guard))
+    return OutsideAgent(copy(found, guard), lambda: copy(*load()))
 
 
-def guarded(agent: Agent, name: str, move_seconds: float | None) -> Agent:
-    """With no time limit, it is never taken for slow either."""
+def guarded(agent: Agent, name: str, move_seconds: float | None) -> OutsideAgent:
+    """An object, as it is. With no time limit, it is never taken for slow either."""
     if isinstance(agent, OutsideAgent):
         return agent
-    if not isinstance(getattr(agent, "game", None), Game):
-        raise UserError(f"{name} does not say what it plays; give it a `game` attribute")
-    return OutsideAgent(GuardedAgent(agent, name, move_seconds), timed=bool(move_seconds))
+    _check_has_game(agent, name)
+    copy = partial(BatchedCopy, agent, Guard(name, move_seconds, None))
+    return OutsideAgent(copy(), copy)
 
 
 def board_game(game: object) -> Game:
@@ -63,9 +70,62 @@ def first_game_with(interface: str) -> str:
     return known[interface]
 
 
+def _check_has_game(agent: BaseAgent, name: str) -> None:
+    if not isinstance(getattr(agent, "game", None), BaseGame):
+        raise UserError(f"{name} does not say what it plays; give it a `game` attribute")
+
+
+def _plain(function: Any, game: Game, name: str) -> Callable[[Any, Guard], Copy]:
+    if isinstance(function, type) or not callable(function):
+        raise UserError(f"{name} is no agent; name a function, or a subclass of Agent")
+    if _needs_more_arguments(function):
+        raise UserError(f"{name} cannot be called with a position alone; {TAKES}")
+    return lambda found, guard: FunctionCopy(found, game, guard, game.first_label)
+
+
+def _through(interface: str, game: Game, home: str) -> Callable[[Any, Guard], Copy]:
+    if not (adapt := spec_of(game).interfaces.get(interface)):
+        raise UserError(
+            f"{title(game)} has no {interface} interface;"
+            f" choose a game that has, such as game={home}"
+        )
+
+    def copy(found: Any, guard: Guard) -> Copy:
+        with guard:  # A submission's file is run here.
+            function = adapt(found, game)
+        return FunctionCopy(function, game, guard, 0, sees_history=interface == "openspiel")
+
+    return copy
+
+
 def _needs_more_arguments(function: Any) -> bool:
     try:
         inspect.signature(function).bind(None)
     except (TypeError, ValueError) as error:
         return isinstance(error, TypeError)  # Compiled code may have no signature.
     return False
+
+
+def _instance(cls: Any, name: str, game: BaseGame[Any] | None) -> BaseAgent:
+    wanted = inspect.signature(cls).parameters.get("game")
+    needs_game = wanted and wanted.default is wanted.empty
+    with loading(name):
+        try:
+            return cls(game=game or spec_named(DEFAULT_GAME).game_class()) if needs_game else cls()
+        except TypeError as error:
+            raise UserError(
+                f"{name} must be complete, and take no arguments but `game`: {error}"
+            ) from error
+
+
+def _with_own_modules(agent: BaseAgent, guard: Guard) -> BaseAgent:
+    """For one that plays no board game: its methods find its modules, if they import late."""
+
+    def call(method: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+        with guard:
+            return method(*arguments, **keywords)
+
+    for name, _ in inspect.getmembers(type(agent), inspect.isfunction) if guard.modules else ():
+        if not name.startswith("_"):
+            vars(agent)[name] = partial(call, getattr(agent, name))
+    return agent

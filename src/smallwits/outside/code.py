@@ -1,61 +1,87 @@
-"""Finds what a name such as `bot.py:leftmost` or `package.module:name` stands for."""
+"""Loads what a name such as `bot.py:leftmost` or `package.module:name` stands for.
 
+This runs the file or module, so the caller must have the user's consent.
+"""
+
+import gc
 import importlib
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 
 from smallwits.core.errors import UserError, one_of
-from smallwits.outside.faults import FAULTS, summary
+from smallwits.outside.faults import loading
+from smallwits.outside.modules import OwnModules
 
 
-def find(source: str, name: str) -> object:
-    """This runs the file or module, so the caller must have the user's consent."""
-    is_file = source.lower().endswith(".py")
-    module = _run_file(source_file(source)) if is_file else _import(source)
+@dataclass(frozen=True)
+class Source:
+    """Where an agent comes from."""
+
+    name: str
+    load: Callable[[], object]
+    """Gives the agent. Code is run anew each time, and an object from Python stays as it is."""
+    modules: Callable[[], OwnModules | None] = lambda: None
+    """New ones, in which to call `load`."""
+
+
+def source_of(shown: str, where: str, name: str | None) -> Source:
+    """`where` is a file or a module. With no `name`, loading gives the file's path."""
+    if name and not where.lower().endswith(".py"):
+        return Source(
+            shown, lambda: _member(_import(where), where, name), _Renew(Path.cwd(), where)
+        )
+    if not (path := Path(where).expanduser().absolute()).is_file():
+        raise UserError(f"there is no file {where}; check its path")
+    # Under a name of its own, so that `random.py` replaces nothing.
+    modules = _Renew(path.resolve().parent, main := f"{path.stem}_agent")
+    return Source(shown, lambda: _member(_run(path, main), where, name) if name else path, modules)
+
+
+def compiled(path: Path) -> CodeType:
+    """Python's own loader would miss a change made within a second of its cached copy."""
+    return _compiled(path.read_bytes(), path)
+
+
+@lru_cache(maxsize=8)
+def _compiled(text: bytes, path: Path) -> CodeType:
+    return compile(text, path, "exec")
+
+
+@dataclass
+class _Renew:
+    folder: Path
+    main: str
+    collected: float = field(default_factory=time.monotonic)
+
+    def __call__(self) -> OwnModules:
+        # Only the collector frees an old copy's modules, and each may hold a large model.
+        if time.monotonic() > self.collected + 2:
+            gc.collect()
+            self.collected = time.monotonic()
+        return OwnModules(self.folder, self.main)
+
+
+def _member(module: ModuleType, where: str, name: str) -> object:
     if not hasattr(module, name):
         home = module.__name__
         own = [k for k, v in vars(module).items() if getattr(v, "__module__", "") == home]
-        raise UserError(f"{source} has no {name}; {f'choose {one_of(own)}' if own else 'add it'}")
+        raise UserError(f"{where} has no {name}; {f'choose {one_of(own)}' if own else 'add it'}")
     return getattr(module, name)
 
 
-def source_file(name: str) -> Path:
-    """It may import the files beside it, as it could if it were run."""
-    if not (path := Path(name).expanduser()).is_file():
-        raise UserError(f"there is no file {name}; check its path")
-    _look_in(path.resolve().parent)
-    return path
-
-
-@contextmanager
-def loading(source: object) -> Iterator[None]:
-    try:
-        yield
-    except UserError:
-        raise
-    except FAULTS as fault:
-        raise UserError(f"loading {source} raised {summary(fault)}; mend that") from fault
-
-
 def _import(module: str) -> ModuleType:
-    _look_in(Path.cwd())  # An installed command does not look here.
     with loading(module):
         return importlib.import_module(module)
 
 
-def _run_file(path: Path) -> ModuleType:
-    """Under a name of its own, so that `random.py` or a second `bot.py` replaces nothing."""
-    module = ModuleType(f"{path.stem}_agent")
-    module.__file__, sys.modules[module.__name__] = str(path.absolute()), module
-    with loading(path):
-        # Python's own loader would miss a change made within a second of its cached copy.
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+def _run(path: Path, name: str) -> ModuleType:
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    with loading(path.name):
+        exec(compiled(path), vars(module))
     return module
-
-
-def _look_in(folder: Path) -> None:
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))

@@ -1,7 +1,7 @@
 """An agent that is a function of one position. Every adapter makes such a function."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,10 +9,14 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from smallwits.core.agent import Agent
 from smallwits.core.errors import one_of
-from smallwits.core.game import Game, State, boards
-from smallwits.outside.faults import FAULTS, AnswerError, blame, time_limit
+from smallwits.core.game import Game, State
+from smallwits.outside.agent import Chances, Copy, likeliest
+from smallwits.outside.faults import FAULTS, AnswerError, blame
+from smallwits.outside.guard import Guard
+from smallwits.solvers.game_tree import Line
+from smallwits.solvers.turns import Turn, board_arrays
+from smallwits.waiting import counting
 
 TOLERANCE = 1e-3
 
@@ -25,6 +29,8 @@ class Position:
     legal_moves: list[int]
     state: NDArray[np.integer] = field(repr=False)
     """As the game writes it."""
+    line: Line | None = field(repr=False)
+    """The moves so far, if it is asked in a real game."""
 
 
 Function: TypeAlias = Callable[[Position], object]
@@ -32,35 +38,54 @@ Function: TypeAlias = Callable[[Position], object]
 
 
 @dataclass(eq=False)
-class FunctionAgent(Agent):
+class FunctionCopy(Copy):
     function: Function
     game: Game
-    name: str
+    guard: Guard
     first_label: int
     """What the function calls move 0."""
-    move_seconds: float | None
+    sees_history: bool = False
+    best_only: bool = False
 
     def policy(self, state: State) -> Tensor:
-        game, first = self.game, self.first_label
-        cells, legal = boards(game, state), game.legal_moves(state).numpy()
-        cells = cells.long() if torch.equal(cells, cells.round()) else cells
-        labels, policy = first + np.arange(game.num_moves), np.zeros(legal.shape)
-        # Copies, since the function may write on what it is given.
-        parts = cells.numpy().copy(), game.player(state).long().tolist(), state.numpy().copy()
-        row = 0
-        try:
-            with time_limit(self.move_seconds) as timed:
-                for row, (board, player, own) in enumerate(zip(*parts, strict=True)):
-                    moves = labels[legal[row]].tolist()
-                    answer = timed(self.function, Position(board, player, moves.copy(), own))
-                    for move, probability in probabilities(answer, moves).items():
-                        policy[row, move - first] = probability
-        except FAULTS as fault:
-            raise blame(self.name, fault, game, state[row, None]) from fault
+        game, legal = self.game, self.game.legal_moves(state).numpy()
+        rows = board_arrays(game, state), game.player(state).long().tolist(), state.numpy(), legal
+        policy = np.zeros(legal.shape)
+        with counting("Asking the agent", len(state)) as add, self.guard:
+            for row, (board, player, own, is_legal) in enumerate(zip(*rows, strict=True)):
+                moves = is_legal.nonzero()[0].tolist()
+                for move, chance in self._ask(board, player, moves, own, None).items():
+                    policy[row, move] = chance
+                add(1)
         return torch.from_numpy(policy)
+
+    def reply(self, turn: Turn, line: Line) -> Chances:
+        return self._ask(turn.board, turn.player, turn.moves, turn.row, line)
 
     def opinion(self, state: State) -> tuple[Tensor, Tensor]:
         return self.answer(state)
+
+    def held_to_best(self) -> Copy:
+        return replace(self, best_only=True)
+
+    def _ask(
+        self,
+        board: NDArray[Any],
+        player: int,
+        moves: list[int],
+        state: NDArray[np.integer],
+        line: Line | None,
+    ) -> Chances:
+        first = self.first_label
+        labels = [first + move for move in moves]
+        # Copies, since the function may write on what it is given.
+        position = Position(board.copy(), player, labels.copy(), state.copy(), line)
+        try:
+            answer = probabilities(self.guard.call(self.function, position), labels)
+        except FAULTS as fault:
+            raise blame(self.guard.name, fault, self.game, torch.tensor(state)[None]) from fault
+        chances = {label - first: chance for label, chance in answer.items()} if first else answer
+        return likeliest(chances) if self.best_only else chances
 
 
 def probabilities(answer: object, legal: list[int]) -> dict[int, float]:
@@ -76,6 +101,8 @@ def probabilities(answer: object, legal: list[int]) -> dict[int, float]:
 
 
 def _move(answer: Any, legal: list[int]) -> int:
+    if type(answer) is int and answer in legal:  # The usual case, met millions of times.
+        return answer
     is_array = isinstance(answer, np.ndarray | np.generic | Tensor)
     move = answer.item() if is_array and answer.reshape(-1).shape == (1,) else answer
     if isinstance(move, bool) or not isinstance(move, int | float):

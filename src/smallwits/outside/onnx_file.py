@@ -1,6 +1,6 @@
 """A network in an ONNX file: one that we exported, or anyone's, given its encoding."""
 
-from math import prod
+from contextlib import suppress
 from pathlib import Path
 
 import torch
@@ -11,12 +11,17 @@ from smallwits.core.agent import Agent, argmax_mask, normalize
 from smallwits.core.encoding import Encoding
 from smallwits.core.errors import UserError, require_extra
 from smallwits.core.game import Game, State, boards, title
+from smallwits.outside.faults import AnswerError
+from smallwits.outside.onnx_input import Layout, Planes, layouts
+from smallwits.solvers.soundness import random_games
 
 INPUTS, OUTPUT = ("board", "player"), "policy"
 VERSION, TITLE, GAME = "smallwits.format_version", "smallwits.title", "smallwits.game"
 """An exported file's metadata. The last two are its game's title and config."""
 FORMAT_VERSION = 1
 QUIET = 4
+TRIAL_GAMES = 100
+MASK = "export its score for each move, so that the best legal one can be taken"
 
 
 class OnnxFile:
@@ -35,11 +40,12 @@ class OnnxFile:
             reason = str(error).strip().splitlines()[0].rpartition("failed:")[2]
             raise UserError(f"cannot load {path} ({reason:.200}); name an ONNX model") from None
         self.path, self.inputs = path, self.session.get_inputs()
+        self._takes_batches = True
         self.metadata: dict[str, str] = self.session.get_modelmeta().custom_metadata_map
         if self.metadata.get(VERSION, "1") != str(FORMAT_VERSION):
             raise UserError(f"{path} is from a later smallwits; upgrade to open it")
 
-    def agent(self, game: Game, encoding: Encoding | None) -> Agent:
+    def agent(self, game: Game, encoding: Encoding | None, planes: Planes | None = None) -> Agent:
         if (plays := self.metadata.get(TITLE, title(game))) != title(game):
             raise UserError(f"{self.path} plays {plays}, not {title(game)}; name its game")
         if {given.name for given in self.inputs} == set(INPUTS):
@@ -51,23 +57,29 @@ class OnnxFile:
             )
         if len(self.inputs) != 1:
             raise UserError(f"{self.path} has {len(self.inputs)} inputs; give a model with one")
-        if len(self.inputs[0].shape) < 2:
-            raise UserError(f"{self.path} has no batch axis; export it with an input of [1, width]")
-        if (width := prod(n for n in self.inputs[0].shape if isinstance(n, int))) % encoding.width:
+        found = layouts(self.path, self.inputs[0].shape, encoding, planes)
+        agents = [_Encoded(self, encoding, layout) for layout in found]
+        if len(agents) > 1:
+            agents = [agent for agent in agents if agent.knows_the_rules()]
+        if len(agents) != 1:
             raise UserError(
-                f"{self.path} takes {width} numbers, and that encoding gives {encoding.width};"
-                " choose the encoding and the game that it was trained with"
+                f"the input of {self.path} could have its planes first or last;"
+                " say which, with +encoding.planes=first or +encoding.planes=last"
             )
-        return _Encoded(self, encoding)
+        return agents[0]
 
     def run(self, inputs: dict[str, Tensor]) -> Tensor:
         """Its first output: [batch, numbers]."""
         rows = len(next(iter(inputs.values())))
-        if rows > 1 and self.inputs[0].shape[0] == 1:  # It was exported for one position.
-            ones = ({k: v[row, None] for k, v in inputs.items()} for row in range(rows))
-            return torch.cat([self.run(one) for one in ones])
-        arrays = {name: value.float().numpy() for name, value in inputs.items()}
-        return torch.from_numpy(self.session.run(None, arrays)[0]).reshape(rows, -1)
+        if self._takes_batches or rows == 1:
+            arrays = {name: value.float().numpy() for name, value in inputs.items()}
+            with suppress(*([Exception] if rows > 1 else [])):  # Its errors share no other class.
+                outputs = torch.from_numpy(self.session.run(None, arrays)[0])
+                if rows == 1 or outputs.shape[:1] == (rows,):
+                    return outputs.reshape(rows, -1)
+            self._takes_batches = False  # It was exported for one position, whatever it declares.
+        ones = ({name: value[row, None] for name, value in inputs.items()} for row in range(rows))
+        return torch.cat([self.run(one) for one in ones])
 
 
 class _Exported(Agent):
@@ -80,43 +92,64 @@ class _Exported(Agent):
 
 
 class _Encoded(Agent):
-    """The network scores each move; or, with one output, it values the position after each."""
+    """The network gives a score for each move, or a move as an integer, or a position's value."""
 
     score_name = "score"
 
-    def __init__(self, file: OnnxFile, encoding: Encoding) -> None:
-        self.file, self.encoding, self.game = file, encoding, encoding.game
-        self.outputs = self._network(self.game.initial(1, "cpu")).shape[1]
-        if self.outputs not in (1, self.game.num_moves):
+    def __init__(self, file: OnnxFile, encoding: Encoding, layout: Layout) -> None:
+        self.file, self.encoding, self.game, self.layout = file, encoding, encoding.game, layout
+        output = self._network(self.game.initial(1, "cpu"))
+        if output.shape[1] not in (1, self.game.num_moves):
             raise UserError(
-                f"{file.path} gives {self.outputs} numbers;"
-                f" give a model with one for each of the {self.game.num_moves} moves, or one value"
+                f"{file.path} gives {output.shape[1]} numbers; give a model with one for each of"
+                f" the {self.game.num_moves} moves, or one move, or one value"
             )
+        self.gives_move = output.shape[1] == 1 and not output.is_floating_point()
+        self.gives_value = output.shape[1] == 1 and output.is_floating_point()
 
     def scores(self, state: State) -> Tensor:
-        if self.outputs == 1:
-            return afterstate_values(self.game, self._value, state)
-        return self.encoding.from_shown(self._network(state), state)
+        legal = self.game.legal_moves(state)
+        if self.gives_value:
+            scores = afterstate_values(self.game, self._value, state)
+        else:
+            scores = self.encoding.from_shown(self._by_move(state), state)
+        if scores[legal].isnan().any():
+            raise AnswerError("gave NaN", "check that its training did not diverge")
+        if self.gives_move and scores[legal].sum() < len(state):
+            move = int(self._network(state[:1]))
+            raise AnswerError(f"made the illegal move {move}", MASK)
+        return scores
 
     def policy(self, state: State) -> Tensor:
         return normalize(argmax_mask(self.scores(state), self.game.legal_moves(state)))
 
+    def knows_the_rules(self) -> bool:
+        """Whether its top move is always legal, as it cannot be if it sees a scrambled board."""
+        if self.gives_value:
+            return False
+        state = torch.cat([*random_games(self.game, TRIAL_GAMES)])
+        state = state[~self.game.finished(state)]
+        scores = self.encoding.from_shown(self._by_move(state), state)
+        is_top = scores == scores.amax(1, keepdim=True)
+        return not (is_top & ~self.game.legal_moves(state)).any()
+
+    def _by_move(self, state: State) -> Tensor:
+        output = self._network(state)
+        return (output == torch.arange(self.game.num_moves) if self.gives_move else output).double()
+
     def _value(self, state: State) -> Tensor:
         """For X. It may not know finished games, and its scale is its own, so a win tops it."""
         predicted = self._network(state)[:, 0] * self.encoding.side(state)
-        ended = (self.game.outcome(state) * torch.inf).nan_to_num()
+        outcome = self.game.outcome(state)
+        ended = outcome.where(outcome == 0, outcome * torch.inf)
         return ended.where(self.game.finished(state), predicted)
 
     def _network(self, state: State) -> Tensor:
-        (given,) = self.file.inputs
-        shape = [size if isinstance(size, int) else -1 for size in given.shape[1:]]
-        features, board = self.encoding(state), [*boards(self.game, state).shape[1:]]
+        features = self.layout(self.encoding(state))
         try:
-            if len(shape) == 3 and shape[1:] == board:  # Planes first, as convolutions take them.
-                features = features.view(len(state), *board, -1).movedim(3, 1)
-            return self.file.run({given.name: features.reshape(len(state), *shape)})
+            return self.file.run({self.file.inputs[0].name: features})
         except Exception as error:
             raise UserError(
-                f"{self.file.path} cannot be run on floats of shape [batch, {self.encoding.width}]"
+                f"{self.file.path} cannot be run on floats of shape {[1, *features.shape[1:]]}"
                 f" ({' '.join(str(error).split()):.200}); export it again with such an input"
             ) from error

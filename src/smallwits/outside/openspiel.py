@@ -1,5 +1,6 @@
-"""OpenSpiel's bots and policies. They are shown its own state, reached by a line of moves."""
+"""OpenSpiel's bots and policies, driven as its `evaluate_bots` drives them."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -19,12 +20,12 @@ def is_openspiels(agent: object) -> bool:
 
 
 @dataclass(frozen=True)
-class Twin:
+class OpenSpielAdapter:
     """A game's counterpart in OpenSpiel, whose moves have the same numbers."""
 
     name: Callable[[Any], str]
     line_to: Callable[[Any, Position], Sequence[int]]
-    """Some moves that lead to a position."""
+    """Some moves that lead to a position, for a question outside a real game."""
 
     def __call__(self, agent: Any, game: Any) -> Function:
         require_extra("openspiel", "an OpenSpiel agent", "pyspiel")
@@ -38,11 +39,13 @@ class Twin:
         if type(agent) is pyspiel.Bot:  # It does not tell its seat, and crashes in the other.
             raise UserError(f"that bot may be made for one seat; {ONE_EACH}")
         by_player = agent if isinstance(agent, list | tuple) else [agent, agent]
+        known: list[int] | None = None  # The game so far, as a bot knows it.
 
         def function(position: Position) -> object:
-            line, state = self.line_to(game, position), rules.new_initial_state()
-            for move in line:
-                state.apply_action(move)
+            nonlocal known
+            is_real = position.line is not None
+            line = [*(self.line_to(game, position) if position.line is None else position.line)]
+            state = _after(rules, line)
             if state.legal_actions() != position.legal_moves:
                 raise AnswerError(f"has other moves than {title(game)}", "use game=openspiel")
             mover = by_player[state.current_player()]
@@ -50,15 +53,32 @@ class Twin:
                 raise AnswerError("is made for the other seat", ONE_EACH)
             if hasattr(mover, "action_probabilities"):
                 return mover.action_probabilities(state)
-            return _step(mover, rules.new_initial_state(), line)
+            if not is_real or known is None or line[: len(known)] != known:
+                known = _restart(mover, state)
+            for made in range(len(known), len(line)):
+                before = _after(rules, line[:made])
+                mover.inform_action(before, before.current_player(), line[made])
+            known = [*line, move := mover.step(state)]
+            return move
 
         return function
 
 
-def _step(bot: Any, state: Any, line: Sequence[int]) -> object:
-    """Few bots have `restart_at`, so one that keeps track is told the game from its start."""
-    bot.restart()
+def _restart(bot: Any, state: Any) -> list[int]:
+    """Starts the game in which the bot is to move at `state`. Gives the moves that it now knows."""
+    if hasattr(bot, "restart"):
+        bot.restart()
+    # The `restart_at` that a bot inherits from OpenSpiel's C++ only raises an error.
+    if not inspect.isfunction(getattr(type(bot), "restart_at", None)):
+        return []
+    # It is never told of a move of its own, so a game in which it has moved starts from here.
+    has_moved = any(made.player == state.current_player() for made in state.full_history())
+    bot.restart_at(start := state.clone() if has_moved else state.get_game().new_initial_state())
+    return start.history()
+
+
+def _after(rules: Any, line: Sequence[int]) -> Any:
+    state = rules.new_initial_state()
     for move in line:
-        bot.inform_action(state, state.current_player(), move)
         state.apply_action(move)
-    return bot.step(state)
+    return state

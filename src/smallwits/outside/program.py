@@ -31,7 +31,7 @@ class Program:
 
     def __init__(self, command: str, move_seconds: float | None) -> None:
         try:
-            first, *others = shlex.split(command)
+            first, *others = words_of(command, on_windows=os.name == "nt")
         except ValueError:
             raise UserError(f"cannot read exec:{command}; write a command, {EXAMPLE}") from None
         self.words = [os.path.expanduser(first), *others]  # noqa: PTH111  # Path would drop `./`.
@@ -52,6 +52,13 @@ class Program:
             self._process = None
             process.stop()
             raise
+
+
+def words_of(command: str, on_windows: bool) -> list[str]:
+    """As a shell splits it. On Windows a backslash is part of a path, and escapes nothing."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters, words.escape = True, "", "" if on_windows else "\\"
+    return list(words)
 
 
 def _parsed(line: str) -> object:

@@ -22,6 +22,8 @@ from smallwits.solvers.symmetry import first_alike
 WON, DRAWN, LOST, LINES, EXPLOITED, EXPECTED = range(FIGURES := 6)
 """Per slot and seat: three chances against a random player; the lines in which the best moves lose;
 the greatest chance of a loss; and the expected result against a best response."""
+IN_PLAY, BY_BEST_MOVES = range(2)
+"""The worst result that any move of the policy allows, and the worst that its best moves do."""
 SIGNS = tuple(SEATS.values())
 ENDINGS = -ILLEGAL
 """The last rows of a ring stand for the ends of the game, where a negative node finds them."""
@@ -66,19 +68,23 @@ def chunks(table: Table, task: str) -> Iterator[Chunk]:
 class BestResponse:
     """It keeps only the slots that a move can still lead to, in a ring."""
 
-    def __init__(self, levels: Levels) -> None:
-        shape = levels.reach * len(levels.symmetry) + ENDINGS, len(SIGNS)
+    def __init__(self, reach: int) -> None:
+        """A move goes forward by fewer slots than `reach`."""
+        shape = reach + ENDINGS, len(SIGNS)
         require_memory(2 * FIGURES * shape[0] * shape[1], "the audit", "use prove")
-        self.figures, self.worst = np.zeros((*shape, FIGURES)), np.zeros(shape, np.int8)
+        self.figures, self.worst = np.zeros((*shape, FIGURES)), np.zeros((*shape, 2), np.int8)
         for seat, sign in enumerate(SIGNS):
             for result in (1, 0, -1):
                 lost, ending = result < 0, DRAW + sign * result
                 self.figures[ending, seat] = result > 0, result == 0, lost, lost, lost, result
                 self.worst[ending, seat] = result
 
-    def back_up(self, chunk: Chunk, policy: Tensor, best: Tensor) -> None:
-        arrays = (part.numpy() for part in (chunk.players, chunk.children, policy, best))
-        _back_up(self.figures, self.worst, chunk.start, *arrays)
+    def back_up(
+        self, start: int, players: Tensor, children: Tensor, policy: Tensor, best: Tensor
+    ) -> None:
+        """Works out the slots from `start` on, as a `Chunk` has them. Later ones come first."""
+        arrays = (part.numpy() for part in (players, children, policy, best))
+        _back_up(self.figures, self.worst, start, *arrays)
 
 
 def count_losing_lines(table: Table, best: "MoveSets", sign: int) -> int:
@@ -154,7 +160,7 @@ def _back_up(
     size, totals = len(figures) - ENDINGS, np.empty(FIGURES)
     for row in range(len(children) - 1, -1, -1):
         for seat in range(len(SIGNS)):
-            own, mass, least = players[row] == SIGNS[seat], 0.0, 1
+            own, mass, worst_played, worst_best = players[row] == SIGNS[seat], 0.0, 1, 1
             totals[:] = 0
             totals[EXPECTED] = 0 if own else np.inf
             for move in range(children.shape[1]):
@@ -171,12 +177,14 @@ def _back_up(
                 else:
                     totals[EXPLOITED] = max(totals[EXPLOITED], figures[at, seat, EXPLOITED])
                     totals[EXPECTED] = min(totals[EXPECTED], figures[at, seat, EXPECTED])
+                if weight > 0:  # However small, where a product of chances would round to 0.
+                    worst_played = min(worst_played, worst[at, seat, IN_PLAY])
                 if best[row, move] or not own:
                     totals[LINES] += figures[at, seat, LINES]
-                    least = min(least, worst[at, seat])
+                    worst_best = min(worst_best, worst[at, seat, BY_BEST_MOVES])
             # Dividing last leaves a sure result exact, however the policy was rounded.
             at = (start + row) % size
             for figure in range(FIGURES):
                 is_mean = figure < LINES or (own and figure > LINES)
                 figures[at, seat, figure] = totals[figure] / mass if is_mean else totals[figure]
-            worst[at, seat] = least
+            worst[at, seat, IN_PLAY], worst[at, seat, BY_BEST_MOVES] = worst_played, worst_best

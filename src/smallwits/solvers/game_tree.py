@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from smallwits.core.game import Game, State
+from smallwits.core.game import Game, State, results
 from smallwits.solvers import limits
 from smallwits.solvers.index import Index
 
@@ -44,13 +44,14 @@ class GameTree:
         if own.any():
             allowed[own] = choose(state[own])
         rows, moves = allowed.nonzero().T
+        if not len(rows):
+            return nodes[:0]
         after = game.step(state[rows], moves)
-        over = game.finished(after)
-        for at in (over & (self.sign * game.outcome(after) < self.target)).nonzero()[:1, 0]:
+        over, got = game.finished(after), self.sign * results(game, after).long()
+        for at in (over & (got < self.target)).nonzero()[:1, 0]:
             self.short_line = (*self.line_to(int(nodes[rows[at]])), int(moves[at]))
         if self.endings is not None:
-            results = self.sign * game.outcome(after)[over].long()
-            self.endings.append(torch.stack([nodes[rows[over]], moves[over], results], 1))
+            self.endings.append(torch.stack([nodes[rows[over]], moves[over], got[over]], 1))
         known = len(self.index)
         children = self.index.add(after[~over])
         if self.edges is not None:
@@ -90,6 +91,11 @@ def shortest_line(
         if len(new := tree.expand(waiting.popleft(), choose)):
             waiting += new.split(limits.chunk_size(game))
     return tree.short_line
+
+
+def only_choice(moves: Tensor) -> Tensor:
+    """[batch, moves]: cleared wherever there are several, to leave the moves that are certain."""
+    return moves & (moves.sum(1, keepdim=True) == 1)
 
 
 def positions_along(game: Game, line: Line) -> State:

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 import torch
 from torch import Tensor
 
-from smallwits.core.game import Game, State
+from smallwits.core.game import Game, State, results
 from smallwits.parallel import in_parallel
 from smallwits.solvers import limits
 from smallwits.solvers.index import Index
@@ -63,7 +63,7 @@ class Levels:
         nodes = places.new_full((len(state) * game.num_moves,), ILLEGAL)
         images = torch.zeros_like(nodes)
         if len(ends):
-            nodes[places[ends]] = DRAW + game.outcome(after.index_select(0, ends)).sign().long()
+            nodes[places[ends]] = DRAW + results(game, after.index_select(0, ends)).long()
         if len(goes_on):
             canonical, which = self.symmetry.canonical(after.index_select(0, goes_on))
             places = places.index_select(0, goes_on)

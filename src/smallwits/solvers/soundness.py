@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from smallwits.core.errors import UserError
-from smallwits.core.game import Game, State
+from smallwits.core.game import Game, State, results
 from smallwits.solvers.limits import NoTableError, endless
 
 SAMPLE, SAMPLE_GAMES = 3_000, 20
@@ -41,6 +41,7 @@ def checked_sample(game: Game) -> State:
 
 def check_rules(game: Game, states: State) -> None:
     check_no_chance(game, states)
+    results(game, states)
     if (game.player(states)[~game.finished(states)].float().abs() != 1).any():
         raise UserError(f"{type(game).__name__}.player must give +1 for X and -1 for O")
 

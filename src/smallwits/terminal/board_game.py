@@ -1,13 +1,14 @@
 """A person against an agent, at any Game."""
 
-import torch
-
+from smallwits.agents.baselines import RandomAgent
 from smallwits.core.agent import Agent
 from smallwits.core.errors import one_of
-from smallwits.core.game import legal_labels, seat_name
+from smallwits.core.game import State, legal_labels, seat_name
 from smallwits.evaluation.analysis import UNSOLVED, analyze
 from smallwits.evaluation.boards import show_position
+from smallwits.evaluation.player import Player
 from smallwits.seeds import seeded_generator
+from smallwits.solvers.game_tree import Line, positions_along
 from smallwits.terminal.prompt import ask
 
 ENDINGS = {1: "You win.", 0: "It is a draw.", -1: "The agent wins."}
@@ -16,9 +17,13 @@ ENDINGS = {1: "You win.", 0: "It is a draw.", -1: "The agent wins."}
 class TerminalGame:
     def __init__(self, agent: Agent, seat: int, seed: int) -> None:
         self.agent, self.game, self.seat = agent, agent.game, seat
-        self.generator = seeded_generator(seed, device="cpu")
-        self.state = self.game.initial(1, "cpu")
-        self.own_turns: list[torch.Tensor] = []
+        self.player = Player(agent, seeded_generator(seed, device="cpu"))
+        self.line: Line = ()
+        self.own_turns: list[Line] = []
+
+    @property
+    def state(self) -> State:
+        return positions_along(self.game, self.line)[-1:]
 
     def play(self) -> None:
         game = self.game
@@ -29,9 +34,9 @@ class TerminalGame:
                 print(f"\n{show_position(game, self.state)}\n")
                 self._take_turn()
             else:
-                move = self.agent.play_move(self.state, self.generator)
-                print(f"The agent ({seat_name(-self.seat)}) plays {game.first_label + int(move)}.")
-                self.state = game.step(self.state, move)
+                move = self.player.move_after(self.line)
+                print(f"The agent ({seat_name(-self.seat)}) plays {game.first_label + move}.")
+                self.line += (move,)
         print(
             f"\n{game.render(self.state)}\n\n{ENDINGS[self.seat * int(game.outcome(self.state))]}"
         )
@@ -41,12 +46,11 @@ class TerminalGame:
         while True:
             answer = ask(f"Your move ({seat_name(self.seat)}): ")
             if answer in self._legal_moves():
-                self.own_turns.append(self.state)
-                move = int(answer) - self.game.first_label
-                self.state = self.game.step(self.state, torch.tensor([move]))
+                self.own_turns.append(self.line)
+                self.line += (int(answer) - self.game.first_label,)
                 return
             if answer in ("u", "undo") and self.own_turns:
-                self.state = self.own_turns.pop()
+                self.line = self.own_turns.pop()
                 return
             if answer in ("u", "undo"):
                 print("There is nothing to undo.")
@@ -59,15 +63,17 @@ class TerminalGame:
         return [str(label) for label in legal_labels(self.game, self.state)]
 
     def _hint(self) -> str:
-        ranked = sorted(analyze(self.agent, self.state).moves, key=lambda move: not move.best)
+        # The solver first: an agent that keeps state should not be asked outside its game.
+        moves = analyze(RandomAgent(self.game), self.state).moves
         for verdict in ("win at once", "win", UNSOLVED, "draw", "loss"):
-            if choices := [move for move in sorted(ranked) if move.verdict == verdict]:
+            if choices := [move for move in sorted(moves) if move.verdict == verdict]:
                 break
         if verdict == UNSOLVED:
+            ranked = sorted(analyze(self.agent, self.state).moves, key=lambda move: not move.best)
             own = next(move for move in ranked if move.verdict == UNSOLVED).move
             return f"Hint: this game is too large to solve, but the agent likes {own}."
         if verdict == "loss":
             longest = max(move.distance or 0 for move in choices)
             choices = [move for move in choices if move.distance == longest]
-        moves = one_of(str(move.move) for move in choices)
-        return f"Hint: play {moves}. With perfect play it is a {verdict.split()[0]}."
+        labels = one_of(str(move.move) for move in choices)
+        return f"Hint: play {labels}. With perfect play it is a {verdict.split()[0]}."

@@ -5,11 +5,12 @@ from typing import Annotated
 from pydantic import Field
 
 from smallwits.bounds import Count, OpeningMoves, Positive, Simulations
-from smallwits.core.agent import Agent, as_played
+from smallwits.core.agent import Agent
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS
 from smallwits.evaluation import Auditor, Report, analysis, proof
 from smallwits.evaluation.match import play_match
+from smallwits.outside.examined import examined
 from smallwits.terminal.board_game import TerminalGame
 
 Depth = Annotated[int, Field(ge=1, le=100)]
@@ -29,7 +30,7 @@ def evaluate(
     opening_moves: OpeningMoves | None = None,
     whole: bool | None = None,
 ) -> Report:
-    agent, game = _adjusted(agent, simulations, depth, best_move), agent.game
+    agent, game = examined(_adjusted(agent, simulations, depth, best_move)), agent.game
     verdict = Auditor(game, positions).report_on_request(agent, whole)
     match = play_match(agent, opponent, games, seed, opening_moves)
     heading = f"Match of {agent.play_name} against {name}, which plays {opponent.play_name}"
@@ -67,11 +68,12 @@ def prove(
     target: proof.Target | None = None,
     max_positions: Count = proof.MAX_POSITIONS,
     max_seconds: Positive = proof.MAX_SECONDS,
+    best_move: bool = False,
     simulations: Simulations | None = None,
     depth: Depth | None = None,
 ) -> Report:
     agent = _adjusted(agent, simulations, depth)
-    return proof.prove(agent, seat, target, max_positions, max_seconds).report()
+    return proof.prove(agent, seat, target, max_positions, max_seconds, best_move).report()
 
 
 def _adjusted(
@@ -82,4 +84,4 @@ def _adjusted(
         if not (searcher := agent.as_searcher()):
             raise UserError("this agent does not search; leave simulations out")
         agent = searcher.with_simulations(simulations)
-    return as_played(agent, best_move)
+    return agent.held_to_best() if best_move else agent

@@ -14,14 +14,15 @@ from smallwits.config.run_config import Part
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import AgentT, BaseGame
-from smallwits.outside.adapt import guarded
 from smallwits.outside.faults import MOVE_SECONDS
 from smallwits.registry import GAMES, spec_named, spec_of
 from smallwits.run_files import CHECKPOINT
+from smallwits.solvers.stale import forget_if_changed
 from smallwits.training.outside_names import Code, is_onnx, open_onnx, run_code
 from smallwits.training.run import Run
 
 OUTPUTS = Path("outputs")
+WEIGHTS = ".pt", ".pth", ".ckpt", ".safetensors", ".pkl", ".joblib", ".h5", ".keras", ".npz", ".zip"
 Name: TypeAlias = str | os.PathLike[str] | Run
 
 
@@ -50,8 +51,7 @@ def load_consented(
     """For a name that the user typed, which is consent to run the code that it names."""
     if not (code := Code.named(agent)):
         return load(agent, game, trust, move_seconds, encoding)
-    loaded = load(agent, game, [code.source], move_seconds)
-    return guarded(loaded, agent, move_seconds) if isinstance(loaded, Agent) else loaded
+    return load(agent, game, [code.source], move_seconds)
 
 
 def load(
@@ -63,6 +63,7 @@ def load(
 ) -> BaseAgent:
     if not isinstance(game, BaseGame | None):
         raise UserError(f"{game!r:.60} is no game; give one, as in make_game('tictactoe')")
+    forget_if_changed(game)
     agent = agent.folder if isinstance(agent, Run) else agent
     if code := Code.named(agent):
         if code.source not in trust:
@@ -96,6 +97,12 @@ def _ours(
             break  # It is a run, so the other games need not be imported.
     if path.suffix.lower() == ".py" and not path.is_dir():
         raise UserError(f"say what to take from {agent}, as in {agent}:NAME or kaggle:{agent}")
+    if path.is_file() and path.name != CHECKPOINT and path.suffix.lower() in WEIGHTS:
+        raise UserError(
+            f"{agent} holds weights, but not how to play with them; in a file bot.py, load your"
+            " module and write a function act(position) that gives its move, and then name"
+            " agent=bot.py:act (docs/your_agent.md has an example)"
+        )
     if path.is_file() and path.name != CHECKPOINT:
         raise UserError(
             f"{agent} is no run's folder; name a program as exec:{agent}, or give a model of"

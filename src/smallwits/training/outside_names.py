@@ -1,21 +1,23 @@
 """Agents from outside, by the names that the command line gives them."""
 
-import inspect
 import json
 import os
 import re
 from collections.abc import Collection
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from smallwits.config.build import build_encoding, build_game
+from smallwits.config.checks import checked_value
 from smallwits.config.run_config import Part
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame
-from smallwits.outside import code
-from smallwits.outside.adapt import board_game, from_function, guarded
+from smallwits.outside.adapt import adapted, board_game, guarded
+from smallwits.outside.code import Source, source_of
 from smallwits.outside.onnx_file import GAME, OnnxFile
+from smallwits.outside.onnx_input import Planes
 from smallwits.outside.program import Program
 from smallwits.registry import DEFAULT_GAME, spec_named
 
@@ -45,32 +47,12 @@ class Code(NamedTuple):
 
 
 def run_code(named: Code, shown: str, game: BaseGame[Any] | None, move_seconds: float) -> BaseAgent:
-    """The caller must have the user's consent. A class gives its own instance, unguarded."""
-    found: Any
-    if named.route == "exec":
-        # The program's own limit must run out first, as it has the better advice.
-        program = Program(named.source, move_seconds)
-        return from_function(program, game, None, shown, move_seconds + 1)
-    found = code.find(named.source, named.name) if named.name else code.source_file(named.source)
-    if isinstance(found, type) and issubclass(found, BaseAgent):
-        found = instance_of(found, shown, game)
-    if not isinstance(found, BaseAgent):
-        return from_function(found, game, named.route, shown, move_seconds)
-    if not hasattr(found, "game"):
-        raise UserError(f"{shown} does not say what it plays; give it a `game` attribute")
-    return found
-
-
-def instance_of(cls: type[Any], shown: str, game: BaseGame[Any] | None) -> BaseAgent:
-    wanted = inspect.signature(cls).parameters.get("game")
-    needs_game = wanted and wanted.default is wanted.empty
-    with code.loading(shown):
-        try:
-            return cls(game=game or spec_named(DEFAULT_GAME).game_class()) if needs_game else cls()
-        except TypeError as error:
-            raise UserError(
-                f"{shown} must be complete, and take no arguments but `game`: {error}"
-            ) from error
+    """The caller must have the user's consent."""
+    if named.route != "exec":
+        return adapted(source_of(shown, named.source, named.name), game, named.route, move_seconds)
+    # The program's own limit must run out first, as it has the better advice.
+    program = Source(shown, partial(Program, named.source, move_seconds))
+    return adapted(program, game, None, move_seconds + 1)
 
 
 def is_onnx(agent: object) -> bool:
@@ -95,5 +77,7 @@ def open_onnx(
             raise UserError(f"{path} is damaged; export it again, or name its game") from None
         game = build_game(part, trust)
     game = board_game(game or spec_named(DEFAULT_GAME).game_class())
-    agent = file.agent(game, build_encoding(encoding, game, trust) if encoding else None)
+    part = dict(encoding or {})
+    planes = checked_value("encoding.planes", part.pop("planes", None), Planes | None)
+    agent = file.agent(game, build_encoding(part, game, trust) if part else None, planes)
     return guarded(agent, str(path), move_seconds)

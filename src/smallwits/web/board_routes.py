@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Annotated, Any, Literal
 
 import torch
 from fastapi import APIRouter, HTTPException
 from pydantic import Field
 
-from smallwits.core.agent import Agent, as_played
+from smallwits.core.agent import Agent
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import Game, State, legal_labels, seat_name
 from smallwits.evaluation.analysis import moves_in
+from smallwits.evaluation.player import Player
+from smallwits.outside.agent import OutsideAgent
 from smallwits.registry import DEFAULT_GAME
 from smallwits.web import views
 from smallwits.web.catalogue import Catalogue
@@ -43,7 +46,7 @@ class Weakness(Opponent):
 
 
 def router(catalogue: Catalogue) -> APIRouter:
-    routes = APIRouter()
+    routes, kept_player = APIRouter(), cache(_player)
 
     @contextmanager
     def asking(body: Opponent) -> Iterator[Agent]:
@@ -62,10 +65,12 @@ def router(catalogue: Catalogue) -> APIRouter:
             game, moves = agent.game, body.moves
             states = _replay(game, moves)
             if body.agent_seat and body.agent_seat == _to_move(game, states[-1:]):
-                dice = torch.Generator()
-                dice.seed()
-                move = as_played(agent, body.best_move).play_move(states[-1:], dice)
-                states = _replay(game, moves := [*moves, game.first_label + int(move)])
+                # Someone's own agent may keep state, so its game goes on from request to request.
+                player = (kept_player if isinstance(agent, OutsideAgent) else _player)(
+                    agent, body.best_move
+                )
+                move = player.move_after(tuple(label - game.first_label for label in moves))
+                states = _replay(game, moves := [*moves, game.first_label + move])
             thinks = body.thoughts and _to_move(game, states[-1:])
             options = [*map(views.option, moves_in(agent, states[-1:])[0] if thinks else [])]
             about = views.about(agent, body.best_move)
@@ -74,10 +79,16 @@ def router(catalogue: Catalogue) -> APIRouter:
     @routes.post("/weakness")
     def how_to_beat(body: Weakness) -> dict[str, Any]:
         with asking(body) as agent:
-            found = weakness(as_played(agent, body.best_move), body.agent_seat)
+            found = weakness(agent.held_to_best() if body.best_move else agent, body.agent_seat)
         return found._asdict() | {"best_name": agent.best_name}
 
     return routes
+
+
+def _player(agent: Agent, best_move: bool) -> Player:
+    generator = torch.Generator()
+    generator.seed()
+    return Player(agent.held_to_best() if best_move else agent, generator)
 
 
 def _board(game: Game, states: State) -> dict[str, Any]:

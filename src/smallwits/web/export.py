@@ -9,10 +9,15 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from smallwits.core.agent import Agent, BaseAgent, as_played
+from torch import Tensor
+
+from smallwits.agents.answers import Answers
+from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS, State, seat_name, title
 from smallwits.evaluation.analysis import moves_in
+from smallwits.outside.agent import DRAWN
+from smallwits.outside.examined import ExaminedAgent, examined
 from smallwits.solvers.graph import StateGraph, state_graph
 from smallwits.solvers.limits import SMALL, GameTooLargeError
 from smallwits.waiting import counting
@@ -39,6 +44,8 @@ def write_page(name: str, agent: BaseAgent, path: Path) -> str:
             f"{title(agent.game)} is too large for a page, which holds up to {SMALL:,} positions;"
             " choose a smaller game, or give a path= that ends in .onnx"
         ) from None
+    if isinstance(agent := examined(agent), ExaminedAgent):
+        agent = _Recorded(name, agent, graph.states[~graph.is_finished])
     table = json.dumps(_table(agent, graph), separators=(",", ":"))
     page = Template(_read("exported.html")).substitute(
         name=html.escape(Path(name).name),
@@ -50,6 +57,28 @@ def write_page(name: str, agent: BaseAgent, path: Path) -> str:
     with path.open("xb") as file:
         size = file.write(page.encode(errors="replace"))
     return f"Wrote {path}: {len(graph):,} positions in {size / 1000:,.0f} KB. Open it in a browser."
+
+
+class _Recorded(Agent):
+    """What an agent from outside answered, which is what the page plays and makes claims about."""
+
+    def __init__(self, name: str, agent: ExaminedAgent, states: State) -> None:
+        if not (agent.goes_by_position or agent.varies):
+            raise UserError(
+                f"{name} keeps state, or goes by the order of the moves, and a page holds one"
+                " answer for each position; play it with serve"
+            )
+        self.game, self.answers = agent.game, Answers()
+        self.answers[states] = policy, best = agent.answer(states)
+        self.best_name = "one fixed draw of its answers" if agent.varies else agent.best_name
+        self.drawn_name = DRAWN if policy[~best].any() and not agent.varies else None
+        self.score_name, self.thinker = agent.score_name, agent
+
+    def policy(self, state: State) -> Tensor:
+        return self.answers[state][0]
+
+    def scores(self, state: State) -> Tensor:
+        return self.policy(state) if self.score_name == "chance" else self.thinker.scores(state)
 
 
 def _table(agent: Agent, graph: StateGraph) -> dict[str, Any]:
@@ -81,12 +110,12 @@ def _table(agent: Agent, graph: StateGraph) -> dict[str, Any]:
 
 def _options(agent: Agent, states: State, children: list[list[int]]) -> list[list[Any]]:
     """For each legal move: the node that it leads to, its chance in play, and its thought."""
-    first, chances = agent.game.first_label, agent.play_policy(states).tolist()
+    first, chances = agent.game.first_label, agent.policy(states).tolist()
     return [
         [
             [
                 after[at := move.move - first],
-                round(chance[at], 6),
+                float(f"{chance[at]:.6g}"),
                 *map(views.option(move).get, FIELDS),
             ]
             for move in moves
@@ -96,7 +125,7 @@ def _options(agent: Agent, states: State, children: list[list[int]]) -> list[lis
 
 
 def _mode(agent: Agent, best_move: bool) -> dict[str, Any]:
-    player = as_played(agent, best_move)
+    player = agent.held_to_best() if best_move else agent
     return {
         "about": views.about(agent, best_move) | {"searches": False},  # Its strength is fixed.
         "weakness": {seat: weakness(player, seat)._asdict() for seat in SEATS},

@@ -8,7 +8,6 @@ from smallwits.core.diagram import Diagram
 from smallwits.core.game import SEATS, Game, title
 from smallwits.evaluation.analysis import Move, show_score
 from smallwits.registry import spec_of
-from smallwits.web.weakness import draws_its_moves
 
 
 @lru_cache(maxsize=32)
@@ -41,7 +40,7 @@ def layout(game: Game) -> dict[str, Any]:
 def about(agent: Agent, best_move: bool) -> dict[str, Any]:
     return {
         "searches": agent.as_searcher() is not None,
-        "at_random": draws_its_moves(agent),
+        "at_random": agent.drawn_name is not None,
         "score_name": agent.score_name,
         "plays": agent.best_name if best_move else agent.play_name,
         "best_name": agent.best_name,

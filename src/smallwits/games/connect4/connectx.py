@@ -1,7 +1,5 @@
 """Kaggle's ConnectX submissions, called as kaggle-environments 1.33 calls them."""
 
-import io
-from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +7,11 @@ import numpy as np
 
 from smallwits.core.errors import UserError
 from smallwits.games.connect4.rules import ConnectFour
-from smallwits.outside.code import loading
+from smallwits.outside.code import compiled
+from smallwits.outside.faults import AnswerError, advice, loading, summary
 from smallwits.outside.function import Function, Position
 
+ARCHIVES = ".tar", ".gz", ".tgz", ".zip", ".7z"
 OVERAGE = 60
 LIMITS = {
     "episodeSteps": 1000,
@@ -25,39 +25,55 @@ LIMITS = {
 class Struct(dict[str, Any]):
     """Submissions write both `observation.board` and `observation["board"]`."""
 
-    def __init__(self, **entries: Any) -> None:
+    def __init__(self, entries: dict[str, Any]) -> None:
         super().__init__(entries)
         self.__dict__ = self
 
+    def __reduce__(self) -> tuple[type, tuple[dict[str, Any]]]:
+        return Struct, (dict(self),)  # So that a copy has the attributes too.
+
 
 def adapted(submission: Any, game: ConnectFour) -> Function:
-    """The submission is a file, or its function. What it prints is dropped."""
+    """The submission is a file, or its function."""
     settings: dict[str, Any] = LIMITS | {"columns": game.columns, "rows": game.rows, "inarow": 4}
+    rule = ""
     if isinstance(submission, Path):
         settings["__raw_path__"] = str(submission)
-        submission = _last_callable(submission)
+        *others, (name, submission) = _callables(submission).items()
+        rule = f"Kaggle takes a file's last callable for the agent, here {name}" if others else ""
     wanted = submission.__code__.co_argcount if hasattr(submission, "__code__") else None
 
     def function(position: Position) -> object:
-        observation = Struct(
-            remainingOverageTime=OVERAGE,
-            step=int(np.count_nonzero(position.board)),
-            board=(position.board.ravel() % 3).tolist(),  # O's -1 is Kaggle's 2.
-            mark=position.player % 3,
-        )
-        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-            return submission(*[observation, Struct(**settings)][:wanted])
+        observation = {
+            "remainingOverageTime": OVERAGE,
+            "step": int(np.count_nonzero(position.board)),
+            "board": (position.board.ravel() % 3).tolist(),  # O's -1 is Kaggle's 2.
+            "mark": position.player % 3,
+        }
+        try:
+            column = submission(*[Struct(observation), Struct(settings)][:wanted])
+        except Exception as error:
+            if not rule:
+                raise
+            raise AnswerError(f"raised {summary(error)}", f"{advice(error)} ({rule})") from error
+        if type(column) is not int:
+            fix = "Kaggle forfeits the game for anything but a Python int, so return int(column)"
+            shown = f"answered {column!r:.60}, of type {type(column).__name__}"
+            raise AnswerError(shown, f"{fix} ({rule})" if rule else fix)
+        return column
 
     return function
 
 
-def _last_callable(path: Path) -> Any:
-    """Whatever it is named, and even if it is a helper or an import."""
+def _callables(path: Path) -> dict[str, Any]:
+    """By name, in the file's order. Helpers and imports count too."""
+    if path.name.lower().endswith(ARCHIVES):
+        raise UserError(f"{path.name} is an archive; unpack it, and name kaggle:FOLDER/main.py")
     names: dict[str, Any] = {}
-    with loading(path):
-        exec(compile(path.read_bytes(), path, "exec"), names)
-    if not (found := [value for value in names.values() if callable(value)]):
+    with loading(path.name):
+        exec(compiled(path), names)
+    if not (found := {name: value for name, value in names.items() if callable(value)}):
         raise UserError(
-            f"{path} defines no function; end it with agent(observation, configuration)"
+            f"{path.name} defines no function; end it with agent(observation, configuration)"
         )
-    return found[-1]
+    return found

@@ -13,7 +13,7 @@ from smallwits.games.connect4 import connectx, history, shipped
 from smallwits.games.connect4.diagram import ConnectFourDiagram
 from smallwits.games.connect4.rules import ConnectFour
 from smallwits.games.connect4.solver import ConnectFourSolver
-from smallwits.outside.openspiel import Twin
+from smallwits.outside.openspiel import OpenSpielAdapter
 from smallwits.training.loading import load_agent
 
 COSMETIC = {"render", "render_moves", "parse", "cells", "lines", "symmetries", "_abc_impl"}
@@ -74,7 +74,7 @@ SPEC = replace(
     agent_labels={"connect4_proved": "connect4_proved (as X, with 0 stored exceptions)"},
     default_agent=_default_agent,
     interfaces=default.INTERFACES
-    | {"kaggle": connectx.adapted, "openspiel": Twin(_openspiel_name, history.line_to)},
+    | {"kaggle": connectx.adapted, "openspiel": OpenSpielAdapter(_openspiel_name, history.line_to)},
     solver=_solver,
     boards={"Connect Four": {}}
     | {f"Connect Four {c}x{r}": {"columns": c, "rows": r} for c, r in SMALLER},

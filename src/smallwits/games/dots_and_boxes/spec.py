@@ -8,7 +8,7 @@ from smallwits.games import default
 from smallwits.games.dots_and_boxes.diagram import DotsDiagram
 from smallwits.games.dots_and_boxes.rules import DotsAndBoxes
 from smallwits.outside.function import Position
-from smallwits.outside.openspiel import Twin
+from smallwits.outside.openspiel import OpenSpielAdapter
 from smallwits.solvers.graph import state_graph
 
 
@@ -28,5 +28,5 @@ SPEC = replace(
     game_class=DotsAndBoxes,
     boards={f"Dots and boxes {n}x{n}": {"rows": n, "columns": n} for n in (2, 3)},
     diagram=DotsDiagram,
-    interfaces=default.INTERFACES | {"openspiel": Twin(_openspiel_name, _line_to)},
+    interfaces=default.INTERFACES | {"openspiel": OpenSpielAdapter(_openspiel_name, _line_to)},
 )

@@ -6,7 +6,7 @@ from smallwits.games import default
 from smallwits.games.hex.diagram import HexDiagram
 from smallwits.games.hex.rules import Hex
 from smallwits.games.stones import line_to
-from smallwits.outside.openspiel import Twin
+from smallwits.outside.openspiel import OpenSpielAdapter
 
 SPEC = replace(
     default.LADDER,
@@ -14,5 +14,5 @@ SPEC = replace(
     boards={f"Hex {size}x{size}": {"size": size} for size in (3, 4)},
     diagram=HexDiagram,
     interfaces=default.INTERFACES
-    | {"openspiel": Twin(lambda game: f"hex(board_size={game.size})", line_to)},
+    | {"openspiel": OpenSpielAdapter(lambda game: f"hex(board_size={game.size})", line_to)},
 )

@@ -6,7 +6,7 @@ from smallwits.games import default
 from smallwits.games.mnk.rules import MNK
 from smallwits.games.squares import Squares
 from smallwits.games.stones import line_to
-from smallwits.outside.openspiel import Twin
+from smallwits.outside.openspiel import OpenSpielAdapter
 
 
 def _openspiel_name(game: MNK) -> str:
@@ -23,5 +23,5 @@ SPEC = replace(
         "Four in a row 4x4": {"rows": 4, "columns": 4, "k": 4},
     },
     diagram=lambda game: Squares(game, f"{game.k} in a row {'loses' if game.misere else 'wins'}."),
-    interfaces=default.INTERFACES | {"openspiel": Twin(_openspiel_name, line_to)},
+    interfaces=default.INTERFACES | {"openspiel": OpenSpielAdapter(_openspiel_name, line_to)},
 )

@@ -5,9 +5,11 @@ from dataclasses import replace
 from smallwits.core.diagram import Diagram
 from smallwits.games import default
 from smallwits.games.openspiel.rules import OpenSpielGame
-from smallwits.outside.openspiel import Twin
+from smallwits.outside.openspiel import OpenSpielAdapter
 
-ITSELF = Twin(lambda game: game.name, lambda game, position: game.positions.line_to(position.state))
+ITSELF = OpenSpielAdapter(
+    lambda game: game.name, lambda game, position: game.positions.line_to(position.state)
+)
 
 SPEC = replace(
     default.SPEC,

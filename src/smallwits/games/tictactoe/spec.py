@@ -6,12 +6,13 @@ from smallwits.games import default
 from smallwits.games.squares import Squares
 from smallwits.games.stones import line_to
 from smallwits.games.tictactoe.rules import TicTacToe
-from smallwits.outside.openspiel import Twin
+from smallwits.outside.openspiel import OpenSpielAdapter
 
 SPEC = replace(
     default.SPEC,
     game_class=TicTacToe,
-    interfaces=default.INTERFACES | {"openspiel": Twin(lambda game: "tic_tac_toe", line_to)},
+    interfaces=default.INTERFACES
+    | {"openspiel": OpenSpielAdapter(lambda game: "tic_tac_toe", line_to)},
     boards={"Tic-tac-toe": {}},
     diagram=lambda game: Squares(game, "Three in a row wins."),
     untrained={"matchboxes": "model=matchbox", "network": "model=value_net"},

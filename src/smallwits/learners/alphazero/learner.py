@@ -152,7 +152,7 @@ class AlphaZero(Learner[Agent]):
     def _play(self, number: int) -> tuple[ReplayBuffer, torch.Tensor]:
         generator = seeded_generator(self.seed, number, 0, device="cpu")
         lengths = torch.randint(self.opening_moves + 1, (self.parallel_games,), generator=generator)
-        openings = random_openings(self.game, lengths, generator)
+        openings = random_openings(self.game, lengths, generator).states
         agent = self.player.with_simulations(self.simulations)
         if self.mixed_precision:
             agent.network = MixedPrecision(agent.network)

@@ -6,6 +6,7 @@ import torch
 from pydantic import Field
 
 from smallwits.bounds import BatchSize, Count, Discount, OpeningMoves, ParallelGames, Probability
+from smallwits.core.agent import Agent, LowestBestMove
 from smallwits.core.encoding import Encoding
 from smallwits.core.game import SEATS, Game
 from smallwits.core.metrics import Metrics, Report
@@ -67,6 +68,10 @@ class Refutation(TDLearner):
             self._walk()
         return metrics
 
+    def agent(self) -> Agent:
+        """With a tie rule, so that a walk has one move to follow in each position."""
+        return LowestBestMove(self.player)
+
     def has_finished(self) -> bool:
         return self.is_proved
 
@@ -93,7 +98,7 @@ class Refutation(TDLearner):
     def _walk(self) -> None:
         generator = seeded_generator(self.seed, self.progress, 1, device="cpu")
         x, o = (
-            worst_games(self.player, sign, self.walk_width, generator) for sign in SEATS.values()
+            worst_games(self.agent(), sign, self.walk_width, generator) for sign in SEATS.values()
         )
         # What one seat is sure of, the other cannot better. So this needs no value of the game.
         sure_x, sure_o = (seat.result if seat.is_exact else -1 for seat in (x, o))

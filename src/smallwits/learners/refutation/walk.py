@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from smallwits.core.agent import Agent, lowest
+from smallwits.core.agent import Agent
 from smallwits.solvers import limits
 from smallwits.solvers.game_tree import GameTree
 
@@ -31,7 +31,7 @@ def worst_games(agent: Agent, sign: int, width: int, generator: torch.Generator)
         if len(nodes) > width:
             nodes, is_exact = nodes[torch.randperm(len(nodes), generator=generator)[:width]], False
         parts = nodes.split(limits.chunk_size(game))
-        nodes = torch.cat([tree.expand(p, lambda s: lowest(agent.best_moves(s))) for p in parts])
+        nodes = torch.cat([tree.expand(p, lambda s: agent.policy(s) > 0) for p in parts])
 
     endings = torch.cat(tree.endings)
     result = int(endings[:, 2].min())

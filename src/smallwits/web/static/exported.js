@@ -22,8 +22,8 @@ function nodesAlong(moves) {
 }
 
 function reply(options, bestOnly) {
-  if (bestOnly) return Math.min(...options.filter(({ best }) => best).map(({ move }) => move));
-  const possible = options.filter(({ chance }) => chance);
+  const possible = options.filter(({ best, chance }) => (bestOnly ? best : chance));
+  if (bestOnly) return possible[Math.floor(Math.random() * possible.length)].move;
   let left = Math.random();
   return (possible.find(({ chance }) => (left -= chance) < 0) ?? possible[0]).move;
 }

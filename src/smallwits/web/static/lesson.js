@@ -10,8 +10,9 @@ export class Lesson {
   isOld = false;
 
   /** `view` is that of the game's end, if there is such a game. */
-  constructor({ agent_seat: agentSeat, text }, view, isHeld) {
-    Object.assign(this, { text, view, isChancy: view?.at_random && !isHeld, seat: agentSeat && other(agentSeat) });
+  constructor({ agent_seat: agentSeat, text, certain }, view, isHeld) {
+    const canHold = view?.at_random && !isHeld && !certain;
+    Object.assign(this, { text, view, canHold, isChancy: !certain, seat: agentSeat && other(agentSeat) });
   }
 
   static async about(source, setup, signal) {
@@ -29,7 +30,7 @@ export class Lesson {
   }
 
   get explanation() {
-    const sure = this.isChancy ? " For a game that works every time, hold it to its best moves and ask again." : "";
+    const sure = this.canHold ? " For a likelier game, hold it to its best moves and ask again." : "";
     return this.text + (this.isOld ? " It has learned since, so ask again." : sure);
   }
 

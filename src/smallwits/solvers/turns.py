@@ -1,0 +1,53 @@
+"""A game's rules for one position at a time, for games that are played move by move."""
+
+from functools import cached_property
+from typing import Any
+
+import torch
+from numpy.typing import NDArray
+
+from smallwits.core.game import Game, State, boards, results
+from smallwits.solvers.game_tree import Line
+
+
+class Turn:
+    """A position. It remembers where its moves lead, so the rules run once for each."""
+
+    def __init__(self, game: Game, state: State, known: dict[bytes, "Turn"]) -> None:
+        self.game, self.state, self._known = game, state, known
+        self.row = state[0].numpy()
+        self.player = int(game.player(state))
+        self.moves: list[int] = game.legal_moves(state)[0].nonzero()[:, 0].tolist()
+        """The legal ones: none once the game is over."""
+        self.outcome = 0 if self.moves else int(results(game, state))
+        self._after: dict[int, Turn] = {}
+
+    @classmethod
+    def opening(cls, game: Game) -> "Turn":
+        return cls(game, game.initial(1, "cpu"), {})
+
+    @cached_property
+    def board(self) -> NDArray[Any]:
+        return board_arrays(self.game, self.state)[0]
+
+    def after(self, move: int) -> "Turn":
+        """Lines that meet in one position get the same object."""
+        if move not in self._after:
+            state = self.game.step(self.state.clone(), torch.tensor([move]))
+            if (key := state.numpy().tobytes()) not in self._known:
+                self._known[key] = Turn(self.game, state, self._known)
+            self._after[move] = self._known[key]
+        return self._after[move]
+
+    def along(self, line: Line) -> list["Turn"]:
+        """This position, and the one after each move."""
+        turns = [self]
+        for move in line:
+            turns.append(turns[-1].after(move))
+        return turns
+
+
+def board_arrays(game: Game, state: State) -> NDArray[Any]:
+    """[batch, rows, columns], as integers if the cells are whole numbers."""
+    cells = boards(game, state)
+    return (cells.long() if torch.equal(cells, cells.round()) else cells).numpy()
