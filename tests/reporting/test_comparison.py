@@ -103,3 +103,21 @@ def test_a_short_run_that_never_got_there_is_not_taken_for_a_quick_one():
 def test_one_gap_in_every_seed_is_never_called_no_difference(seeds, words):
     (found,) = differences(np.array([[180] * seeds, [0] * seeds]))
     assert found.verdict == words
+
+
+@pytest.mark.parametrize("kind", [np.float64, np.float32])
+@pytest.mark.parametrize("offset", [0, 1000])
+def test_gaps_that_differ_only_by_rounding_are_equal(kind, offset):
+    (found,) = differences((np.array([[0.2, 0.1, 0.3], [0.3, 0.2, 0.4]]) + offset).astype(kind))
+    assert found.verdict == "too few seeds for the sign test"
+    assert found.estimate == pytest.approx((0.1, np.nan, np.nan), rel=1e-3, nan_ok=True)
+
+
+def test_a_gap_that_is_only_rounding_is_no_gap():
+    (found,) = differences(np.array([[0.3] * 8, [0.1 + 0.2] * 8]))
+    assert (found.estimate.value, found.verdict) == (0, "no clear difference")
+
+
+def test_a_small_real_spread_is_kept():
+    (found,) = differences(np.array([[0.2, 0.1, 0.3], [0.3, 0.20001, 0.40002]]))
+    assert found.verdict == "worse"

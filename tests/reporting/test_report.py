@@ -11,6 +11,7 @@ from scipy import stats
 import smallwits
 from smallwits.evaluation.intervals import Estimate
 from smallwits.reporting import tables
+from smallwits.reporting.collect import collect
 from smallwits.reporting.milestones import milestones
 from smallwits.training.history import read_curves
 from tests.runs import curves
@@ -79,6 +80,24 @@ def test_runs_that_cannot_be_counted_are_named(cli, sweep):
         if row["optimizer"] == "amsgrad" and row["figure"] == "audit/mistakes"
     )
     assert (alone["runs"], alone["low"]) == ("1", "")
+
+
+def test_one_seed_with_its_added_keys_in_another_order_is_counted_once(cli):
+    keys = ["+optimizer.eps=1e-7", "+optimizer.maximize=false"]
+    for job, order in enumerate([keys, keys[::-1]]):
+        assert cli("train", "games=1", *order, f"hydra.run.dir=runs/{job}").code == 0
+    out = cli("report", "runs=runs", "formats=[png]").out
+    assert re.search(r"^all runs +1 +no ", out, re.M)
+    assert "runs/1: it repeats runs/0" in out
+
+
+def test_nor_does_the_order_of_nested_keys_make_another_setting(tmp_path):
+    result = {"format_version": 2, "opponent": "random", "seed": 0}
+    for job, encoding in enumerate([{"a": 1, "b": 2}, {"b": 2, "a": 1}, {"b": 1, "a": 2}]):
+        (tmp_path / str(job)).mkdir()
+        (tmp_path / f"{job}/result.json").write_text(json.dumps(result | {"encoding": encoding}))
+    runs, _ = collect([tmp_path], needs_history=False)
+    assert [run.folder.name for run in runs] == ["0", "2"]
 
 
 def test_a_users_text_stays_text(cli, sweep):
@@ -151,8 +170,8 @@ def test_accents_get_the_mark_that_excel_needs(cli, sweep):
 
 
 def test_milestones():
-    x, o = dict(enumerate([5, 0, 0, 0, 0, 0, 0])), dict(enumerate([5, 5, 0, 1, 0, 1, 1]))
-    found = milestones({"audit/losing_lines_x": x, "audit/losing_lines_o": o})
+    x, o = dict(enumerate([1, 0, 0, 0, 0, 0, 0])), dict(enumerate([1, 1, 0, 0.5, 0, 0.5, 0.5]))
+    found = milestones({"audit/exploitability_x": x, "audit/exploitability_o": o})
     assert (found["first/safe_as_x"], found["lapses/safe_as_x"]) == (1, 0)
     assert (found["first/unbeatable"], found["lapses/unbeatable"]) == (2, 0.75)
 
@@ -210,3 +229,4 @@ def test_a_games_options_and_a_parts_class_tell_settings_apart(cli, command):
 
 def test_a_narrow_interval_gets_the_digits_that_show_it():
     assert tables._figures(Estimate(3.761, 3.758, 3.764)) == "3.761 (3.758 to 3.764)"
+    assert tables._figures(Estimate(0.00122, 0.00121, 0.00123)) == "0.00122 (0.00121 to 0.00123)"

@@ -4,11 +4,12 @@ import json
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from smallwits.config.run_config import as_typed
 from smallwits.core.errors import UserError
-from smallwits.evaluation import Metrics
-from smallwits.reporting.milestones import LOSING_LINES, milestones
+from smallwits.reporting.milestones import milestones
+from smallwits.reporting.verdicts import Figures, established
 from smallwits.run_files import CHECKPOINT, CONFIG, FAILURE_NOTE, HISTORY, RESULT
 from smallwits.training.checkpoint import FORMAT_VERSION
 from smallwits.training.history import Curves, is_whole, read_curves
@@ -37,13 +38,15 @@ class Finished:
     seed: int
     settings: dict[str, str]
     """All but the seed, as a user would type them."""
-    metrics: Metrics
+    metrics: Figures
     curves: Curves | None
     """None if its history is damaged."""
     presets: dict[str, list[str]]
     """What each preset set, as `key=value`."""
     typed: Collection[str] = ()
     """The keys that the user gave."""
+    is_evaluation: bool = False
+    """Whether `evaluate` wrote it, so that its seed chose only the match's games."""
 
 
 def collect(roots: Iterable[Path], needs_history: bool) -> tuple[list[Finished], dict[Path, str]]:
@@ -69,7 +72,8 @@ def collect(roots: Iterable[Path], needs_history: bool) -> tuple[list[Finished],
             left_out[folder] = f"its {RESULT} is damaged"
         else:
             # The same seed twice would make the interval look narrower than it is.
-            if (first := runs.setdefault(f"{run.seed} {run.settings}", run)) is not run:
+            identity = f"{run.seed} {sorted(run.settings.items())}"
+            if (first := runs.setdefault(identity, run)) is not run:
                 left_out[folder] = f"it repeats {first.folder}, seed and all"
     counted = list(runs.values())
     damaged = [run.folder for run in counted if run.curves is None]
@@ -94,7 +98,7 @@ def _read(folder: Path) -> Finished:
         raise UserError("it has a newer format; upgrade smallwits")
     if "proof/result" in result:
         raise UserError("it is a proof, which has no figures to average")
-    if "opponent" in result:  # Written by `evaluate`.
+    if is_evaluation := "opponent" in result:
         settings = {key: result[key] for key in EVALUATE_KEYS if key in result}
         settings |= {key: value for key, value in result.items() if key.startswith("game.")}
         presets, given = {}, []
@@ -104,16 +108,18 @@ def _read(folder: Path) -> Finished:
         given = config.typed
     metrics = {k: v for k, v in result.items() if "/" in k and isinstance(v, int | float)}
     curves = read_curves(folder)
-    whole = "opponent" in result or is_whole(curves, result)
-    if metrics.keys() >= set(LOSING_LINES["unbeatable"]):
-        metrics["audit/unbeatable"] = not any(metrics[tag] for tag in LOSING_LINES["unbeatable"])
-    if "audit/optimal" in metrics:
-        metrics["audit/optimal"] = bool(metrics["audit/optimal"])
-    if "audit/mistakes" in metrics:
-        metrics["audit/perfect"] = not metrics["audit/mistakes"]
-    typed = {k: as_typed(v) for k, v in settings.items() if k != "seed"}
+    whole = is_evaluation or is_whole(curves, result)
+    typed = {k: as_typed(_keys_sorted(v)) for k, v in settings.items() if k != "seed"}
     history = curves if whole else None
-    return Finished(folder, result["seed"], typed, metrics, history, presets, given)
+    figures = established(metrics)
+    return Finished(folder, result["seed"], typed, figures, history, presets, given, is_evaluation)
+
+
+def _keys_sorted(value: Any) -> Any:
+    """So that a nested setting reads the same in whatever order its keys were typed."""
+    if isinstance(value, dict):
+        return {key: _keys_sorted(value[key]) for key in sorted(value, key=str)}
+    return [*map(_keys_sorted, value)] if isinstance(value, list) else value
 
 
 def _natural_order(folder: Path) -> tuple[Path, int, str]:

@@ -1,7 +1,7 @@
 """Each setting's difference from a baseline, seed by seed, and what can be said of it."""
 
 from collections.abc import Sequence
-from math import inf, nan
+from math import copysign, inf, nan
 from statistics import fmean
 from typing import NamedTuple
 
@@ -9,7 +9,9 @@ from smallwits.core.errors import UserError, one_of
 from smallwits.evaluation.intervals import Estimate, mean_interval
 from smallwits.reporting.milestones import is_cut_short
 from smallwits.reporting.ranges import better_way
+from smallwits.reporting.spread import rounding_error
 from smallwits.reporting.summary import ABSENT, Group, spelled
+from smallwits.reporting.verdicts import NOT_ESTABLISHED
 
 RISK = 0.05
 """The chance of any false claim in a report."""
@@ -28,8 +30,25 @@ class Difference(NamedTuple):
     """Whether every seed gave the same gap, and not 0."""
 
     @property
+    def is_exact(self) -> bool:
+        """Between two audits, where there is no chance to allow for."""
+        return self.group.is_one_audit(self.tag) and self.baseline.is_one_audit(self.tag)
+
+    @property
+    def is_established(self) -> bool:
+        return not (self.group.unknown(self.tag) or self.baseline.unknown(self.tag))
+
+    @property
+    def needs_more_seeds(self) -> bool:
+        return self.seeds < FEWEST_SEEDS and self.is_established and not self.is_exact
+
+    @property
     def verdict(self) -> str:
-        if self.seeds < FEWEST_SEEDS:
+        if not self.is_established:
+            return NOT_ESTABLISHED
+        if self.is_exact:
+            return "exact: one audit of each"
+        if self.needs_more_seeds:
             return "too few seeds in common"
         cut = (is_cut_short(run.metrics, self.tag) for run in self.group.runs + self.baseline.runs)
         if not self.is_clear and not self.estimate.value and any(cut):
@@ -78,14 +97,30 @@ def _pairs(groups: Sequence[Group], named: str | None) -> list[tuple[Group, Grou
 
 
 def _gaps(group: Group, baseline: Group, tag: str) -> list[float]:
-    runs = [*group.runs, *baseline.runs]
+    if group.unknown(tag) or baseline.unknown(tag):
+        return []  # The other seeds alone would be a biased sample.
+    ours, theirs = group.values(tag), baseline.values(tag)
+    if group.is_one_audit(tag) and baseline.is_one_audit(tag):
+        return _subtracted([(max(ours.values()), max(theirs.values()))])
     # Times are compared only as far as every run was followed, or a short failure would look quick.
-    most = min((run.metrics[tag] for run in runs if is_cut_short(run.metrics, tag)), default=inf)
-    ours, theirs = (
-        {run.seed: min(run.metrics[tag], most) for run in side.runs if tag in run.metrics}
-        for side in (group, baseline)
+    runs = [*group.runs, *baseline.runs]
+    lengths = (run.metrics.get(tag) for run in runs if is_cut_short(run.metrics, tag))
+    most = min((length for length in lengths if length is not None), default=inf)
+    return _subtracted(
+        [(min(ours[seed], most), min(theirs[seed], most)) for seed in ours if seed in theirs]
     )
-    return [float(ours[seed] - theirs[seed]) for seed in ours if seed in theirs]
+
+
+def _subtracted(pairs: Sequence[tuple[float, float]]) -> list[float]:
+    """Gaps whose sizes differ only by rounding get one size, and those next to 0 become 0."""
+    error = rounding_error([value for pair in pairs for value in pair])
+    gaps = [float(ours - theirs) for ours, theirs in pairs]
+    size = 0.0
+    for index in sorted(range(len(gaps)), key=lambda index: abs(gaps[index])):
+        if abs(gaps[index]) - size > error:
+            size = abs(gaps[index])
+        gaps[index] = copysign(size, gaps[index]) if size else 0.0
+    return gaps
 
 
 def _judged(gaps: list[float], risk: float) -> tuple[Estimate, bool]:

@@ -3,16 +3,21 @@
 import re
 from collections.abc import Sequence
 from itertools import cycle
+from math import isnan, nan
 from pathlib import Path
 from statistics import fmean
 from textwrap import fill
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
+from numpy.typing import NDArray
 
+from smallwits.evaluation.intervals import Estimate
 from smallwits.reporting.summary import Group
+from smallwits.reporting.verdicts import NOT_ESTABLISHED, established_curves
 from smallwits.training.history import SECONDS
 
 STYLE = {
@@ -50,20 +55,22 @@ def plot_curves(groups: Sequence[Group], tag: str, by_seconds: bool, paths: Sequ
         figure = Figure(figsize=(8, min(4 + 0.1 * len(groups), 100)), layout="constrained")
         axes, units, means, scale = figure.subplots(), set(), [], ""
         for group, colour, dashes in zip(groups, cycle(COLOURS), cycle(DASHES)):
-            curves = [run.curves[tag] for run in group.runs if run.curves and tag in run.curves]
+            histories = (established_curves(run.curves) for run in group.runs if run.curves)
+            curves = [history[tag] for history in histories if tag in history]
             steps = sorted(set.intersection(*map(set, curves))) if curves else []
             clocks = [run.curves.get(SECONDS, {}) for run in group.runs if run.curves]
             steps = [s for s in steps if not by_seconds or all(s in clock for clock in clocks)]
             if steps:
                 across = [fmean(c[s] for c in clocks) for s in steps] if by_seconds else steps
-                mean, low, high = np.array(
-                    [group.estimate(tag, [c[s] for c in curves]) for s in steps]
-                ).T
+                points = [_point(group, tag, [c[s] for c in curves]) for s in steps]
+                mean, low, high = np.array(points).T
+                gaps = any(None in curve.values() for curve in curves)
+                label = f"{group.label} (no line where {NOT_ESTABLISHED})" if gaps else group.label
                 marker = "o" if len(steps) < 8 else None
-                axes.plot(across, mean, dashes, color=colour, marker=marker, label=group.label)
-                axes.fill_between(across, low, high, color=colour, alpha=0.18, linewidth=0)
+                axes.plot(across, mean, dashes, color=colour, marker=marker, label=label)
+                _draw_band(axes, across, low, high, colour)
                 units.add("games" if "train/games" in group.runs[0].metrics else "epochs")
-                means += list(mean)
+                means += [value for value in mean if not isnan(value)]
         if (
             min(means, default=0) >= 0 and max(means, default=0) > 100
         ):  # Counts that fall towards 0.
@@ -88,29 +95,59 @@ def plot_finals(groups: Sequence[Group], tags: Sequence[str], paths: Sequence[Pa
         panels = figure.subplots(1, len(tags), sharey=True, squeeze=False)[0]
         for axes, tag in zip(panels, tags, strict=True):
             for row, group in enumerate(groups):
-                if found := group.summary(tag):
-                    singles = [run.metrics[tag] for run in group.runs if tag in run.metrics]
-                    if not found.is_share:
-                        axes.plot(singles, [row] * len(singles), "|", color="#999999")
-                    axes.plot(found.estimate[1:], [row, row], color=COLOURS[0], linewidth=2)
-                    axes.plot(
-                        found.estimate.value, row, ">" if found.never else "o", color=COLOURS[0]
-                    )
-                    if found.never:
-                        axes.text(
-                            found.estimate.value,
-                            row - 0.2,
-                            f"{found.never} never",
-                            ha="center",
-                            size=7,
-                        )
+                _draw_final(axes, row, group, tag)
             axes.xaxis.set_major_locator(MaxNLocator(3))
+            if not axes.lines:
+                axes.set_xticks([])
             if axes.get_xlim()[1] >= 10_000:
                 axes.xaxis.set_major_formatter(EngFormatter(sep=""))
             axes.set_xlabel(fill(_label(tag), 26))
         panels[0].set_yticks(range(len(groups)), [group.label for group in groups])
         panels[0].set_ylim(len(groups) - 0.5, -0.5)
         _save(figure, paths)
+
+
+def _point(group: Group, tag: str, figures: Sequence[float | None]) -> Estimate:
+    """NaN, which leaves a gap in the curve, unless every seed's figure is established."""
+    values = [figure for figure in figures if figure is not None]
+    return group.estimate(tag, values) if len(values) == len(figures) else Estimate(nan, nan, nan)
+
+
+def _draw_band(
+    axes: Axes,
+    across: Sequence[float],
+    low: NDArray[np.float64],
+    high: NDArray[np.float64],
+    colour: str,
+) -> None:
+    axes.fill_between(across, low, high, color=colour, alpha=0.18, linewidth=0)
+    # There is no band where the seeds agree, so an interval between two such steps needs a bar.
+    known = np.pad(~np.isnan(low), 1)
+    alone = known[1:-1] & ~known[:-2] & ~known[2:]
+    axes.vlines(np.array(across)[alone], low[alone], high[alone], colour, alpha=0.18, linewidth=4)
+
+
+def _draw_final(axes: Axes, row: int, group: Group, tag: str) -> None:
+    if (found := group.summary(tag)) is None:
+        return
+    if not found.is_established:
+        across_the_panel = axes.get_yaxis_transform()
+        axes.text(0.5, row, NOT_ESTABLISHED, ha="center", va="center", transform=across_the_panel)
+        return
+    mean, low, high = found.estimate
+    if found.is_share:
+        axes.set_xlim(-0.05, 1.05)
+    else:
+        singles = [*group.values(tag).values()]
+        axes.plot(singles, [row] * len(singles), "|", color="#999999")
+    axes.plot([low, high], [row, row], color=COLOURS[0], linewidth=2)
+    axes.plot(mean, row, ">" if found.never else "o", color=COLOURS[0])
+    counts = {"never": found.never, NOT_ESTABLISHED: found.unknown}
+    note = ", ".join(f"{count} {words}" for words, count in counts.items() if count)
+    if found.is_share and found.runs == 1:
+        note = "yes" if mean else "no"
+    if note:
+        axes.annotate(note, (mean, row), (0, 5), textcoords="offset points", ha="center", size=7)
 
 
 def _label(tag: str) -> str:

@@ -6,19 +6,21 @@ from math import inf
 
 RANGES = {
     r".*(stderr|loss|seconds|_per_game|leaked_rows)(_low|_high)?": (0, inf),
-    r"(points|first|seconds)/.*": (0, inf),
+    r"(points|first|seconds|sampled)/.*": (0, inf),
+    r"match/distinct_games": (1, inf),
     r".*_rate(_low|_high)?|audit/exploitability_.|(versus_random|positions|lapses)/.*": (0, 1),
     r".*/(exact_match|per_label|top_move_optimal)(_low|_high)?": (0, 1),
-    r"audit/optimal": (0, 1),
+    r"audit/(optimal|varies)": (0, 1),
     r"audit/(nash_conv|regret_.)": (0, 2),
     r"audit/game_value": (-1, 1),
     r"(match|probe|network)/net.*": (-3, 3),
 }
 """By the pattern of its tag."""
 BETTER = {
-    r"(audit|reached)/(mistakes|missed_wins|nash_conv|(losing_lines|exploitability|regret)_.)": -1,
+    r"(audit|reached|sampled)/(mistakes|missed_wins)": -1,
+    r"audit/(nash_conv|(losing_lines|exploitability|regret)_.)": -1,
     r"(first|seconds|lapses|positions)/.*|versus_random/loss_.|match/loss_rate|train/seconds": -1,
-    r"audit/(optimal|unbeatable|perfect)|ever/.*|versus_random/win_.": 1,
+    r"audit/(optimal|unbeatable|perfect|safe_as_.|no_losing_lines)|ever/.*|versus_random/win_.": 1,
     r"(match|probe)/(net|win_rate)": 1,
     r".*/(exact_match|per_label|top_move_optimal)": 1,
 }

@@ -4,13 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf, nan
+from statistics import fmean
 from typing import NamedTuple
 
 from smallwits.core.errors import UserError, unknown_key
-from smallwits.evaluation.intervals import Estimate, mean_interval, wilson
+from smallwits.evaluation.intervals import Estimate, wilson
 from smallwits.reporting.collect import Finished
 from smallwits.reporting.milestones import MILESTONES, is_cut_short
 from smallwits.reporting.ranges import range_of
+from smallwits.reporting.spread import agree, mean_within
 
 USUAL_METRICS = (
     "audit/unbeatable",
@@ -26,15 +28,23 @@ PICKING_GROUPS = ("experiment", "game", "model", "learner")
 """Their options set keys in other groups too."""
 KEYS_IN_A_LABEL = 2
 ABSENT = "-"
+AUDITED = "audit/", "reached/", "versus_random/", "positions/"
+"""How the tags of an audit start. The seed of `evaluate` has no part in them."""
 
 
 class Summary(NamedTuple):
     estimate: Estimate
     runs: int
-    """How many runs have it."""
+    """How many runs it is taken over. Those that repeat one audit count as one."""
     is_share: bool
     never: int = 0
     """For the time to a goal: the runs that never got there, which make it a lower bound."""
+    unknown: int = 0
+    """The runs for which it is not established. A share counts them as no; a mean omits them."""
+
+    @property
+    def is_established(self) -> bool:
+        return self.unknown < self.runs
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,23 +53,48 @@ class Group:
     settings: dict[str, str]
     runs: list[Finished]
 
+    def values(self, tag: str) -> dict[int, float]:
+        """By seed, where it is established."""
+        return {run.seed: v for run in self.runs if (v := run.metrics.get(tag)) is not None}
+
+    def unknown(self, tag: str) -> int:
+        """How many runs have it as not established."""
+        return sum(run.metrics[tag] is None for run in self.runs if tag in run.metrics)
+
+    def is_one_audit(self, tag: str) -> bool:
+        """Whether every run only repeats the same audit of the same agent."""
+        if not tag.startswith(AUDITED) or not all(run.is_evaluation for run in self.runs):
+            return False
+        values = [*self.values(tag).values()]
+        return bool(values) and agree(values) and not self.unknown(tag)
+
     def summary(self, tag: str) -> Summary | None:
-        values = [run.metrics[tag] for run in self.runs if tag in run.metrics]
-        if not values:
+        values, unknown = [*self.values(tag).values()], self.unknown(tag)
+        if self.is_one_audit(tag):
+            values = values[:1]
+        runs = len(values) + unknown
+        if not runs:
             return None
-        if isinstance(values[0], bool):
-            return Summary(wilson(int(sum(values)), len(values)), len(values), is_share=True)
+        is_share = any(isinstance(value, bool) for value in values)
+        if not values:
+            estimate = Estimate(nan, nan, nan)
+        elif is_share and unknown:
+            estimate = Estimate(sum(values) / runs, nan, nan)
+        else:
+            estimate = self.estimate(tag, values)
         never = sum(is_cut_short(run.metrics, tag) for run in self.runs)
-        return Summary(self.estimate(tag, values), len(values), is_share=False, never=never)
+        return Summary(estimate, runs, is_share, never, unknown)
 
     def estimate(self, tag: str, values: Sequence[float]) -> Estimate:
         """One run has no interval. Any other stops at the ends of what the metric can be."""
         if len(values) == 1:
-            return Estimate(values[0], nan, nan)
+            return Estimate(fmean(values), nan, nan)
+        if isinstance(values[0], bool):
+            return wilson(int(sum(values)), len(values))
         is_count = all(value >= 0 and value % 1 == 0 for value in values)
         known = range_of(tag, self.runs[0].metrics)
         least, most = known or (0 if is_count else -inf, inf)
-        return mean_interval(values).within(min(least, *values), max(most, *values))
+        return mean_within(values, min(least, *values), max(most, *values))
 
 
 def group_runs(runs: Sequence[Finished]) -> list[Group]:

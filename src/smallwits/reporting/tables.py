@@ -13,7 +13,8 @@ from typing import Any, TypeAlias
 
 from smallwits.evaluation.intervals import Estimate
 from smallwits.reporting.comparison import FEWEST_SEEDS, Difference
-from smallwits.reporting.summary import Group, Summary, all_metrics, baseline, spelled, varied_keys
+from smallwits.reporting.summary import Group, all_metrics, baseline, spelled, varied_keys
+from smallwits.reporting.verdicts import NOT_ESTABLISHED
 
 Rows: TypeAlias = list[list[str]]
 
@@ -64,8 +65,10 @@ class Tables:
             if summary := group.summary(tag):
                 mean, low, high = summary.estimate
                 # Runs that never got there leave only a lower bound.
-                known = [nan, low, nan] if summary.never else [mean, low, high]
-                yield [*group.settings.values(), tag, summary.runs, *known]
+                if summary.never:
+                    mean, high = nan, nan
+                figure = mean if summary.is_established else None
+                yield [*group.settings.values(), tag, summary.runs, figure, low, high]
 
     def _seeds(self, keys: list[str]) -> Iterator[list[Any]]:
         tags = self._every_tag
@@ -75,8 +78,12 @@ class Tables:
                 yield [*group.settings.values(), run.seed, *(run.metrics.get(t, nan) for t in tags)]
 
     def _joined(self, words: Callable[[str], str], table: Callable[[Rows], list[str]]) -> str:
-        lines = [*map(words, _caption(self.groups)), "", *table(_rows(self.groups, self.tags))]
-        if any(found.seeds >= FEWEST_SEEDS for found in self.differences):
+        lines = [
+            *map(words, _caption(self.groups, self.tags)),
+            "",
+            *table(_rows(self.groups, self.tags)),
+        ]
+        if not all(found.needs_more_seeds for found in self.differences):
             caption, rows = _comparison(self.differences)
             lines += ["", words(caption), "", *table(rows)]
         elif self.differences:
@@ -96,6 +103,8 @@ def _piped(rows: Rows) -> list[str]:
 
 def _csv(rows: list[list[Any]]) -> str:
     def cell(value: Any) -> str:
+        if value is None:
+            return NOT_ESTABLISHED
         if isinstance(value, float):
             return "" if isnan(value) else f"{value:.7g}"
         return _inert(value) if isinstance(value, str) else str(int(value))
@@ -117,9 +126,11 @@ def _comparison(differences: Sequence[Difference]) -> tuple[str, Rows]:
     return caption, [["setting", "baseline", "metric", "seeds", "difference", "verdict"], *body]
 
 
-def _caption(groups: Sequence[Group]) -> list[str]:
+def _caption(groups: Sequence[Group], tags: Sequence[str]) -> list[str]:
     runs = [run for group in groups for run in group.runs]
     sentences = ["Means over seeds, with 95% intervals."]
+    if any(len(group.runs) > 1 and group.is_one_audit(tag) for group in groups for tag in tags):
+        sentences.append("An audit that several seeds repeat counts once.")
     if usual := spelled(baseline([group.settings for group in groups])):
         sentences.append(f"Unless named: {usual}.")
     unnamed = (key for key in varied_keys(runs) if key not in groups[0].settings)
@@ -133,23 +144,32 @@ def _caption(groups: Sequence[Group]) -> list[str]:
 
 
 def _rows(groups: Sequence[Group], tags: Sequence[str]) -> list[list[str]]:
-    body = [
-        [g.label, str(len(g.runs)), *(_cell(g.summary(t), len(g.runs)) for t in tags)]
-        for g in groups
-    ]
+    body = [[g.label, str(len(g.runs)), *(_cell(g, tag) for tag in tags)] for g in groups]
     return [["setting", "runs", *tags], *body]
 
 
-def _cell(summary: Summary | None, runs: int) -> str:
+def _cell(group: Group, tag: str) -> str:
+    summary = group.summary(tag)
     if summary is None:
         return "none"
-    mean, low, high = summary.estimate
-    if summary.is_share:
-        return f"{round(mean * summary.runs)} of {summary.runs} ({low:.0%} to {high:.0%})"
+    if not summary.is_established:
+        return NOT_ESTABLISHED
     if summary.never == summary.runs:
         return "never"
-    text = _figures(summary.estimate) + (f" in {summary.runs}" if summary.runs < runs else "")
-    return f"over {text}; {summary.never} never" if summary.never else text
+    mean, low, high = summary.estimate
+    counted = len(group.values(tag))
+    if summary.is_share and summary.runs > 1:
+        interval = "" if isnan(low) else f" ({low:.0%} to {high:.0%})"
+        text = f"{round(mean * summary.runs)} of {summary.runs}{interval}"
+    else:
+        text = ("yes" if mean else "no") if summary.is_share else _figures(summary.estimate)
+        if counted < len(group.runs):
+            text += f" in {counted}"
+        elif summary.runs > 1 and isnan(low):
+            text += f" in all {counted}"
+    if summary.never:
+        text = f"over {text}; {summary.never} never"
+    return f"{text}; {summary.unknown} {NOT_ESTABLISHED}" if summary.unknown else text
 
 
 def _figures(estimate: Estimate, sign: str = "") -> str:
@@ -158,8 +178,8 @@ def _figures(estimate: Estimate, sign: str = "") -> str:
         return "none"
     size = max(abs(mean), 0 if isnan(high) else abs(high))
     spec = ",.0f" if size >= 100 else ".1f" if size >= 2 else ".3f" if size >= 0.01 else ".2g"
-    if size >= 0.01 and low < high and format(low, spec) == format(high, spec):
-        spec = f",.{min(6, ceil(-log10(high - low)))}f"
+    if low < high and format(low, spec) == format(high, spec):
+        spec = f",.{ceil(-log10(high - low))}f"
     interval = "" if isnan(low) else f" ({low:{sign}{spec}} to {high:{sign}{spec}})"
     return f"{mean:{sign}{spec}}{interval}"
 

@@ -1,0 +1,75 @@
+"""What an audit's figures establish about the agent as it really plays."""
+
+from collections import defaultdict
+from typing import TypeAlias
+
+from smallwits.core.metrics import Metrics
+from smallwits.training.history import Curves
+
+Figures: TypeAlias = dict[str, float | None]
+"""By tag. A verdict is a bool, and None is a figure or verdict that is not established."""
+NOT_ESTABLISHED = "not established"
+
+EXPLOITABILITY = "audit/exploitability_x", "audit/exploitability_o"
+LOSING_LINES = "audit/losing_lines_x", "audit/losing_lines_o"
+WHOLE_AUDIT = (
+    *EXPLOITABILITY,
+    *LOSING_LINES,
+    *(f"audit/{name}" for name in ("mistakes", "missed_wins", "nash_conv", "regret_x", "regret_o")),
+    *(f"versus_random/{result}_{seat}" for result in ("win", "draw", "loss") for seat in "xo"),
+)
+"""The figures that only an exact audit gives."""
+GOALS = "optimal", "perfect", "unbeatable", "safe_as_x", "safe_as_o", "no_losing_lines"
+
+
+def established(metrics: Metrics) -> Figures:
+    """One audit's figures, with its verdict on each goal under `audit/GOAL`."""
+    is_sampled = "audit/optimal" in metrics and metrics.keys().isdisjoint(WHOLE_AUDIT)
+    if metrics.get("audit/varies") or is_sampled:
+        # Earlier releases stored figures for an agent that varies: those of one draw of answers.
+        reached = (tag for tag in metrics if tag.startswith("reached/"))
+        unknown = [*WHOLE_AUDIT, *reached, *(f"audit/{goal}" for goal in GOALS)]
+        return metrics | dict.fromkeys(unknown)
+    return {**metrics, **{f"audit/{goal}": met for goal, met in _verdicts(metrics).items()}}
+
+
+def established_curves(curves: Curves) -> dict[str, dict[int, float | None]]:
+    """The same for each audit of a run: by tag, then by step."""
+    audits = defaultdict[int, Metrics](dict)
+    for tag, points in curves.items():
+        for step, value in points.items():
+            audits[step][tag] = value
+    judged = defaultdict[str, dict[int, float | None]](dict)
+    for step in sorted(audits):
+        for tag, figure in established(audits[step]).items():
+            judged[tag][step] = figure
+    return dict(judged)
+
+
+def _verdicts(metrics: Metrics) -> dict[str, bool]:
+    """By goal, for those whose figures were recorded."""
+    must_be_zero = {
+        "safe_as_x": ["audit/exploitability_x"],
+        "safe_as_o": ["audit/exploitability_o"],
+        "unbeatable": [*EXPLOITABILITY],
+        "no_losing_lines": [*LOSING_LINES],
+    }
+    verdicts = {
+        goal: not any(metrics[tag] for tag in tags)
+        for goal, tags in must_be_zero.items()
+        if metrics.keys() >= set(tags)
+    }
+    # Mistakes judge only the best moves, as `audit/optimal` did in earlier releases.
+    if "audit/optimal" in metrics:
+        verdicts["optimal"] = bool(metrics["audit/optimal"]) and not _falls_short(metrics)
+    if "audit/mistakes" in metrics:
+        verdicts["perfect"] = not metrics["audit/mistakes"] and not _falls_short(metrics)
+    return verdicts
+
+
+def _falls_short(metrics: Metrics) -> bool:
+    """Whether some opponent holds its real play below the game's value."""
+    if "audit/nash_conv" in metrics:
+        return metrics["audit/nash_conv"] > 0
+    # Format 1 has no NashConv. In a drawn game, any chance of losing is a shortfall.
+    return not metrics.get("audit/game_value") and any(metrics.get(tag) for tag in EXPLOITABILITY)
