@@ -140,9 +140,10 @@ def test_two_repeated_audits_are_not_put_to_a_test(report):
         (DRAWS_A_BEAD | {"audit/optimal": 0}, ["safe_as_x", "no_losing_lines"]),
         (without(SOUND, "audit/nash_conv"), GOALS),
         (without(DRAWS_A_BEAD, "audit/nash_conv"), ["safe_as_x", "no_losing_lines"]),
+        (SOUND | {"audit/exploitability_x": 1e-30}, ["safe_as_o", "no_losing_lines"]),
         (
-            SOUND | {"audit/exploitability_x": 1e-30, "audit/nash_conv": 1e-30},
-            ["safe_as_o", "no_losing_lines"],
+            SOUND | {"audit/game_value": 1, "audit/nash_conv": 0.01},
+            ["unbeatable", "safe_as_x", "safe_as_o", "no_losing_lines"],
         ),
         (
             SOUND | {"audit/game_value": 1, "audit/exploitability_o": 1, "audit/losing_lines_o": 9},

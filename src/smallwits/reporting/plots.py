@@ -33,7 +33,12 @@ STYLE = {
 }
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"]
 DASHES = ["-", "--", ":", "-."]
-NAMES = {"nash_conv": "NashConv", "net": "points a game", "alone": "no search"}
+NAMES = {
+    "nash_conv": "NashConv",
+    "net": "points a game",
+    "alone": "no search",
+    "no_losing_lines": "free of losing lines",
+}
 KINDS = {
     "audit": "{}",
     "first": "games or epochs until {}",

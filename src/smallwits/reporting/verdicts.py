@@ -68,8 +68,9 @@ def _verdicts(metrics: Metrics) -> dict[str, bool]:
 
 
 def _falls_short(metrics: Metrics) -> bool:
-    """Whether some opponent holds its real play below the game's value."""
-    if "audit/nash_conv" in metrics:
-        return metrics["audit/nash_conv"] > 0
-    # Format 1 has no NashConv. In a drawn game, any chance of losing is a shortfall.
-    return not metrics.get("audit/game_value") and any(metrics.get(tag) for tag in EXPLOITABILITY)
+    """Whether its real play may get less than the game's value."""
+    if metrics.get("audit/nash_conv"):
+        return True
+    # Format 1 has no NashConv, and NashConv can be 0 where a likely win offsets a possible loss.
+    is_drawn = not metrics.get("audit/game_value")
+    return is_drawn and any(metrics.get(tag) for tag in EXPLOITABILITY)
