@@ -49,10 +49,12 @@ def matchboxes():
     usual = {"learner.tie": "0", "learner.boost": "0", "learner.clear_others": "false"}
     published = study("4_matchboxes/variants", **usual, **{"model.beads": "10"})
     ours = study("4_matchboxes/variants", experiment="matchbox_best")
+    assert ours["audit/exploitability_x"] == ours["audit/exploitability_o"] == 0
     yield f"its X in {published['audit/exploitability_x']:.0%} of games, since it draws a bead"
     yield (
-        f"Unbeatable in {seeds(ours, ours['audit/unbeatable'])}, by training against a random"
-        f" player; it still makes {ours['audit/mistakes']:.0f} mistakes"
+        f"Unbeatable in {seeds(ours, ours['audit/unbeatable'])}, whichever bead it draws, by"
+        f" training against a random player; it still makes {ours['audit/mistakes']:.0f}"
+        " mistakes"
     )
 
 
