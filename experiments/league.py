@@ -7,7 +7,6 @@ import sys
 import time
 from itertools import product
 from pathlib import Path
-from statistics import fmean
 from typing import NamedTuple
 
 import torch
@@ -16,9 +15,11 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 import smallwits
+from experiments.cells import mean_cell
+from smallwits.core.agent import BestMoves
 from smallwits.data.move_labels import sampled_moves
-from smallwits.evaluation.intervals import Estimate, mean_interval
 from smallwits.reporting.plots import COLOURS, STYLE
+from smallwits.reporting.spread import mean_within
 from smallwits.solvers import limits
 from smallwits.solvers.tables import table_of
 from smallwits.training.job import learner_for
@@ -53,12 +54,14 @@ LEARNERS = {
 }
 """Each one's keys, the key that is tuned, and the values tried."""
 TUNING_SEED, SAMPLE, GAMES_PER_STEP = 100, 20_000, 5000
+PERCENT = 0, 100
 
 
 class Result(NamedTuple):
     mistakes: float
     """As a percentage of the positions."""
     optimal: bool
+    """Whether its best moves are. Matchboxes also draw other moves, which may lose."""
     seconds: float
     games: int
 
@@ -72,7 +75,7 @@ def run(keys: str, seconds: float, seed: int) -> Result:
         learner.step(GAMES_PER_STEP)
     agent, games = learner.agent(), learner.progress
     if (table := table_of(agent.game)).positions <= limits.SMALL:
-        audit = smallwits.audit(agent)
+        audit = smallwits.audit(BestMoves(agent))
         return Result(100 * audit.mistakes / audit.positions, audit.optimal, spent, games)
     states = sampled_moves(table, SAMPLE).states
     wrong = (agent.best_moves(states) & ~table.optimal(states)).any(1)
@@ -122,21 +125,24 @@ def main(seeds: str, folder: str) -> None:
     _plot(runs, Path(folder, "league.png"))
 
 
-def _mistakes(results: list[Result]) -> Estimate:
-    return mean_interval([result.mistakes for result in results]).within(0, 100)
+def _mistakes(results: list[Result]) -> list[float]:
+    return [result.mistakes for result in results]
 
 
 def _table(runs: dict[tuple[str, str], list[Result]]) -> str:
     def cell(results: list[Result]) -> str:
         optimal = f"{sum(result.optimal for result in results)} of {len(results)}"
-        return "{:.1f} ({:.1f} to {:.1f}); {}".format(*_mistakes(results), optimal)
+        return f"{mean_cell(_mistakes(results), 1, PERCENT)}; {optimal}"
 
     body = [
         [name, *(cell(runs[g, name]) if (g, name) in runs else "too large" for g in GAMES)]
         for name in LEARNERS
     ]
     rows = [["learner", *GAMES], ["---"] * (1 + len(GAMES)), *body]
-    caption = "Percent of positions with a mistake (95% interval); seeds that end optimal."
+    caption = (
+        "Percent of positions with a mistake (95% interval); seeds whose best moves end optimal."
+        " Matchboxes also draw other moves, which this does not judge."
+    )
     return f"{caption}\n\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
@@ -147,8 +153,8 @@ def _plot(runs: dict[tuple[str, str], list[Result]], path: Path) -> None:
         for axes, (game, (seconds, _)) in zip(panels, GAMES.items(), strict=True):
             for row, name in enumerate(LEARNERS):
                 if results := runs.get((game, name)):
-                    mean, low, high = _mistakes(results)
-                    fill = COLOURS[0] if fmean(r.optimal for r in results) == 1 else "white"
+                    mean, low, high = mean_within(_mistakes(results), *PERCENT)
+                    fill = COLOURS[0] if all(r.optimal for r in results) else "white"
                     axes.plot([low, high], [row, row], color=COLOURS[0])
                     axes.plot(mean, row, "o", color=COLOURS[0], markerfacecolor=fill, clip_on=False)
             axes.set_title(f"{game}, {seconds:g} s", fontsize=9)
@@ -156,7 +162,8 @@ def _plot(runs: dict[tuple[str, str], list[Result]], path: Path) -> None:
         panels[0].set_yticks(range(len(LEARNERS)), LEARNERS)
         panels[0].invert_yaxis()
         figure.supxlabel(
-            "Percent of positions with a mistake. A filled dot: every seed ends optimal.",
+            "Percent of positions with a mistake."
+            " A filled dot: the best moves end optimal in every seed.",
             fontsize=9,
         )
         figure.savefig(path)

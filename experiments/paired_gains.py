@@ -7,6 +7,7 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
+from experiments.cells import mean_cell
 from smallwits.reporting.collect import collect
 from smallwits.reporting.summary import group_runs
 
@@ -17,8 +18,7 @@ def main(sweep: str, file: str) -> None:
     for before, after in pairwise(groups):
         net = {run.seed: run.metrics["match/net"] for run in before.runs}
         gains = [run.metrics["match/net"] - net[run.seed] for run in after.runs]
-        gain = after.estimate("gain", gains)
-        lines.append(f"| {after.label} | {gain.value:.3f} ({gain.low:.3f} to {gain.high:.3f}) |")
+        lines.append(f"| {after.label} | {mean_cell(gains, 3)} |")
     Path(file).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
 
 

@@ -12,7 +12,8 @@ import torch
 from joblib import Memory, Parallel, delayed
 
 import smallwits
-from smallwits.evaluation.intervals import mean_interval, wilson
+from experiments.cells import mean_cell
+from smallwits.evaluation.intervals import wilson
 from smallwits.training.job import learner_for
 
 LEARNERS = "q_learning", "dqn", "ppo"
@@ -48,13 +49,11 @@ def row(name: str, seeds: int) -> list[str]:
         return [name, f"{len(runs)} of {seeds}", "", "", ""]
     beatable = sum(run.beatable for run in runs)
     _, low, high = wilson(beatable, len(runs))
-    games = mean_interval([run.games for run in runs]).within(0, MOST_GAMES)
-    losses = mean_interval([run.loss_to_random for run in runs]).within(0, 1)
     return [
         name,
         f"{len(runs)} of {seeds}",
-        "{:,.0f} ({:,.0f} to {:,.0f})".format(*games),
-        "{:.2%} ({:.2%} to {:.2%})".format(*losses),
+        mean_cell([run.games for run in runs], 0, (0, MOST_GAMES)),
+        mean_cell([100 * run.loss_to_random for run in runs], 2, (0, 100), "%"),
         f"{beatable} of {len(runs)} ({low:.0%} to {high:.0%})",
     ]
 

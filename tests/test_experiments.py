@@ -1,6 +1,7 @@
 """Every study's commands, at a tiny size."""
 
 import csv
+import re
 from importlib import import_module
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 from hydra.plugins.sweeper import Sweeper
 
 from experiments import STUDIES, commands, exceptions, league, versus_random
+from experiments.cells import mean_cell
 from smallwits.reporting.ranges import range_of
 
 SHRUNK = {"games", "epochs", "evaluator.games", "evaluator.probe_games", "data.rows", "data.path"}
@@ -99,3 +101,34 @@ def test_every_committed_interval_is_within_what_its_metric_can_be():
             if row["low"] and (ends := range_of(row["figure"], tags)):
                 high = row["high"] or row["low"]  # There is none if a seed never got there.
                 assert ends[0] <= float(row["low"]) <= float(high) <= ends[1], row
+
+
+def test_no_committed_interval_is_of_no_width_or_of_one_run():
+    for study in STUDIES:
+        for page in study.rglob("*.md"):
+            assert not re.findall(r"\((\S+) to \1\)| 1 of 1 \(", page.read_text("utf-8")), page
+        for row in (row for table in study.rglob("table.csv") for row in rows(table)):
+            assert not row["low"] or (row["low"] != row["high"] and row["runs"] != "1"), row
+
+
+def test_no_committed_table_counts_more_seeds_unbeatable_than_its_chance_of_losing_allows():
+    for table in (table for study in STUDIES for table in study.rglob("table.csv")):
+        means = {(*list(row.values())[:-5], row["figure"]): row["mean"] for row in rows(table)}
+        for (*setting, tag), mean in means.items():
+            if tag.startswith("audit/exploitability"):
+                # Only the beatable seeds add to the mean chance of losing, and at most 1 each.
+                beatable = 1 - float(means[*setting, "audit/unbeatable"])
+                assert float(mean) <= beatable + 1e-6, (table, setting)
+
+
+@pytest.mark.parametrize(
+    ("values", "cell"),
+    [
+        ([0, 0, 0], "0.0 in all 3"),
+        ([0.3 - 0.2, 0.2 - 0.1, 0.4 - 0.3], "0.1 in all 3"),
+        ([1, 2, 3], "2.0 (0.0 to 4.5)"),
+        ([0.01, 0.02, 0.03], "0.02 (0.00 to 0.04)"),
+    ],
+)
+def test_a_studys_own_table_shows_an_interval_only_where_the_seeds_differ(values, cell):
+    assert mean_cell(values, 1, (0, 100)) == cell
