@@ -67,7 +67,9 @@ def table_folder(monkeypatch, tmp_path):
     """Where large tables are kept. It starts empty."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(tables, "_open", {})
-    return tmp_path / "cache/smallwits/tables"
+    tables.solved_once.cache_clear()
+    yield tmp_path / "cache/smallwits/tables"
+    tables.solved_once.cache_clear()
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from smallwits.core.game import title
 from smallwits.games.dots_and_boxes import DotsAndBoxes
 from smallwits.solvers.index import Index
 from smallwits.solvers.symmetry import first_alike
-from smallwits.solvers.tables import table_if_any, table_of
+from smallwits.solvers.tables import solved_once, table_of
 
 PUBLISHED = [
     ("connect4", {"columns": 4, "rows": 5}, 1_706_255, 0),
@@ -58,7 +58,7 @@ def holds(name, options, positions, value):
         f" {table.game_value}, NashConv {result.nash_conv}; the table took {seconds:.0f} s",
         flush=True,
     )
-    table_if_any.cache_clear()
+    solved_once.cache_clear()
     return positions in (count, None) and (table.game_value, result.nash_conv) == (value, 0)
 
 

@@ -47,7 +47,7 @@ class Rare(Nim):
 def fresh_table(game):
     """As a new process would get it."""
     tables._open.clear()
-    tables.table_if_any.cache_clear()
+    tables.solved_once.cache_clear()
     return table_of(game)
 
 

@@ -60,7 +60,8 @@ def _by_history(agent: ExaminedAgent, table: Table) -> Audit:
 
 def _play_all(agent: ExaminedAgent) -> bool:
     for games in agent.games.values():
-        games.finish(HISTORY_SECONDS)
+        play = games.ask_every_history if agent.kept.is_history_table else games.finish
+        play(HISTORY_SECONDS)
         if not games.is_complete:
             break
     agent.compare()

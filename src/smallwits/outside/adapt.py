@@ -14,7 +14,7 @@ from smallwits.outside.code import Source
 from smallwits.outside.faults import TAKES, loading
 from smallwits.outside.function import FunctionCopy
 from smallwits.outside.guard import Guard
-from smallwits.outside.openspiel import is_openspiels
+from smallwits.outside.openspiel import is_openspiels, is_policy
 from smallwits.registry import DEFAULT_GAME, GAMES, spec_named, spec_of
 
 
@@ -93,7 +93,10 @@ def _through(interface: str, game: Game, home: str) -> Callable[[Any, Guard], Co
     def copy(found: Any, guard: Guard) -> Copy:
         with guard:  # A submission's file is run here.
             function = adapt(found, game)
-        return FunctionCopy(function, game, guard, 0, sees_history=interface == "openspiel")
+        is_openspiel = interface == "openspiel"
+        return FunctionCopy(
+            function, game, guard, 0, is_openspiel, is_openspiel and is_policy(found)
+        )
 
     return copy
 

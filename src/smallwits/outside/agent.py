@@ -27,6 +27,8 @@ class Copy(Agent):
     draws_own_moves = False
     sees_history = False
     """Whether it is told the order of the moves so far."""
+    is_history_table = False
+    """Whether its own library asks it about any history in any order, as OpenSpiel a policy."""
 
     @abstractmethod
     def reply(self, turn: Turn, line: Line) -> Chances:

@@ -12,8 +12,8 @@ MOVE_SECONDS = 30.0
 TAKES = "it gets one argument, which has .board, .player and .legal_moves"
 ADVICE = {
     "'Position'": TAKES,
-    "/kaggle_simulations/": "that folder exists only on Kaggle, so where it is missing,"
-    " have the submission open its files by their path on this computer",
+    "/kaggle_simulations/": "that folder exists only on Kaggle, so name the submission's own,"
+    " as in os.path.dirname(configuration['__raw_path__'])",
 }
 """By some words of an exception's message."""
 OURS, STANDARD_LIBRARY = Path(__file__).parents[1], str(Path(traceback.__file__).parent)

@@ -45,6 +45,7 @@ class FunctionCopy(Copy):
     first_label: int
     """What the function calls move 0."""
     sees_history: bool = False
+    is_history_table: bool = False
     best_only: bool = False
 
     def policy(self, state: State) -> Tensor:

@@ -15,8 +15,15 @@ ONE_EACH = "give a list with one for each player"
 
 def is_openspiels(agent: object) -> bool:
     """Whether it is a bot or a policy, or one for each seat."""
-    seats = agent if isinstance(agent, list | tuple) and len(agent) == 2 else [agent]
-    return all(hasattr(it, "inform_action") or hasattr(it, "action_probabilities") for it in seats)
+    return all(hasattr(it, "inform_action") or is_policy(it) for it in _seats(agent))
+
+
+def is_policy(agent: object) -> bool:
+    return all(hasattr(it, "action_probabilities") for it in _seats(agent))
+
+
+def _seats(agent: Any) -> Sequence[Any]:
+    return agent if isinstance(agent, list | tuple) and len(agent) == 2 else [agent, agent]
 
 
 @dataclass(frozen=True)
@@ -38,7 +45,7 @@ class OpenSpielAdapter:
         rules = pyspiel.load_game(self.name(game))
         if type(agent) is pyspiel.Bot:  # It does not tell its seat, and crashes in the other.
             raise UserError(f"that bot may be made for one seat; {ONE_EACH}")
-        by_player = agent if isinstance(agent, list | tuple) else [agent, agent]
+        by_player = _seats(agent)
         known: list[int] | None = None  # The game so far, as a bot knows it.
 
         def function(position: Position) -> object:

@@ -4,7 +4,7 @@ import heapq
 import random
 from collections.abc import Callable, Iterator
 from itertools import cycle, islice
-from math import inf, prod
+from math import inf
 from time import monotonic
 
 from smallwits.core.game import seat_name
@@ -61,6 +61,15 @@ class RealGames:
             if self.varies or is_too_large or monotonic() + left * self.seconds / self.played > end:
                 break
 
+    def ask_every_history(self, seconds: float) -> None:
+        """As `finish`, for an agent that is a function of the history: it needs no new start."""
+        copy = self.new_copy()
+        with copy.guard:
+            for line in self._within(seconds, self._new_lines(-1)):
+                self._play_on(copy, self.opening.along(line)[-1], line, ())
+                if max(self.estimate, len(self.results) + len(self._unplayed)) > MAX_GAMES:
+                    break
+
     def repeat(self, moves: int, seconds: float) -> None:
         """Plays the same games again, until it has made about so many moves."""
         lines = self._random.sample([*self.results], min(moves, len(self.results)))
@@ -102,28 +111,30 @@ class RealGames:
         """
         started, copy = monotonic(), self.new_copy()
         before = watch and random_state(copy.generator)
-        line: Line = ()
-        turn, choices = self.opening, []
         with copy.guard:
-            while moves := turn.moves:
-                if len(line) == turn.game.max_length:
-                    raise limits.endless(turn.game)
-                if turn.player == self.sign:
-                    moves = [*self._ask(copy, turn, line)]
-                if len(line) < len(start) and start[len(line)] in moves:
-                    move = start[len(line)]
-                else:
-                    move, start = self._branch(turn, line, moves), ()
-                turn, line = turn.after(move), (*line, move)
-                choices.append(len(moves))
+            line, ways = self._play_on(copy, self.opening, (), start)
+        self.played, self.seconds = self.played + 1, self.seconds + monotonic() - started
         if watch:
             self.varies |= random_state(copy.generator) != before
-            size = min(prod(choices), MAX_GAMES**2)
-            self.estimate += (size - self.estimate) / (self.played + 1)
+            self.estimate += (min(ways, MAX_GAMES**2) - self.estimate) / self.played
+        return line
+
+    def _play_on(self, copy: Copy, turn: Turn, line: Line, start: Line) -> tuple[Line, int]:
+        """The whole game, and the product of the numbers of choices on the way."""
+        ways = 1
+        while moves := turn.moves:
+            if len(line) == turn.game.max_length:
+                raise limits.endless(turn.game)
+            if turn.player == self.sign:
+                moves = [*self._ask(copy, turn, line)]
+            if len(line) < len(start) and start[len(line)] in moves:
+                move = start[len(line)]
+            else:
+                move, start = self._branch(turn, line, moves), ()
+            turn, line, ways = turn.after(move), (*line, move), ways * len(moves)
         self.results[line] = result = self.sign * turn.outcome
         self.worst = min(self.worst, result)
-        self.played, self.seconds = self.played + 1, self.seconds + monotonic() - started
-        return line
+        return line, ways
 
     def _ask(self, copy: Copy, turn: Turn, line: Line) -> Chances:
         chances = copy.reply(turn, line)

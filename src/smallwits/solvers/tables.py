@@ -28,8 +28,28 @@ def table_of(game: Game) -> Table:
     return table
 
 
-@lru_cache(maxsize=4)
 def table_if_any(game: Game) -> Table | None:
+    """Built-in games of equal settings share one, as a file may make its game for each copy."""
+    settings = vars(game).items()
+    if is_built_in(game) and all(isinstance(value, int | str | tuple) for _, value in settings):
+        game = _example(type(game), tuple(settings))
+    return solved_once(game)
+
+
+def is_built_in(game: Game) -> bool:
+    return type(game).__module__.startswith("smallwits.")
+
+
+@lru_cache(maxsize=64)
+def _example(cls: type[Game], settings: tuple[tuple[str, object], ...]) -> Game:
+    """An object that nobody else holds, and so nobody can change."""
+    game = cls.__new__(cls)
+    vars(game).update(settings)
+    return game
+
+
+@lru_cache(maxsize=4)
+def solved_once(game: Game) -> Table | None:
     if survey.looks_too_large(game):
         return None
     states = soundness.checked_sample(game)
