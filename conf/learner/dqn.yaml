@@ -7,7 +7,7 @@ opponent: self  # Or random, minimax, or perfect, which is the solver.
 seat: both  # Against those: x, o, or both in turn.
 opening_moves: 0  # A game starts with up to so many random moves, which teach nothing.
 discount: 0.9  # Per decision.
-parallel_games: 500  # A round. It learns after each whole one.
+parallel_games: 500  # A round. It learns after each one.
 exploration: 1.0  # The share of moves made at random, at first;
 final_exploration: 0.5  # and at last,
 decay_games: 20000  # after so many games.

@@ -7,7 +7,7 @@ opponent: self  # Or random, minimax, or perfect, which is the solver.
 seat: both  # Against those: x, o, or both in turn.
 opening_moves: 6  # A game starts with up to so many random moves, which teach nothing.
 discount: 1.0  # Per decision.
-parallel_games: 500  # A round. It learns after each whole one.
+parallel_games: 500  # A round. It learns after each one.
 gae_lambda: 0.8
 clip: 0.2  # A move's probability gains nothing by changing by more than this share.
 passes: 4  # Over each round.

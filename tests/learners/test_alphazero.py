@@ -60,7 +60,7 @@ def test_the_cache_answers_as_the_network_does_and_asks_again_only_when_full(
 def test_targets_of_solved_positions_are_exact(game, graph, solution):
     agent = learner_for(*TINY).agent().with_simulations(200)
     starts = graph.states[(graph.depths == 6) & ~graph.is_finished]
-    rows, outcomes = play_games(
+    rows, _, outcomes = play_games(
         agent, starts, TargetSettings(0.9, 0.25, 0.5, 5.0), torch.Generator().manual_seed(0)
     )
     nodes = graph.nodes(rows.states)

@@ -33,7 +33,7 @@ def dice():
 
 def a_round(learner):
     with torch.no_grad():
-        return learner.arena.play(learner.behaviour, learner.parallel_games, 0, 0, dice())[0]
+        return learner.arena.play(learner.behaviour, learner.parallel_games, 0, 0, dice()).decisions
 
 
 def transitions(learner, decisions):
@@ -255,7 +255,6 @@ def test_with_one_game_a_round_it_still_takes_both_seats():
         "learner.parallel_games=1",
         "learner.opening_moves=0",
     )
-    assert "learned nothing yet" in learner.report().text
     for _ in range(20):
         learner.step(1)
     table = learner.table

@@ -9,9 +9,11 @@ import pytest
 import torch
 
 import smallwits
-from tests.runs import stored
+from smallwits.training.run import Run
+from tests.runs import assert_same, stored
 
-FIXTURES = sorted(Path(__file__).parents[1].glob("fixtures/format_*/*"))
+FIXTURE_ROOT = Path(__file__).parents[1] / "fixtures"
+FIXTURES = sorted(FIXTURE_ROOT.glob("format_*/*"))
 
 
 @pytest.fixture
@@ -35,6 +37,30 @@ def test_a_run_of_every_format_loads_whole_and_resumes(cli, fixture, tmp_path):
     figures = {tag: value for tag, value in then.items() if "/" in tag and "version/" not in tag}
     assert {tag: now[tag] for tag in figures} == pytest.approx(figures, rel=0.01)
     assert cli("train", "resume=run", f"{unit}={then[f'train/{unit}'] + 1}").code == 0
+
+
+@pytest.mark.parametrize("name", ["alphazero", "dqn", "ppo", "q_learning"])
+def test_a_run_of_format_2_that_ended_inside_a_round_opens_as_it_was_stored(name):
+    folder = FIXTURE_ROOT / "format_2" / name
+    now, then = Run(folder).learner().state_dict(), stored(folder)["learner"]
+    for state in now, then:
+        state.pop("optimizer", None)  # Its settings vary with PyTorch's version.
+    assert_same(now, then)
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_stored_table_that_ended_inside_a_round_resumes_to_a_straight_run(tmp_path, version):
+    folder = shutil.copytree(FIXTURE_ROOT / f"format_{version}/q_learning", tmp_path / "run")
+    smallwits.train(f"resume={folder}", "games=45")
+    keys = "game=hexapawn", "learner=q_learning", "learner.parallel_games=10", "games=45"
+    straight = smallwits.train(*keys, folder=tmp_path / "straight")
+    assert_same(stored(folder)["learner"], stored(straight.folder)["learner"])
+
+
+def test_a_damaged_state_to_go_back_to_gets_one_line(refusal, tmp_path):
+    run = shutil.copytree(FIXTURE_ROOT / "format_3/q_learning", tmp_path / "run")
+    edit(run, lambda contents: contents["learner"]["before_provisional"].pop("values"))
+    assert "damaged" in refusal("train", "resume=run", "games=45")
 
 
 def test_a_new_process_with_another_seed_loads_the_same_outputs(short_run, game):

@@ -193,7 +193,7 @@ def test_connect_fours_encoding_copies_nothing_to_its_device_after_the_first_cal
 
 def test_the_history_is_plain_json(short_run):
     header, *rows = map(json.loads, (short_run / "history.jsonl").read_text().splitlines())
-    assert header == {"format_version": 2}
+    assert header == {"format_version": 3}
     assert [row["step"] for row in rows] == [0, 2000]
     assert rows[-1]["train/loss"] == Run(short_run).result["train/loss"]
 

@@ -14,8 +14,12 @@ from smallwits.config.run_config import RunConfig
 from smallwits.core.errors import UserError
 from smallwits.memory import memory_errors
 
-FORMAT_VERSION = 2
-"""Format 1 has older config names, which `RunConfig.from_dict` updates, and no history file."""
+FORMAT_VERSION = 3
+"""Format 1 has older config names, which `RunConfig.from_dict` updates, and no history file.
+
+Format 3 adds two entries to a learner's state, each only when there is something to keep:
+`before_provisional` and `running_keys`. So an older state is valid as it stands.
+"""
 UNREADABLE = (
     zipfile.BadZipFile,
     zlib.error,

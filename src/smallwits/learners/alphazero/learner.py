@@ -25,7 +25,8 @@ from smallwits.core.learner import Learner
 from smallwits.core.metrics import Metrics, Report
 from smallwits.evaluation.openings import random_openings
 from smallwits.learners.alphazero.replay_buffer import ReplayBuffer
-from smallwits.learners.alphazero.rollout import TargetSettings, play_games
+from smallwits.learners.alphazero.rollout import Round, TargetSettings, play_games
+from smallwits.learners.provisional import Provisional
 from smallwits.learners.tally import Tally
 from smallwits.memory import require_memory
 from smallwits.optim.descent import NetworkFactory, OptimizerFactory, stepwise
@@ -36,7 +37,7 @@ from smallwits.seeds import seeded_generator
 
 
 class AlphaZero(Learner[Agent]):
-    """Plays `parallel_games`, and learns once the budget has covered all of them.
+    """Plays `parallel_games`, and then learns from them.
 
     conf/learner/alphazero.yaml explains each setting.
     """
@@ -94,17 +95,23 @@ class AlphaZero(Learner[Agent]):
         self.tally = Tally()
         self.positions = self.updates = 0
         self.losses: Metrics = {}
-        self._round: tuple[ReplayBuffer, torch.Tensor] | None = None
+        self.provisional = Provisional(self)
+        self._round: Round | None = None
 
     def step(self, limit: int) -> Metrics:
         number, start = divmod(self.progress, self.parallel_games)
+        played = self._round  # Read first, since loading a state forgets it.
+        self.provisional.undo()
         # A round depends on nothing but its number and the weights, so a resume plays it again.
-        rows, outcomes = self._round = self._round or self._play(number)
-        tally = Tally.of(outcomes[start : start + limit])
+        played = self._round = played or self._play(number)
+        tally = Tally.of(played.outcomes[start : start + limit])
         self.tally = self.tally.plus(tally)
         self.progress += sum(tally)
-        if self.progress % self.parallel_games == 0:
-            self._learn(rows, number)
+        if games := self.progress % self.parallel_games:
+            with self.provisional.learning():
+                self._learn(played.first(games), number)
+        else:
+            self._learn(played.rows, number)
             self._round = None
         return self.losses | tally.rates()
 
@@ -123,6 +130,7 @@ class AlphaZero(Learner[Agent]):
     def state_dict(self) -> dict[str, Any]:
         return {
             **self.updater.state_dict(),
+            **self.provisional.state_dict(),
             "average": self.player.network.state_dict(),
             "replay": self.replay._asdict(),
             "tally": self.tally._asdict(),
@@ -134,6 +142,8 @@ class AlphaZero(Learner[Agent]):
     def state_for_play(self) -> dict[str, Any]:
         """One network's weights, in 16 bits. Training can go on from it, with nothing to replay."""
         state = self.state_dict()
+        for key in self.provisional.state_dict():  # It would hold a whole second state.
+            del state[key]
         weights = {k: v.half() if v.is_floating_point() else v for k, v in state["average"].items()}
         return state | {
             "network": weights,
@@ -143,13 +153,14 @@ class AlphaZero(Learner[Agent]):
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.provisional.load_state_dict(state)
         self.updater.load_state_dict(state)
         self.player.network.load_state_dict(state["average"])
         self.replay, self.tally = ReplayBuffer(**state["replay"]), Tally(**state["tally"])
         self.positions, self.updates = state["positions"], state["updates"]
         self.progress, self.losses, self._round = sum(self.tally), state["losses"], None
 
-    def _play(self, number: int) -> tuple[ReplayBuffer, torch.Tensor]:
+    def _play(self, number: int) -> Round:
         generator = seeded_generator(self.seed, number, 0, device="cpu")
         lengths = torch.randint(self.opening_moves + 1, (self.parallel_games,), generator=generator)
         openings = random_openings(self.game, lengths, generator)

@@ -34,10 +34,19 @@ class Turn(NamedTuple):
     """From 0 to 1, how far what came next speaks for the position: its move was about the best."""
 
 
+class Round(NamedTuple):
+    rows: ReplayBuffer
+    game_of_row: Tensor
+    outcomes: Tensor
+
+    def first(self, games: int) -> ReplayBuffer:
+        """The rows of the first so many games."""
+        return ReplayBuffer(*(part[self.game_of_row < games] for part in self.rows))
+
+
 def play_games(
     agent: SearchAgent, state: State, settings: TargetSettings, generator: torch.Generator
-) -> tuple[ReplayBuffer, Tensor]:
-    """The rows to learn from, and each game's outcome."""
+) -> Round:
     game, state, turns = agent.game, state.clone(), []
     cache = EvaluationCache(agent.policy_value, state, game.num_moves)
     agent = copy(agent)  # The cache must not outlive the round.
@@ -54,7 +63,8 @@ def play_games(
         turns.append(Turn(games, before, policies, values * game.player(before), followed))
         state[games] = game.step(before, moves[:, 0])
     outcomes = game.outcome(state)
-    return _rows(game, turns, outcomes, settings.td_lambda), outcomes
+    game_of_row = torch.cat([turn.games for turn in reversed(turns)])  # In the order of `_rows`.
+    return Round(_rows(game, turns, outcomes, settings.td_lambda), game_of_row, outcomes)
 
 
 def improved_policy(found: SearchResult, settings: TargetSettings) -> Tensor:

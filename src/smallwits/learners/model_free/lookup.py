@@ -10,7 +10,7 @@ from torch import Tensor
 
 from smallwits.core.game import State
 from smallwits.jit import jit
-from smallwits.learners.model_free.decisions import Decisions
+from smallwits.learners.model_free.decisions import Round
 from smallwits.solvers.graph import StateGraph
 
 RANDOM, OWN, OPPONENT = range(3)
@@ -23,14 +23,14 @@ def play_by_lookup(
     seats: Tensor,
     openings: Tensor,
     dice: Tensor,
-) -> tuple[Decisions, Tensor]:
+) -> Round:
     nodes = torch.arange(len(graph))
     weights = [graph.legal, policy(nodes), *([opponent(nodes)] if opponent else [])]
     totals = torch.stack([part.float() for part in weights]).cumsum(2)
     rules = graph.children.numpy(), graph.players.numpy(), graph.is_finished.numpy()
     made, ends = _play(totals.numpy(), rules, seats.numpy(), openings.numpy(), dice.numpy())
     (games, states, moves), outcomes = torch.from_numpy(made), graph.outcome(torch.from_numpy(ends))
-    return Decisions.of(games, states, moves, graph.player(states), outcomes), outcomes
+    return Round.of(games, states, moves, graph.player(states), outcomes)
 
 
 @jit()

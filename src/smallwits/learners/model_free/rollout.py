@@ -8,7 +8,7 @@ from torch import Tensor
 
 from smallwits.core.agent import Agent
 from smallwits.core.game import Game, Rules, State
-from smallwits.learners.model_free.decisions import Decisions
+from smallwits.learners.model_free.decisions import Round
 from smallwits.learners.model_free.lookup import play_by_lookup
 from smallwits.solvers.graph import StateGraph, state_graph
 from smallwits.solvers.limits import NoTableError
@@ -43,8 +43,8 @@ class Arena:
 
     def play(
         self, policy: Policy, games: int, opening_moves: int, first: int, generator: torch.Generator
-    ) -> tuple[Decisions, Tensor]:
-        """Each game starts with up to so many random moves. It also gives the results, for X.
+    ) -> Round:
+        """Each game starts with up to so many random moves.
 
         `first` is the number of the first game, which decides the seats.
         """
@@ -57,9 +57,7 @@ class Arena:
             return play_by_lookup(rules, policy, self.opponent, seats, openings, dice)
         return self.play_in_step(policy, seats, openings, dice)
 
-    def play_in_step(
-        self, policy: Policy, seats: Tensor, openings: Tensor, dice: Tensor
-    ) -> tuple[Decisions, Tensor]:
+    def play_in_step(self, policy: Policy, seats: Tensor, openings: Tensor, dice: Tensor) -> Round:
         rules, outcomes, made = self.rules, dice.new_zeros(len(dice)), list[list[Tensor]]()
         going, state = (
             torch.arange(len(dice), device=self.device),
@@ -82,4 +80,4 @@ class Arena:
             going, state = going[unfinished], state[unfinished]
         games, states, moves, players = map(torch.cat, zip(*made, strict=True))
         games, order = games.sort(stable=True)
-        return Decisions.of(games, states[order], moves[order], players[order], outcomes), outcomes
+        return Round.of(games, states[order], moves[order], players[order], outcomes)

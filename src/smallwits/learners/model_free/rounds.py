@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -16,6 +17,7 @@ from smallwits.core.learner import Learner
 from smallwits.core.metrics import Metrics, Report
 from smallwits.learners.model_free.decisions import Decisions
 from smallwits.learners.model_free.rollout import Arena
+from smallwits.learners.provisional import Provisional
 from smallwits.learners.tally import Tally
 from smallwits.registry import spec_of
 from smallwits.seeds import seeded_generator
@@ -41,6 +43,7 @@ class RoundLearner(Learner[Agent]):
         agents: Mapping[str, Any] = spec_of(self.game).agents
         opponent = None if self.opponent == "self" else agents[self.opponent](self.game)
         self.arena, self.tally = Arena(self.game, self.device, opponent, seats), Tally()
+        self.provisional = Provisional(self)
 
     @abstractmethod
     def behaviour(self, state: State) -> Tensor:
@@ -48,7 +51,7 @@ class RoundLearner(Learner[Agent]):
 
     @abstractmethod
     def learn(self, decisions: Decisions, generator: torch.Generator) -> float:
-        """From one round. It gives the mean loss."""
+        """From one round, or from its first games. It gives the mean loss."""
 
     @property
     def rounds(self) -> int:
@@ -56,24 +59,27 @@ class RoundLearner(Learner[Agent]):
         return self.progress // self.parallel_games
 
     def step(self, limit: int) -> Metrics:
-        # A round that a limit cuts short teaches nothing yet, and is played again the same way.
+        # A round that a limit cut short is played again the same way, from the same weights.
+        self.provisional.undo()
         done = self.progress % self.parallel_games
-        games = min(limit, self.parallel_games - done)
+        games = min(done + limit, self.parallel_games)
         generator = seeded_generator(self.seed, self.rounds, device=self.device)
         with torch.no_grad():
-            decisions, outcomes = self.arena.play(
+            played = self.arena.play(
                 self.behaviour,
                 self.parallel_games,
                 self.opening_moves,
                 self.progress - done,
                 generator,
             )
-        tally = Tally.of(outcomes[done : done + games])
-        metrics = tally.rates()
-        if done + games == self.parallel_games and len(decisions.moves):
-            metrics["train/loss"] = self.learn(decisions, generator)
-            metrics["train/rows_per_game"] = len(decisions.moves) / self.parallel_games
-        self.tally, self.progress = self.tally.plus(tally), self.progress + games
+        tally = Tally.of(played.outcomes[done:games])
+        self.tally = self.tally.plus(tally)
+        metrics, decisions = tally.rates(), played.first(games)
+        if len(decisions.moves):
+            with nullcontext() if games == self.parallel_games else self.provisional.learning():
+                metrics["train/loss"] = self.learn(decisions, generator)
+            metrics["train/rows_per_game"] = len(decisions.moves) / games
+        self.progress += sum(tally)
         return metrics
 
     def describe(self) -> str:
@@ -81,17 +87,13 @@ class RoundLearner(Learner[Agent]):
         return f"It plays {against}, and learns after each {self.parallel_games:,} games"
 
     def report(self) -> Report:
-        if self.rounds:
-            return self.tally.report()
-        fix = f"give games={self.parallel_games} or more, or a lower learner.parallel_games"
-        return self.tally.report() + Report(
-            {}, f"It has learned nothing yet, as no round is complete; {fix}."
-        )
+        return self.tally.report()
 
     def state_dict(self) -> dict[str, Any]:
-        return {"tally": self.tally._asdict()}
+        return {"tally": self.tally._asdict()} | self.provisional.state_dict()
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.provisional.load_state_dict(state)
         self.tally = Tally(**state["tally"])
         self.progress = sum(self.tally)
 

@@ -22,6 +22,7 @@ from smallwits.core.encoding import Encoding
 from smallwits.core.game import Game
 from smallwits.core.learner import Learner
 from smallwits.core.metrics import Metrics, Report
+from smallwits.learners.provisional import Provisional
 from smallwits.learners.tally import Tally
 from smallwits.learners.td.one_by_one import Nodes, Recipe, play_and_learn
 from smallwits.learners.td.rollout import Dice, Trajectories, play_games
@@ -94,8 +95,10 @@ class TDLearner(Learner[Agent]):
         self.seed = seed
         self.tally = Tally()
         self.pending: Batch | None = None
+        self.provisional = Provisional(self.updater)
 
     def step(self, limit: int) -> Metrics:
+        self.provisional.undo()
         positions, alone = self.player.positions, self.parallel_games == 1
         if (
             alone
@@ -108,7 +111,8 @@ class TDLearner(Learner[Agent]):
             outcomes, loss, rows = self._from_round(limit)
         tally = Tally.of(outcomes)
         self.tally, self.progress = self.tally.plus(tally), self.progress + len(outcomes)
-        losses = {"train/loss": loss / rows} if rows else {}
+        rest_loss, rest = self._from_unfilled_batch()
+        losses = {"train/loss": (loss + rest_loss) / (rows + rest)} if rows + rest else {}
         return losses | {"train/rows_per_game": rows / len(outcomes)} | tally.rates()
 
     def agent(self) -> Agent:
@@ -128,11 +132,13 @@ class TDLearner(Learner[Agent]):
     def state_dict(self) -> dict[str, Any]:
         return {
             **self.updater.state_dict(),
+            **self.provisional.state_dict(),
             "tally": self.tally._asdict(),
             "pending": self.pending and self.pending._asdict(),
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.provisional.load_state_dict(state)
         self.updater.load_state_dict(state)
         self.tally = Tally(**state["tally"])
         self.progress = sum(self.tally)
@@ -172,6 +178,14 @@ class TDLearner(Learner[Agent]):
             self.pending = batch.rest(rows, games)
         loss = self.updater(batch.features[:rows], batch.targets[:rows])
         return batch.outcomes[:games], loss, rows
+
+    def _from_unfilled_batch(self) -> tuple[float, int]:
+        """Learns provisionally from played rows that still wait. Gives their loss and number."""
+        batch = self.pending
+        if not batch or not (rows := int((batch.game_of_row < self.progress).sum())):
+            return 0.0, 0
+        with self.provisional.learning():
+            return self.updater(batch.features[:rows], batch.targets[:rows]), rows
 
     def _dice(self, games: int) -> Dice:
         """For so many of the next games, or for as many as were thrown together."""
