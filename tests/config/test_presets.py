@@ -89,3 +89,22 @@ def test_each_search_key_changes_what_is_learned():
     usual = weights()
     assert weights() == usual
     assert [key for key, value in SEARCH_KEYS.items() if weights(f"{key}={value}") == usual] == []
+
+
+@pytest.mark.parametrize(
+    ("keys", "rate"),
+    [
+        ("game=connect4 model=ntuple", 0.02),
+        ("game=connect4 game.columns=5 game.rows=4 learner=refutation", 0.02),
+        ("game=connect4 learner=correction", 0.02),
+        ("experiment=connect4_proved", 0.02),
+        ("experiment=connect4_ntuple", 0.01),
+    ],
+)
+def test_connect_fours_n_tuples_keep_the_rates_of_their_study(keys, rate):
+    assert config(*keys.split()).optimizer["lr"] == rate
+
+
+def test_a_preset_for_adagrad_leaves_other_optimizers_alone():
+    assert config("model=ntuple").presets["optimizer.lr"] == "preset/model/ntuple"
+    assert config("model=ntuple", "optimizer=sgd").optimizer == config("optimizer=sgd").optimizer

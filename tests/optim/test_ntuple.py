@@ -108,3 +108,20 @@ def test_what_it_cannot_look_up_is_refused(refusal, game):
     for features in (torch.full((1, 10), 3), torch.full((1, 10), 2), torch.zeros(1, 9)):
         with pytest.raises(ValueError, match="correct the encoding"):
             network.indices(features)
+
+
+@pytest.mark.parametrize(
+    ("keys", "games"),
+    [
+        ("learner=refutation", 10_000),
+        ("model=ntuple", 20_000),
+        ("model=ntuple game=mnk game.misere=true", 10_000),
+        ("model=ntuple game=dots_and_boxes", 10_000),
+    ],
+)
+def test_the_default_n_tuples_learn_a_small_game(keys, games):
+    learner = learner_for(*keys.split())
+    advance(learner, games)
+    audit = smallwits.audit(learner.agent())
+    assert audit.optimal
+    assert audit.mistakes < 100  # A saturated network makes 400 or more.

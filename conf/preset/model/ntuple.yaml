@@ -9,3 +9,4 @@ learner:
   parallel_games: 1000
   batch_size: 1
 games: 100000
+adagrad_lr: 2e-3  # An update moves up to 800 weights together, so a higher rate saturates the tanh.

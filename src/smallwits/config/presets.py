@@ -11,15 +11,15 @@ from smallwits.config.checks import checked_value, parameters
 from smallwits.config.compose import CONF, Job, compose
 from smallwits.config.run_config import RunConfig
 
-ADAM_LR = "adam_lr"
-"""A preset's learning rate. Only Adam and AMSGrad read it, since it would not suit SGD."""
+RATES = "adam_lr", "adagrad_lr"
+"""A preset's learning rates. Each optimizer reads only its own, as another's would not suit it."""
 PICKS = "picks"
 """A preset's options for other groups. In Hydra a learner's file cannot pick the model."""
 
 
 def stored_key(key: str) -> str:
     """The key under which a run holds what `key` sets."""
-    return "optimizer.lr" if key == ADAM_LR else key
+    return "optimizer.lr" if key in RATES else key
 
 
 def with_picks(job: Job) -> Job:

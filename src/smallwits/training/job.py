@@ -19,7 +19,7 @@ from smallwits.config.build import (
 from smallwits.config.checks import checked_value, parameters
 from smallwits.config.compose import Job, compose
 from smallwits.config.game_part import altered_arguments, part_of
-from smallwits.config.presets import ADAM_LR, PICKS, stored_key, with_picks, with_presets
+from smallwits.config.presets import PICKS, RATES, stored_key, with_picks, with_presets
 from smallwits.config.run_config import ADJUSTABLE, GROUPS, RunConfig, as_typed
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import BaseGame
@@ -29,7 +29,7 @@ from smallwits.run_files import short_path
 from smallwits.training.run import Run
 from smallwits.training.trainer import Trainer
 
-NOT_STORED = "resume", "trust", "objective", ADAM_LR, PICKS
+NOT_STORED = "resume", "trust", "objective", *RATES, PICKS
 
 
 def run_job(job: Job, game: BaseGame[Any] | None = None) -> Run:
