@@ -1,7 +1,13 @@
 """`export`: an agent as an ONNX file or a page, or the solver's labels as data.path reads them."""
 
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from errno import EDQUOT, ENOSPC
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from smallwits.cli.request import typed_encoding
@@ -32,25 +38,68 @@ def job(job: Job) -> None:
     encoding = typed_encoding(job)
     trust = [*request.trust, *foreign_modules(filter(None, [job.values["game"], encoding]))]
     game = build_game(job.values["game"], trust)
-    if path.exists():
-        raise UserError(f"{path} already exists; choose another path=")
+    _check_free(path)
     if request.agent is None:
-        print(_export_labels(game, job.choices["game"], path))
+        _write_whole(path, partial(_write_labels, _board_game(game, job.choices["game"], path)))
     elif write := WRITERS.get(path.suffix.lower()):
         is_named = any(key.partition(".")[0] == "game" for key in job.typed)
         agent = load_consented(request.agent, game if is_named else None, trust, encoding=encoding)
-        print(write(request.agent, agent, path))
+        _write_whole(path, partial(write, request.agent, agent))
     else:
         raise UserError(
             f"an agent cannot be written as {path}; give a path= that ends in .onnx or .html"
         )
 
 
-def _export_labels(game: BaseGame[Any], name: str, path: Path) -> str:
+def _board_game(game: BaseGame[Any], name: str, path: Path) -> Game:
     if path.suffix.lower() in WRITERS:
         raise UserError(f"{path} is for an agent; name its run with agent=")
     if not isinstance(game, Game):
         raise UserError(f"game={name} has no solver; choose a small board game")
+    return game
+
+
+def _write_labels(game: Game, path: Path) -> str:
     rows = solved_moves(game)
     write_labelled(path, game, rows)
     return f"Wrote {len(rows.states):,} positions to {path}"
+
+
+def _check_free(path: Path) -> None:
+    """Before the work, which may take minutes."""
+    if os.path.lexists(path):
+        raise _taken(path)
+    if not path.parent.is_dir():
+        raise UserError(f"there is no folder {path.parent}; make it, or choose another path=")
+    with _draft_of(path) as draft:
+        draft.touch()
+
+
+def _write_whole(path: Path, write: Callable[[Path], str]) -> None:
+    """`write` fills a draft, so that a failure leaves nothing at `path`."""
+    with _draft_of(path) as draft:
+        message = write(draft)
+        path.touch(exist_ok=False)  # The move alone would replace a file made in the meantime.
+        try:
+            draft.replace(path)
+        except OSError:
+            path.unlink()
+            raise
+    print(message.replace(str(draft), str(path)))
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    """A path on the same disk, in a folder that is removed afterwards."""
+    try:
+        with TemporaryDirectory(prefix=".export-", dir=path.parent) as folder:
+            yield Path(folder, path.name)
+    except FileExistsError:
+        raise _taken(path) from None
+    except OSError as error:
+        fix = "make room, or choose" if error.errno in (ENOSPC, EDQUOT) else "choose"
+        raise UserError(f"cannot write {path}: {error.strerror}; {fix} another path=") from error
+
+
+def _taken(path: Path) -> UserError:
+    return UserError(f"{path} already exists; choose another path=")
