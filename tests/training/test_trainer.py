@@ -4,6 +4,8 @@ import signal
 import socket
 import subprocess
 import sys
+import time
+from types import SimpleNamespace
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
@@ -12,6 +14,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import smallwits
 from smallwits.evaluation import Auditor
+from smallwits.learners.matchbox import Beads
 from smallwits.training.progress import Progress
 from smallwits.training.run import Run
 from smallwits.training.writer import locked
@@ -228,3 +231,16 @@ def test_a_mean_is_over_the_steps_that_gave_the_metric(tmp_path):
     (tmp_path / "learner/fitful.yaml").write_text(f"_target_: {__name__}.Fitful")
     own = f"hydra.searchpath=[file://{tmp_path}]", "learner=fitful"
     assert smallwits.train(*own, "games=10", folder=tmp_path / "run").result["train/loss"] == 3
+
+
+def test_seconds_are_wall_time_so_that_waiting_for_a_gpu_counts(monkeypatch, tmp_path):
+    clock, step = SimpleNamespace(now=0.0), Beads.step
+
+    def step_and_wait(learner, limit):
+        clock.now += 100  # No CPU time passes.
+        return step(learner, limit)
+
+    monkeypatch.setattr(Beads, "step", step_and_wait)
+    monkeypatch.setattr(time, "perf_counter", lambda: clock.now)
+    keys = "game=hexapawn", "model=matchbox", "games=30", "audit_every=10"
+    assert smallwits.train(*keys, folder=tmp_path).result["train/seconds"] == 300

@@ -43,7 +43,7 @@ class Trainer:
         self.covered: defaultdict[str, int] = defaultdict(int)
         self.window_units = 0
         self.latest: Metrics = {}
-        self.seconds = 0.0
+        self.seconds = 0.0  # Wall time, since CPU time would misjudge threads and a GPU.
         self.audits = 0  # So that a report can tell a history with a gap in it.
 
     def train(self, resume: Run | None = None) -> Report:
