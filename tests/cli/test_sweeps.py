@@ -1,4 +1,7 @@
+import shutil
 import signal
+import sqlite3
+from contextlib import closing
 
 import filelock
 import pytest
@@ -48,14 +51,106 @@ def test_a_failed_job_does_not_stop_the_rest_and_the_report_names_it(cli):
 
 
 @pytest.mark.parametrize("change", ["seed=1", "games=20", "optimizer.lr=0.1"])
-def test_a_sweep_refuses_a_folder_that_holds_another_job(cli, tmp_path, change):
+def test_without_a_plan_a_job_refuses_a_folder_that_holds_another(cli, tmp_path, change):
     sweep = ["train", "-m", "games=10", "hydra.sweep.dir=sweep"]
     cli(*sweep)
+    (tmp_path / "sweep/multirun.yaml").unlink()
     before = (tmp_path / "sweep/0/checkpoint.pt").read_bytes()
     code, _, err = cli(*sweep, change)
     assert code == 1
     assert f"holds a run with {change.partition('=')[0]}=" in err
     assert (tmp_path / "sweep/0/checkpoint.pt").read_bytes() == before
+
+
+QUICK = "-m", "game=hexapawn", "model=matchbox", "games=10", "hydra.sweep.dir=sweep"
+TUNING = "hydra/sweeper=optuna", "hydra.sweeper.n_jobs=1", "objective=audit/mistakes"
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.fixture
+def stopped(cli, tmp_path):
+    """A sweep of two seeds, of which the second never started."""
+    assert cli("train", *QUICK, "seed=0,1").code == 0
+    shutil.rmtree(tmp_path / "sweep/1")
+    return tmp_path / "sweep"
+
+
+@pytest.mark.parametrize(
+    ("other", "words"),
+    [
+        ("seed=0,5", "whose job 1 has seed=1, not 5;"),
+        ("seed=0", "which has 2 jobs, not 1;"),
+        ("seed=0,1 learner.win=3,4", "whose job 1 has seed=1, not 0;"),
+        ("seed=0,1 learner.win=4", "whose job 0 has no learner.win=4;"),
+        ("learner.win=3,4", "whose job 0 has seed=0, which this command leaves out;"),
+        (f"seed=0,1 {' '.join(TUNING)}", "hydra/sweeper=basic, not optuna;"),
+    ],
+)
+def test_another_sweep_is_refused_whole_in_a_stopped_ones_folder(refusal, stopped, other, words):
+    before = contents(stopped)
+    assert words in refusal("train", *QUICK, *other.split())
+    assert contents(stopped) == before
+
+
+def test_another_command_is_refused_in_a_stopped_sweeps_folder(refusal, stopped):
+    line = refusal("evaluate", "-m", "agent=random", "seed=0,1", "hydra.sweep.dir=sweep")
+    assert "command=train, not evaluate" in line
+    assert not (stopped / "1").exists()
+
+
+@pytest.mark.parametrize(
+    ("again", "seeds"),
+    [("seed=0,1", [0, 1]), ("seed=range(3)", [0, 1, 2]), ("learner.win=3 seed=0,1", [0, 1])],
+    ids=["the same", "more seeds", "a default spelled out"],
+)
+def test_a_stopped_sweep_is_finished_by_its_own_jobs(cli, stopped, again, seeds):
+    code, out, err = cli("train", *again.split(), *QUICK)
+    assert code == 0, err
+    assert out.count("Already finished") == 1
+    assert [Run(path.parent).result["seed"] for path in sorted(stopped.glob("*/res*"))] == seeds
+
+
+@pytest.mark.parametrize("slip", ["sed=0,1", "seed=-1,-2,-3", "seed=0,-1"])
+def test_a_sweep_with_a_slip_is_corrected_in_the_same_folder(cli, tmp_path, slip):
+    assert cli("train", *QUICK, slip).code == 1
+    assert cli("train", *QUICK, "seed=0,1").code == 0
+    assert Run(tmp_path / "sweep/1").result["seed"] == 1
+
+
+def test_a_tunings_folder_takes_more_trials_and_no_other_sweep(cli, refusal, tmp_path):
+    tuning, space = ("train", *QUICK, *TUNING), "learner.win=range(1,50)"
+    assert cli(*tuning, space, "hydra.sweeper.n_trials=1").code == 0
+    before = contents(tmp_path / "sweep")
+    assert "learner.win=range(1,50), not range(1,9)" in refusal(*tuning, "learner.win=range(1,9)")
+    assert "hydra/sweeper=optuna, not basic" in refusal("train", *QUICK, "seed=0,1")
+    assert contents(tmp_path / "sweep") == before
+    assert cli(*tuning, space, "hydra.sweeper.n_trials=2").out.count("Already finished") == 1
+    assert (tmp_path / "sweep/1/result.json").exists()
+    assert "never started" not in cli("report", "runs=sweep", "formats=[png]").out
+
+
+def test_optuna_stores_its_study(cli, tmp_path):
+    storage = "hydra.sweeper.storage=sqlite:///study.db", "hydra.sweeper.n_trials=2"
+    assert cli("train", *QUICK, *TUNING, *storage, "learner.win=range(1,50)").code == 0
+    with closing(sqlite3.connect(tmp_path / "study.db")) as study:
+        values = study.execute("select value from trial_values order by trial_id").fetchall()
+    assert values == [(Run(tmp_path / f"sweep/{job}").result["audit/mistakes"],) for job in "01"]
+
+
+@pytest.mark.parametrize(
+    ("storage", "words"),
+    [
+        ("study.db", "Could not parse"),
+        ("sqlite:///missing/study.db", "unable to open"),
+        ("sqlite+pysqlcipher:///study.db", "No module named"),
+    ],
+)
+def test_a_storage_that_cannot_be_used_gets_one_line(refusal, storage, words):
+    keys = f"hydra.sweeper.storage='{storage}'", "learner.win=range(1,50)"
+    assert words in refusal("train", *QUICK, *TUNING, *keys)
 
 
 def test_a_sweep_refuses_a_command_that_drops_a_key(cli):

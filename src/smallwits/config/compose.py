@@ -27,7 +27,13 @@ from omegaconf.errors import OmegaConfBaseException
 
 from smallwits import compat
 from smallwits.config.overrides import key_of, quoted
-from smallwits.config.sweeps import quick_validation, sweep_job, with_tuning_defaults
+from smallwits.config.sweep_plan import one_sweep_per_folder
+from smallwits.config.sweeps import (
+    quick_validation,
+    storage_errors,
+    sweep_job,
+    with_tuning_defaults,
+)
 from smallwits.config.user_options import UserOptions, user_options_first
 from smallwits.core.errors import UserError, error_line, one_of, unknown_key
 
@@ -99,7 +105,13 @@ def launch(command: str, arguments: Sequence[str], run: Callable[[Job], object])
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises its errors instead of printing them.
     sys.argv[1:] = quoted(compat.translated(with_tuning_defaults(arguments)))
-    with _one_line_errors(arguments), user_options_first(arguments), quick_validation():
+    with (
+        _one_line_errors(arguments),
+        user_options_first(arguments),
+        quick_validation(),
+        one_sweep_per_folder(),
+        storage_errors(),
+    ):
         hydra.main(str(CONF), command, version_base="1.3")(task)()
 
 

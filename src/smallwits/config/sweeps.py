@@ -32,6 +32,22 @@ def with_tuning_defaults(arguments: Sequence[str]) -> list[str]:
 
 
 @contextmanager
+def storage_errors() -> Iterator[None]:
+    """One line for a database that Optuna cannot use. SQLAlchemy may not be installed."""
+    try:
+        yield
+    except Exception as error:
+        lacks_driver = str(error).startswith("Failed to import DB access module")
+        if not (lacks_driver or type(error).__module__ == "sqlalchemy.exc"):
+            raise
+        cause = str(error.__cause__ or error).partition("\n")[0]
+        raise UserError(
+            f"cannot use hydra.sweeper.storage ({cause}); give a database whose driver is"
+            " installed, such as sqlite:///study.db in a folder that exists"
+        ) from error
+
+
+@contextmanager
 def quick_validation() -> Iterator[None]:
     """Hydra composes every job before it starts one. Of those alike but for numbers, one does."""
     validate = Sweeper.validate_batch_is_legal
