@@ -240,7 +240,8 @@ def test_seconds_are_wall_time_so_that_waiting_for_a_gpu_counts(monkeypatch, tmp
         clock.now += 100  # No CPU time passes.
         return step(learner, limit)
 
+    keys = "game=hexapawn", "model=matchbox", "games=30", "audit_every=10"
+    smallwits.train(*keys, folder=tmp_path / "first")  # Compiling is timed by the real clock.
     monkeypatch.setattr(Beads, "step", step_and_wait)
     monkeypatch.setattr(time, "perf_counter", lambda: clock.now)
-    keys = "game=hexapawn", "model=matchbox", "games=30", "audit_every=10"
-    assert smallwits.train(*keys, folder=tmp_path).result["train/seconds"] == 300
+    assert smallwits.train(*keys, folder=tmp_path / "run").result["train/seconds"] == 300
