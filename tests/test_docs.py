@@ -46,7 +46,7 @@ def test_auditing_your_own_agent(cli, tmp_path):
     text = (DOCS / "your_agent.md").read_text(encoding="utf-8")
     function, proof, zoo, mcts, connectx, program, _, _ = follow(cli, tmp_path, text)
     assert all("It can be beaten" in verdict for verdict in (function, zoo, mcts, program))
-    assert "different answers to the same position" in mcts
+    assert "Its answers vary" in mcts
     assert proof.startswith("Refuted")
     assert proof.partition("Saved")[0] in connectx
     names = run_python(text)

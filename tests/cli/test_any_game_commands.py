@@ -7,7 +7,6 @@ import pytest
 
 import smallwits
 from smallwits.evaluation import auditor
-from smallwits.solvers.game_tree import positions_along
 from smallwits.web.catalogue import Catalogue
 
 LADDER = "hexapawn", "mnk", "hex", "dots_and_boxes"
@@ -33,7 +32,9 @@ def test_each_game_trains_each_model_and_opens_again(tmp_path, name, model):
 
 def test_matchboxes_learn_hexapawn_and_the_report_judges_by_the_games_value(cli):
     sweep = "game=hexapawn", "model=matchbox", "games=1,20000", "hydra.sweep.dir=sweep"
-    assert "X loses this game by force; as O it always wins." in cli("train", "-m", *sweep).out
+    assert "it never falls short; as it really plays, it does." in cli("train", "-m", *sweep).out
+    held = cli("evaluate", "agent=sweep/1", "best_move=true", "games=2").out
+    assert "X loses this game by force; as O it always wins." in held
     head, untrained, trained = cli("report", "runs=sweep").out.splitlines()[-5:-2]
     assert head.split()[2:4] == ["audit/optimal", "audit/nash_conv"]
     # Its fullest colour always wins as O, but a drawn bead can still lose.
@@ -74,26 +75,25 @@ def test_a_game_with_no_table_trains_on_matches_and_is_sent_to_prove(cli, refusa
 @pytest.mark.parametrize(
     ("agent", "seat"),
     [
-        (["game=connect4", "agent=minimax"], "x"),
+        (["game=connect4", "game.rows=4", "game.columns=4", "agent=minimax", "depth=1"], "x"),
         (["game=hexapawn", "agent=random", "best_move=true"], "o"),
         (["game=dots_and_boxes", "agent=minimax"], "x"),
     ],
 )
 def test_the_refuting_game_beats_the_agent_in_play(cli, agent, seat):
-    out = cli(
-        "prove", *(a for a in agent if a != "best_move=true"), f"seat={seat}", "hydra.run.dir=proof"
-    ).out
+    out = cli("prove", *agent, f"seat={seat}", "hydra.run.dir=proof").out
     result = saved("proof")
     assert result["proof/result"] == "refuted"
     assert result["proof/positions"] < 500
     assert max(map(len, out.partition("Moves:")[2].splitlines())) <= 80
 
-    game = smallwits.make_game(next((a[5:] for a in agent if a.startswith("game=")), "connect4"))
-    line = [label - game.first_label for label in result["proof/line"]]
-    theirs = game.player(positions_along(game, line)[:-1]) == (-1 if seat == "x" else 1)
-    typed = "".join(f"{m}\n" for m, own in zip(result["proof/line"], theirs, strict=True) if own)
-    other = "o" if seat == "x" else "x"
-    assert cli("play", *agent, f"seat={other}", typed=typed).out.endswith("You win.\n")
+    how = " ".join(out.partition("play the same agent with ")[2].partition("Saved")[0].split())
+    keys, _, moves = how.partition(". Your moves: ")
+    assert "seed=" in keys  # Each of these has moves that tie.
+    typed = moves.replace(" ", "\n")
+    assert cli("play", *dict.fromkeys([*agent, *keys.split()]), typed=typed).out.endswith(
+        "You win.\n"
+    )
 
 
 def test_cribbage_has_no_proof(refusal):

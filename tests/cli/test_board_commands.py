@@ -86,7 +86,7 @@ def test_bad_input_gets_one_line(refusal, arguments, words):
 
 def test_output_about_matchboxes_says_whether_a_bead_is_drawn(cli):
     out = cli("train", "model=matchbox", "games=1", "learner.loss=0", "hydra.run.dir=boxes").out
-    assert "It can be beaten as X and as O when it plays its fullest colour" in out
+    assert "It can be beaten as X and as O when it plays a drawn bead" in out
     assert "Exact chances when it plays a drawn bead" in out
     for command in ("play", "evaluate"):
         assert "a drawn bead" in cli(command, "agent=boxes").out
@@ -104,7 +104,7 @@ def test_a_sweeps_folder_points_to_its_runs(refusal, short_run, tmp_path):
 def test_in_a_lost_position_the_hint_is_the_longest_defence():
     agent = smallwits.load_agent("random")
     game = TerminalGame(agent, -1, 0)
-    game.state = agent.game.parse("xo./.x./...")  # Any move but the block loses at once.
+    game.line = 0, 1, 4  # Any move but the block loses at once.
     assert game._hint() == "Hint: play 8. With perfect play it is a loss."
 
 

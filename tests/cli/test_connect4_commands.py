@@ -5,6 +5,7 @@ import torch
 
 import smallwits
 from experiments import delaying_defender, plain_walk
+from smallwits.core.agent import LowestBestMove
 from smallwits.games.connect4 import ConnectFour, shipped
 from smallwits.games.connect4.spec import SPEC
 
@@ -45,7 +46,7 @@ def test_the_proved_player_is_small_names_its_exceptions_and_wins_the_games_trie
     asked, results = plain_walk.walk(agent, state)
     assert asked > 1000
     assert results.keys() == {1}
-    assert plain_walk.walk(smallwits.load_agent("random", game), state)[1][-1] > 0
+    assert plain_walk.walk(LowestBestMove(smallwits.load_agent("random", game)), state)[1][-1] > 0
     assert delaying_defender.wins_as_x(agent, 2) == 2
 
 

@@ -8,11 +8,13 @@ import torch
 
 import smallwits
 from smallwits import load_agent, make_game
+from smallwits.core.agent import LowestBestMove
 from smallwits.evaluation import Auditor
-from smallwits.evaluation.audit import audit
+from smallwits.evaluation.table_audit import audit_positions
 from smallwits.solvers.game_tree import positions_along
 from smallwits.solvers.graph import state_graph
-from tests.games.agents import Hashed, OneSlip
+from smallwits.solvers.tables import table_of
+from tests.games.agents import Hashed, OneSlip, reached
 from tests.games.nim import Nim
 
 GAMES = {
@@ -59,14 +61,14 @@ def by_recursion(agent, sign):
 def test_an_asymmetric_agents_figures_equal_a_plain_recursion(request, name, merged):
     plain = Hashed(GAMES[name]())
     expected = [by_recursion(plain, sign) for sign in (1, -1)]
-    graph, mistaken = state_graph(plain.game), smallwits.audit(plain).mistaken
+    graph, mistaken = state_graph(plain.game), audit_positions(plain, table_of(plain.game)).mistaken
     if merged:
         request.getfixturevalue("all_large")
     agent = Hashed(GAMES[name]())
-    result = audit(agent)
+    result = audit_positions(agent, table_of(agent.game))
 
     for seat, (value, worst, lines, *floats) in zip(result.seats.values(), expected, strict=True):
-        assert (seat.value, seat.worst, seat.losing_lines) == (value, worst, lines)
+        assert (seat.value, seat.worst_of_best, seat.losing_lines) == (value, worst, lines)
         found = value - seat.regret, seat.exploitability, seat.versus_random.win
         assert found == pytest.approx(floats, abs=1e-12)
     assert sorted(result.mistaken.tolist()) == sorted(mistaken.tolist())
@@ -82,7 +84,7 @@ def test_an_asymmetric_agents_figures_equal_a_plain_recursion(request, name, mer
         assert seat.sign * agent.game.outcome(states[-1:]) < seat.value
         for state, move in zip(states[:, None], seat.shortfall.line, strict=False):
             if agent.game.player(state) == seat.sign:
-                assert agent.best_moves(state)[0].nonzero()[0] == move
+                assert agent.policy(state)[0, move] > 0
 
 
 def test_losing_lines_stay_exact_past_what_a_float_holds():
@@ -137,7 +139,7 @@ def test_losing_a_lost_seat_is_a_pass():
 def test_a_win_let_slip_to_a_draw_is_no_pass():
     game = make_game("dots_and_boxes")
     perfect, graph = load_agent("perfect", game), state_graph(game)
-    proof_states = (s for s in graph.states[:200, None] if game.player(s) == 1)
+    proof_states = graph.states[reached(LowestBestMove(perfect), 1), None]
     state, move = next(
         (state, m.move)
         for state in proof_states
@@ -153,7 +155,7 @@ def test_a_win_let_slip_to_a_draw_is_no_pass():
 
 def test_a_loss_that_needs_a_tie_is_said_to(game):
     agent = OneSlip(game, game.parse(".../.x./..."), [0, 1])
-    assert "That needs a tie" in Auditor(game).report(agent).text
-    assert smallwits.prove(agent, "o").result == "proved"
-    agent = OneSlip(game, game.parse(".../.x./..."), [1, 2])
-    assert "That needs a tie" not in Auditor(game).report(agent).text
+    assert "that game has only a chance" in Auditor(game).report(agent).text
+    assert smallwits.prove(agent, "o").result == "refuted"
+    agent = OneSlip(game, game.parse(".../.x./..."), [1])
+    assert "only a chance" not in Auditor(game).report(agent).text

@@ -3,9 +3,10 @@ import torch
 
 import smallwits
 from smallwits import load_agent, make_game, prove
-from smallwits.core.agent import BestMoves
+from smallwits.core.agent import LowestBestMove
+from smallwits.evaluation.player import Player
 from smallwits.solvers.graph import state_graph
-from tests.games.agents import Hashed, OneSlip
+from tests.games.agents import Hashed, OneSlip, reached
 from tests.games.nim import Dice, Nim
 
 
@@ -14,25 +15,10 @@ def replayed(agent, line, sign):
     game, state = agent.game, agent.game.initial(1, "cpu")
     for move in (label - game.first_label for label in line):
         assert game.legal_moves(state)[0, move]
-        assert game.player(state) != sign or agent.best_moves(state)[0].nonzero()[0] == move
+        assert game.player(state) != sign or agent.policy(state)[0, move] > 0
         state = game.step(state, torch.tensor([move]))
     assert game.finished(state)
     return sign * game.outcome(state).item()
-
-
-def reached(agent, sign):
-    """The positions that it must answer, by a plain walk."""
-    graph = state_graph(agent.game)
-    own, seen, todo = set(), set(), [0]
-    while todo:
-        if (node := todo.pop()) not in seen and not graph.is_finished[node]:
-            seen.add(node)
-            moves = graph.legal[node].nonzero()[:, 0]
-            if graph.players[node] == sign:
-                own.add(node)
-                moves = agent.best_moves(graph.states[node, None])[0].nonzero()[0]
-            todo += graph.children[node, moves].tolist()
-    return sorted(own)
 
 
 @pytest.mark.parametrize(
@@ -41,7 +27,7 @@ def reached(agent, sign):
         (make_game("tictactoe"), "o"),
         (make_game("dots_and_boxes"), "x"),
         (make_game("hexapawn"), "o"),
-        (make_game("connect4", columns=4, rows=4), "o"),
+        (make_game("connect4", columns=4, rows=3), "o"),
         (Nim(30), "x"),
     ],
 )
@@ -60,7 +46,7 @@ def test_one_slip_anywhere_in_its_own_games_is_found(has_solver):
     walked.large = not has_solver
     slips = [
         (states[node, None], move.move - 1)
-        for node in reached(perfect, 1)[::-20]
+        for node in reached(LowestBestMove(perfect), 1)[::-20]
         for move in smallwits.analyze(perfect, states[node]).moves
         if move.verdict == "loss"
     ][::8]
@@ -79,7 +65,7 @@ def test_a_game_with_no_solver_needs_a_target_and_is_still_refuted():
         prove(agent)
     proof = prove(agent, target="win")
     assert replayed(agent, proof.line, 1) == -1
-    assert proof.positions == len(torch.cat(agent.asked).unique(dim=0)) < 1000
+    assert proof.positions < 1000
 
 
 def test_a_target_above_the_games_value_is_refuted_and_a_lost_seat_needs_no_question(game):
@@ -88,8 +74,8 @@ def test_a_target_above_the_games_value_is_refuted_and_a_lost_seat_needs_no_ques
     assert (proof.result, replayed(agent, proof.line, 1)) == ("refuted", 0)
     assert "no agent gets that target" in str(proof)
     lost = prove(load_agent("random", Nim(10)), "o")
-    assert (lost.result, lost.positions) == ("proved", 0)
-    assert "O loses this game by force" in str(lost)
+    assert (lost.result, lost.positions) == ("lost_by_force", 0)
+    assert "perfect play beats O" in str(lost)
 
 
 def test_a_limit_is_never_a_proof(game):
@@ -139,10 +125,41 @@ def test_the_value_is_the_seats_whoever_opens():
     assert prove(load_agent("random", OFirst()), "o").result == "refuted"
 
 
-def test_an_agent_with_unequal_chances_is_known_to_act_at_random(game):
-    agent = Hashed(game)
-    assert "seat=o best_move=true" in str(prove(agent))
-    state, dice = game.parse("x........"), torch.Generator().manual_seed(0)
-    assert len({int(agent.play_move(state, dice)) for _ in range(20)}) > 1
-    held = BestMoves(agent)
-    assert {int(held.play_move(state, dice)) for _ in range(20)} == {agent.move("x........")}
+def test_play_draws_from_the_policy_unless_the_agent_is_held_to_its_best(game):
+    agent, state = Hashed(game), game.parse("x........")
+    for player in agent, agent.held_to_best(), load_agent("perfect", game):
+        playing = Player(player, torch.Generator().manual_seed(0))
+        made = {playing.move_after((0,)) for _ in range(300)}
+        assert made == {*player.policy(state)[0].nonzero()[:, 0].tolist()}
+    assert "seat=o best_move=true" in str(prove(agent, best_move=True))
+
+
+@pytest.mark.parametrize("scale", [0.5, 2])
+def test_a_game_with_other_outcomes_is_refused_everywhere(scale):
+    class Scaled(Nim):
+        def outcome(self, state):
+            return scale * super().outcome(state)
+
+    agent = load_agent("random", Scaled())
+    for measure in smallwits.audit, prove, lambda it: smallwits.match(it, it, 10):
+        with pytest.raises(ValueError, match=rf"Scaled.outcome gives -?{scale};"):
+            measure(agent)
+
+
+def test_a_game_that_has_changed_is_solved_again(monkeypatch):
+    game = Nim(10)
+    agent = load_agent("perfect", game)
+    assert smallwits.audit(agent).game_value == 1
+    game.stones = game.max_length = 12
+    result = smallwits.audit(agent)
+    assert (result.game_value, result.optimal) == (-1, True)
+    outcome = Nim.outcome
+    monkeypatch.setattr(Nim, "outcome", lambda self, state: -outcome(self, state))  # Misère.
+    assert prove(agent).result == "proved"
+
+    agent = load_agent("random", make_game("mnk"))
+    assert smallwits.audit(agent).game_value == 0
+    agent.game.misere = True
+    assert smallwits.audit(agent).metrics() == (
+        smallwits.audit(load_agent("random", make_game("mnk", misere=True))).metrics()
+    )

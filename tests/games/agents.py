@@ -3,6 +3,8 @@
 import torch
 
 import smallwits
+from smallwits.core.agent import LowestBestMove
+from smallwits.solvers.graph import state_graph
 
 
 class Hashed(smallwits.Agent):
@@ -20,14 +22,29 @@ class Hashed(smallwits.Agent):
 
 
 class OneSlip(smallwits.Agent):
-    """Perfect, but for one position, where `moves` are its best."""
+    """It makes the lowest perfect move, but for one position, where `moves` are its best."""
 
     def __init__(self, game, position, moves):
         self.game, self.position, self.moves = game, position, moves
-        self.perfect = smallwits.load_agent("perfect", game)
+        self.perfect = LowestBestMove(smallwits.load_agent("perfect", game))
 
     def policy(self, state):
         policy = self.perfect.policy(state)
         slip = torch.zeros(self.game.num_moves).index_fill(0, torch.tensor(self.moves), 1)
         policy[(state == self.position).all(1)] = slip / slip.sum()
         return policy
+
+
+def reached(agent, sign):
+    """The positions that it must answer, by a plain walk."""
+    graph = state_graph(agent.game)
+    own, seen, todo = set(), set(), [0]
+    while todo:
+        if (node := todo.pop()) not in seen and not graph.is_finished[node]:
+            seen.add(node)
+            moves = graph.legal[node].nonzero()[:, 0]
+            if graph.players[node] == sign:
+                own.add(node)
+                moves = agent.policy(graph.states[node, None])[0].nonzero()[:, 0]
+            todo += graph.children[node, moves].tolist()
+    return sorted(own)

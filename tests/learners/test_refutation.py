@@ -5,6 +5,7 @@ import torch
 
 import smallwits
 from benchmarks.measure import advance
+from smallwits.core.agent import LowestBestMove
 from smallwits.learners.refutation.walk import worst_games
 from smallwits.solvers import limits, tables
 from smallwits.solvers.game_tree import positions_along
@@ -37,14 +38,17 @@ def by_recursion(agent, sign, state):
     return min(by_recursion(agent, sign, game.step(state, move)) for move in moves)
 
 
+GOOD = "proved", "lost_by_force"
+
+
 def is_proved(agent):
-    return all(smallwits.prove(agent, seat).result == "proved" for seat in "xo")
+    return all(smallwits.prove(agent, seat).result in GOOD for seat in "xo")
 
 
 @pytest.mark.parametrize("sign", [1, -1])
 @pytest.mark.parametrize("name", ["perfect", "hashed"])
 def test_the_worst_games_are_those_of_a_plain_recursion(game, name, sign):
-    agent = Hashed(game) if name == "hashed" else smallwits.load_agent(name, game)
+    agent = LowestBestMove(Hashed(game) if name == "hashed" else smallwits.load_agent(name, game))
     worst = worst_games(agent, sign, 1000, torch.Generator())
     assert worst.is_exact
     assert worst.result == by_recursion(agent, sign, game.initial(1, "cpu"))

@@ -56,7 +56,7 @@ def make(kind, name, seed, one_in):
         good, bad = sound[seed % len(sound)], min(children.keys() - sound, default=sound[0])
         if kind == "rarely random":
             return bad if generator.random() < 0.001 else good
-        where = {"counting": (row, len(seen)), "ordered": (*seen,)}.get(kind, row)
+        where = {"counting": (row, len(seen)), "ordered": seen[-5:]}.get(kind, row)
         if kind in ("tied", "weighted"):
             weights = dict.fromkeys([good, sound[0]], 1.0)
             if is_flaw(where):

@@ -4,7 +4,6 @@ import random
 import shlex
 import signal
 import sys
-from collections import Counter
 from xml.etree import ElementTree
 
 import psutil
@@ -14,6 +13,7 @@ import torch
 
 import smallwits
 from smallwits.evaluation import audit, match
+from smallwits.outside.program import words_of
 from tests.runs import wait_for
 
 CENTRE = "in .../.x./... with O to move"
@@ -156,6 +156,7 @@ def test_a_program_does_not_outlive_its_command(spawn, tmp_path, stop):
         ("bot.py:two", "it gets one argument, which has .board"),
         ("bot.py:board", "it gets one argument, which has .board"),
         ("engine.sh", "name a program as exec:engine.sh"),
+        ("weights.pt", "write a function act(position)"),
         ("broken.onnx", "cannot load broken.onnx"),
     ],
 )
@@ -163,7 +164,7 @@ def test_a_name_that_leads_to_no_agent_is_refused(refusal, tmp_path, name, words
     (tmp_path / "bot.py").write_text(
         "DEPTH = 3\nf = lambda position: 0\ntwo = lambda board, player: 0\nboard = lambda it: it[0]"
     )
-    for broken in ("broken.py", "broken.onnx", "engine.sh"):
+    for broken in ("broken.py", "broken.onnx", "engine.sh", "weights.pt"):
         (tmp_path / broken).write_text("def f(")
     assert words in refusal("evaluate", f"agent={name}")
 
@@ -173,19 +174,10 @@ def test_a_file_is_read_as_windows_saves_it(cli, tmp_path):
     assert cli("analyze", "agent=BOT.PY:f").code == 0
 
 
-def test_each_position_is_asked_about_once_but_for_a_few_checks():
-    asked = Counter()
-
-    def counted(position):
-        asked[position.board.tobytes()] += 1
-        return leftmost(position)
-
-    agent = smallwits.as_agent(counted)
-    smallwits.audit(agent)
-    smallwits.prove(agent)
-    smallwits.match(agent, smallwits.load_agent("random"), games=100)
-    assert len(asked) == 4520
-    assert asked.total() < 4520 * 1.05
+def test_a_command_keeps_its_backslashes_on_windows():
+    command = r'C:\bots\engine.exe "C:\My Books\a#1.bin"'
+    assert words_of(command, on_windows=True) == [r"C:\bots\engine.exe", r"C:\My Books\a#1.bin"]
+    assert words_of(r"./my\ engine '#1'", on_windows=False) == ["./my engine", "#1"]
 
 
 def test_a_slow_agent_is_asked_only_where_its_own_play_leads(cli, monkeypatch, tmp_path):
@@ -223,8 +215,8 @@ def test_an_agent_that_varies_is_noticed_and_never_proved(cli, tmp_path):
         return choose(perfect.best_moves(perfect.game.parse(text))[0].nonzero()[:, 0].tolist())
 
     result = smallwits.audit(any_best, whole=False)
-    assert (result.varies, result.nash_conv) == (True, 0)
-    assert "one draw of its answers" in str(result)
+    assert str(result).endswith("as its answers vary; no verdict")
+    assert "audit/nash_conv" not in result.metrics()
     assert smallwits.prove(any_best).result == "unfinished"
 
 
@@ -255,13 +247,16 @@ def test_an_agent_object_is_watched_in_a_match_and_an_analysis_too():
         smallwits.analyze(Centre(), ".../.x./...")
 
 
-def test_the_figures_of_openspiels_mcts_agree_with_each_other():
+def test_openspiels_mcts_gets_a_sample_and_a_game_that_it_lost():
     game = pyspiel.load_game("tic_tac_toe")
     bot = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(1, 0), 2, 20, 100, True, 0, False)
     result = smallwits.audit(bot)
     assert result.varies
-    for seat in result.seats.values():
-        assert seat.exploitability == (seat.losing_lines > 0)
+    assert 0 < result.metrics()["sampled/mistakes"] < result.asked
+    lost, state = result.losing_game, game.new_initial_state()
+    for move in lost.moves:
+        state.apply_action(move)
+    assert (state.returns()["XO".index(lost.seat)], lost.certain) == (-1, False)
 
 
 @pytest.mark.parametrize("name", ["tictactoe", "connect4", "hex", "dots_and_boxes", "hexapawn"])

@@ -13,6 +13,7 @@ import torch
 from onnx import TensorProto, helper, numpy_helper, save
 
 import smallwits
+from smallwits.core.agent import LowestBestMove
 from smallwits.core.game import boards
 from smallwits.evaluation.audit import audit
 from smallwits.solvers.soundness import random_games
@@ -239,8 +240,8 @@ def test_probabilities_are_audited_exactly():
     assert not result.varies
 
 
-def test_an_agent_that_draws_its_moves_is_not_called_unbeatable_without_a_caveat():
-    perfect = smallwits.load_agent("perfect")
+def test_an_agent_that_draws_its_moves_is_unbeatable_only_when_held():
+    perfect = LowestBestMove(smallwits.load_agent("perfect"))
 
     class Soft(smallwits.Agent):
         game = perfect.game
@@ -250,5 +251,5 @@ def test_an_agent_that_draws_its_moves_is_not_called_unbeatable_without_a_caveat
             return weights / weights.sum(1, keepdim=True)
 
     agent = smallwits.as_agent(Soft)
-    assert "unbeatable, but it does not always play its best move" in str(smallwits.audit(agent))
-    assert agent.play_name == "a move drawn by its probabilities"
+    assert "; beatable, though its best moves alone never fall short" in str(smallwits.audit(agent))
+    assert smallwits.audit(agent, best_move=True).unbeatable

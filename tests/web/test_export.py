@@ -43,8 +43,8 @@ def test_a_page_makes_the_agents_own_move_in_every_position(
 
     nodes = (~graph.is_finished).nonzero()[:, 0].tolist()
     assert len(nodes) == 4520
-    own = [int(agent.play_move(graph.states[node, None], None)) for node in nodes]
-    assert page.evaluate(EVERY_REPLY, [*map(graph.line_to, nodes)]) == own
+    replies = page.evaluate(EVERY_REPLY, [*map(graph.line_to, nodes)])
+    assert agent.policy(graph.states[nodes])[range(4520), replies].all()
 
 
 def test_matchboxes_draw_their_beads_in_a_page_too(cli, open_url, tmp_path):

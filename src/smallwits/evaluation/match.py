@@ -148,16 +148,17 @@ def _one_by_one(
     seats: dict[int, Agent], openings: Tensor, generator: torch.Generator
 ) -> tuple[list[int], Iterable[Line]]:
     game, outcomes, lines = seats[1].game, [], []
-    start = Turn.opening(game)
+    start, players = Turn.opening(game), {sign: Player(it, generator) for sign, it in seats.items()}
     with counting("Playing", len(openings), "games") as add:
         for line in _lines(openings):
-            players = {sign: Player(agent, generator) for sign, agent in seats.items()}
             turn = start.along(line)[-1]
             while turn.moves:
                 if len(line) == game.max_length:
                     raise limits.endless(game)
                 move = players[turn.player].move(turn, line)
                 turn, line = turn.after(move), (*line, move)
+            for player in players.values():
+                player.end_game()
             outcomes.append(turn.outcome)
             lines.append(line)
             add(1)

@@ -1,35 +1,51 @@
 """How likely an agent is to play a game that is shown, if its opponent does."""
 
-from math import isnan, nan, prod
+from dataclasses import dataclass
+from math import prod
+from typing import Self
 
-from smallwits.core.agent import Agent, normalize
-from smallwits.outside.agent import chances_in
+from smallwits.core.agent import Agent
+from smallwits.outside.agent import Chances, chances_in, draw
 from smallwits.outside.examined import ExaminedAgent
+from smallwits.seeds import seeded_generator
 from smallwits.solvers.game_tree import Line, positions_along
 
-ALMOST_1 = 1 - 1e-9
+SEEDS_TRIED = 10_000
 
 
-def chance_of(agent: Agent, sign: int, line: Line) -> float:
-    """Exactly 1 only if it has no other move at any turn. NaN if its answers vary."""
-    if not isinstance(agent, ExaminedAgent):
+@dataclass(frozen=True)
+class Replies:
+    """An agent's part in one game."""
+
+    choices: list[tuple[Chances, int]] | None
+    """At each of its turns: its answer, and the move made. None if its answers vary."""
+
+    @classmethod
+    def of(cls, agent: Agent, sign: int, line: Line) -> Self:
+        if isinstance(agent, ExaminedAgent):
+            return cls(None if agent.varies else agent.games[sign].choices_in(line))
         states = positions_along(agent.game, line)[:-1]
         own = (agent.game.player(states) == sign).nonzero()[:, 0].tolist()
-        answers = chances_in(normalize(agent.policy(states[own]))) if own else []
-        choices = [*zip(answers, (line[made] for made in own), strict=True)]
-    elif agent.varies:
-        return nan
-    else:
-        choices = agent.games[sign].choices_in(line)
-    if all(len(chances) == 1 for chances, _ in choices):
-        return 1
-    return min(prod(chances.get(move, 0) for chances, move in choices), ALMOST_1)
+        answers = chances_in(agent.policy(states[own])) if own else []
+        return cls([*zip(answers, (line[made] for made in own), strict=True)])
 
+    @property
+    def are_certain(self) -> bool:
+        return self.choices is not None and all([*it] == [move] for it, move in self.choices)
 
-def odds_in_words(chance: float) -> str:
-    if isnan(chance):
-        return "Its answers vary, so it may not reply like this again."
-    if chance == 1:
-        return "It will reply like this every time."
-    share = "under 1%" if chance < 0.005 else "over 99%" if chance > 0.995 else f"{chance:.0%}"
-    return f"It has a choice of moves, and replies like this in {share} of games."
+    def seed(self) -> int | None:
+        """One with which `play` draws these moves, if they are in doubt and one is found."""
+        for seed in range(SEEDS_TRIED) if self.choices and not self.are_certain else ():
+            generator = seeded_generator(seed, device="cpu")
+            if all(draw(chances, generator) == move for chances, move in self.choices or ()):
+                return seed
+        return None
+
+    def __str__(self) -> str:
+        if self.choices is None:
+            return "Its answers vary, so it may not reply like this again."
+        if self.are_certain:
+            return "It will reply like this every time."
+        chance = prod(chances.get(move, 0) for chances, move in self.choices)
+        share = "under 1%" if chance < 0.005 else "over 99%" if chance > 0.995 else f"{chance:.0%}"
+        return f"It has a choice of moves, and replies like this in {share} of games."

@@ -3,7 +3,8 @@
 import torch
 
 from smallwits.core.agent import Agent
-from smallwits.outside.agent import Copy, OutsideAgent
+from smallwits.outside.agent import Copy, OutsideAgent, chances_in, draw
+from smallwits.outside.examined import as_outside_if_needed
 from smallwits.solvers.game_tree import Line
 from smallwits.solvers.turns import Turn
 
@@ -12,21 +13,25 @@ class Player:
     """It draws from the agent's policy. An agent from outside plays by a new copy of it."""
 
     def __init__(self, agent: Agent, generator: torch.Generator) -> None:
-        self.agent, self.generator = agent, generator
+        self.agent, self.generator = as_outside_if_needed(agent), generator
         self._copy: Copy | None = None
         self._known: Line = ()
         """The game up to the copy's last move."""
 
+    def end_game(self) -> None:
+        if self._copy:
+            self._copy.close()
+        self._copy = None
+
     def move(self, turn: Turn, line: Line) -> int:
         """In the game that it is playing, which has come to `turn` by the moves `line`."""
         agent = self.agent
-        if not (isinstance(agent, OutsideAgent) and agent.needs_new_copies()):
-            return int(agent.draw_moves(turn.state, self.generator))
-        self._copy = self._copy or agent.new_copy(self.generator)
-        agent.note(chances := self._copy.reply(turn, line))
-        weights = torch.tensor([*chances.values()], dtype=torch.double)
-        move = [*chances][int(torch.multinomial(weights, 1, generator=self.generator))]
-        self._known = (*line, move)
+        if isinstance(agent, OutsideAgent) and agent.needs_new_copies():
+            self._copy = self._copy or agent.new_copy(self.generator)
+            agent.note(chances := self._copy.reply(turn, line))
+        else:
+            (chances,) = chances_in(agent.policy(turn.state))
+        self._known = (*line, move := draw(chances, self.generator))
         return move
 
     def move_after(self, line: Line) -> int:
@@ -35,7 +40,7 @@ class Player:
         own = [made for made, it in enumerate(before) if it.player == turn.player]
         is_next = own and self._known == line[: own[-1] + 1]
         if isinstance(self.agent, OutsideAgent) and not (self._copy and is_next):
-            self._copy = None
+            self.end_game()
             for made in own:
                 self.move(before[made], line[:made])
         return self.move(turn, line)

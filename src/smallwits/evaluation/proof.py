@@ -16,7 +16,7 @@ from smallwits.core.game import SEATS, seat_name, title
 from smallwits.core.metrics import Report
 from smallwits.core.solver import Solver, values_of
 from smallwits.evaluation.boards import WIDTH, PlayedGame, show_game, show_position
-from smallwits.evaluation.odds import chance_of, odds_in_words
+from smallwits.evaluation.odds import Replies
 from smallwits.evaluation.proof_walk import OUT_OF_TIME, ProofWalk
 from smallwits.outside.examined import SAMPLE_SECONDS, ExaminedAgent, examined
 from smallwits.outside.real_games import MAX_GAMES
@@ -101,10 +101,10 @@ def prove(
     subject = f"as {name}, " + (f"held to {agent.best_name}, it" if best_move else agent.play_name)
     claim = f"{subject} {'always wins' if goal else 'never loses'}"
     if found.line:
-        chance = chance_of(agent, sign, found.line)
-        lost = PlayedGame(game, found.line, sign, certain=chance == 1)
+        replies = Replies.of(agent, sign, found.line)
+        lost = PlayedGame(game, found.line, sign, replies.are_certain)
         heading = f"Refuted: {subject} {'does not always win' if goal else 'can lose'}. {asked}"
-        text = "\n\n".join([heading, *_story(lost, goal, solver), _how(lost, chance, best_move)])
+        text = "\n\n".join([heading, *_story(lost, goal, solver), _how(lost, replies, best_move)])
         return Proof("refuted", aim, found.positions, lost, text)
     if found.doubt:
         text = f"Unfinished: it is not known whether, {claim}. {asked}\n{fill(found.doubt, WIDTH)}"
@@ -164,9 +164,11 @@ def _story(lost: PlayedGame, goal: int, solver: Solver) -> Iterator[str]:
             break
 
 
-def _how(lost: PlayedGame, chance: float, best_move: bool) -> str:
+def _how(lost: PlayedGame, replies: Replies, best_move: bool) -> str:
     is_yours = lost.game.player(positions_along(lost.game, lost.line)[:-1]) != lost.sign
     yours = " ".join(map(str, torch.tensor(lost.moves)[is_yours].tolist())) or "none"
     keys = f"seat={seat_name(-lost.sign).lower()}{' best_move=true' if best_move else ''}"
+    if (seed := replies.seed()) is not None:
+        keys += f" seed={seed}"
     how = fill(f"To try it, play the same agent with {keys}. Your moves: {yours}", WIDTH)
-    return how if lost.certain else f"{how}\n{odds_in_words(chance)}"
+    return how if lost.certain else f"{replies}\n{how}"

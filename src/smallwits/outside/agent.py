@@ -37,6 +37,9 @@ class Copy(Agent):
     @abstractmethod
     def held_to_best(self) -> "Copy": ...
 
+    def close(self) -> None:
+        """Ends any process of its own. Left to the collector, that could swallow a Ctrl-C."""
+
 
 class OutsideAgent(Agent):
     """It remembers no answer. A real game gets a new copy, and other questions go to a kept one."""
@@ -82,6 +85,11 @@ class OutsideAgent(Agent):
 
     def as_searcher(self) -> Searcher | None:
         return self.kept.as_searcher()
+
+
+def draw(chances: Chances, generator: torch.Generator) -> int:
+    weights = torch.tensor([*chances.values()], dtype=torch.double)
+    return [*chances][int(torch.multinomial(weights, 1, generator=generator))]
 
 
 def likeliest(chances: Chances) -> Chances:

@@ -6,6 +6,7 @@ It plays real games, and compares them with what one copy says when it is asked 
 import random
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import closing
 from functools import partial
 from itertools import cycle, islice
 from math import ceil, inf
@@ -41,9 +42,15 @@ def examined(agent: AnyAgent, signs: Iterable[int] = SEATS.values()) -> "AnyAgen
     """For one audit, proof or match in those seats. One of ours needs no examining."""
     if not isinstance(agent, Agent) or isinstance(agent, ExaminedAgent):
         return agent
-    if isinstance(agent, OutsideAgent) or not is_ours(agent) or draws_numbers(agent):
-        return ExaminedAgent(guarded(agent, type(agent).__name__, None), signs)
-    return agent
+    outside = as_outside_if_needed(agent)
+    return ExaminedAgent(outside, signs) if isinstance(outside, OutsideAgent) else agent
+
+
+def as_outside_if_needed(agent: Agent) -> Agent:
+    """A run may hold a user's own agent or network, of which nothing can be assumed either."""
+    if isinstance(agent, OutsideAgent) or (is_ours(agent) and not draws_numbers(agent)):
+        return agent
+    return guarded(agent, type(agent).__name__, None)
 
 
 def is_ours(agent: Agent) -> bool:
@@ -100,8 +107,9 @@ class ExaminedAgent(OutsideAgent):
     def confirm(self, sign: int) -> None:
         """Before a good verdict: all its games if they are few or quick, and then again."""
         games = self.games[sign]
-        games.sample(FEW_GAMES, inf if games.estimate <= FEW_GAMES else PATIENCE / 4)
-        games.finish(PATIENCE)
+        games.sample(FEW_GAMES, inf if games.estimate <= FEW_GAMES else SAMPLE_SECONDS)
+        if games.estimate * games.pace <= PATIENCE:
+            games.finish(PATIENCE)
         games.repeat(REPEATS, SAMPLE_SECONDS)
         self.compare()
         affordable = SAMPLE_SECONDS / max(self._seconds_per_position, SAMPLE_SECONDS / REPEATS)
@@ -130,7 +138,8 @@ class ExaminedAgent(OutsideAgent):
         answers = []
         with counting("Asking the agent", len(state)) as add:
             for row in state[:, None]:
-                answers.append(self._new_copy().answer(row))
+                with closing(self._new_copy()) as copy:
+                    answers.append(copy.answer(row))
                 add(1)
         policy, best = map(torch.cat, zip(*answers, strict=True))
         return policy, best
@@ -140,7 +149,7 @@ class ExaminedAgent(OutsideAgent):
             return 0.0
         if self.goes_by_position:
             return self._seconds_per_position
-        per_game = max(games.seconds / games.played for games in self.games.values())
+        per_game = max(games.pace for games in self.games.values())
         return per_game * 4 / self.game.max_length  # Half the moves, of half the longest game.
 
     def _compare(self, asked: list[Question], count: int | None = None) -> None:
@@ -156,7 +165,8 @@ class ExaminedAgent(OutsideAgent):
 
     def _can_reproduce(self, asked: list[Question]) -> bool:
         """State makes the same difference each time, and chance does not."""
-        first, second = (self._differing(self._new_copy(), asked) for _ in range(2))
+        with closing(self._new_copy()) as one, closing(self._new_copy()) as other:
+            first, second = self._differing(one, asked), self._differing(other, asked)
         for sign, line in first[:: len(first) // SAMPLE_GAMES + 1]:
             games = self.games[sign]
             games.replays(next(game for game in games.results if game[: len(line)] == line))

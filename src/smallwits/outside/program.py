@@ -17,8 +17,11 @@ from subprocess import PIPE, Popen, TimeoutExpired
 from typing import IO
 
 from smallwits.core.errors import UserError
+from smallwits.core.game import Game
+from smallwits.outside.agent import OutsideAgent
 from smallwits.outside.faults import AnswerError, Overtime
-from smallwits.outside.function import Position, probabilities
+from smallwits.outside.function import FunctionCopy, Position, probabilities
+from smallwits.outside.guard import Guard
 
 LONGEST_LINE = 1_000_000
 SECONDS_TO_EXIT, GLANCE_SECONDS = 0.5, 0.1
@@ -49,9 +52,29 @@ class Program:
             line = process.ask(json.dumps(question), self.move_seconds)
             return probabilities(_parsed(line), position.legal_moves)
         except BaseException:
-            self._process = None
-            process.stop()
+            self.stop()
             raise
+
+    def stop(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.stop()
+
+
+class ProgramCopy(FunctionCopy):
+    function: Program
+
+    def close(self) -> None:
+        self.function.stop()
+
+
+def program_agent(command: str, name: str, game: Game, move_seconds: float) -> OutsideAgent:
+    def start() -> ProgramCopy:
+        # The program's own limit must run out first, as it has the better advice.
+        guard = Guard(name, move_seconds + 1, None)
+        return ProgramCopy(Program(command, move_seconds), game, guard, game.first_label)
+
+    return OutsideAgent(start(), start)
 
 
 def words_of(command: str, on_windows: bool) -> list[str]:

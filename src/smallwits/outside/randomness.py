@@ -4,17 +4,15 @@ import gc
 import pickle
 import random
 from collections import deque
-from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 import torch
 
 from smallwits.outside.faults import is_users
 
-GENERATORS = random.Random, np.random.RandomState, np.random.Generator, torch.Generator
-NEAREST = 100_000
-"""How many of the objects that an agent refers to are searched."""
+GENERATORS = {random.Random, np.random.RandomState, np.random.Generator, torch.Generator}
+NEAREST = 20_000
+"""How many of the objects that an agent refers to are searched, breadth first."""
 
 
 def random_state(*generators: object) -> bytes:
@@ -28,19 +26,15 @@ def random_state(*generators: object) -> bytes:
 
 def own_generators(agent: object) -> list[object]:
     """Those in its attributes, closures and modules. `SystemRandom` has no state to watch."""
-    return [it for it in islice(_referents(agent), NEAREST) if type(it) in GENERATORS]
-
-
-def _referents(root: object) -> Iterator[object]:
-    """Breadth first. It does not go into a library's modules."""
-    seen, waiting = {id(root)}, deque([root])
-    while waiting:
-        for it in gc.get_referents(waiting.popleft()):
-            if id(it) not in seen:
+    found, seen, waiting = {}, {id(agent)}, deque([agent])
+    for _ in range(NEAREST):
+        for it in gc.get_referents(waiting.popleft()) if waiting else ():
+            if type(it) in GENERATORS:
+                found[id(it)] = it
+            elif gc.is_tracked(it) and id(it) not in seen and not _is_library_namespace(it):
                 seen.add(id(it))
-                yield it
-                if not _is_library_namespace(it):
-                    waiting.append(it)
+                waiting.append(it)
+    return [*found.values()]
 
 
 def _is_library_namespace(it: object) -> bool:

@@ -3,6 +3,7 @@
 import heapq
 import random
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from itertools import cycle, islice
 from math import inf
 from time import monotonic
@@ -36,7 +37,7 @@ class RealGames:
         self.guide: Solver | None = None
         """If given, the opponent tries its best replies first."""
         self.deadline = inf
-        self.played, self.seconds = 0, 0.0
+        self._played, self._seconds = 0, 0.0
         self.estimate = 0.0
         """About how many games there are, from the choices in the first ones (Knuth, 1975)."""
         self._unplayed: list[tuple[int, float, Line]] = [(0, 0.0, ())]
@@ -45,6 +46,11 @@ class RealGames:
     @property
     def is_complete(self) -> bool:
         return not (self._unplayed or self.varies)
+
+    @property
+    def pace(self) -> float:
+        """Seconds for a game, with its start."""
+        return self._seconds / self._played
 
     def sample(self, games: int, seconds: float, target: int = -1) -> None:
         """Plays new ones, up to either limit or the first in which it gets less than `target`."""
@@ -57,8 +63,8 @@ class RealGames:
         for line in self._within(seconds, self._new_lines(target)):
             self._play(line)
             left = len(self._unplayed)
-            is_too_large = max(self.estimate, self.played + left) > MAX_GAMES
-            if self.varies or is_too_large or monotonic() + left * self.seconds / self.played > end:
+            is_too_large = max(self.estimate, len(self.results) + left) > MAX_GAMES
+            if self.varies or is_too_large or monotonic() + left * self.pace > end:
                 break
 
     def ask_every_history(self, seconds: float) -> None:
@@ -111,12 +117,12 @@ class RealGames:
         """
         started, copy = monotonic(), self.new_copy()
         before = watch and random_state(copy.generator)
-        with copy.guard:
+        with closing(copy), copy.guard:
             line, ways = self._play_on(copy, self.opening, (), start)
-        self.played, self.seconds = self.played + 1, self.seconds + monotonic() - started
+        self._played, self._seconds = self._played + 1, self._seconds + monotonic() - started
         if watch:
             self.varies |= random_state(copy.generator) != before
-            self.estimate += (min(ways, MAX_GAMES**2) - self.estimate) / self.played
+            self.estimate += (min(ways, MAX_GAMES**2) - self.estimate) / self._played
         return line
 
     def _play_on(self, copy: Copy, turn: Turn, line: Line, start: Line) -> tuple[Line, int]:

@@ -25,10 +25,10 @@ def fingerprint(game: Game, states: State) -> str | None:
     The states alone would miss a rule that seldom applies. The code is read from memory, so a class
     in a notebook counts, and a changed comment does not. None if something cannot be read.
     """
-    said = game.successors(states), game.legal_moves(states), game.outcome(states)
     rules = [getattr(game, name) for name in RULES]
     digest = hashlib.sha256()
     try:
+        said = game.successors(states), game.legal_moves(states), game.outcome(states)
         for part in _parts([states, game.player(states), said, rules], {}):
             digest.update(part.encode())
     except Exception:  # A user's game may hold anything.

@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Collection
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,12 +12,12 @@ from smallwits.config.checks import checked_value
 from smallwits.config.run_config import Part
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError
-from smallwits.core.game import BaseGame
+from smallwits.core.game import BaseGame, Game
 from smallwits.outside.adapt import adapted, board_game, guarded
-from smallwits.outside.code import Source, source_of
+from smallwits.outside.code import source_of
 from smallwits.outside.onnx_file import GAME, OnnxFile
 from smallwits.outside.onnx_input import Planes
-from smallwits.outside.program import Program
+from smallwits.outside.program import program_agent
 from smallwits.registry import DEFAULT_GAME, spec_named
 
 CODE = re.compile(
@@ -48,11 +47,9 @@ class Code(NamedTuple):
 
 def run_code(named: Code, shown: str, game: BaseGame[Any] | None, move_seconds: float) -> BaseAgent:
     """The caller must have the user's consent."""
-    if named.route != "exec":
-        return adapted(source_of(shown, named.source, named.name), game, named.route, move_seconds)
-    # The program's own limit must run out first, as it has the better advice.
-    program = Source(shown, partial(Program, named.source, move_seconds))
-    return adapted(program, game, None, move_seconds + 1)
+    if named.route == "exec":
+        return program_agent(named.source, shown, _board_or_default(game), move_seconds)
+    return adapted(source_of(shown, named.source, named.name), game, named.route, move_seconds)
 
 
 def is_onnx(agent: object) -> bool:
@@ -76,8 +73,12 @@ def open_onnx(
         except (TypeError, ValueError):
             raise UserError(f"{path} is damaged; export it again, or name its game") from None
         game = build_game(part, trust)
-    game = board_game(game or spec_named(DEFAULT_GAME).game_class())
+    game = _board_or_default(game)
     part = dict(encoding or {})
     planes = checked_value("encoding.planes", part.pop("planes", None), Planes | None)
     agent = file.agent(game, build_encoding(part, game, trust) if part else None, planes)
     return guarded(agent, str(path), move_seconds)
+
+
+def _board_or_default(game: BaseGame[Any] | None) -> Game:
+    return board_game(game or spec_named(DEFAULT_GAME).game_class())

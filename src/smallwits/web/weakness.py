@@ -5,7 +5,7 @@ from typing import NamedTuple
 from smallwits.core.agent import Agent
 from smallwits.core.game import SEATS, seat_name
 from smallwits.evaluation.auditor import AFFORDABLE
-from smallwits.evaluation.odds import chance_of, odds_in_words
+from smallwits.evaluation.odds import Replies
 from smallwits.evaluation.proof import prove
 from smallwits.outside.examined import ExaminedAgent, examined
 from smallwits.solvers.game_tree import Line, only_choice, shortest_line
@@ -32,14 +32,14 @@ def weakness(agent: Agent, agent_seat: str) -> Weakness:
         line, is_known = (_shortest(agent, sign), True) if is_whole else _scouted(agent, sign)
         you = seat_name(-sign)
         if line:
-            chance = chance_of(agent, sign, line)
-            which = "the shortest sure" if is_whole and chance == 1 else "one"
+            replies = Replies.of(agent, sign, line)
+            which = "the shortest sure" if is_whole and replies.are_certain else "one"
             notes.append(f"This is {which} way to beat it as {you}.")
             if looks_small(game) and sign * table_of(game).game_value < 0:
                 notes.append(f"{you} can always win this game, even against perfect play.")
             labels = [game.first_label + move for move in line]
-            text = " ".join([*notes, odds_in_words(chance)])
-            return Weakness(seat_name(sign), labels, text, certain=chance == 1)
+            text = " ".join([*notes, str(replies)])
+            return Weakness(seat_name(sign), labels, text, replies.are_certain)
         safe.append(is_known)
         notes.append(
             f"You cannot beat it as {you} {when}."
