@@ -76,7 +76,7 @@ def plain_matchboxes(boxes: dict[tuple[int, ...], list[int]], games: int) -> Non
 def until_unbeatable(train: Callable[[int], None], agent: smallwits.Agent, every: int) -> float:
     """Seconds of training; the audits are not counted."""
     spent = 0.0
-    while not smallwits.audit(agent).unbeatable:
+    while not smallwits.audit(agent, best_move=True).unbeatable:
         spent += seconds(partial(train, every))
     return spent
 
@@ -92,4 +92,4 @@ def comparisons() -> Iterator[Comparison]:
         until_unbeatable(partial(advance, b), b.agent(), 50_000) for b in boxes
     )
     theirs = statistics.median(until_unbeatable(q.train, q, 2000) for q in map(QLearners, SEEDS))
-    yield Comparison("`matchbox_best` until first unbeatable", ours, peer, theirs, "s")
+    yield Comparison("`matchbox_best` until its best moves are unbeatable", ours, peer, theirs, "s")

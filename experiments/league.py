@@ -16,7 +16,6 @@ from matplotlib.figure import Figure
 
 import smallwits
 from experiments.cells import mean_cell
-from smallwits.core.agent import BestMoves
 from smallwits.data.move_labels import sampled_moves
 from smallwits.reporting.plots import COLOURS, STYLE
 from smallwits.reporting.spread import mean_within
@@ -75,11 +74,12 @@ def run(keys: str, seconds: float, seed: int) -> Result:
         learner.step(GAMES_PER_STEP)
     agent, games = learner.agent(), learner.progress
     if (table := table_of(agent.game)).positions <= limits.SMALL:
-        audit = smallwits.audit(BestMoves(agent))
+        audit = smallwits.audit(agent, best_move=True)
         return Result(100 * audit.mistakes / audit.positions, audit.optimal, spent, games)
     states = sampled_moves(table, SAMPLE).states
     wrong = (agent.best_moves(states) & ~table.optimal(states)).any(1)
-    optimal = all(smallwits.prove(agent, seat).result == "proved" for seat in "xo")
+    proofs = (smallwits.prove(agent, seat) for seat in "xo")
+    optimal = all(proof.result in ("proved", "lost_by_force") for proof in proofs)
     return Result(100 * wrong.float().mean().item(), optimal, spent, games)
 
 
