@@ -11,6 +11,7 @@ from smallwits import load_agent, make_game
 from smallwits.core.agent import LowestBestMove
 from smallwits.evaluation import Auditor
 from smallwits.evaluation.table_audit import audit_positions
+from smallwits.evaluation.verdict import describe
 from smallwits.solvers.game_tree import positions_along
 from smallwits.solvers.graph import state_graph
 from smallwits.solvers.tables import table_of
@@ -147,10 +148,10 @@ def test_a_win_let_slip_to_a_draw_is_no_pass():
         if m.verdict == "draw" and not m.optimal
     )
     agent = OneSlip(game, state, [move])
-    result = smallwits.audit(agent)
+    result = audit_positions(agent, table_of(game))
     assert (result.mistakes, result.optimal, result.nash_conv) == (1, False, 1)
     assert result.seats["X"].losing_lines == 0
-    assert "as X it could always win, and does not" in Auditor(game).report(agent).text
+    assert "as X it could always win, and does not" in describe(result, agent)
 
 
 def test_a_loss_that_needs_a_tie_is_said_to(game):

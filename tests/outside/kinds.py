@@ -12,10 +12,12 @@ from tests.games.nim import Nim
 
 GAMES = {
     "tictactoe": smallwits.make_game("tictactoe"),
+    "strip": smallwits.make_game("mnk", rows=2, columns=4),
     "hexapawn": smallwits.make_game("hexapawn"),
     "boxes": smallwits.make_game("dots_and_boxes", rows=1, columns=2),
     "nim": Nim(9),
 }
+SMALL = [name for name in GAMES if name != "tictactoe"]
 PLAIN = "fixed", "tied", "weighted"
 KINDS = *PLAIN, "rarely random", "counting", "ordered"
 

@@ -59,7 +59,7 @@ def test_the_game_shown_wins_20_times_in_20_against_tied_moves(open_tab):
     expect(board.node.locator(".place.best")).to_have_count(9)
     board.button("Show me how to beat it").click()
     expect(board.lesson).to_contain_text(
-        "shortest way to beat it as X. It will reply like this every"
+        "in 2% of games. While you follow it here, its tied moves fall as shown."
     )
     board.button("Play it yourself").click()
     expect(board.node.locator(".advised")).to_have_count(1)
@@ -73,7 +73,7 @@ def test_what_it_says_of_beating_the_agent_is_about_the_agent_as_it_plays(open_t
     board = Board(page)
     board.button("Show me how to beat it").click()
     expect(board.lesson).to_contain_text(
-        "at random, so it replies like this in 2% of games"
+        "like this in 2% of games. For a game that works every time, hold it"
     )  # 1/48
     page.get_by_label("Opponent").first.select_option("built-in:perfect")
     expect(board.lesson).to_be_hidden()

@@ -44,11 +44,11 @@ def _by_position(agent: ExaminedAgent, table: Table, whole: bool) -> Audit | Non
 
 
 def _by_history(agent: ExaminedAgent, table: Table) -> Audit:
-    if not agent.varies and _play_all(agent):
+    if agent.goes_by_history and _play_all(agent):
         for games in agent.games.values():
             games.repeat(len(games.answers), SAMPLE_SECONDS)  # Its last moves were asked only once.
         _check(agent, result := audit_histories(agent, table))
-        if not agent.varies:
+        if agent.goes_by_history:
             return result
     for sign, games in agent.games.items():  # No exact figure can be had, but a lost game may.
         games.guide = table
@@ -73,6 +73,6 @@ def _check(agent: ExaminedAgent, result: Audit) -> None:
     for seat in result.seats.values():
         if seat.shortfall:
             agent.replay(seat.sign, seat.shortfall.line)
-        if seat.worst >= 0 and not agent.varies:
+        if seat.worst >= 0:
             agent.confirm(seat.sign)
     agent.compare()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
-from math import isnan, nan
+from math import nan
 from typing import NamedTuple, Protocol, Self
 
 import torch
@@ -95,7 +95,7 @@ class SeatAudit:
     @cached_property
     def shortest_loss(self) -> Line | None:
         """The shortest of the losing lines."""
-        return self.record.shortest(self.sign, 0, Odds.BEST) if self.losing_lines else None
+        return self.record.shortest(self.sign, 0, Odds.BEST) if self.losing_lines > 0 else None
 
     @cached_property
     def shortfall(self) -> Shortfall | None:
@@ -127,10 +127,12 @@ class Audit:
     """How many different ones an agent from outside played."""
     goes_by_position: bool = True
     varies: bool = False
+    doubt: str | None = None
+    """Why there is no exact figure, if there is none."""
 
     @property
     def is_exact(self) -> bool:
-        return not isnan(self.nash_conv)
+        return self.doubt is None
 
     @property
     def whole(self) -> bool:
@@ -172,12 +174,9 @@ class Audit:
             verdict += ", though its best moves alone never fall short"
         where = "" if self.whole else " that its own play reaches"
         if not self.is_exact:
-            where = f" of {self.real_games:,} sample games, as {self.why_inexact}"
+            why = "its answers vary" if self.varies else "its games are too many"
+            where = f" of {self.real_games:,} sample games, as {why}"
         return f"{self.mistakes:,} mistakes in {self.asked:,} positions{where}; {verdict}"
-
-    @property
-    def why_inexact(self) -> str:
-        return "its answers vary" if self.varies else "it goes by each game's history"
 
     def _repr_html_(self) -> str:
         return f"<p>{self}</p>{game._repr_svg_() if (game := self.losing_game) else ''}"

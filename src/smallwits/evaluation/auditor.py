@@ -70,7 +70,7 @@ class Auditor(Evaluator[Agent]):
         if self._is_small() or self._affords(agent, budget) or (self.table and whole is not None):
             result = audit(agent, whole)
             return Report(result.metrics(), describe(result, agent))
-        if isinstance(agent, ExaminedAgent) and not (agent.goes_by_position or agent.varies):
+        if isinstance(agent, ExaminedAgent) and agent.goes_by_history:
             return Report({}, BY_HISTORY)
         hurried = self.positions and not whole and self.positions.thinned_for(agent)
         report = (hurried or self.partial).report(agent)

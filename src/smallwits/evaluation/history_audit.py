@@ -7,6 +7,7 @@ import torch
 
 from smallwits.core.game import SEATS, State
 from smallwits.evaluation.audit_result import Audit, Odds, SeatAudit, errors
+from smallwits.evaluation.odds import Replies
 from smallwits.outside.agent import likeliest
 from smallwits.outside.examined import ExaminedAgent
 from smallwits.outside.real_games import RealGames
@@ -20,11 +21,11 @@ from smallwits.solvers.turns import Turn
 def audit_histories(agent: ExaminedAgent, table: Table) -> Audit:
     """It is exact if they are all its games. Otherwise it has only the counts in that sample."""
     record, value = _Games(agent, table), table.game_value
-    is_exact = not agent.varies and all(games.is_complete for games in agent.games.values())
+    doubt = next(filter(None, map(agent.doubt, agent.games)), None)
     seats = {
-        name: SeatAudit.of(_best_response(agent.games[sign]), sign, value, record)
-        if is_exact
-        else SeatAudit(sign, sign * value, record)
+        name: SeatAudit(sign, sign * value, record)
+        if doubt
+        else SeatAudit.of(_best_response(agent.games[sign]), sign, value, record)
         for name, sign in SEATS.items()
     }
     held_is_optimal = all(seat.worst_of_best == seat.value for seat in seats.values())
@@ -39,6 +40,7 @@ def audit_histories(agent: ExaminedAgent, table: Table) -> Audit:
         optimal_when_held=held_is_optimal and not all(seat.optimal for seat in seats.values()),
         goes_by_position=False,
         varies=agent.varies,
+        doubt=doubt,
     )
 
 
@@ -46,9 +48,9 @@ class _Games:
     """A `Record`. A position has a mistake if the agent makes one there after any history."""
 
     def __init__(self, agent: ExaminedAgent, table: Table) -> None:
-        self.games, self.varies = agent.games, agent.varies
+        self.agent = agent
         moves = defaultdict[Turn, set[int]](set)
-        answers = (it for games in self.games.values() for it in games.answers.items())
+        answers = (it for games in agent.games.values() for it in games.answers.items())
         for _, (turn, chances) in sorted(answers, key=lambda it: len(it[0])):
             moves[turn].update(likeliest(chances))
         self.states = torch.cat([turn.state for turn in moves])
@@ -58,20 +60,16 @@ class _Games:
         )
 
     def shortest(self, sign: int, target: int, odds: Odds) -> Line | None:
-        games = self.games[sign]
-        short = sorted(games.short_of(target), key=len)
-        return next((line for line in short if self._odds(games, line) <= odds), None)
+        short = sorted(self.agent.games[sign].short_of(target), key=len)
+        return next((line for line in short if self._odds(sign, line) <= odds), None)
 
     def mistaken(self) -> State:
         return self.states[self.is_mistaken]
 
-    def _odds(self, games: RealGames, line: Line) -> Odds:
-        if self.varies:
-            return Odds.BEST
-        choices = games.choices_in(line)
-        if all(len(chances) == 1 for chances, _ in choices):
+    def _odds(self, sign: int, line: Line) -> Odds:
+        if (replies := Replies.of(self.agent, sign, line)).are_certain:
             return Odds.CERTAIN
-        return Odds.BEST if all(move in likeliest(it) for it, move in choices) else Odds.POSSIBLE
+        return Odds.BEST if replies.are_its_best else Odds.POSSIBLE
 
 
 def _best_response(games: RealGames) -> BestResponse:

@@ -5,7 +5,7 @@ from math import prod
 from typing import Self
 
 from smallwits.core.agent import Agent
-from smallwits.outside.agent import Chances, chances_in, draw
+from smallwits.outside.agent import Chances, chances_in, draw, likeliest
 from smallwits.outside.examined import ExaminedAgent
 from smallwits.seeds import seeded_generator
 from smallwits.solvers.game_tree import Line, positions_along
@@ -23,7 +23,7 @@ class Replies:
     @classmethod
     def of(cls, agent: Agent, sign: int, line: Line) -> Self:
         if isinstance(agent, ExaminedAgent):
-            return cls(None if agent.varies else agent.games[sign].choices_in(line))
+            return cls(agent.choices_in(sign, line))
         states = positions_along(agent.game, line)[:-1]
         own = (agent.game.player(states) == sign).nonzero()[:, 0].tolist()
         answers = chances_in(agent.policy(states[own])) if own else []
@@ -32,6 +32,10 @@ class Replies:
     @property
     def are_certain(self) -> bool:
         return self.choices is not None and all([*it] == [move] for it, move in self.choices)
+
+    @property
+    def are_its_best(self) -> bool:
+        return self.choices is not None and all(move in likeliest(it) for it, move in self.choices)
 
     def seed(self) -> int | None:
         """One with which `play` draws these moves, if they are in doubt and one is found."""

@@ -3,8 +3,9 @@
 import torch
 
 from smallwits.core.agent import Agent
+from smallwits.outside.adapt import guarded
 from smallwits.outside.agent import Copy, OutsideAgent, chances_in, draw
-from smallwits.outside.examined import as_outside_if_needed
+from smallwits.outside.examined import is_ours
 from smallwits.solvers.game_tree import Line
 from smallwits.solvers.turns import Turn
 
@@ -13,7 +14,8 @@ class Player:
     """It draws from the agent's policy. An agent from outside plays by a new copy of it."""
 
     def __init__(self, agent: Agent, generator: torch.Generator) -> None:
-        self.agent, self.generator = as_outside_if_needed(agent), generator
+        self.agent = agent if is_ours(agent) else guarded(agent, type(agent).__name__, None)
+        self.generator = generator
         self._copy: Copy | None = None
         self._known: Line = ()
         """The game up to the copy's last move."""

@@ -42,7 +42,7 @@ class PositionSet(Evaluator[Agent]):
                 metrics[f"positions/{tag}{suffix}"] = wrong / positions
                 counts = f"{wrong:,} of {positions:,}"
                 lines.append(f"    {stage:<8}{counts:>16}   {wilson(wrong, positions)}")
-        if isinstance(agent, ExaminedAgent) and agent.varies:
+        if isinstance(agent, ExaminedAgent) and not agent.goes_by_position:
             lines.append("Its answers vary, so each position was put once to a new copy of it.")
         return Report(metrics, "\n".join(lines))
 

@@ -29,14 +29,6 @@ Target: TypeAlias = Literal["win", "draw"]
 TARGETS = {"win": 1, "draw": 0}
 RESULTS = {1: "wins", 0: "draws", -1: "loses"}
 MAX_POSITIONS, MAX_SECONDS = 100_000_000, 900
-VARIES = (
-    "Its answers vary: it draws random numbers, or answered the same game in two ways. For a"
-    " proof, have it give each move's probability, and not draw one."
-)
-TOO_MANY = (
-    "It keeps state, or goes by the order of the moves, and has too many games to play them all"
-    " within max_seconds. For a proof, have it go by the position alone."
-)
 
 
 @dataclass(frozen=True)
@@ -136,14 +128,13 @@ def _find(walk: ProofWalk, solver: Solver | None) -> _Finding:
 
     games.guide = solver
     games.sample(MAX_GAMES, SAMPLE_SECONDS, goal)
-    if not agent.varies:
+    if agent.goes_by_history:
         games.finish(walk.deadline - time.monotonic(), goal)
     if line := min(games.short_of(goal), key=len, default=None):
         agent.replay(sign, line)
     elif games.is_complete:
         agent.confirm(sign)
-    doubt = VARIES if agent.varies else None if games.is_complete else TOO_MANY
-    return _Finding(len({turn for turn, _ in games.answers.values()}), line, doubt)
+    return _Finding(len({turn for turn, _ in games.answers.values()}), line, agent.doubt(sign))
 
 
 def _story(lost: PlayedGame, goal: int, solver: Solver) -> Iterator[str]:

@@ -18,14 +18,6 @@ BY_HISTORY = (
     "It keeps state, or goes by the order of the moves. So the figures come from playing all"
     " {:,} of its games, each from a fresh start."
 )
-TOO_MANY = (
-    "It keeps state, or goes by the order of the moves, and has too many games to play them all."
-    " So no exact figure can be given. For those, have it go by the position alone."
-)
-VARIES = (
-    "Its answers vary: it draws random numbers, or answered the same game in two ways. So no exact"
-    " figure can be given. For those, have it give each move's probability, and not draw one."
-)
 
 
 def describe(result: Audit, agent: Agent) -> str:
@@ -40,7 +32,7 @@ def _summary(result: Audit, agent: Agent) -> Iterator[str]:
         share = "all" if result.whole else f"{result.asked:,} of"
         yield f"Audit of {agent.best_name} in {share} {result.positions:,} unfinished positions"
     else:
-        yield f"Sample of {result.real_games:,} games, with its moves in {result.asked:,} positions"
+        yield f"No exact figure. Sampled: {result.asked:,} positions in {result.real_games:,} games"
     yield f"  mistakes      {result.mistakes:,}"
     yield f"  missed wins   {result.missed_wins:,}"
     if not result.is_exact:
@@ -67,8 +59,8 @@ def _percent(probability: float) -> str:
 
 
 def _method(result: Audit) -> str:
-    if not result.is_exact:
-        return VARIES if result.varies else TOO_MANY
+    if result.doubt:
+        return result.doubt
     if not result.goes_by_position:
         return BY_HISTORY.format(result.real_games)
     return "" if result.whole else OWN_PLAY

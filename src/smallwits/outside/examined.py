@@ -36,21 +36,24 @@ FEW_GAMES = 5_000
 """Before a good verdict so many are all played, however long that takes."""
 REPEATS = 20_000
 """Before a good verdict it is asked again so often, or for SAMPLE_SECONDS."""
+VARIES = (
+    "Its answers vary: it draws random numbers, or does not repeat what it did before. For an"
+    " exact result, have it give each move's probability, and not draw one."
+)
+TOO_MANY = (
+    "It keeps state, or goes by the order of the moves, and has too many games to play them all in"
+    " the time allowed. For an exact result, have it go by the position alone."
+)
 
 
 def examined(agent: AnyAgent, signs: Iterable[int] = SEATS.values()) -> "AnyAgent | ExaminedAgent":
     """For one audit, proof or match in those seats. One of ours needs no examining."""
     if not isinstance(agent, Agent) or isinstance(agent, ExaminedAgent):
         return agent
-    outside = as_outside_if_needed(agent)
-    return ExaminedAgent(outside, signs) if isinstance(outside, OutsideAgent) else agent
-
-
-def as_outside_if_needed(agent: Agent) -> Agent:
-    """A run may hold a user's own agent or network, of which nothing can be assumed either."""
-    if isinstance(agent, OutsideAgent) or (is_ours(agent) and not draws_numbers(agent)):
-        return agent
-    return guarded(agent, type(agent).__name__, None)
+    # A run may hold a user's own agent or network, of which nothing can be assumed either.
+    if isinstance(agent, OutsideAgent) or not is_ours(agent) or draws_numbers(agent):
+        return ExaminedAgent(guarded(agent, type(agent).__name__, None), signs)
+    return agent
 
 
 def is_ours(agent: Agent) -> bool:
@@ -61,8 +64,8 @@ def draws_numbers(agent: Agent) -> bool:
     """Whether it has its own `draw_moves`, or a policy with noise, as a user's network may."""
     if agent._overrides("draw_moves"):
         return True
-    before = random_state()
-    agent.policy(agent.game.initial(1, "cpu"))
+    searcher, before = agent.as_searcher(), random_state()
+    (searcher.with_simulations(0) if searcher else agent).policy(agent.game.initial(1, "cpu"))
     return random_state() != before
 
 
@@ -87,8 +90,22 @@ class ExaminedAgent(OutsideAgent):
 
     @property
     def goes_by_position(self) -> bool:
-        """As far as is known. If not, and unless it varies, it goes by the game's history."""
+        """As far as is known."""
         return not (self.varies or self._disagrees)
+
+    @property
+    def goes_by_history(self) -> bool:
+        """Whether it keeps state, or goes by the order of the moves, but repeats each game."""
+        return not self.varies and self._disagrees
+
+    def doubt(self, sign: int) -> str | None:
+        """Why its real games in that seat do not settle how good it is, if they do not."""
+        return VARIES if self.varies else None if self.games[sign].is_complete else TOO_MANY
+
+    def choices_in(self, sign: int, line: Line) -> list[tuple[Chances, int]] | None:
+        """At each of its turns in a real game: its answer, and the move made. None if it varies."""
+        asked = ((self.games[sign].answers.get(line[:at]), move) for at, move in enumerate(line))
+        return None if self.varies else [(answer[1], move) for answer, move in asked if answer]
 
     def needs_new_copies(self) -> bool:
         return not self.goes_by_position
@@ -106,6 +123,8 @@ class ExaminedAgent(OutsideAgent):
 
     def confirm(self, sign: int) -> None:
         """Before a good verdict: all its games if they are few or quick, and then again."""
+        if self.varies:
+            return
         games = self.games[sign]
         games.sample(FEW_GAMES, inf if games.estimate <= FEW_GAMES else SAMPLE_SECONDS)
         if games.estimate * games.pace <= PATIENCE:

@@ -10,6 +10,8 @@ from smallwits.core.game import title
 from smallwits.outside.faults import AnswerError
 from smallwits.outside.function import Function, Position
 
+_driver_of: dict[int, object] = {}
+"""By a bot's id, who asked it last. One bot serves every copy, so a hint may restart it."""
 ONE_EACH = "give a list with one for each player"
 
 
@@ -46,11 +48,11 @@ class OpenSpielAdapter:
         if type(agent) is pyspiel.Bot:  # It does not tell its seat, and crashes in the other.
             raise UserError(f"that bot may be made for one seat; {ONE_EACH}")
         by_player = _seats(agent)
-        known: list[int] | None = None  # The game so far, as a bot knows it.
+        known: list[int] = []  # The game so far, as a bot knows it.
+        driver = object()
 
         def function(position: Position) -> object:
             nonlocal known
-            is_real = position.line is not None
             line = [*(self.line_to(game, position) if position.line is None else position.line)]
             state = _after(rules, line)
             if state.legal_actions() != position.legal_moves:
@@ -60,8 +62,9 @@ class OpenSpielAdapter:
                 raise AnswerError("is made for the other seat", ONE_EACH)
             if hasattr(mover, "action_probabilities"):
                 return mover.action_probabilities(state)
-            if not is_real or known is None or line[: len(known)] != known:
-                known = _restart(mover, state)
+            goes_on = position.line is not None and _driver_of.get(id(mover)) is driver
+            if not (goes_on and line[: len(known)] == known):
+                known, _driver_of[id(mover)] = _restart(mover, state), driver
             for made in range(len(known), len(line)):
                 before = _after(rules, line[:made])
                 mover.inform_action(before, before.current_player(), line[made])

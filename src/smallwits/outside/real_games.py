@@ -45,7 +45,7 @@ class RealGames:
 
     @property
     def is_complete(self) -> bool:
-        return not (self._unplayed or self.varies)
+        return not self._unplayed
 
     @property
     def pace(self) -> float:
@@ -90,11 +90,6 @@ class RealGames:
 
     def short_of(self, target: int) -> list[Line]:
         return [line for line, result in self.results.items() if result < target]
-
-    def choices_in(self, line: Line) -> list[tuple[Chances, int]]:
-        """At each of its turns in a game that was played: its answer, and the move made."""
-        asked = ((self.answers.get(line[:made]), move) for made, move in enumerate(line))
-        return [(answer[1], move) for answer, move in asked if answer]
 
     def _new_lines(self, target: int) -> Iterator[Line]:
         while self._unplayed and self.worst >= target:

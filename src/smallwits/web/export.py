@@ -31,6 +31,7 @@ MODULES = "dom", "input", "task", "setup", "diagram", "thoughts", "lesson", "boa
 IMPORT = re.compile(r"^import .*\n", re.MULTILINE)
 FIELDS = "move", "score", "outlook", "verdict", "best"
 AT_ONCE = 5000
+ONE_DRAW = "one fixed draw of its answers"
 
 
 def write_page(name: str, agent: BaseAgent, path: Path) -> str:
@@ -63,15 +64,15 @@ class _Recorded(Agent):
     """What an agent from outside answered, which is what the page plays and makes claims about."""
 
     def __init__(self, name: str, agent: ExaminedAgent, states: State) -> None:
-        if not (agent.goes_by_position or agent.varies):
+        if agent.goes_by_history:
             raise UserError(
                 f"{name} keeps state, or goes by the order of the moves, and a page holds one"
                 " answer for each position; play it with serve"
             )
         self.game, self.answers = agent.game, Answers()
         self.answers[states] = policy, best = agent.answer(states)
-        self.best_name = "one fixed draw of its answers" if agent.varies else agent.best_name
-        self.drawn_name = DRAWN if policy[~best].any() and not agent.varies else None
+        self.best_name = agent.best_name if agent.goes_by_position else ONE_DRAW
+        self.drawn_name = DRAWN if policy[~best].any() and agent.goes_by_position else None
         self.score_name, self.thinker = agent.score_name, agent
 
     def policy(self, state: State) -> Tensor:

@@ -13,6 +13,7 @@ from smallwits.solvers.survey import looks_small
 from smallwits.solvers.tables import table_of
 
 SECONDS_PER_SEAT = 15
+TIES = "While you follow it here, its tied moves fall as shown."
 
 
 class Weakness(NamedTuple):
@@ -21,6 +22,8 @@ class Weakness(NamedTuple):
     text: str
     certain: bool = False
     """Whether the agent always replies like this."""
+    by_ties: bool = False
+    """Whether it needs only that ties fall like this, which the page then has them do."""
 
 
 def weakness(agent: Agent, agent_seat: str) -> Weakness:
@@ -38,8 +41,9 @@ def weakness(agent: Agent, agent_seat: str) -> Weakness:
             if looks_small(game) and sign * table_of(game).game_value < 0:
                 notes.append(f"{you} can always win this game, even against perfect play.")
             labels = [game.first_label + move for move in line]
-            text = " ".join([*notes, str(replies)])
-            return Weakness(seat_name(sign), labels, text, replies.are_certain)
+            by_ties = replies.are_its_best and not (replies.are_certain or agent.drawn_name)
+            notes += [str(replies), TIES] if by_ties else [str(replies)]
+            return Weakness(seat_name(sign), labels, " ".join(notes), replies.are_certain, by_ties)
         safe.append(is_known)
         notes.append(
             f"You cannot beat it as {you} {when}."

@@ -137,7 +137,9 @@ export class Board {
     await this.#ask({}, signal);
     while (this.#view.to_move === agentSeat) {
       if (this.#view.movers.at(-1) === agentSeat) await pause(EXTRA_TURN_MILLISECONDS, signal);
-      await this.#ask({ agent_seat: agentSeat }, signal);
+      const shown = this.#lesson?.reply(this.setup);
+      if (shown !== undefined) this.#remember((this.setup = { ...this.setup, moves: [...this.setup.moves, shown] }));
+      await this.#ask(shown === undefined ? { agent_seat: agentSeat } : {}, signal);
     }
     await this.#think(signal);
   }

@@ -10,9 +10,10 @@ export class Lesson {
   isOld = false;
 
   /** `view` is that of the game's end, if there is such a game. */
-  constructor({ agent_seat: agentSeat, text, certain }, view, isHeld) {
-    const canHold = view?.at_random && !isHeld && !certain;
-    Object.assign(this, { text, view, canHold, isChancy: !certain, seat: agentSeat && other(agentSeat) });
+  constructor({ agent_seat: agentSeat, text, certain, by_ties: byTies }, view, isHeld) {
+    const isChancy = !(certain || byTies);
+    const canHold = isChancy && view?.at_random && !isHeld;
+    Object.assign(this, { text, view, byTies, isChancy, canHold, seat: agentSeat && other(agentSeat) });
   }
 
   static async about(source, setup, signal) {
@@ -30,14 +31,19 @@ export class Lesson {
   }
 
   get explanation() {
-    const sure = this.canHold ? " For a likelier game, hold it to its best moves and ask again." : "";
+    const sure = this.canHold ? " For a game that works every time, hold it to its best moves and ask again." : "";
     return this.text + (this.isOld ? " It has learned since, so ask again." : sure);
   }
 
-  /** The person's next move, for as long as their game follows this one. */
+  /** The next move, for as long as the person's game follows this one. */
   nextMove({ seat, moves }) {
     const follows = seat === this.seat && moves.every((move, at) => move === this.view.moves[at]);
     return follows ? this.view.moves[moves.length] : undefined;
+  }
+
+  /** The agent's next move, if the game needs its ties to fall as they were shown. */
+  reply(setup) {
+    return this.byTies && !this.isOld ? this.nextMove(setup) : undefined;
   }
 
   advice(setup) {
