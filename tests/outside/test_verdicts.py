@@ -14,6 +14,7 @@ import torch
 from open_spiel.python.algorithms.evaluate_bots import evaluate_bots
 
 import smallwits
+from smallwits.web.weakness import weakness
 from tests.outside import kinds
 
 SOUND = """
@@ -298,3 +299,63 @@ def test_a_match_that_repeats_two_games_says_so_and_claims_no_more():
     varied = smallwits.match(sound, rightmost, 1000, opening_moves=2)
     assert "1,000 games, with 95% intervals" in str(varied)
     assert 0 < varied.win_rate < 1
+
+
+def test_a_proof_asks_an_openspiel_policy_about_every_history():
+    class Policy:
+        def action_probabilities(self, state, player_id=None):
+            cells = tuple(".xo".index(mark) for mark in str(state) if mark != "\n")
+            row = tuple([0, 1, -1][cell] for cell in cells)
+            children = kinds.rules("tictactoe", row)[2]
+            values = {move: kinds.value("tictactoe", child) for move, child in children.items()}
+            wanted = (min if state.history() == [4, 5, 0, 1, 3, 2] else max)(values.values())
+            moves = [move for move, value in values.items() if value == wanted]
+            return dict.fromkeys(moves, 1 / len(moves))
+
+    assert smallwits.prove(Policy(), "x").line[:6] == [4, 5, 0, 1, 3, 2]
+
+
+def test_a_page_is_refused_if_state_shows_in_only_one_game(refusal, tmp_path):
+    (tmp_path / "bot.py").write_text(
+        f"{SOUND}\nboards = []\n"
+        "def act(position):\n"
+        "    boards.append(position.board.ravel().tolist())\n"
+        "    slips = len(boards) == 2 and boards[0][8] == boards[1][6] == 1\n"
+        "    return position.legal_moves[0] if slips else sound(position)"
+    )
+    assert "keeps state" in refusal("export", "agent=bot.py:act", "path=bot.html")
+
+
+def test_a_sound_agent_with_an_opening_book_keeps_its_verdict(tmp_path):
+    (path := tmp_path / "bot.py").write_text(
+        f"{SOUND}\ncalls = []\n"
+        "def act(position):\n"
+        "    calls.append(position)\n"
+        "    return 4 if len(calls) == 1 and position.player > 0 else sound(position)"
+    )
+    assert smallwits.prove(smallwits.as_agent(f"{path}:act")).result == "proved"
+
+
+def test_a_draw_in_one_late_position_of_an_agent_with_state_is_seen(tmp_path):
+    line = smallwits.prove(sound, "o", "win").line
+    board = kinds.answer_after(lambda: sound, "tictactoe", -1, line[:7])[0]
+    (path := tmp_path / "bot.py").write_text(
+        f"{SOUND}\nimport random\ncalls = []\n"
+        "def act(position):\n"
+        "    calls.append(position)\n"
+        f"    if len(calls) == 4 and tuple(position.state) == {board}: random.random()\n"
+        "    return sound(position)"
+    )
+    assert smallwits.prove(smallwits.as_agent(f"{path}:act"), "o").result == "unfinished"
+
+
+def test_holding_a_users_agent_to_its_best_moves_does_not_hide_its_chance(game):
+    class Noisy(smallwits.Agent):
+        generator, inner = torch.Generator(), smallwits.load_agent("perfect", game)
+
+        def policy(self, state):
+            torch.rand(1, generator=self.generator)
+            return self.inner.policy(state)
+
+    Noisy.game = game
+    assert "cannot be beaten" not in weakness(Noisy().held_to_best(), "O").text

@@ -12,9 +12,6 @@ from smallwits.solvers.induction import Table
 from smallwits.solvers.tables import table_of
 from smallwits.waiting import PATIENCE
 
-HISTORY_SECONDS = 5 * PATIENCE
-"""For all the games of one seat, where no figure can be had without them."""
-
 
 def audit(agent: Agent, whole: bool | None = None) -> Audit:
     """Unless `whole`, it asks only where the agent's own play leads. None goes by its speed."""
@@ -35,7 +32,9 @@ def audit(agent: Agent, whole: bool | None = None) -> Audit:
 def _by_position(agent: ExaminedAgent, table: Table, whole: bool) -> Audit | None:
     """None if real games show that it does not go by the position."""
     if agent.goes_by_position and agent.kept.sees_history:
-        _play_all(agent)  # A table by histories may differ in only a few of them.
+        all(
+            map(agent.play_all, agent.games)
+        )  # A table by histories may differ in only a few of them.
     if not agent.goes_by_position:
         return None
     result = audit_positions(agent, table, whole)
@@ -44,7 +43,7 @@ def _by_position(agent: ExaminedAgent, table: Table, whole: bool) -> Audit | Non
 
 
 def _by_history(agent: ExaminedAgent, table: Table) -> Audit:
-    if agent.goes_by_history and _play_all(agent):
+    if agent.goes_by_history and all(map(agent.play_all, agent.games)):
         for games in agent.games.values():
             games.repeat(len(games.answers), SAMPLE_SECONDS)  # Its last moves were asked only once.
         _check(agent, result := audit_histories(agent, table))
@@ -56,16 +55,6 @@ def _by_history(agent: ExaminedAgent, table: Table) -> Audit:
     if short := audit_histories(agent, table).shortfall:
         agent.replay(short.sign, short.line)
     return audit_histories(agent, table)
-
-
-def _play_all(agent: ExaminedAgent) -> bool:
-    for games in agent.games.values():
-        play = games.ask_every_history if agent.kept.is_history_table else games.finish
-        play(HISTORY_SECONDS)
-        if not games.is_complete:
-            break
-    agent.compare()
-    return all(games.is_complete for games in agent.games.values())
 
 
 def _check(agent: ExaminedAgent, result: Audit) -> None:

@@ -93,7 +93,7 @@ class Auditor(Evaluator[Agent]):
         return PositionSet(game, solved, name, probe_simulations)
 
     def _quick_audit(self, agent: Agent) -> Audit:
-        """For the curves a user's learner is taken to keep no state. The last audit checks it."""
+        """For the curves a learner's agent is held to its contract, and plays no real games."""
         return audit(agent) if draws_numbers(agent) else audit_positions(agent, table_of(self.game))
 
     def _is_small(self) -> bool:

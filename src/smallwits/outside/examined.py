@@ -16,7 +16,7 @@ from typing import TypeAlias, TypeVar
 import torch
 from torch import Tensor
 
-from smallwits.core.agent import Agent, BaseAgent
+from smallwits.core.agent import Agent, BaseAgent, BestMoves
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS, State
 from smallwits.outside.adapt import guarded
@@ -36,9 +36,12 @@ FEW_GAMES = 5_000
 """Before a good verdict so many are all played, however long that takes."""
 REPEATS = 20_000
 """Before a good verdict it is asked again so often, or for SAMPLE_SECONDS."""
+HISTORY_SECONDS = 5 * PATIENCE
+"""For all the games of one seat, where the history may matter."""
 VARIES = (
     "Its answers vary: it draws random numbers, or does not repeat what it did before. For an"
-    " exact result, have it give each move's probability, and not draw one."
+    " exact result, have it give each move's probability, and not draw one. Making a network draws"
+    " numbers too, so do that as its file loads."
 )
 TOO_MANY = (
     "It keeps state, or goes by the order of the moves, and has too many games to play them all in"
@@ -57,6 +60,8 @@ def examined(agent: AnyAgent, signs: Iterable[int] = SEATS.values()) -> "AnyAgen
 
 
 def is_ours(agent: Agent) -> bool:
+    if isinstance(agent, BestMoves):
+        return is_ours(agent.agent)
     return type(agent).__module__.startswith("smallwits.")
 
 
@@ -64,9 +69,10 @@ def draws_numbers(agent: Agent) -> bool:
     """Whether it has its own `draw_moves`, or a policy with noise, as a user's network may."""
     if agent._overrides("draw_moves"):
         return True
-    searcher, before = agent.as_searcher(), random_state()
+    searcher, generators = agent.as_searcher(), own_generators(agent)
+    before = random_state(*generators)
     (searcher.with_simulations(0) if searcher else agent).policy(agent.game.initial(1, "cpu"))
-    return random_state() != before
+    return random_state(*generators) != before
 
 
 class ExaminedAgent(OutsideAgent):
@@ -121,13 +127,22 @@ class ExaminedAgent(OutsideAgent):
                     self.note(chances)
             self.compare()
 
+    def play_all(self, sign: int) -> bool:
+        """For an agent that may go by the history. False if its games do not fit in the time."""
+        games = self.games[sign]
+        (games.ask_every_history if self.kept.is_history_table else games.finish)(HISTORY_SECONDS)
+        self.compare()
+        return games.is_complete
+
     def confirm(self, sign: int) -> None:
         """Before a good verdict: all its games if they are few or quick, and then again."""
         if self.varies:
             return
         games = self.games[sign]
         games.sample(FEW_GAMES, inf if games.estimate <= FEW_GAMES else SAMPLE_SECONDS)
-        if games.estimate * games.pace <= PATIENCE:
+        if self.kept.sees_history:
+            self.play_all(sign)
+        elif games.estimate * games.pace <= HISTORY_SECONDS:  # The first games are the slowest.
             games.finish(PATIENCE)
         games.repeat(REPEATS, SAMPLE_SECONDS)
         self.compare()
@@ -136,9 +151,9 @@ class ExaminedAgent(OutsideAgent):
 
     def replay(self, sign: int, line: Line) -> None:
         """Before a losing game is shown: a new copy must play it."""
-        if not self.games[sign].replays(line):
-            self.compare()
-            self._is_erratic |= not self._disagrees
+        is_followed = self.games[sign].replays(line)
+        self.compare()
+        self._is_erratic |= not (is_followed or self._disagrees)
 
     def compare(self) -> None:
         """Asks the kept copy about the new positions of the real games, and some old ones."""
@@ -148,7 +163,8 @@ class ExaminedAgent(OutsideAgent):
             del lines[SAMPLE_GAMES : self._compared[sign]]
             asked += [(sign, line) for line in lines]
             self._compared[sign] = len(games.answers)
-        self._compare(asked)
+        if self.goes_by_position:
+            self._compare(asked)
 
     def answer(self, state: State) -> tuple[Tensor, Tensor]:
         """A copy that may keep state is shown only one position."""
@@ -172,20 +188,21 @@ class ExaminedAgent(OutsideAgent):
         return per_game * 4 / self.game.max_length  # Half the moves, of half the longest game.
 
     def _compare(self, asked: list[Question], count: int | None = None) -> None:
-        if not (asked and self.goes_by_position):
+        if self.varies or not asked:
             return
         generators = self.kept.generator, *own_generators(self.kept)
         before = random_state(*generators)
         differing = self._differing(self.kept, asked, count)
         self._is_erratic |= random_state(*generators) != before
-        if differing and not self._is_erratic:
+        if differing and self.goes_by_position:
             self._disagrees = True
             self._is_erratic = not self._can_reproduce(asked)
 
     def _can_reproduce(self, asked: list[Question]) -> bool:
         """State makes the same difference each time, and chance does not."""
         with closing(self._new_copy()) as one, closing(self._new_copy()) as other:
-            first, second = self._differing(one, asked), self._differing(other, asked)
+            # Twice round, for state that shows only when the first move is asked again.
+            first, second = (self._differing(copy, asked, 2 * len(asked)) for copy in (one, other))
         for sign, line in first[:: len(first) // SAMPLE_GAMES + 1]:
             games = self.games[sign]
             games.replays(next(game for game in games.results if game[: len(line)] == line))

@@ -3,6 +3,7 @@
 import gc
 import pickle
 import random
+import sys
 from collections import deque
 
 import numpy as np
@@ -15,13 +16,14 @@ NEAREST = 20_000
 """How many of the objects that an agent refers to are searched, breadth first."""
 
 
-def random_state(*generators: object) -> bytes:
+def random_state(*generators: object) -> object:
     """That of Python's, NumPy's and torch's shared generators, and of these others."""
-    states = [
-        it.get_state().numpy() if isinstance(it, torch.Generator) else it
+    numpy = pickle.dumps(np.random.get_state(legacy=False))
+    others = (
+        it.get_state().numpy().tobytes() if isinstance(it, torch.Generator) else pickle.dumps(it)
         for it in (torch.default_generator, *generators)
-    ]
-    return pickle.dumps([random.getstate(), np.random.get_state(legacy=False), states])
+    )
+    return random.getstate(), numpy, *others
 
 
 def own_generators(agent: object) -> list[object]:
@@ -31,13 +33,16 @@ def own_generators(agent: object) -> list[object]:
         for it in gc.get_referents(waiting.popleft()) if waiting else ():
             if type(it) in GENERATORS:
                 found[id(it)] = it
-            elif gc.is_tracked(it) and id(it) not in seen and not _is_library_namespace(it):
+            elif gc.is_tracked(it) and id(it) not in seen and not _is_librarys(it):
                 seen.add(id(it))
                 waiting.append(it)
     return [*found.values()]
 
 
-def _is_library_namespace(it: object) -> bool:
+def _is_librarys(it: object) -> bool:
+    """Whether it is a library's class, or the globals of a library's module."""
+    if issubclass(type(it), type) and (module := sys.modules.get(it.__module__)):
+        it = vars(module)
     if type(it) is not dict or it.get("__spec__") is None:
         return False
     return not is_users(str(it.get("__file__") or "<frozen"))

@@ -3,7 +3,7 @@
 import heapq
 import random
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import cycle, islice
 from math import inf
 from time import monotonic
@@ -37,9 +37,9 @@ class RealGames:
         self.guide: Solver | None = None
         """If given, the opponent tries its best replies first."""
         self.deadline = inf
-        self._played, self._seconds = 0, 0.0
+        self._played, self._sampled, self._seconds = 0, 0, 0.0
         self.estimate = 0.0
-        """About how many games there are, from the choices in the first ones (Knuth, 1975)."""
+        """About how many games there are, from the choices in those sampled (Knuth, 1975)."""
         self._unplayed: list[tuple[int, float, Line]] = [(0, 0.0, ())]
         self._random = random.Random(0)
 
@@ -55,7 +55,9 @@ class RealGames:
     def sample(self, games: int, seconds: float, target: int = -1) -> None:
         """Plays new ones, up to either limit or the first in which it gets less than `target`."""
         for line in islice(self._within(seconds, self._new_lines(target)), games):
-            self._play(line, watch=True)
+            ways = min(self._play(line)[1], MAX_GAMES**2)
+            self._sampled += 1
+            self.estimate += (ways - self.estimate) / self._sampled
 
     def finish(self, seconds: float, target: int = -1) -> None:
         """Plays the rest, but gives up once they are seen to take longer than that."""
@@ -69,8 +71,7 @@ class RealGames:
 
     def ask_every_history(self, seconds: float) -> None:
         """As `finish`, for an agent that is a function of the history: it needs no new start."""
-        copy = self.new_copy()
-        with copy.guard:
+        with self._watched_copy() as copy:
             for line in self._within(seconds, self._new_lines(-1)):
                 self._play_on(copy, self.opening.along(line)[-1], line, ())
                 if max(self.estimate, len(self.results) + len(self._unplayed)) > MAX_GAMES:
@@ -86,7 +87,7 @@ class RealGames:
 
     def replays(self, line: Line) -> bool:
         """Whether it follows that game, if its opponent does."""
-        return self._play(line) == line
+        return self._play(line)[0] == line
 
     def short_of(self, target: int) -> list[Line]:
         return [line for line, result in self.results.items() if result < target]
@@ -105,20 +106,21 @@ class RealGames:
                 if monotonic() > end:
                     break
 
-    def _play(self, start: Line, watch: bool = False) -> Line:
-        """A game that follows `start` as far as the agent does, and then goes on at random.
-
-        To `watch` the random generators takes longer than a quick agent's whole game.
-        """
-        started, copy = monotonic(), self.new_copy()
-        before = watch and random_state(copy.generator)
+    @contextmanager
+    def _watched_copy(self) -> Iterator[Copy]:
+        copy = self.new_copy()  # It may draw random numbers as it loads.
+        before = random_state(copy.generator)
         with closing(copy), copy.guard:
-            line, ways = self._play_on(copy, self.opening, (), start)
+            yield copy
+        self.varies |= random_state(copy.generator) != before
+
+    def _play(self, start: Line) -> tuple[Line, int]:
+        """A game that follows `start` as far as the agent does, and then goes on at random."""
+        started = monotonic()
+        with self._watched_copy() as copy:
+            played = self._play_on(copy, self.opening, (), start)
         self._played, self._seconds = self._played + 1, self._seconds + monotonic() - started
-        if watch:
-            self.varies |= random_state(copy.generator) != before
-            self.estimate += (min(ways, MAX_GAMES**2) - self.estimate) / self._played
-        return line
+        return played
 
     def _play_on(self, copy: Copy, turn: Turn, line: Line, start: Line) -> tuple[Line, int]:
         """The whole game, and the product of the numbers of choices on the way."""

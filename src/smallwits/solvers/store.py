@@ -99,7 +99,7 @@ def _write(path: Path, **arrays: Any) -> None:
     except OSError as error:
         say(
             f"warning: cannot keep the table in {path.parent} ({error.strerror or error}), so the"
-            " next command will solve the game again; mend that, or set XDG_CACHE_HOME"
+            " next command will solve the game again; set XDG_CACHE_HOME to a folder with room"
         )
     finally:
         with suppress(OSError):

@@ -16,6 +16,7 @@ from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS, State, seat_name, title
 from smallwits.evaluation.analysis import moves_in
+from smallwits.evaluation.audit import audit
 from smallwits.outside.agent import DRAWN
 from smallwits.outside.examined import ExaminedAgent, examined
 from smallwits.solvers.graph import StateGraph, state_graph
@@ -64,6 +65,7 @@ class _Recorded(Agent):
     """What an agent from outside answered, which is what the page plays and makes claims about."""
 
     def __init__(self, name: str, agent: ExaminedAgent, states: State) -> None:
+        audit(agent, whole=False)  # The page gives verdicts, so they are checked in real games.
         if agent.goes_by_history:
             raise UserError(
                 f"{name} keeps state, or goes by the order of the moves, and a page holds one"

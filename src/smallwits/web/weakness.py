@@ -30,10 +30,10 @@ def weakness(agent: Agent, agent_seat: str) -> Weakness:
     """In that seat if it can be beaten there, and otherwise in the other."""
     game, first, notes, safe = agent.game, SEATS[agent_seat], list[str](), list[bool]()
     agent = examined(agent)
-    when, is_whole = f"when it plays {agent.play_name}", _can_walk(agent)
+    is_whole = _can_walk(agent)
     for sign in (first, -first):
         line, is_known = (_shortest(agent, sign), True) if is_whole else _scouted(agent, sign)
-        you = seat_name(-sign)
+        you, when = seat_name(-sign), f"when it plays {agent.play_name}"
         if line:
             replies = Replies.of(agent, sign, line)
             which = "the shortest sure" if is_whole and replies.are_certain else "one"
