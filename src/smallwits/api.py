@@ -90,7 +90,7 @@ def as_agent(
 
 def audit(agent: Agent | Function, whole: bool | None = None, best_move: bool = False) -> Audit:
     """Compares it with perfect play in every position; a slow one, where its own play leads."""
-    if isinstance(whole, BaseGame):
+    if isinstance(whole, BaseGame | str):
         raise UserError("the game goes with the agent: audit(as_agent(function, game))")
     player = _of_board(_agent(agent))
     player = player.held_to_best() if checked_value("best_move", best_move, bool) else player

@@ -105,6 +105,7 @@ def test_a_proof_follows_every_move_that_has_a_probability(cli, bots, tmp_path, 
     assert smallwits.prove(smallwits.as_agent(f"{bots}:{name}"), "o").result == "refuted"
     out = cli("prove", f"agent=bots.py:{name}", "seat=o", "best_move=true", "hydra.run.dir=out").out
     assert "held to its best move" in out
+    assert "best move" not in cli("play", f"agent=bots.py:{name}").out
     assert (stored(tmp_path)["proof/result"], stored(tmp_path)["best_move"]) == (held, True)
 
 

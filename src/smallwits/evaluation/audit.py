@@ -31,10 +31,9 @@ def audit(agent: Agent, whole: bool | None = None) -> Audit:
 
 def _by_position(agent: ExaminedAgent, table: Table, whole: bool) -> Audit | None:
     """None if real games show that it does not go by the position."""
-    if agent.goes_by_position and agent.kept.sees_history:
-        all(
-            map(agent.play_all, agent.games)
-        )  # A table by histories may differ in only a few of them.
+    for sign in agent.games:
+        if agent.kept.sees_history and agent.goes_by_position:
+            agent.play_all(sign)  # Its answers may differ after only a few histories.
     if not agent.goes_by_position:
         return None
     result = audit_positions(agent, table, whole)

@@ -34,7 +34,8 @@ def _summary(result: Audit, agent: Agent) -> Iterator[str]:
     else:
         yield f"No exact figure. Sampled: {result.asked:,} positions in {result.real_games:,} games"
     yield f"  mistakes      {result.mistakes:,}"
-    yield f"  missed wins   {result.missed_wins:,}"
+    gloss = " (a win on the spot not taken, even if it wins later)" if result.missed_wins else ""
+    yield f"  missed wins   {result.missed_wins:,}{gloss}"
     if not result.is_exact:
         return
     lines = ", ".join(f"{_count(s.losing_lines)} as {n}" for n, s in result.seats.items())
@@ -81,7 +82,7 @@ def _verdict(result: Audit, agent: Agent) -> Iterator[str]:
             else f"It can be beaten as {seats} {when}."
         )
         is_certain = short.odds is Odds.CERTAIN
-        which = "The shortest such game that always works" if is_certain else "One such game"
+        which = "The shortest game that always shows this" if is_certain else "One such game"
         yield f"{verdict} {which}, where it is {seat_name(short.sign)}:"
         yield str(result.losing_game)
         if not is_certain:

@@ -79,7 +79,10 @@ def _plain(function: Any, game: Game, name: str) -> Callable[[Any, Guard], Copy]
     if isinstance(function, type) or not callable(function):
         raise UserError(f"{name} is no agent; name a function, or a subclass of Agent")
     if _needs_more_arguments(function):
-        raise UserError(f"{name} cannot be called with a position alone; {TAKES}")
+        raise UserError(
+            f"{name} cannot be called with a position alone; {TAKES}."
+            " Name a ConnectX submission as kaggle:FILE"
+        )
     return lambda found, guard: FunctionCopy(found, game, guard, game.first_label)
 
 

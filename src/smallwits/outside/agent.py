@@ -60,6 +60,11 @@ class OutsideAgent(Agent):
         """Whether each game must have its own. It must, until the agent has been examined."""
         return True
 
+    @property
+    def play_name(self) -> str:
+        """Until it has been examined, it is not known to keep to its best move."""
+        return self.drawn_name or "its own move"
+
     def note(self, chances: Chances) -> None:
         """Its first answer with unequal chances shows that it does not only play its best move."""
         if len(set(chances.values())) > 1:

@@ -17,6 +17,8 @@ from smallwits.core.errors import UserError, one_of
 from smallwits.outside.faults import loading
 from smallwits.outside.modules import OwnModules
 
+COLLECT_EVERY_SECONDS = 2
+
 
 @dataclass(frozen=True)
 class Source:
@@ -32,14 +34,15 @@ class Source:
 def source_of(shown: str, where: str, name: str | None) -> Source:
     """`where` is a file or a module. With no `name`, loading gives the file's path."""
     if name and not where.lower().endswith(".py"):
-        return Source(
-            shown, lambda: _member(_import(where), where, name), _Renew(Path.cwd(), where)
-        )
+        modules = _NewModules(Path.cwd(), where)
+        return Source(shown, lambda: _member(_import(where), where, name), modules)
     if not (path := Path(where).expanduser().absolute()).is_file():
         raise UserError(f"there is no file {where}; check its path")
     # Under a name of its own, so that `random.py` replaces nothing.
-    modules = _Renew(path.resolve().parent, main := f"{path.stem}_agent")
-    return Source(shown, lambda: _member(_run(path, main), where, name) if name else path, modules)
+    modules = _NewModules(path.resolve().parent, main := f"{path.stem}_agent")
+    if not name:
+        return Source(shown, lambda: path, modules)
+    return Source(shown, lambda: _member(_run(path, where, main), where, name), modules)
 
 
 def compiled(path: Path) -> CodeType:
@@ -53,14 +56,14 @@ def _compiled(text: bytes, path: Path) -> CodeType:
 
 
 @dataclass
-class _Renew:
+class _NewModules:
     folder: Path
     main: str
     collected: float = field(default_factory=time.monotonic)
 
     def __call__(self) -> OwnModules:
         # Only the collector frees an old copy's modules, and each may hold a large model.
-        if time.monotonic() > self.collected + 2:
+        if time.monotonic() > self.collected + COLLECT_EVERY_SECONDS:
             gc.collect()
             self.collected = time.monotonic()
         return OwnModules(self.folder, self.main)
@@ -79,9 +82,9 @@ def _import(module: str) -> ModuleType:
         return importlib.import_module(module)
 
 
-def _run(path: Path, name: str) -> ModuleType:
+def _run(path: Path, where: str, name: str) -> ModuleType:
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
-    with loading(path.name):
+    with loading(where):
         exec(compiled(path), vars(module))
     return module

@@ -104,6 +104,10 @@ class ExaminedAgent(OutsideAgent):
         """Whether it keeps state, or goes by the order of the moves, but repeats each game."""
         return not self.varies and self._disagrees
 
+    @property
+    def play_name(self) -> str:
+        return super().play_name if self.varies or self.drawn_name else self.best_name
+
     def doubt(self, sign: int) -> str | None:
         """Why its real games in that seat do not settle how good it is, if they do not."""
         return VARIES if self.varies else None if self.games[sign].is_complete else TOO_MANY

@@ -12,8 +12,11 @@ MOVE_SECONDS = 30.0
 TAKES = "it gets one argument, which has .board, .player and .legal_moves"
 ADVICE = {
     "'Position'": TAKES,
+    "not Position": TAKES,
     "/kaggle_simulations/": "that folder exists only on Kaggle, so name the submission's own,"
     " as in os.path.dirname(configuration['__raw_path__'])",
+    "No such file": "a path starts from where you typed the command, so for a file beside the"
+    " agent's, use Path(__file__).with_name(NAME)",
 }
 """By some words of an exception's message."""
 OURS, STANDARD_LIBRARY = Path(__file__).parents[1], str(Path(traceback.__file__).parent)

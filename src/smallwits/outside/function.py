@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from textwrap import shorten
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -107,14 +108,15 @@ def _move(answer: Any, legal: list[int]) -> int:
     is_array = isinstance(answer, np.ndarray | np.generic | Tensor)
     move = answer.item() if is_array and answer.reshape(-1).shape == (1,) else answer
     if isinstance(move, bool) or not isinstance(move, int | float):
-        raise AnswerError(f"answered {_brief(answer)}", f"give one number: {_choices(legal)}")
+        fix = f"give one number ({_choices(legal)}), or a dict of each move's probability"
+        raise AnswerError(f"answered {_brief(answer)}", fix)
     if move not in legal:
         raise AnswerError(f"made the illegal move {move}", f"it can play {_choices(legal)}")
     return int(move)
 
 
 def _brief(answer: object) -> str:
-    return f"{' '.join(repr(answer).split()):.60}"
+    return shorten(repr(answer), 60, placeholder=" ...")
 
 
 def _choices(legal: list[int]) -> str:

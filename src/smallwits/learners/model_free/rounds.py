@@ -84,7 +84,9 @@ class RoundLearner(Learner[Agent]):
 
     def describe(self) -> str:
         against = "itself" if self.opponent == "self" else f"a {self.opponent} player"
-        return f"It plays {against}, and learns after each {self.parallel_games:,} games"
+        return (
+            f"It plays {against}, and learns after each {self.parallel_games:,} games and the last"
+        )
 
     def report(self) -> Report:
         return self.tally.report()
