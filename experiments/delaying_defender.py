@@ -11,9 +11,9 @@ from torch import Tensor
 import smallwits
 from smallwits.core.agent import Agent, argmax_mask, normalize
 from smallwits.core.game import Game, State
+from smallwits.core.registry import spec_of
 from smallwits.evaluation.intervals import wilson
 from smallwits.evaluation.match import play_out
-from smallwits.registry import spec_of
 
 
 class DelayingDefender(Agent):

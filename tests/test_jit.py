@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-CALLEE = "from smallwits.jit import jit\n@jit()\ndef number(): return {}"
-CALLER = """from smallwits.jit import jit
+CALLEE = "from smallwits.runtime.jit import jit\n@jit()\ndef number(): return {}"
+CALLER = """from smallwits.runtime.jit import jit
 from kit.left.callee import number
 @jit()
 def twice(): return 2 * number()"""

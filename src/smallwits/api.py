@@ -5,34 +5,34 @@ import os
 from contextlib import nullcontext, redirect_stdout
 from typing import Any
 
-from smallwits.bounds import MatchGames, MoveSeconds, OpeningMoves, Seed
 from smallwits.config.checks import checked, checked_value
 from smallwits.config.compose import compose, empty_option
 from smallwits.config.game_part import full_title
 from smallwits.config.overrides import key_of
 from smallwits.core.agent import Agent, BaseAgent
+from smallwits.core.bounds import MatchGames, MoveSeconds, OpeningMoves, Seed
 from smallwits.core.errors import UserError, require_extra
 from smallwits.core.game import BaseGame, Game, State
 from smallwits.core.match import Match
+from smallwits.core.registry import name_of, spec_named, spec_of
 from smallwits.evaluation import analysis, proof
 from smallwits.evaluation import audit as audits
 from smallwits.evaluation.audit_result import Audit
-from smallwits.evaluation.match import play_match, within_patience
-from smallwits.memory import memory_errors
+from smallwits.evaluation.match import play_match, within_time_budget
 from smallwits.outside.adapt import adapted, board_game, first_game_with, guarded
 from smallwits.outside.code import Source
 from smallwits.outside.examined import examined, is_ours
 from smallwits.outside.faults import MOVE_SECONDS
 from smallwits.outside.function import Function
 from smallwits.outside.openspiel import is_openspiels
-from smallwits.registry import name_of, spec_named, spec_of
+from smallwits.runtime.memory import memory_errors
 from smallwits.solvers.stale import forget_if_changed
 from smallwits.training.job import run_job
 from smallwits.training.loading import check_plays, load_consented
 from smallwits.training.run import Run
 
 
-def make_game(name: str, /, **options: Any) -> BaseGame[Any]:
+def make_game(name: str, /, **options: Any) -> BaseGame:
     """A built-in game, as `game=name` gives it. The options are its config keys."""
     cls = spec_named(name).game_class
     return cls(**checked(cls, options, "game."))
@@ -41,7 +41,7 @@ def make_game(name: str, /, **options: Any) -> BaseGame[Any]:
 def train(
     *overrides: str,
     folder: str | os.PathLike[str] | None = None,
-    game: BaseGame[Any] | str | None = None,
+    game: BaseGame | str | None = None,
     quiet: bool = False,
 ) -> Run:
     """Trains as the command does: `train("encoding=signed", "games=100000")`."""
@@ -118,7 +118,7 @@ def match(
     seed = checked_value("seed", seed, Seed)
     opening_moves = checked_value("opening_moves", opening_moves, OpeningMoves | None)
     spec, agent, opponent = spec_of(agent.game), examined(agent), examined(opponent)
-    games = games or within_patience(spec.match_games(agent.game), agent, opponent)
+    games = games or within_time_budget(spec.match_games(agent.game), agent, opponent)
     if opening_moves is None:
         return spec.match(agent, opponent, games, seed)
     if not (isinstance(agent, Agent) and isinstance(opponent, Agent)):

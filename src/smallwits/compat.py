@@ -1,8 +1,6 @@
 """Keeps the names and config keys of release 1 working. Nothing else needs to know them."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import wraps
-from importlib import import_module
 from typing import Any, TypeVar
 
 Class = TypeVar("Class", bound=type)
@@ -70,55 +68,6 @@ ADDED_KEYS: dict[str, dict[str, Any]] = {
 """What release 1 held as constants. Its runs keep these values, whatever the defaults become."""
 AGENT_NAMES = {"connect4_pretrained", "greedy", "heuristic", "expert", "expert_vs_greedy"}
 """These win over a run folder of the same name."""
-
-
-def export_moved_names(namespace: dict[str, Any]) -> None:
-    """Given a package's `globals()`, lets it hand out the names that have left it."""
-    package = namespace["__name__"]
-
-    def moved(name: str) -> Any:
-        if (new := MOVED.get(f"{package}.{name}")) is None:
-            raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        module, _, name = new.rpartition(".")
-        return getattr(import_module(module), name)
-
-    names = [old.removeprefix(f"{package}.") for old in MOVED if old.startswith(f"{package}.")]
-    namespace |= {"__getattr__": moved, "__all__": [*namespace.get("__all__", ()), *names]}
-
-
-def old_keywords(**new_names: str) -> Callable[[Function], Function]:
-    def decorate(function: Function) -> Function:
-        @wraps(function)
-        def call(*args: Any, **kwargs: Any) -> Any:
-            return function(*args, **{new_names.get(key, key): v for key, v in kwargs.items()})
-
-        return call  # type: ignore[return-value]
-
-    return decorate
-
-
-def old_members(**new_names: str) -> Callable[[Class], Class]:
-    """A class, and each subclass, has under both names what it defines under either."""
-
-    def mirror(cls: Class) -> Class:
-        for old, new in new_names.items():
-            for defined, other in ((old, new), (new, old)):
-                if defined in vars(cls) and other not in vars(cls):
-                    setattr(cls, other, vars(cls)[defined])
-        return cls
-
-    def from_instance(self: object, name: str) -> Any:
-        for old, new in new_names.items():
-            if name == new and old in vars(self):
-                return vars(self)[old]
-        return object.__getattribute__(self, name)
-
-    def decorate(cls: Class) -> Class:
-        cls.__getattr__ = from_instance  # type: ignore[attr-defined]
-        cls.__init_subclass__ = classmethod(mirror)  # type: ignore[assignment]
-        return mirror(cls)
-
-    return decorate
 
 
 def upgraded(part: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import smallwits
-from smallwits.terminal.board_game import TerminalGame
+from smallwits.cli.terminal.board_game import TerminalGame
 
 
 def test_playing_x_shows_your_marks_as_x_and_the_perfect_agent_punishes(cli):

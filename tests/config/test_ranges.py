@@ -14,7 +14,7 @@ from smallwits.config.checks import parameters
 from smallwits.config.compose import CONF
 from smallwits.config.ranges import RANGES
 from smallwits.config.run_config import GROUPS, RunConfig
-from smallwits.registry import GAMES, spec_named
+from smallwits.core.registry import GAMES, spec_named
 
 BOUNDS = {"minimum": "ge", "exclusiveMinimum": "gt", "maximum": "le", "exclusiveMaximum": "lt"}
 REQUESTS = {

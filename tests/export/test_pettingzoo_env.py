@@ -4,7 +4,7 @@ import pytest
 from pettingzoo.test import api_test
 
 import smallwits
-from smallwits.registry import GAMES, spec_named
+from smallwits.core.registry import GAMES, spec_named
 
 BOARD_GAMES = [name for name in GAMES if issubclass(spec_named(name).game_class, smallwits.Game)]
 

@@ -7,8 +7,8 @@ import pytest
 import torch
 
 import smallwits
+from smallwits.core.registry import GAMES
 from smallwits.games.tictactoe import TicTacToe
-from smallwits.registry import GAMES
 from tests.games.nim import Blind, Dice, Nim
 
 BOARD_GAMES = [game for game in map(smallwits.make_game, GAMES) if isinstance(game, smallwits.Game)]

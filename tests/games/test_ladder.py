@@ -8,8 +8,8 @@ import torch
 
 import smallwits
 from smallwits import make_game
+from smallwits.core.registry import spec_of
 from smallwits.games.dots_and_boxes import DotsAndBoxes
-from smallwits.registry import spec_of
 from smallwits.solvers.graph import state_graph
 from smallwits.solvers.tables import table_of
 

@@ -5,7 +5,7 @@ import torch
 
 import smallwits
 from benchmarks.measure import advance
-from smallwits.streams import below
+from smallwits.runtime.streams import below
 from smallwits.training.job import learner_for
 
 

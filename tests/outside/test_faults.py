@@ -183,7 +183,7 @@ def test_a_command_keeps_its_backslashes_on_windows():
 def test_a_slow_agent_is_asked_only_where_its_own_play_leads(cli, monkeypatch, tmp_path):
     everywhere = smallwits.audit(leftmost)
     for module in (audit, match):
-        monkeypatch.setattr(module, "PATIENCE", 1e-6)
+        monkeypatch.setattr(module, "TIME_BUDGET_SECONDS", 1e-6)
     reached = smallwits.audit(leftmost)
 
     def positions(state, seat):

@@ -27,7 +27,7 @@ from smallwits.training.run import Run
 from smallwits.web import jobs
 from tests.runs import assert_same, curves, stored, wait_for
 
-RELEASED = Path(__file__).parents[1] / "fixtures/release_1/sweep"
+RELEASED = Path(__file__).parents[1] / "fixtures/format_1_sweep"
 EACH_FAILS = """
 import sys
 from smallwits.cli import main

@@ -1,9 +1,6 @@
 """Agents for any board game: baselines, and those that play from a model."""
 
-from smallwits import compat
 from smallwits.agents.classifier import ClassifierAgent
 from smallwits.agents.searching import SearchAgent
 
 __all__ = ["ClassifierAgent", "SearchAgent"]
-
-compat.export_moved_names(globals())

@@ -5,8 +5,8 @@ from typing import Self
 import torch
 from torch import Tensor
 
-from smallwits.bounds import MAX_SIMULATIONS
 from smallwits.core.agent import Agent, argmax_mask, normalize
+from smallwits.core.bounds import MAX_SIMULATIONS
 from smallwits.core.errors import UserError
 from smallwits.core.game import Game, State
 from smallwits.search import search

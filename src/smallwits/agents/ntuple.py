@@ -6,7 +6,7 @@ from torch import Tensor
 from smallwits.agents.afterstate import AfterstateAgent, TraceableAgent, afterstate_values
 from smallwits.core.agent import Agent, argmax_mask, normalize
 from smallwits.core.game import State
-from smallwits.parallel import in_parallel
+from smallwits.runtime.parallel import in_parallel
 
 ROWS_PER_THREAD = 5000
 

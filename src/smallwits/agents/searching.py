@@ -7,9 +7,8 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from smallwits import compat
-from smallwits.bounds import MAX_SIMULATIONS, NonNegative, Simulations
 from smallwits.core.agent import Agent, argmax_mask, normalize
+from smallwits.core.bounds import MAX_SIMULATIONS, NonNegative, Simulations
 from smallwits.core.encoding import Encoding
 from smallwits.core.errors import UserError
 from smallwits.core.game import Game, State
@@ -19,7 +18,6 @@ from smallwits.search.mcts import DEFAULT_SETTINGS
 from smallwits.search.trees import SearchSettings
 
 
-@compat.old_members(judge="policy_value")
 @dataclass
 class SearchAgent(Agent):
     """With no simulations it plays the network's likeliest move. An untried move scores NaN."""

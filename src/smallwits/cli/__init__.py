@@ -50,8 +50,8 @@ def _run(command: str, job: "Job") -> object:
     import_module("smallwits.config.ranges").check_ranges(command, job.values)
     # Only now is PyTorch imported: --help, a typo and a sweep's parent never wait for it.
     module = import_module(f"smallwits.cli.{command}")
-    import_module("smallwits.jit").announce_compiling()
-    with warnings.catch_warnings(), import_module("smallwits.memory").memory_errors():
+    import_module("smallwits.runtime.jit").announce_compiling()
+    with warnings.catch_warnings(), import_module("smallwits.runtime.memory").memory_errors():
         warnings.showwarning = lambda text, *_, **__: print(f"warning: {text}", file=sys.stderr)
         return module.job(job)
 

@@ -2,7 +2,7 @@
 
 from smallwits.cli.request import Request
 from smallwits.config.compose import Job
-from smallwits.registry import spec_of
+from smallwits.core.registry import spec_of
 
 
 def job(job: Job) -> None:

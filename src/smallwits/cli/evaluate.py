@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from smallwits.bounds import MatchGames, Seed
 from smallwits.cli.request import Request, described
 from smallwits.config.compose import Job
 from smallwits.config.game_part import part_of
-from smallwits.evaluation.match import within_patience
+from smallwits.core.bounds import MatchGames, Seed
+from smallwits.core.registry import spec_of
+from smallwits.core.run_files import short_path
+from smallwits.evaluation.match import within_time_budget
 from smallwits.outside.examined import examined
-from smallwits.registry import spec_of
-from smallwits.run_files import short_path
 from smallwits.training.run import Run
 
 
@@ -47,7 +47,7 @@ def job(job: Job) -> None:
         print(f"Already finished: {run.folder}")
         return
     run.check_unused()
-    if (played := request.games or within_patience(games, agent, opponent)) < games:
+    if (played := request.games or within_time_budget(games, agent, opponent)) < games:
         print(f"A player is slow, so the match has {played:,} games; games= sets it.", flush=True)
     report = evaluate(opponent, name, played, request.seed)
     print(report.text)

@@ -8,7 +8,6 @@ from errno import EDQUOT, ENOSPC
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from smallwits.cli.request import typed_encoding
 from smallwits.config.build import build_game, foreign_modules
@@ -51,7 +50,7 @@ def job(job: Job) -> None:
         )
 
 
-def _board_game(game: BaseGame[Any], name: str, path: Path) -> Game:
+def _board_game(game: BaseGame, name: str, path: Path) -> Game:
     if path.suffix.lower() in WRITERS:
         raise UserError(f"{path} is for an agent; name its run with agent=")
     if not isinstance(game, Game):

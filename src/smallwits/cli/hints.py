@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from smallwits.run_files import short_path
+from smallwits.core.run_files import short_path
 
 
 def next_command(command: str, *arguments: str) -> str:

@@ -4,10 +4,10 @@ import secrets
 from contextlib import suppress
 from dataclasses import dataclass
 
-from smallwits.bounds import Seed
 from smallwits.cli.request import Request
 from smallwits.config.compose import Job
-from smallwits.registry import spec_of
+from smallwits.core.bounds import Seed
+from smallwits.core.registry import spec_of
 
 
 @dataclass

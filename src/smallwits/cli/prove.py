@@ -1,15 +1,14 @@
 """`prove`: whether an agent gets the game's value in one seat, against every reply."""
 
 from collections.abc import Callable
-from typing import Any
 
 from smallwits.cli.request import Request, described
 from smallwits.config.compose import Job
 from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame, title
 from smallwits.core.metrics import Report
-from smallwits.registry import spec_of
-from smallwits.run_files import short_path
+from smallwits.core.registry import spec_of
+from smallwits.core.run_files import short_path
 from smallwits.training.run import Run
 
 
@@ -28,7 +27,7 @@ def job(job: Job) -> None:
     print(f"\nSaved in {run.result_path}")
 
 
-def _command(game: BaseGame[Any]) -> Callable[..., Report]:
+def _command(game: BaseGame) -> Callable[..., Report]:
     if not (command := spec_of(game).commands.prove):
         raise UserError(f"{title(game)} has chance, so nothing can be proved; use evaluate")
     return command

@@ -6,7 +6,7 @@ from pathlib import Path
 from smallwits.config.checks import checked
 from smallwits.config.compose import Job
 from smallwits.core.errors import UserError, one_of
-from smallwits.registry import GAMES, spec_named
+from smallwits.core.registry import GAMES, spec_named
 
 
 @dataclass

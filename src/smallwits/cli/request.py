@@ -7,19 +7,19 @@ from typing import Any, Self, TypeVar
 
 import torch
 
-from smallwits.bounds import MoveSeconds
 from smallwits.cli.hints import next_command
 from smallwits.config.build import build_game, foreign_modules
 from smallwits.config.checks import checked, checked_value, parameters
 from smallwits.config.compose import Job
 from smallwits.config.run_config import GROUPS, Part
 from smallwits.core.agent import Agent, BaseAgent
+from smallwits.core.bounds import MoveSeconds
 from smallwits.core.errors import UserError, unknown_key
 from smallwits.core.game import BaseGame, title
+from smallwits.core.registry import spec_of
 from smallwits.outside.faults import MOVE_SECONDS
-from smallwits.registry import spec_of
+from smallwits.outside.names import Code, is_onnx
 from smallwits.training.loading import OUTPUTS, load_agent, load_consented, newest_run
-from smallwits.training.outside_names import Code, is_onnx
 from smallwits.training.signals import interrupt_on_stop
 
 Result = TypeVar("Result")
@@ -55,7 +55,7 @@ class Request:
         own = {"move_seconds": self.move_seconds, "encoding": self.encoding}
         return self.game_keys | {key: value for key, value in own.items() if value}
 
-    def game(self, job: Job) -> BaseGame[Any] | None:
+    def game(self, job: Job) -> BaseGame | None:
         """The one that was named. The user's own parts are trusted from now on."""
         part = job.values.get("game")
         self.trust += foreign_modules(filter(None, [part, self.encoding]))
@@ -84,7 +84,7 @@ class Request:
             print(f"The game is {title(agent.game)}; for another, give game=.")
         return agent
 
-    def load_named(self, name: str, game: BaseGame[Any] | None) -> BaseAgent:
+    def load_named(self, name: str, game: BaseGame | None) -> BaseAgent:
         if Code.named(name):
             interrupt_on_stop()  # So that a program of theirs is ended too.
         seconds = self.move_seconds or MOVE_SECONDS

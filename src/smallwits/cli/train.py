@@ -7,7 +7,7 @@ from smallwits.cli.hints import next_command, tensorboard_command
 from smallwits.config.checks import checked_value
 from smallwits.config.compose import Job
 from smallwits.core.errors import error_line, unknown_key
-from smallwits.run_files import short_path
+from smallwits.core.run_files import short_path
 from smallwits.training.job import run_job, trusted
 from smallwits.training.signals import Stopped
 

@@ -24,12 +24,12 @@ from smallwits.config.run_config import GROUPS, Part, RunConfig
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.encoding import BaseEncoding, Encoding
 from smallwits.core.errors import UserError
+from smallwits.core.evaluator import Evaluator
 from smallwits.core.game import BaseGame, Game, title
 from smallwits.core.learner import Learner
 from smallwits.data.data_set import DataSet
-from smallwits.evaluation import Evaluator
 from smallwits.models import Matchboxes, NearestNeighbours, Table
-from smallwits.seeds import derive_seed
+from smallwits.runtime.seeds import derive_seed
 
 KINDS: dict[str, tuple[type, ...]] = {
     "game": (Game, BaseGame),
@@ -58,7 +58,7 @@ class IncompatibleConfigError(UserError):
 
 @dataclass(frozen=True)
 class Parts:
-    game: BaseGame[Any]
+    game: BaseGame
     learner: Learner[Any]
     build_evaluator: Callable[[], Evaluator[Any]]
 
@@ -68,9 +68,7 @@ class Parts:
         return self.build_evaluator()
 
 
-def build(
-    config: RunConfig, trust: Collection[str] = (), game: BaseGame[Any] | None = None
-) -> Parts:
+def build(config: RunConfig, trust: Collection[str] = (), game: BaseGame | None = None) -> Parts:
     """`trust` names the modules, other than ours, whose classes may be loaded.
 
     `game` is the config's game, if the caller has it ready-made.
@@ -95,7 +93,7 @@ def build(
 
 
 def classes_of(
-    config: RunConfig, trust: Collection[str], game: BaseGame[Any] | None = None
+    config: RunConfig, trust: Collection[str], game: BaseGame | None = None
 ) -> dict[str, type]:
     return {
         group: type(game) if group == "game" and game is not None else locate(group, part, trust)
@@ -104,7 +102,7 @@ def classes_of(
 
 
 def without_unused(
-    config: RunConfig, keep: Collection[str], game: BaseGame[Any] | None = None
+    config: RunConfig, keep: Collection[str], game: BaseGame | None = None
 ) -> RunConfig:
     """The user's own config, less the parts not in `keep` that its learner does not ask for."""
     classes = classes_of(config, foreign_modules(config.parts().values()), game)
@@ -116,7 +114,7 @@ def without_unused(
     return RunConfig.from_dict(asdict(config) | dict.fromkeys(unused) | {"choices": choices})
 
 
-def build_game(part: Part, trust: Collection[str] = ()) -> BaseGame[Any]:
+def build_game(part: Part, trust: Collection[str] = ()) -> BaseGame:
     if UNSTORED in str(part):
         raise UserError(
             f"not every argument of the game {part['_target_']} could be stored with its run;"

@@ -2,18 +2,17 @@
 
 import json
 from contextlib import suppress
-from typing import Any
 
-from smallwits import registry
 from smallwits.config.checks import checked_value, parameters
 from smallwits.config.run_config import Part
+from smallwits.core import registry
 from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame, title
 
 UNSTORED = "<not stored"
 
 
-def part_of(game: BaseGame[Any]) -> Part:
+def part_of(game: BaseGame) -> Part:
     """The config that builds a game again. Its attributes are taken for its arguments."""
     cls = type(game)
     unstored = f"{UNSTORED}: {title(game)}>"  # Two such games must still compare as different.
@@ -25,7 +24,7 @@ def part_of(game: BaseGame[Any]) -> Part:
     }
 
 
-def altered_arguments(game: BaseGame[Any]) -> list[str]:
+def altered_arguments(game: BaseGame) -> list[str]:
     """Those that `part_of` stores as something else, as it does a tuple that is not annotated."""
     part, altered = part_of(game), []
     for name, hint in parameters(type(game)).items():
@@ -36,7 +35,7 @@ def altered_arguments(game: BaseGame[Any]) -> list[str]:
     return altered
 
 
-def full_title(game: BaseGame[Any]) -> str:
+def full_title(game: BaseGame) -> str:
     """With the settings that are too long for a `title`."""
     long = (f"{k}={v}" for k, v in part_of(game).items() if isinstance(v, list | dict))
     return " ".join([title(game), *long])

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 from pydantic import Field
 
 from smallwits import compat
-from smallwits.bounds import Count, Seed
 from smallwits.config.checks import checked
+from smallwits.core.bounds import Count, Seed
 
 Part: TypeAlias = dict[str, Any]
 """A class, by its dotted name under `_target_`, and its options."""

@@ -21,7 +21,7 @@ from smallwits import compat
 from smallwits.config.overrides import key_of
 from smallwits.config.run_config import RunConfig, as_typed
 from smallwits.core.errors import UserError
-from smallwits.run_files import CHECKPOINT, CONFIG, FAILURE_NOTE, RESULT
+from smallwits.core.run_files import CHECKPOINT, CONFIG, FAILURE_NOTE, RESULT
 
 Plan: TypeAlias = dict[str, Any]
 """The `hydra` section of a sweep's config."""

@@ -15,7 +15,7 @@ import psutil
 from hydra.plugins.sweeper import Sweeper
 
 from smallwits.core.errors import UserError, error_line
-from smallwits.run_files import FAILURE_NOTE, RESULT
+from smallwits.core.run_files import FAILURE_NOTE, RESULT
 
 
 def with_tuning_defaults(arguments: Sequence[str]) -> list[str]:

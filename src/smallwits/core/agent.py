@@ -1,7 +1,7 @@
 """The Agent seam."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Protocol
+from typing import Protocol, TypeVar
 
 import torch
 from torch import Tensor
@@ -13,7 +13,10 @@ from smallwits.core.game import BaseGame, Game, State
 class BaseAgent:
     """Whatever plays a game. Board games have `Agent`."""
 
-    game: BaseGame[Any]
+    game: BaseGame
+
+
+AgentT = TypeVar("AgentT", bound=BaseAgent)
 
 
 class Agent(BaseAgent, ABC):

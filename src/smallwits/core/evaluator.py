@@ -5,7 +5,7 @@ from typing import Generic
 
 from PIL.Image import Image
 
-from smallwits.core.game import AgentT
+from smallwits.core.agent import AgentT
 from smallwits.core.metrics import Metrics, Report
 
 

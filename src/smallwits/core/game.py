@@ -2,15 +2,12 @@
 
 from abc import ABC, abstractmethod
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
 
 from smallwits.core.errors import UserError
-
-if TYPE_CHECKING:
-    from smallwits.core.agent import Agent  # noqa: F401  # Named in quotes below.
 
 State: TypeAlias = Tensor
 """A batch of positions, one integer row each. What a row holds is the game's own business."""
@@ -19,11 +16,8 @@ SEATS = {"X": 1, "O": -1}
 """Each seat's name and its sign. X opens, and outcomes are from X's side."""
 
 
-AgentT = TypeVar("AgentT")
-
-
-class BaseGame(Generic[AgentT]):
-    """Whatever `game=` can name, and the kind of agent that plays it. Board games are `Game`s."""
+class BaseGame:
+    """Whatever `game=` can name. Board games are `Game`s."""
 
 
 class Rules(ABC):
@@ -67,7 +61,7 @@ class Rules(ABC):
         return after.unflatten(0, (len(state), self.num_moves))
 
 
-class Game(Rules, BaseGame["Agent"]):
+class Game(Rules, BaseGame):
     """Rules, plus what encodings and people need. States are [batch, width]."""
 
     first_label = 0
@@ -201,7 +195,7 @@ def seat_name(sign: float) -> str:
     return "X" if sign > 0 else "O"
 
 
-def title(game: BaseGame[Any]) -> str:
+def title(game: BaseGame) -> str:
     """Its class, with any plain settings, since they make another game of the same class."""
     plain = {k: v for k, v in vars(game).items() if isinstance(v, int | float | str)}
     own = {k: v for k, v in plain.items() if k not in ("num_moves", "max_length", "large")}

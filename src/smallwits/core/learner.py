@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, Generic, Literal
 
-from smallwits.core.game import AgentT
+from smallwits.core.agent import AgentT
 from smallwits.core.metrics import Metrics, Report
 
 

@@ -36,7 +36,7 @@ class Asset(NamedTuple):
     """Takes the folder to write to, and `agent` if that was given."""
 
 
-def _no_solver(game: BaseGame[Any]) -> Solver:
+def _no_solver(game: BaseGame) -> Solver:
     raise UserError(f"{type(game).__name__} has no solver; choose a board game")
 
 
@@ -44,7 +44,7 @@ def _no_solver(game: BaseGame[Any]) -> Solver:
 class GameSpec:
     """A board game starts from `games.default.SPEC`, and replaces what is particular to it."""
 
-    game_class: type[BaseGame[Any]]
+    game_class: type[BaseGame]
     agents: Mapping[str, Callable[[Any], BaseAgent]]
     """The built-in ones by name, each made from the game."""
     agent_labels: Mapping[str, str] = field(default_factory=dict)

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from smallwits import compat
 from smallwits.core.errors import UserError
 from smallwits.core.metrics import Metrics
 from smallwits.optim.losses import Loss
@@ -20,7 +19,6 @@ class Examples(NamedTuple):
         return Examples(self.features.index_select(0, rows), self.targets.index_select(0, rows))
 
 
-@compat.old_members(head="loss", judge="metrics")
 class DataSet(ABC):
     """Building one is cheap: rows are made or read on first use, which playing may never need."""
 

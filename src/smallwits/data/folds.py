@@ -7,7 +7,7 @@ from torch import Tensor
 
 from smallwits.core.errors import UserError
 from smallwits.data.data_set import DataSet
-from smallwits.seeds import seeded_generator
+from smallwits.runtime.seeds import seeded_generator
 
 
 class Folds:

@@ -1,10 +1,7 @@
 """How good an agent is: the exact audit, and matches with intervals."""
 
-from smallwits import compat
 from smallwits.core.evaluator import Evaluator
 from smallwits.core.metrics import Metrics, Report
 from smallwits.evaluation.auditor import Auditor, PositionAuditor
 
 __all__ = ["Auditor", "Evaluator", "Metrics", "PositionAuditor", "Report"]
-
-compat.export_moved_names(globals())

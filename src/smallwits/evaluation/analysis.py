@@ -10,9 +10,9 @@ from torch import Tensor
 from smallwits.core.agent import Agent
 from smallwits.core.errors import UserError
 from smallwits.core.game import State, seat_name
+from smallwits.core.registry import spec_of
 from smallwits.core.solver import WIN, values_of
 from smallwits.evaluation.boards import show_position
-from smallwits.registry import spec_of
 
 VERDICTS = {1.0: "win", 0.0: "draw", -1.0: "loss"}
 UNSOLVED = "unsolved"

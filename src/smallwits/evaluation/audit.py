@@ -8,9 +8,9 @@ from smallwits.evaluation.history_audit import audit_histories
 from smallwits.evaluation.table_audit import audit_positions
 from smallwits.outside.examined import SAMPLE_SECONDS, ExaminedAgent, examined
 from smallwits.outside.real_games import MAX_GAMES
+from smallwits.runtime.progress import TIME_BUDGET_SECONDS
 from smallwits.solvers.induction import Table
 from smallwits.solvers.tables import table_of
-from smallwits.waiting import PATIENCE
 
 
 def audit(agent: Agent, whole: bool | None = None) -> Audit:
@@ -18,7 +18,7 @@ def audit(agent: Agent, whole: bool | None = None) -> Audit:
     table = table_of(agent.game)
     agent = examined(agent)
     if whole is None:
-        whole = table.positions * agent.seconds_per_move() <= PATIENCE
+        whole = table.positions * agent.seconds_per_move() <= TIME_BUDGET_SECONDS
     if not isinstance(agent, ExaminedAgent):
         return audit_positions(agent, table, whole)
 

@@ -4,11 +4,12 @@ from pathlib import Path
 
 from PIL.Image import Image
 
-from smallwits.bounds import Simulations
 from smallwits.core.agent import Agent
+from smallwits.core.bounds import Simulations
 from smallwits.core.evaluator import Evaluator
 from smallwits.core.game import Game, title
 from smallwits.core.metrics import Metrics, Report
+from smallwits.core.registry import built_in_name, spec_of
 from smallwits.data.labelled_file import read_labelled
 from smallwits.data.move_labels import sampled_moves
 from smallwits.evaluation.analysis import analyze
@@ -19,7 +20,6 @@ from smallwits.evaluation.random_match import RandomMatch
 from smallwits.evaluation.table_audit import audit_positions
 from smallwits.evaluation.verdict import describe
 from smallwits.outside.examined import ExaminedAgent, draws_numbers, examined
-from smallwits.registry import built_in_name, spec_of
 from smallwits.solvers import limits
 from smallwits.solvers.tables import table_if_any, table_of
 

@@ -17,12 +17,12 @@ from smallwits.evaluation.openings import random_openings
 from smallwits.evaluation.player import Player
 from smallwits.outside.agent import OutsideAgent
 from smallwits.outside.examined import examined
-from smallwits.seeds import seeded_generator
+from smallwits.runtime.progress import TIME_BUDGET_SECONDS, counting
+from smallwits.runtime.seeds import seeded_generator
 from smallwits.solvers import limits
 from smallwits.solvers.game_tree import Line
 from smallwits.solvers.survey import looks_too_large
 from smallwits.solvers.turns import Turn
-from smallwits.waiting import PATIENCE, counting
 
 GAMES_AT_ONCE = 10_000
 FEWEST = 10
@@ -82,7 +82,7 @@ class BoardMatch(Match):
         return wilson(pair.count(result), len(pair))._replace(value=count / self.games)
 
 
-def within_patience(games: int, *sides: BaseAgent) -> int:
+def within_time_budget(games: int, *sides: BaseAgent) -> int:
     """So many games, or fewer if an agent from outside is slow."""
     # Each makes half the moves, of a game that lasts about half as long as it can.
     seconds = sum(
@@ -90,7 +90,11 @@ def within_patience(games: int, *sides: BaseAgent) -> int:
         for side in sides
         if isinstance(side, Agent)
     )
-    return games if games * seconds <= PATIENCE else max(FEWEST, 2 * int(PATIENCE / seconds / 2))
+    return (
+        games
+        if games * seconds <= TIME_BUDGET_SECONDS
+        else max(FEWEST, 2 * int(TIME_BUDGET_SECONDS / seconds / 2))
+    )
 
 
 def play_match(

@@ -7,7 +7,7 @@ from typing import Self
 from smallwits.core.agent import Agent
 from smallwits.outside.agent import Chances, chances_in, draw, likeliest
 from smallwits.outside.examined import ExaminedAgent
-from smallwits.seeds import seeded_generator
+from smallwits.runtime.seeds import seeded_generator
 from smallwits.solvers.game_tree import Line, positions_along
 
 SEEDS_TRIED = 10_000

@@ -6,9 +6,9 @@ from torch import Tensor
 from smallwits.agents.answers import Answers
 from smallwits.core.agent import Agent, ask
 from smallwits.core.game import SEATS, State
+from smallwits.runtime.progress import counting
 from smallwits.solvers import limits
 from smallwits.solvers.game_tree import GameTree
-from smallwits.waiting import counting
 
 ANY_RESULT = -1
 

@@ -12,7 +12,7 @@ from smallwits.core.metrics import Metrics, Report
 from smallwits.data.labelled_file import Labelled
 from smallwits.evaluation.intervals import wilson
 from smallwits.outside.examined import ExaminedAgent
-from smallwits.waiting import PATIENCE
+from smallwits.runtime.progress import TIME_BUDGET_SECONDS
 
 FEWEST = 50
 STAGES = ("opening", "middle", "end")
@@ -49,9 +49,9 @@ class PositionSet(Evaluator[Agent]):
     def thinned_for(self, agent: Agent) -> "PositionSet":
         """A random share of the positions, if the agent is too slow for all."""
         total, seconds = len(self.solved.states), agent.seconds_per_move()
-        if total <= FEWEST or total * seconds <= PATIENCE:
+        if total <= FEWEST or total * seconds <= TIME_BUDGET_SECONDS:
             return self
-        count = max(FEWEST, int(PATIENCE / seconds))
+        count = max(FEWEST, int(TIME_BUDGET_SECONDS / seconds))
         rows = torch.randperm(total, generator=torch.Generator().manual_seed(0))[:count]
         title = f"{count:,} of {self.title}, as it is slow (whole=true takes all {total:,})"
         solved = Labelled(*(part[rows] for part in self.solved))

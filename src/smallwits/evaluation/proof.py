@@ -9,18 +9,18 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import torch
 
-from smallwits.bounds import Count, Positive
 from smallwits.core.agent import Agent
+from smallwits.core.bounds import Count, Positive
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import SEATS, seat_name, title
 from smallwits.core.metrics import Report
+from smallwits.core.registry import spec_of
 from smallwits.core.solver import Solver, values_of
 from smallwits.evaluation.boards import WIDTH, PlayedGame, show_game, show_position
 from smallwits.evaluation.odds import Replies
 from smallwits.evaluation.proof_walk import OUT_OF_TIME, ProofWalk
 from smallwits.outside.examined import SAMPLE_SECONDS, ExaminedAgent, examined
 from smallwits.outside.real_games import MAX_GAMES
-from smallwits.registry import spec_of
 from smallwits.solvers import soundness
 from smallwits.solvers.game_tree import Line, positions_along
 

@@ -10,9 +10,9 @@ from torch import Tensor
 from smallwits.core.agent import Agent, checked_policy
 from smallwits.core.game import State
 from smallwits.core.solver import Solver, values_of
+from smallwits.runtime.progress import counting
 from smallwits.solvers import limits
 from smallwits.solvers.game_tree import GameTree, Line, positions_along
-from smallwits.waiting import counting
 
 BEAM = 128
 FEW = 16

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from smallwits.agents.baselines import BASELINES, quick_minimax
+from smallwits.cli.terminal import commands
 from smallwits.core.game import Game
 from smallwits.core.spec import Commands, GameSpec
 from smallwits.evaluation.contract import training_warning
@@ -11,7 +12,6 @@ from smallwits.games.squares import plain_diagram
 from smallwits.outside import pettingzoo
 from smallwits.solvers.survey import looks_too_large
 from smallwits.solvers.tables import TableSolver
-from smallwits.terminal import commands
 
 INTERFACES = {"pettingzoo": pettingzoo.adapted}
 

@@ -1,6 +1,5 @@
 """Architectures: features -> numbers. Nothing here knows a game."""
 
-from smallwits import compat
 from smallwits.models.conv import ConvNet
 from smallwits.models.matchboxes import Matchboxes
 from smallwits.models.mlp import MLP
@@ -18,5 +17,3 @@ __all__ = [
     "ResidualMLP",
     "Table",
 ]
-
-compat.export_moved_names(globals())

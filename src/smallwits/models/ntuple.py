@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from smallwits.core.errors import UserError
 from smallwits.core.symbolic import Symbolic
-from smallwits.jit import jit
+from smallwits.runtime.jit import jit
 
 MAX_WEIGHTS = 100_000_000
 BLOCK = 8192

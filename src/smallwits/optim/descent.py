@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.optim import LBFGS, Adam, Optimizer
 
 from smallwits.core.errors import UserError
-from smallwits.memory import memory_errors
+from smallwits.runtime.memory import memory_errors
 
 NetworkFactory: TypeAlias = Callable[..., nn.Module]
 """Called with the number of inputs and of outputs."""

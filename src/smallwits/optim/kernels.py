@@ -12,8 +12,8 @@ from numpy import float32 as f32
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from smallwits.jit import jit
 from smallwits.optim.losses import Loss
+from smallwits.runtime.jit import jit
 
 Floats: TypeAlias = NDArray[np.float32]
 Indices: TypeAlias = NDArray[np.uint64]

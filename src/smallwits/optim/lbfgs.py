@@ -8,7 +8,7 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn.utils import parameters_to_vector
 
-from smallwits.bounds import NonNegative
+from smallwits.core.bounds import NonNegative
 
 
 class LBFGS(torch.optim.LBFGS):

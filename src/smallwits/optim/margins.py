@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
-from smallwits.jit import jit
 from smallwits.models.ntuple import Indices, NTupleNetwork
 from smallwits.optim.kernels import Floats
+from smallwits.runtime.jit import jit
 
 SWEEPS, SWEEPS_PER_CHECK = 60, 10
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from smallwits.bounds import NonNegative
+from smallwits.core.bounds import NonNegative
 
 QUINTIC = (3.4445, -4.7750, 2.0315)
 """Five steps of this polynomial bring a singular value near to 1."""

@@ -5,10 +5,10 @@ from numpy import float32 as f32
 from torch import Tensor
 from torch.optim import Adagrad, Optimizer
 
-from smallwits.jit import jit
 from smallwits.models.ntuple import Indices, NTupleNetwork
 from smallwits.optim.kernels import Floats
 from smallwits.optim.losses import Loss
+from smallwits.runtime.jit import jit
 
 ROWS_AT_ONCE = 1000
 UNSUPPORTED_SETTINGS = ("lr_decay", "weight_decay", "maximize")

@@ -8,6 +8,7 @@ from typing import Any
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import BaseGame, Game, title
+from smallwits.core.registry import DEFAULT_GAME, GAMES, spec_named, spec_of
 from smallwits.outside.agent import Copy, OutsideAgent
 from smallwits.outside.batched import BatchedCopy
 from smallwits.outside.code import Source
@@ -15,11 +16,10 @@ from smallwits.outside.faults import TAKES, loading
 from smallwits.outside.function import FunctionCopy
 from smallwits.outside.guard import Guard
 from smallwits.outside.openspiel import is_openspiels, is_policy
-from smallwits.registry import DEFAULT_GAME, GAMES, spec_named, spec_of
 
 
 def adapted(
-    source: Source, game: BaseGame[Any] | None, interface: str | None, move_seconds: float | None
+    source: Source, game: BaseGame | None, interface: str | None, move_seconds: float | None
 ) -> BaseAgent:
     """With no game, it plays its own, or else the first that has its interface."""
 
@@ -112,7 +112,7 @@ def _needs_more_arguments(function: Any) -> bool:
     return False
 
 
-def _instance(cls: Any, name: str, game: BaseGame[Any] | None) -> BaseAgent:
+def _instance(cls: Any, name: str, game: BaseGame | None) -> BaseAgent:
     wanted = inspect.signature(cls).parameters.get("game")
     needs_game = wanted and wanted.default is wanted.empty
     with loading(name):

@@ -12,9 +12,9 @@ from smallwits.core.game import State
 from smallwits.outside.agent import Chances, Copy, chances_in
 from smallwits.outside.faults import FAULTS, AnswerError, Overtime, blame
 from smallwits.outside.guard import Guard
+from smallwits.runtime.progress import counting
 from smallwits.solvers.game_tree import Line
 from smallwits.solvers.turns import Turn
-from smallwits.waiting import counting
 
 Result = TypeVar("Result")
 BATCH = 1000

@@ -23,9 +23,9 @@ from smallwits.outside.adapt import guarded
 from smallwits.outside.agent import Chances, Copy, OutsideAgent, chances_in
 from smallwits.outside.randomness import own_generators, random_state
 from smallwits.outside.real_games import RealGames, agree
+from smallwits.runtime.progress import TIME_BUDGET_SECONDS, counting
 from smallwits.solvers.game_tree import Line
 from smallwits.solvers.turns import Turn
-from smallwits.waiting import PATIENCE, counting
 
 AnyAgent = TypeVar("AnyAgent", bound=BaseAgent)
 Question: TypeAlias = tuple[int, Line]
@@ -36,7 +36,7 @@ FEW_GAMES = 5_000
 """Before a good verdict so many are all played, however long that takes."""
 REPEATS = 20_000
 """Before a good verdict it is asked again so often, or for SAMPLE_SECONDS."""
-HISTORY_SECONDS = 5 * PATIENCE
+HISTORY_SECONDS = 5 * TIME_BUDGET_SECONDS
 """For all the games of one seat, where the history may matter."""
 VARIES = (
     "Its answers vary: it draws random numbers, or does not repeat what it did before. For an"
@@ -147,7 +147,7 @@ class ExaminedAgent(OutsideAgent):
         if self.kept.sees_history:
             self.play_all(sign)
         elif games.estimate * games.pace <= HISTORY_SECONDS:  # The first games are the slowest.
-            games.finish(PATIENCE)
+            games.finish(TIME_BUDGET_SECONDS)
         games.repeat(REPEATS, SAMPLE_SECONDS)
         self.compare()
         affordable = SAMPLE_SECONDS / max(self._seconds_per_position, SAMPLE_SECONDS / REPEATS)

@@ -15,9 +15,9 @@ from smallwits.core.game import Game, State
 from smallwits.outside.agent import Chances, Copy, likeliest
 from smallwits.outside.faults import FAULTS, AnswerError, blame
 from smallwits.outside.guard import Guard
+from smallwits.runtime.progress import counting
 from smallwits.solvers.game_tree import Line
 from smallwits.solvers.turns import Turn, board_arrays
-from smallwits.waiting import counting
 
 TOLERANCE = 1e-3
 

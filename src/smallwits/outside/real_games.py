@@ -13,10 +13,10 @@ from smallwits.core.solver import Solver
 from smallwits.outside.agent import Chances, Copy
 from smallwits.outside.function import TOLERANCE
 from smallwits.outside.randomness import random_state
+from smallwits.runtime.progress import counting
 from smallwits.solvers import limits
 from smallwits.solvers.game_tree import Line
 from smallwits.solvers.turns import Turn
-from smallwits.waiting import counting
 
 MAX_GAMES = 1_000_000
 """In one seat. They are kept, and take about 500 MB."""

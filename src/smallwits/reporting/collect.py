@@ -8,9 +8,9 @@ from typing import Any
 
 from smallwits.config.run_config import as_typed
 from smallwits.core.errors import UserError
+from smallwits.core.run_files import CHECKPOINT, CONFIG, FAILURE_NOTE, HISTORY, RESULT
 from smallwits.reporting.milestones import milestones
 from smallwits.reporting.verdicts import Figures, established
-from smallwits.run_files import CHECKPOINT, CONFIG, FAILURE_NOTE, HISTORY, RESULT
 from smallwits.training.checkpoint import FORMAT_VERSION
 from smallwits.training.history import Curves, is_whole, read_curves
 from smallwits.training.run import Run

@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from smallwits import compat
 from smallwits.core.errors import UserError
 from smallwits.core.game import Rules, State
 from smallwits.search.trees import ILLEGAL, OPEN, SOON, SearchSettings, Trees, fill, select
@@ -59,13 +58,7 @@ class SearchResult(NamedTuple):
         founded = self.candidates & (well_tried | (self.proofs == 0))
         return (self.values + bonus).where(founded, -torch.inf)
 
-    @property
-    def merits(self) -> Tensor:
-        """Release 1's name for `action_scores`."""
-        return self.action_scores(DEFAULT_SETTINGS)
 
-
-@compat.old_keywords(judge="policy_value")
 @torch.inference_mode()
 def search(
     rules: Rules,

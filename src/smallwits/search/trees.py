@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from smallwits.jit import jit
+from smallwits.runtime.jit import jit
 
 SOON = 30_000
 OPEN, ILLEGAL = SOON + 1, -SOON - 1

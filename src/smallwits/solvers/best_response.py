@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from smallwits.core.game import SEATS, State
-from smallwits.jit import jit
-from smallwits.memory import require_memory
+from smallwits.runtime.jit import jit
+from smallwits.runtime.memory import require_memory
 from smallwits.solvers.induction import Table
 from smallwits.solvers.levels import DRAW, ILLEGAL, Levels
 from smallwits.solvers.symmetry import first_alike

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from smallwits.core.errors import UserError
 from smallwits.core.game import State
-from smallwits.jit import jit
+from smallwits.runtime.jit import jit
 
 ABSENT = -1
 MIXER = np.uint64(0x9E3779B97F4A7C15)

@@ -10,7 +10,7 @@ from torch import Tensor
 from smallwits.core.agent import argmax_mask
 from smallwits.core.game import State
 from smallwits.core.solver import WIN, values_of
-from smallwits.jit import jit
+from smallwits.runtime.jit import jit
 from smallwits.solvers import limits
 from smallwits.solvers.levels import DRAW, ILLEGAL, Levels
 from smallwits.solvers.symmetry import first_alike

@@ -12,11 +12,11 @@ import torch
 from torch import Tensor
 
 from smallwits.core.game import Game, State, results
-from smallwits.parallel import in_parallel
+from smallwits.runtime.parallel import in_parallel
+from smallwits.runtime.progress import counting
 from smallwits.solvers import limits
 from smallwits.solvers.index import Index
 from smallwits.solvers.symmetry import Symmetry, first_alike
-from smallwits.waiting import counting
 
 ILLEGAL, O_WINS, DRAW, X_WINS = range(-4, 0)
 """In place of a node, for a move that leads to none."""

@@ -13,12 +13,12 @@ from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from smallwits.core.game import Game, title
+from smallwits.runtime.progress import say
 from smallwits.solvers import limits
 from smallwits.solvers.index import Index
 from smallwits.solvers.induction import Table
 from smallwits.solvers.levels import Levels
 from smallwits.solvers.symmetry import Symmetry
-from smallwits.waiting import say
 
 FORMAT_VERSION = 1
 

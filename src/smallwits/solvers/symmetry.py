@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from smallwits.core.game import Game, State
-from smallwits.jit import jit
+from smallwits.runtime.jit import jit
 
 
 class BrokenSymmetryError(Exception):

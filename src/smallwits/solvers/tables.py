@@ -9,13 +9,13 @@ import torch
 from torch import Tensor
 
 from smallwits.core.game import Game, State, title
+from smallwits.runtime.progress import say
 from smallwits.solvers import limits, soundness, survey
 from smallwits.solvers.fingerprint import fingerprint
 from smallwits.solvers.induction import Table, solve
 from smallwits.solvers.levels import walk
 from smallwits.solvers.store import stored_table
 from smallwits.solvers.symmetry import BrokenSymmetryError, Symmetry
-from smallwits.waiting import say
 
 _open = WeakValueDictionary[str, Table]()
 """By fingerprint, so that two objects of one game share a large table."""

@@ -12,7 +12,7 @@ import torch
 
 from smallwits.config.run_config import RunConfig
 from smallwits.core.errors import UserError
-from smallwits.memory import memory_errors
+from smallwits.runtime.memory import memory_errors
 
 FORMAT_VERSION = 3
 """Format 1 has older config names, which `RunConfig.from_dict` updates, and no history file.

@@ -10,7 +10,7 @@ from google.protobuf.message import DecodeError
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from smallwits.run_files import EVENTS
+from smallwits.core.run_files import EVENTS
 
 HEADER, CHECKSUM = struct.Struct("<QI"), 4
 CONFIG_TAG, HEAD_BYTES = b"config/text_summary", 1000

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from smallwits.core.metrics import Metrics
-from smallwits.run_files import EVENTS, HISTORY
+from smallwits.core.run_files import EVENTS, HISTORY
 from smallwits.training.checkpoint import FORMAT_VERSION
 from smallwits.training.events import Record, read_summaries
 from smallwits.training.writer import RunWriter

@@ -24,15 +24,15 @@ from smallwits.config.run_config import ADJUSTABLE, GROUPS, RunConfig, as_typed
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import BaseGame
 from smallwits.core.learner import Learner
-from smallwits.registry import built_in_name, spec_of
-from smallwits.run_files import short_path
+from smallwits.core.registry import built_in_name, spec_of
+from smallwits.core.run_files import short_path
 from smallwits.training.run import Run
 from smallwits.training.trainer import Trainer
 
 NOT_STORED = "resume", "trust", "objective", *RATES, PICKS
 
 
-def run_job(job: Job, game: BaseGame[Any] | None = None) -> Run:
+def run_job(job: Job, game: BaseGame | None = None) -> Run:
     """`game` stands in for the config's own."""
     config, trust, run = run_config_of(job, game), trusted(job), Run(short_path(job.folder))
     resume = None
@@ -73,7 +73,7 @@ def learner_for(*overrides: str) -> Learner[Any]:
     return build(run_config_of(compose("train", overrides))).learner
 
 
-def run_config_of(job: Job, game: BaseGame[Any] | None = None) -> RunConfig:
+def run_config_of(job: Job, game: BaseGame | None = None) -> RunConfig:
     job = with_picks(job)
     values = {k: v for k, v in job.values.items() if k not in NOT_STORED}
     choices = {g: job.choices[g] for g in (*GROUPS, "experiment") if g in job.choices}

@@ -13,12 +13,12 @@ from smallwits.config.game_part import full_title
 from smallwits.config.run_config import Part
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError, one_of
-from smallwits.core.game import AgentT, BaseGame
+from smallwits.core.game import BaseGame, Game
+from smallwits.core.registry import GAMES, spec_named, spec_of
+from smallwits.core.run_files import CHECKPOINT
 from smallwits.outside.faults import MOVE_SECONDS
-from smallwits.registry import GAMES, spec_named, spec_of
-from smallwits.run_files import CHECKPOINT
+from smallwits.outside.names import Code, is_onnx, open_onnx, run_code
 from smallwits.solvers.stale import forget_if_changed
-from smallwits.training.outside_names import Code, is_onnx, open_onnx, run_code
 from smallwits.training.run import Run
 
 OUTPUTS = Path("outputs")
@@ -27,12 +27,10 @@ Name: TypeAlias = str | os.PathLike[str] | Run
 
 
 @overload
-def load_agent(agent: Name, game: BaseGame[AgentT], *, trust: Collection[str] = ()) -> AgentT: ...
+def load_agent(agent: Name, game: Game | None = None, *, trust: Collection[str] = ()) -> Agent: ...
 @overload
-def load_agent(agent: Name, game: None = None, *, trust: Collection[str] = ()) -> Agent: ...
-def load_agent(
-    agent: Name, game: BaseGame[AgentT] | None = None, *, trust: Collection[str] = ()
-) -> AgentT | BaseAgent:
+def load_agent(agent: Name, game: BaseGame, *, trust: Collection[str] = ()) -> Any: ...
+def load_agent(agent: Name, game: BaseGame | None = None, *, trust: Collection[str] = ()) -> Any:
     """The agent in a run folder or an ONNX file, a built-in by name, or your own as `module:name`.
 
     `game` is the game that it must play; without it, `random` plays tic-tac-toe. `trust` names
@@ -43,7 +41,7 @@ def load_agent(
 
 def load_consented(
     agent: str,
-    game: BaseGame[Any] | None,
+    game: BaseGame | None,
     trust: Collection[str] = (),
     move_seconds: float = MOVE_SECONDS,
     encoding: Part | None = None,
@@ -56,7 +54,7 @@ def load_consented(
 
 def load(
     agent: Name,
-    game: BaseGame[Any] | None,
+    game: BaseGame | None,
     trust: Collection[str],
     move_seconds: float = MOVE_SECONDS,
     encoding: Part | None = None,
@@ -80,13 +78,13 @@ def load(
     return loaded
 
 
-def check_plays(name: object, agent: BaseAgent, game: BaseGame[Any] | None) -> None:
+def check_plays(name: object, agent: BaseAgent, game: BaseGame | None) -> None:
     if game is not None and (plays := full_title(agent.game)) != (wanted := full_title(game)):
         raise UserError(f"{name} plays {plays}, not {wanted}; name an agent for {wanted}")
 
 
 def _ours(
-    agent: str | os.PathLike[str], game: BaseGame[Any] | None, trust: Collection[str]
+    agent: str | os.PathLike[str], game: BaseGame | None, trust: Collection[str]
 ) -> BaseAgent:
     path, built_in = Path(str(agent)).expanduser(), list[str]()
     for spec in [spec_of(game)] if game else map(spec_named, GAMES):

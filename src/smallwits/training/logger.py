@@ -12,7 +12,7 @@ from torch.utils.tensorboard import summary
 
 from smallwits.config.run_config import RunConfig
 from smallwits.core.metrics import Metrics
-from smallwits.run_files import EVENTS
+from smallwits.core.run_files import EVENTS
 from smallwits.training.events import Record, encoded
 from smallwits.training.run import config_text
 from smallwits.training.writer import RunWriter

@@ -16,8 +16,8 @@ from smallwits.config.run_config import RunConfig
 from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame
 from smallwits.core.learner import Learner
-from smallwits.memory import memory_errors
-from smallwits.run_files import CHECKPOINT, CONFIG, HISTORY, RESULT
+from smallwits.core.run_files import CHECKPOINT, CONFIG, HISTORY, RESULT
+from smallwits.runtime.memory import memory_errors
 from smallwits.training.checkpoint import Checkpoint, damaged
 from smallwits.training.history import Curve, is_foreign, read_curves
 from smallwits.training.writer import RunWriter, locked
@@ -96,9 +96,7 @@ class Run:
         except (LookupError, TypeError, AttributeError, ValueError, RuntimeError) as error:
             raise damaged(self.checkpoint_path) from error
 
-    def learner(
-        self, trust: Collection[str] = (), game: BaseGame[Any] | None = None
-    ) -> Learner[Any]:
+    def learner(self, trust: Collection[str] = (), game: BaseGame | None = None) -> Learner[Any]:
         """The learner as last saved, on the CPU. It plays `game` itself, if that is its game."""
         checkpoint = self.load()
         if game is not None and part_of(game) != checkpoint.config.game:

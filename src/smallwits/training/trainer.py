@@ -16,8 +16,8 @@ from threadpoolctl import threadpool_limits
 from smallwits.config.build import Parts
 from smallwits.config.run_config import RunConfig
 from smallwits.core.errors import UserError
+from smallwits.core.run_files import CHECKPOINT, CONFIG, RESULT
 from smallwits.evaluation import Metrics, Report
-from smallwits.run_files import CHECKPOINT, CONFIG, RESULT
 from smallwits.training.checkpoint import Checkpoint
 from smallwits.training.events import own_files, read_summaries
 from smallwits.training.history import SECONDS, HistoryLogger

@@ -14,7 +14,7 @@ from typing import Any
 import filelock
 
 from smallwits.core.errors import UserError
-from smallwits.run_files import LOCK, RESULT
+from smallwits.core.run_files import LOCK, RESULT
 from smallwits.training.checkpoint import FORMAT_VERSION
 
 READER_SECONDS = 5

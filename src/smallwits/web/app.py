@@ -11,7 +11,7 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from smallwits.core.errors import UserError
-from smallwits.registry import GAMES, spec_named
+from smallwits.core.registry import GAMES, spec_named
 from smallwits.web import board_routes, training_routes
 from smallwits.web.catalogue import Catalogue
 from smallwits.web.guard import guard

@@ -12,10 +12,10 @@ from pydantic import Field
 from smallwits.core.agent import Agent
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import Game, State, legal_labels, seat_name
+from smallwits.core.registry import DEFAULT_GAME
 from smallwits.evaluation.analysis import moves_in
 from smallwits.evaluation.player import Player
 from smallwits.outside.agent import OutsideAgent
-from smallwits.registry import DEFAULT_GAME
 from smallwits.web import views
 from smallwits.web.catalogue import Catalogue
 from smallwits.web.guard import Body

@@ -14,8 +14,8 @@ from smallwits.config.run_config import Part, RunConfig, as_typed
 from smallwits.core.agent import BaseAgent
 from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame, Game, title
-from smallwits.registry import DEFAULT_GAME, GAMES, spec_named, spec_of
-from smallwits.run_files import CHECKPOINT
+from smallwits.core.registry import DEFAULT_GAME, GAMES, spec_named, spec_of
+from smallwits.core.run_files import CHECKPOINT
 from smallwits.training.job import learner_for
 from smallwits.training.loading import load_agent
 from smallwits.web.runs import Runs, version
@@ -42,11 +42,11 @@ class Catalogue:
         self,
         root: Path,
         trust: Collection[str],
-        game: BaseGame[Any] | None = None,
+        game: BaseGame | None = None,
         named: Named | None = None,
     ) -> None:
         self.runs, self.trust, self.named = Runs(root), tuple(trust), named
-        self._games, self._titles = dict[str, BaseGame[Any]](), dict[str, str]()
+        self._games, self._titles = dict[str, BaseGame](), dict[str, str]()
         self._untrained, self._turn = dict[tuple[str, str], BaseAgent](), threading.Lock()
         for name, spec in ((name, spec_named(name)) for name in GAMES):
             for heading, options in spec.boards.items():
@@ -73,7 +73,7 @@ class Catalogue:
     def is_board(self, game_id: str) -> bool:
         return isinstance(self._find(game_id), Game)
 
-    def game(self, game_id: str) -> BaseGame[Any]:
+    def game(self, game_id: str) -> BaseGame:
         if not (game := self._find(game_id)):
             raise UserError(f"there is no game {game_id!r:.80}; choose one from the list")
         return game
@@ -109,11 +109,11 @@ class Catalogue:
         finally:
             lock.release()
 
-    def _add(self, game: BaseGame[Any]) -> str:
+    def _add(self, game: BaseGame) -> str:
         self._games[key := id_of(part_of(game))] = game
         return key
 
-    def _find(self, game_id: str) -> BaseGame[Any] | None:
+    def _find(self, game_id: str) -> BaseGame | None:
         if game_id not in self._games:
             parts = {id_of(config.game): config.game for config in self.runs.configs().values()}
             if game_id in parts:
@@ -181,7 +181,7 @@ def _untrained(game: str, model: str) -> BaseAgent:
 class _Latest:
     """A run that is learning has a new version after each audit, and one may take gigabytes."""
 
-    def __init__(self, name: str | Path, game: BaseGame[Any], trust: tuple[str, ...]) -> None:
+    def __init__(self, name: str | Path, game: BaseGame, trust: tuple[str, ...]) -> None:
         self._load, self._lock = partial(load_agent, name, game, trust=trust), threading.Lock()
         self._by_version: dict[int, BaseAgent] = {}
 

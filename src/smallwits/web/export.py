@@ -19,9 +19,9 @@ from smallwits.evaluation.analysis import moves_in
 from smallwits.evaluation.audit import audit
 from smallwits.outside.agent import DRAWN
 from smallwits.outside.examined import ExaminedAgent, examined
+from smallwits.runtime.progress import counting
 from smallwits.solvers.graph import StateGraph, state_graph
 from smallwits.solvers.limits import SMALL, GameTooLargeError
-from smallwits.waiting import counting
 from smallwits.web import views
 from smallwits.web.weakness import weakness
 

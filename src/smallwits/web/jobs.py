@@ -11,7 +11,7 @@ from pathlib import Path
 
 from fastapi import HTTPException
 
-from smallwits.run_files import CHECKPOINT
+from smallwits.core.run_files import CHECKPOINT
 from smallwits.training.signals import STOPS
 from smallwits.web.runs import version
 

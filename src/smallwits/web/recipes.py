@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, TypeAlias, get_args
 from pydantic import Field
 
 from smallwits.config.compose import compose
-from smallwits.registry import DEFAULT_GAME
+from smallwits.core.registry import DEFAULT_GAME
 from smallwits.training.job import run_config_of
 from smallwits.web.guard import Body
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from smallwits.config.run_config import RunConfig
 from smallwits.core.errors import UserError
-from smallwits.run_files import CHECKPOINT, CONFIG
+from smallwits.core.run_files import CHECKPOINT, CONFIG
 from smallwits.training.run import Run
 
 LISTED = 1000

@@ -6,8 +6,8 @@ from typing import Any
 from smallwits.core.agent import Agent
 from smallwits.core.diagram import Diagram
 from smallwits.core.game import SEATS, Game, title
+from smallwits.core.registry import spec_of
 from smallwits.evaluation.analysis import Move, show_score
-from smallwits.registry import spec_of
 
 
 @lru_cache(maxsize=32)

@@ -11,7 +11,7 @@ from smallwits.cribbage.builtin import BUILT_IN
 from smallwits.cribbage.learning.streams import PROBE, VERDICT
 from smallwits.cribbage.matches import Match, match
 from smallwits.cribbage.policies.policy import Cribbage, Policy
-from smallwits.seeds import derive_seed
+from smallwits.runtime.seeds import derive_seed
 
 GameCount = Annotated[int, Field(ge=4, le=10**9)]
 

@@ -6,7 +6,7 @@ import torch
 from pydantic import Field
 
 from smallwits.agents.classifier import Predictor
-from smallwits.bounds import NonNegative
+from smallwits.core.bounds import NonNegative
 from smallwits.cribbage.learning.encodings import RankCounts
 from smallwits.cribbage.policies import strategies
 from smallwits.cribbage.policies.keep_rules import OVER_CUTS, WITHOUT_CUT

@@ -13,7 +13,7 @@ from smallwits.cribbage.policies.policy import Cribbage
 from smallwits.cribbage.rules.simulate import simulate_deals
 from smallwits.data.data_set import DataSet, Examples
 from smallwits.optim.losses import Loss
-from smallwits.seeds import derive_seed, seeded_generator
+from smallwits.runtime.seeds import derive_seed, seeded_generator
 
 
 class PeggingDeals(DataSet):

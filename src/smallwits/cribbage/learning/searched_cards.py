@@ -17,7 +17,7 @@ from smallwits.cribbage.rules.observations import Choices, Observations, cards_a
 from smallwits.cribbage.rules.simulate import GAMES_AT_ONCE, first_deals, in_chunks, keys_for
 from smallwits.data.data_set import DataSet, Examples
 from smallwits.optim.losses import Loss
-from smallwits.seeds import derive_seed
+from smallwits.runtime.seeds import derive_seed
 
 
 class SearchedCards(DataSet):

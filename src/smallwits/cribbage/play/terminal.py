@@ -1,12 +1,12 @@
 """A person against an agent, at cribbage."""
 
+from smallwits.cli.terminal.prompt import ask
 from smallwits.core.errors import UserError
 from smallwits.cribbage.play.advice import hint, rank_choices, review, warm_up
 from smallwits.cribbage.play.narration import ending, narrate
 from smallwits.cribbage.play.session import Session
 from smallwits.cribbage.policies.policy import Policy, View
 from smallwits.cribbage.rules.simulate import keys_for
-from smallwits.terminal.prompt import ask
 
 
 class TerminalGame:

@@ -23,7 +23,7 @@ from smallwits.cribbage.rules.observations import (
 from smallwits.cribbage.rules.pile import playable, unpack
 
 
-class Cribbage(BaseGame["Policy"]):
+class Cribbage(BaseGame):
     """Two players, six cards, to 121. With chance and hidden cards, it is not a `Game`."""
 
 

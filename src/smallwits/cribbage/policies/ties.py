@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smallwits.cribbage.rules.compiled import kernel
-from smallwits.streams import below
+from smallwits.runtime.streams import below
 
 TIE = 1e-9
 

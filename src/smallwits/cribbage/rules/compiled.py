@@ -7,7 +7,7 @@ from typing import ClassVar, Self, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from smallwits.jit import jit
+from smallwits.runtime.jit import jit
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 

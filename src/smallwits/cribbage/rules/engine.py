@@ -11,7 +11,7 @@ from smallwits.cribbage.rules.events import Event, EventKind
 from smallwits.cribbage.rules.observations import Observation
 from smallwits.cribbage.rules.pile import LIMIT, Pile, lay, pack, peg_points, playable
 from smallwits.cribbage.rules.show import show_points
-from smallwits.streams import below, split
+from smallwits.runtime.streams import below, split
 
 GOAL, SKUNK, DOUBLE_SKUNK = 121, 90, 60
 MAX_EVENTS = 32

@@ -24,8 +24,8 @@ from smallwits.cribbage.rules.engine import (
 from smallwits.cribbage.rules.events import PEGGING_EVENTS, EventKind
 from smallwits.cribbage.rules.observations import OBSERVATION, Choices, Observations, Player, store
 from smallwits.cribbage.rules.show import rank_set
-from smallwits.seeds import derive_seed
-from smallwits.streams import split
+from smallwits.runtime.seeds import derive_seed
+from smallwits.runtime.streams import split
 
 Result = TypeVar("Result")
 Counts: TypeAlias = NDArray[np.int64]

@@ -10,7 +10,7 @@ from bitbully_databases import BitBullyDatabases
 from numpy.typing import NDArray
 
 from smallwits.games.connect4.rules import ConnectFour
-from smallwits.jit import jit
+from smallwits.runtime.jit import jit
 
 STONES = 12
 RECORD_BYTES = 5

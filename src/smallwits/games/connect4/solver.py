@@ -15,7 +15,7 @@ from smallwits.core.game import State
 from smallwits.core.solver import WIN, scores_after
 from smallwits.games.connect4.book import MISSING, STONES, kernel, moves_left, open_book
 from smallwits.games.connect4.rules import ConnectFour
-from smallwits.parallel import in_parallel
+from smallwits.runtime.parallel import in_parallel
 
 GAME = ConnectFour()
 COLUMNS, CELLS, STRIDE, DIRECTIONS = GAME.columns, GAME.max_length, GAME.stride, GAME.directions

@@ -14,9 +14,9 @@ from torch import Tensor
 
 from smallwits.core.game import State
 from smallwits.games.openspiel.positions import Facts, Histories, Positions
+from smallwits.runtime.progress import counting
 from smallwits.solvers import limits
 from smallwits.solvers.survey import at_least
-from smallwits.waiting import counting
 
 Key: TypeAlias = Callable[[Any, Facts], object]
 """What tells two states apart."""

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import torch
 from pydantic import Field
 
-from smallwits import compat
 from smallwits.agents.searching import SearchAgent
-from smallwits.bounds import (
+from smallwits.core.agent import Agent
+from smallwits.core.bounds import (
     BatchSize,
     NonNegative,
     OpeningMoves,
@@ -18,7 +18,6 @@ from smallwits.bounds import (
     Probability,
     Simulations,
 )
-from smallwits.core.agent import Agent
 from smallwits.core.encoding import Encoding
 from smallwits.core.game import Game
 from smallwits.core.learner import Learner
@@ -28,12 +27,12 @@ from smallwits.learners.alphazero.replay_buffer import ReplayBuffer
 from smallwits.learners.alphazero.rollout import Round, TargetSettings, play_games
 from smallwits.learners.provisional import Provisional
 from smallwits.learners.tally import Tally
-from smallwits.memory import require_memory
 from smallwits.optim.descent import NetworkFactory, OptimizerFactory, stepwise
 from smallwits.optim.losses import Loss
 from smallwits.optim.precision import MixedPrecision
 from smallwits.optim.updater import Updater
-from smallwits.seeds import seeded_generator
+from smallwits.runtime.memory import require_memory
+from smallwits.runtime.seeds import seeded_generator
 
 
 class AlphaZero(Learner[Agent]):
@@ -42,7 +41,6 @@ class AlphaZero(Learner[Agent]):
     conf/learner/alphazero.yaml explains each setting.
     """
 
-    @compat.old_keywords(**compat.RENAMED_KEYS)
     def __init__(
         self,
         *,

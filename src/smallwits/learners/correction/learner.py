@@ -10,20 +10,27 @@ import torch
 from pydantic import Field
 
 from smallwits.agents.corrected import CorrectedAgent
-from smallwits.bounds import Count, Discount, OpeningMoves, ParallelGames, Positive, Probability
 from smallwits.core.agent import Agent
+from smallwits.core.bounds import (
+    Count,
+    Discount,
+    OpeningMoves,
+    ParallelGames,
+    Positive,
+    Probability,
+)
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS, Game, seat_name, title
 from smallwits.core.learner import Learner
 from smallwits.core.metrics import Metrics, Report
+from smallwits.core.registry import spec_of
 from smallwits.encodings import Symbols
 from smallwits.learners.correction.lessons import teach
 from smallwits.learners.correction.walk import MendedWalk, sizes
 from smallwits.learners.td import TDLearner
 from smallwits.models import NTupleNetwork
 from smallwits.optim.descent import OptimizerFactory
-from smallwits.registry import spec_of
-from smallwits.seeds import derive_seed
+from smallwits.runtime.seeds import derive_seed
 from smallwits.solvers import soundness
 from smallwits.solvers.symmetry import Symmetry
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from smallwits.agents.corrected import CorrectedAgent
 from smallwits.core.game import State
 from smallwits.optim.margins import widen_gaps
-from smallwits.parallel import in_parallel
+from smallwits.runtime.parallel import in_parallel
 
 PAIRS_AT_ONCE = 4000
 HIGH_STAKE = 200

@@ -11,11 +11,11 @@ from smallwits.core.errors import UserError
 from smallwits.core.game import State
 from smallwits.core.solver import Solver, scores_after
 from smallwits.learners.correction.lessons import Lessons
-from smallwits.parallel import in_parallel
+from smallwits.runtime.parallel import in_parallel
+from smallwits.runtime.progress import counting
 from smallwits.solvers import limits
 from smallwits.solvers.index import ABSENT, Index
 from smallwits.solvers.symmetry import BrokenSymmetryError, Symmetry
-from smallwits.waiting import counting
 
 
 class MendedWalk:

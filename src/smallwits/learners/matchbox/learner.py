@@ -16,7 +16,7 @@ from smallwits.core.metrics import Metrics, Report
 from smallwits.learners.matchbox.rollout import WHEN_EMPTY, Boxes, Regime, play_and_reward
 from smallwits.learners.tally import Tally
 from smallwits.models import Matchboxes
-from smallwits.seeds import derive_seed
+from smallwits.runtime.seeds import derive_seed
 from smallwits.solvers.graph import state_graph
 from smallwits.solvers.limits import SMALL, GameTooLargeError
 

@@ -6,8 +6,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from smallwits.jit import jit
-from smallwits.streams import below
+from smallwits.runtime.jit import jit
+from smallwits.runtime.streams import below
 
 REFILL, RESIGN, GUESS = range(3)
 WHEN_EMPTY = {"refill": REFILL, "resign": RESIGN, "guess": GUESS}

@@ -6,8 +6,8 @@ from typing import Any
 from torch import Tensor, nn
 
 from smallwits.agents.move_network import MoveNetworkAgent
-from smallwits.bounds import Positive
 from smallwits.core.agent import Agent
+from smallwits.core.bounds import Positive
 from smallwits.core.encoding import Encoding
 from smallwits.core.game import State
 from smallwits.learners.model_free.rounds import RoundLearner

@@ -10,7 +10,7 @@ from pydantic import Field
 from torch import Tensor
 from torch.nn.functional import mse_loss
 
-from smallwits.bounds import BatchSize, Count
+from smallwits.core.bounds import BatchSize, Count
 from smallwits.core.game import State
 from smallwits.learners.model_free.decisions import Decisions
 from smallwits.learners.model_free.deep import DeepLearner

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from smallwits.core.game import State
-from smallwits.jit import jit
 from smallwits.learners.model_free.decisions import Round
+from smallwits.runtime.jit import jit
 from smallwits.solvers.graph import StateGraph
 
 RANDOM, OWN, OPPONENT = range(3)

@@ -8,7 +8,7 @@ from pydantic import Field
 from torch import Tensor
 from torch.nn.functional import mse_loss
 
-from smallwits.bounds import BatchSize, NonNegative, Probability
+from smallwits.core.bounds import BatchSize, NonNegative, Probability
 from smallwits.core.game import State
 from smallwits.learners.model_free.decisions import Decisions
 from smallwits.learners.model_free.deep import PolicyLearner

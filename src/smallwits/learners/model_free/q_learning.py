@@ -6,9 +6,9 @@ import torch
 from numpy import float32, int64
 from numpy.typing import NDArray
 
-from smallwits.jit import jit
 from smallwits.learners.model_free.decisions import Decisions
 from smallwits.learners.model_free.tabular import TabularLearner
+from smallwits.runtime.jit import jit
 
 
 class QLearning(TabularLearner):

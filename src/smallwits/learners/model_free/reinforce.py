@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import mse_loss
 
-from smallwits.bounds import NonNegative
+from smallwits.core.bounds import NonNegative
 from smallwits.learners.model_free.decisions import Decisions
 from smallwits.learners.model_free.deep import PolicyLearner
 

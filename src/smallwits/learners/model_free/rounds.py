@@ -9,18 +9,18 @@ from typing import Any, Literal
 import torch
 from torch import Tensor
 
-from smallwits.bounds import Count, Discount, OpeningMoves, ParallelGames, Probability
 from smallwits.core.agent import Agent, normalize
+from smallwits.core.bounds import Count, Discount, OpeningMoves, ParallelGames, Probability
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS, Game, State
 from smallwits.core.learner import Learner
 from smallwits.core.metrics import Metrics, Report
+from smallwits.core.registry import spec_of
 from smallwits.learners.model_free.decisions import Decisions
 from smallwits.learners.model_free.rollout import Arena
 from smallwits.learners.provisional import Provisional
 from smallwits.learners.tally import Tally
-from smallwits.registry import spec_of
-from smallwits.seeds import seeded_generator
+from smallwits.runtime.seeds import seeded_generator
 
 
 @dataclass(kw_only=True, eq=False)

@@ -5,8 +5,15 @@ from typing import Annotated, Any
 import torch
 from pydantic import Field
 
-from smallwits.bounds import BatchSize, Count, Discount, OpeningMoves, ParallelGames, Probability
 from smallwits.core.agent import Agent, LowestBestMove
+from smallwits.core.bounds import (
+    BatchSize,
+    Count,
+    Discount,
+    OpeningMoves,
+    ParallelGames,
+    Probability,
+)
 from smallwits.core.encoding import Encoding
 from smallwits.core.game import SEATS, Game
 from smallwits.core.metrics import Metrics, Report
@@ -14,7 +21,7 @@ from smallwits.learners.refutation.walk import worst_games
 from smallwits.learners.td import TDLearner
 from smallwits.learners.td.rollout import Dice
 from smallwits.optim.descent import NetworkFactory, OptimizerFactory
-from smallwits.seeds import seeded_generator
+from smallwits.runtime.seeds import seeded_generator
 
 RESULTS = {1: "always wins", 0: "never loses", -1: "can lose"}
 

@@ -12,7 +12,7 @@ from smallwits.data.data_set import Examples
 from smallwits.models import NearestNeighbours
 from smallwits.optim.lbfgs import LBFGS
 from smallwits.optim.updater import Updater
-from smallwits.seeds import seeded_generator
+from smallwits.runtime.seeds import seeded_generator
 
 ROWS_AT_ONCE = 16_384
 

@@ -8,7 +8,7 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from smallwits.bounds import BatchSize
+from smallwits.core.bounds import BatchSize
 from smallwits.core.encoding import BaseEncoding
 from smallwits.core.errors import UserError
 from smallwits.core.learner import Learner
@@ -22,12 +22,12 @@ from smallwits.learners.supervised.estimators import (
     MinibatchEstimator,
     NeighbourEstimator,
 )
-from smallwits.memory import require_memory
 from smallwits.models import NearestNeighbours
 from smallwits.optim.descent import NetworkFactory, OptimizerFactory
 from smallwits.optim.lbfgs import LBFGS
 from smallwits.optim.updater import Updater
-from smallwits.seeds import derive_seed, seeded_generator
+from smallwits.runtime.memory import require_memory
+from smallwits.runtime.seeds import derive_seed, seeded_generator
 
 SHUFFLES, FOLDS, VALIDATION = range(3)
 """The random streams."""

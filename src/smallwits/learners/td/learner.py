@@ -9,7 +9,8 @@ from torch import Tensor
 from smallwits.agents.afterstate import AfterstateAgent
 from smallwits.agents.ntuple import NTupleAgent
 from smallwits.agents.positions import TabulatedPositions
-from smallwits.bounds import (
+from smallwits.core.agent import Agent
+from smallwits.core.bounds import (
     BatchSize,
     Discount,
     NonNegative,
@@ -17,7 +18,6 @@ from smallwits.bounds import (
     ParallelGames,
     Probability,
 )
-from smallwits.core.agent import Agent
 from smallwits.core.encoding import Encoding
 from smallwits.core.game import Game
 from smallwits.core.learner import Learner
@@ -30,7 +30,7 @@ from smallwits.models.ntuple import NTupleNetwork
 from smallwits.optim.descent import NetworkFactory, OptimizerFactory, stepwise
 from smallwits.optim.losses import Loss
 from smallwits.optim.updater import Updater
-from smallwits.seeds import seeded_generator
+from smallwits.runtime.seeds import seeded_generator
 
 THROWN_TOGETHER = 500
 """Games played one at a time get their dice together, as seeding takes longer than a game."""

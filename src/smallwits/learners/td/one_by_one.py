@@ -11,9 +11,9 @@ from numpy import float32 as f32
 from numpy.typing import NDArray
 
 from smallwits.agents.positions import TabulatedPositions
-from smallwits.jit import jit
 from smallwits.optim.compiled import WORK_PER_CALL
 from smallwits.optim.kernels import Floats, Rows, Trainable, update_in_batches, value_of
+from smallwits.runtime.jit import jit
 
 Integers: TypeAlias = NDArray[np.int64]
 Flags: TypeAlias = NDArray[np.bool_]

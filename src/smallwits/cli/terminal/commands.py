@@ -4,14 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from smallwits.bounds import Count, OpeningMoves, Positive, Simulations
+from smallwits.cli.terminal.board_game import TerminalGame
 from smallwits.core.agent import Agent
+from smallwits.core.bounds import Count, OpeningMoves, Positive, Simulations
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS
 from smallwits.evaluation import Auditor, Report, analysis, proof
 from smallwits.evaluation.match import play_match
 from smallwits.outside.examined import examined
-from smallwits.terminal.board_game import TerminalGame
 
 Depth = Annotated[int, Field(ge=1, le=100)]
 

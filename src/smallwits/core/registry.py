@@ -1,7 +1,6 @@
 """The list of built-in games. It names their packages, and imports one only when asked for it."""
 
 from importlib import import_module
-from typing import Any
 
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import BaseGame
@@ -28,18 +27,18 @@ def spec_named(name: str) -> GameSpec:
     return import_module(f"{GAMES[name]}.spec").SPEC
 
 
-def name_of(game: BaseGame[Any]) -> str | None:
+def name_of(game: BaseGame) -> str | None:
     """That of the built-in game which it is, or is a subclass of."""
     homes = [f"{cls.__module__}." for cls in type(game).__mro__]
     found = (n for home in homes for n, package in GAMES.items() if home.startswith(f"{package}."))
     return next(found, None)
 
 
-def spec_of(game: BaseGame[Any]) -> GameSpec:
+def spec_of(game: BaseGame) -> GameSpec:
     name = name_of(game)
     return spec_named(name) if name else import_module(ANY_BOARD_GAME).SPEC
 
 
-def built_in_name(game: BaseGame[Any]) -> str | None:
+def built_in_name(game: BaseGame) -> str | None:
     """As `name_of`, but None for a subclass, whose rules may differ."""
     return name_of(game) if type(game) is spec_of(game).game_class else None

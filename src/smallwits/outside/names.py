@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from smallwits.config.build import build_encoding, build_game
 from smallwits.config.checks import checked_value
@@ -13,12 +13,12 @@ from smallwits.config.run_config import Part
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame, Game
+from smallwits.core.registry import DEFAULT_GAME, spec_named
 from smallwits.outside.adapt import adapted, board_game, guarded
 from smallwits.outside.code import source_of
 from smallwits.outside.onnx_file import GAME, OnnxFile
 from smallwits.outside.onnx_input import Planes
 from smallwits.outside.program import program_agent
-from smallwits.registry import DEFAULT_GAME, spec_named
 
 CODE = re.compile(
     r"(?P<route>exec|kaggle):(?P<whole>.*)"
@@ -45,7 +45,7 @@ class Code(NamedTuple):
         return cls(found["route"] or found["interface"], source, found["name"])
 
 
-def run_code(named: Code, shown: str, game: BaseGame[Any] | None, move_seconds: float) -> BaseAgent:
+def run_code(named: Code, shown: str, game: BaseGame | None, move_seconds: float) -> BaseAgent:
     """The caller must have the user's consent."""
     if named.route == "exec":
         return program_agent(named.source, shown, _board_or_default(game), move_seconds)
@@ -58,7 +58,7 @@ def is_onnx(agent: object) -> bool:
 
 def open_onnx(
     path: Path,
-    game: BaseGame[Any] | None,
+    game: BaseGame | None,
     encoding: Part | None,
     trust: Collection[str],
     move_seconds: float,
@@ -80,5 +80,5 @@ def open_onnx(
     return guarded(agent, str(path), move_seconds)
 
 
-def _board_or_default(game: BaseGame[Any] | None) -> Game:
+def _board_or_default(game: BaseGame | None) -> Game:
     return board_game(game or spec_named(DEFAULT_GAME).game_class())

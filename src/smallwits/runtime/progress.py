@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 BAR_AFTER = 2.0
 LINE_EVERY = 10.0
-PATIENCE = 60.0
+TIME_BUDGET_SECONDS = 60.0
 """The seconds that a slow agent gets for a task which can be made smaller."""
 
 

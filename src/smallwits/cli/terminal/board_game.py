@@ -1,15 +1,15 @@
 """A person against an agent, at any Game."""
 
 from smallwits.agents.baselines import RandomAgent
+from smallwits.cli.terminal.prompt import ask
 from smallwits.core.agent import Agent
 from smallwits.core.errors import one_of
 from smallwits.core.game import State, legal_labels, seat_name
 from smallwits.evaluation.analysis import UNSOLVED, analyze
 from smallwits.evaluation.boards import show_position
 from smallwits.evaluation.player import Player
-from smallwits.seeds import seeded_generator
+from smallwits.runtime.seeds import seeded_generator
 from smallwits.solvers.game_tree import Line, positions_along
-from smallwits.terminal.prompt import ask
 
 ENDINGS = {1: "You win.", 0: "It is a draw.", -1: "The agent wins."}
 

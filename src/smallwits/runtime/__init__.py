@@ -1,0 +1,1 @@
+"""What any computation here needs: compiling, random seeds, threads, memory and progress."""
