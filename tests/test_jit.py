@@ -46,6 +46,12 @@ def test_an_edit_to_a_callee_in_a_sibling_folder_is_compiled(twice, tmp_path, in
     assert [twice(1), twice(1), twice(10)] == [(2, "compiled"), (2, "cached"), (20, "compiled")]
 
 
+def test_an_edit_to_a_file_that_the_kernel_does_not_import_compiles_nothing(twice, tmp_path):
+    twice(1)
+    (tmp_path / "kit/right/model.py").write_text("WIDTH = 3")
+    assert twice(1) == (2, "cached")
+
+
 def test_it_runs_with_nowhere_to_write(twice, tmp_path):
     block(tmp_path, "kit/left/__pycache__", "kit/right/__pycache__", "home/cache")
     assert twice(1) == (2, "compiled")

@@ -1,12 +1,13 @@
-"""Numba's decorator, with a cache that cannot go stale."""
+"""Numba's `njit`, with a disk cache that notices an edit to any code that a kernel uses."""
 
+import ast
 import hashlib
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import takewhile
+from importlib.util import resolve_name
 from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any, TypeVar
@@ -19,7 +20,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def jit(**options: Any) -> Callable[[Function], Function]:
-    """Compiles on first use. What is compiled is kept on disk, if there is anywhere to write."""
+    """Compiles a function on first use, and caches the result if there is a writable folder."""
 
     def decorate(function: Function) -> Function:
         compiled = numba.njit(**options)(function)
@@ -31,12 +32,13 @@ def jit(**options: Any) -> Callable[[Function], Function]:
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
-    """Numba's own keeps the old code of a callee in another file, and fails on a damaged file."""
+    """Numba's own cache misses an edit to a callee in another file, and fails on a damaged file."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        digest = _digest(Path(inspect.getfile(function)).parent)
-        # In the names too, so that an index saved without its code never points at older code.
+        digest = source_digest(function.__module__)
+        # The digest is in the file names too. Otherwise a process killed between writing the
+        # index and the machine code would leave a new index that points at old code.
         name = f"{self._impl.filename_base}-{digest}"
         self._cache_file = IndexDataCacheFile(self.cache_path, name, digest)
 
@@ -55,7 +57,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
 @cache
 def announce_compiling() -> None:
-    """From now on, explains the wait the first time that the cache misses."""
+    """From now on, the first cache miss prints a line that explains the wait."""
 
     class Announcer(event.Listener):  # type: ignore[misc]
         said = False
@@ -72,14 +74,41 @@ def announce_compiling() -> None:
 
 
 @cache
-def _digest(folder: Path) -> str:
-    """Of the outermost package around `folder`; outside any package, of the folder alone."""
-    packages = list(takewhile(_is_package, (folder, *folder.parents)))
-    if packages[1:]:
-        return _digest(packages[-1])
-    files = sorted(folder.rglob("*.py") if packages else folder.glob("*.py"))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
+def source_digest(module: str) -> str:
+    """A hash of a module's source, and of all that it imports from its own top-level package."""
+    sources = (_source(name) for name in sorted(imported_modules(module)))
+    return hashlib.sha256(b"".join(sources)).hexdigest()[:16]
 
 
-def _is_package(folder: Path) -> bool:
-    return (folder / "__init__.py").exists()
+def imported_modules(module: str) -> set[str]:
+    """The module, and those of its top-level package that it imports, directly or indirectly."""
+    found, pending = {module}, [module]
+    while pending:
+        new = _direct_imports(pending.pop()) - found
+        found |= new
+        pending += new
+    return found
+
+
+@cache
+def _direct_imports(module: str) -> set[str]:
+    package = module.partition(".")[0]
+    return {name for name in _import_statements(module) if name.partition(".")[0] == package}
+
+
+def _import_statements(module: str) -> Iterator[str]:
+    """The modules named at the top level of a file. A kernel can reach nothing but its globals."""
+    for statement in ast.parse(_source(module)).body:
+        if isinstance(statement, ast.Import):
+            yield from (alias.name for alias in statement.names)
+        elif isinstance(statement, ast.ImportFrom):
+            relative = "." * statement.level + (statement.module or "")
+            parent = resolve_name(relative, sys.modules[module].__package__)
+            for alias in statement.names:
+                child = f"{parent}.{alias.name}"
+                yield child if child in sys.modules else parent
+
+
+@cache
+def _source(module: str) -> bytes:
+    return Path(inspect.getfile(sys.modules[module])).read_bytes()
