@@ -11,6 +11,9 @@ hydra:
     dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}
   sweep:
     dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}-sweep
+  callbacks:
+    one_sweep_per_folder:
+      _target_: smallwits.training.sweep_plan.OneSweepPerFolder
   hydra_logging:
     loggers:
       alembic: {level: WARNING}

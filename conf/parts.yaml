@@ -1,4 +1,5 @@
-# For the commands that do not train. A game may pick options in these groups, so they must exist.
+# The groups, for the commands that do not train. They read only `game`, and `encoding` for an
+# ONNX file. The others are listed because a user's game file may override them.
 defaults:
   - player: null
   - data: null
@@ -6,7 +7,5 @@ defaults:
   - optimizer: null
   - encoding: null
   - learner: null
-  - preset/game@_global_: null
-  - usual@_global_: null
   - model: null
   - game: null

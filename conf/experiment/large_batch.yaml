@@ -1,7 +1,6 @@
 # @package _global_
 # TD in few, large updates: for autograd, and so for a GPU or your own model.
-defaults:
-  - override /preset/game_learner_compiled: null
+compiled: null
 
 compiled: false
 optimizer:

@@ -1,8 +1,4 @@
 # Self-play with search. The network learns the search's moves and values.
-defaults:
-  - override /player@_global_.player: search
-  - override /optimizer@_global_.optimizer: adam
-
 _target_: smallwits.learners.alphazero.AlphaZero
 simulations: 32  # Per move of self-play.
 opening_moves: 16  # A game starts with up to so many random moves.

@@ -1,7 +1,4 @@
 # Q-learning with a network, a replay buffer and a target network.
-defaults:
-  - override /optimizer@_global_.optimizer: adam
-
 _target_: smallwits.learners.model_free.DQN
 opponent: self  # Or random, minimax, or perfect, which is the solver.
 seat: both  # Against those: x, o, or both in turn.

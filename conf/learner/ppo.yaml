@@ -1,7 +1,4 @@
 # Proximal policy optimization. One network gives the policy and the value.
-defaults:
-  - override /optimizer@_global_.optimizer: adam
-
 _target_: smallwits.learners.model_free.PPO
 opponent: self  # Or random, minimax, or perfect, which is the solver.
 seat: both  # Against those: x, o, or both in turn.

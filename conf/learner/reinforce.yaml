@@ -1,7 +1,4 @@
 # The plain policy gradient, with a learned baseline. One step a round.
-defaults:
-  - override /optimizer@_global_.optimizer: adam
-
 _target_: smallwits.learners.model_free.Reinforce
 opponent: self  # Or random, minimax, or perfect, which is the solver.
 seat: both  # Against those: x, o, or both in turn.

@@ -1,7 +1,4 @@
 # One hidden layer of 1,000 units.
-defaults:
-  - override /learner@_global_.learner: supervised
-
 _target_: smallwits.models.MLP
 hidden: [1000]
 activation: relu

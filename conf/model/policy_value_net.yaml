@@ -1,7 +1,4 @@
 # A residual dense network. Its outputs are a prior for each move and the position's value.
-defaults:
-  - override /learner@_global_.learner: alphazero
-
 _target_: smallwits.models.ResidualMLP
 width: 256
 blocks: 2

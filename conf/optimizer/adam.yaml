@@ -1,5 +1,4 @@
-defaults:
-  - amsgrad
-  - _self_
-
+_target_: torch.optim.Adam
+lr: 1e-4
 amsgrad: false
+weight_decay: 0

@@ -1,8 +1,5 @@
-defaults:
-  - _self_
-  - optional rate@_here_: ${game}_${model}_${learner}  # Release 1's, for a user's own files.
-
+# Adam that divides by the largest second moment so far.
 _target_: torch.optim.Adam
-lr: ${oc.select:adam_lr,1e-4}  # A preset may set adam_lr.
+lr: 1e-4
 amsgrad: true
 weight_decay: 0

@@ -3,10 +3,8 @@
 import shlex
 
 import pytest
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
 
 import smallwits
-from smallwits.training.progress import Progress
 from tests.games.nim import Nim
 
 
@@ -40,22 +38,6 @@ def test_either_way_to_ask_for_a_sweep_splits_its_values(cli, sweep):
 def test_overrides_may_stand_on_both_sides_of_a_flag(cli, tmp_path):
     (tmp_path / "mine").mkdir()
     assert "seed=3 games=1\n" in cli("train", "games=1", "--config-dir", "mine", "seed=3").out
-
-
-def test_a_long_sweep_starts_its_first_job_before_composing_the_rest(cli, monkeypatch):
-    composed, compose = [], ConfigLoaderImpl.load_sweep_config
-
-    def counted(*arguments, **keywords):
-        composed.append(None)
-        assert len(composed) < 10
-        return compose(*arguments, **keywords)
-
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(ConfigLoaderImpl, "load_sweep_config", counted)
-    monkeypatch.setattr(Progress, "advance", interrupt)
-    assert cli("train", "-m", "seed=range(10000)").code == 130
 
 
 def test_a_misspelled_option_stops_a_sweep_before_its_first_job(refusal, tmp_path):

@@ -162,9 +162,8 @@ def test_a_repeated_sweep_keeps_its_stored_config_when_a_default_has_changed(cli
     sweep = ["train", "-m", "games=10", "hydra.sweep.dir=sweep"]
     cli(*sweep)
     (tmp_path / "sweep/0/result.json").unlink()
-    preset = tmp_path / "mine/preset/learner/td.yaml"
-    preset.parent.mkdir(parents=True)
-    preset.write_text("# @package _global_\nlearner: {discount: 0.5}")
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/presets.yaml").write_text("learner=td: {learner.discount: 0.5}")
     code, out, _ = cli("train", "--config-dir", "mine", *sweep[1:])
     assert code == 0
     assert "keeps its own learner.discount=0.9" in out

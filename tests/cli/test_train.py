@@ -6,7 +6,8 @@ import torch
 
 import smallwits
 from smallwits.cli import COMMANDS
-from smallwits.config.compose import CONF, compose
+from smallwits.config.compose import compose
+from smallwits.config.option_files import CONF
 from smallwits.training.job import run_config_of
 from tests.runs import stored
 
@@ -47,7 +48,7 @@ def test_every_network_runs_with_either_kind_of_learner(cli, tmp_path):
         ),
         (
             "model=matchbox encoding=signed",
-            "encoding=signed does not fit learner=beads; choose no encoding",
+            "encoding=signed does not fit learner=beads; choose encoding=none",
         ),
         ("model=knn learner=td", "model=knn does not fit learner=td"),
         ("model=knn optimizer=adam", "leave optimizer out"),
@@ -64,7 +65,8 @@ def test_every_network_runs_with_either_kind_of_learner(cli, tmp_path):
         ("evaluator=null", "evaluator=null is not an option; choose audit, greedy_match or pos"),
         ("model=5", "model=5 is not an option"),
         ("game.large=true", "large = True in your game's class"),
-        ("~game", "leave out the ~"),
+        ("~game", "game is missing"),
+        ("model=matchbox encoding.symmetry=true", "the encoding has settings but no class"),
     ],
 )
 def test_a_combination_that_makes_no_sense_gets_the_valid_choices(refusal, overrides, words):
@@ -115,7 +117,7 @@ def test_the_commands_that_it_suggests_work(cli):
         ("+learner.explore=1", "did you mean learner.exploration?"),
         ("encoding=twohot", "encoding=twohot is not known; choose "),
         ("experiment=publshed", "published_value_net"),
-        ("~encoding", "encoding=null does not fit learner=td; choose encoding="),
+        ("~encoding", "encoding=none does not fit learner=td; choose encoding="),
         ("games=-5", "games=-5 is not valid: it should be greater than or equal to 1"),
         ("games=true", "games=true is not valid"),
         ("games=2.5", "games=2.5 is not valid"),

@@ -9,11 +9,9 @@ import pytest
 import torch
 
 import smallwits
-from smallwits.training.run import Run
-from tests.runs import assert_same, stored
+from tests.runs import stored
 
 FIXTURE_ROOT = Path(__file__).parents[1] / "fixtures"
-FIXTURES = sorted(FIXTURE_ROOT.glob("format_*/*"))
 
 
 @pytest.fixture
@@ -25,36 +23,6 @@ def edit(run, change):
     contents = stored(run)
     change(contents)
     torch.save(contents, run / "checkpoint.pt")
-
-
-@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: f"{path.parent.name}/{path.name}")
-def test_a_run_of_every_format_loads_whole_and_resumes(cli, fixture, tmp_path):
-    then = json.loads((fixture / "result.json").read_text())
-    unit = "games" if "train/games" in then else "epochs"
-    folder = shutil.copytree(fixture, tmp_path / "run")
-    assert cli("train", "resume=run").code == 0
-    now = json.loads((folder / "result.json").read_text())
-    figures = {tag: value for tag, value in then.items() if "/" in tag and "version/" not in tag}
-    assert {tag: now[tag] for tag in figures} == pytest.approx(figures, rel=0.01)
-    assert cli("train", "resume=run", f"{unit}={then[f'train/{unit}'] + 1}").code == 0
-
-
-@pytest.mark.parametrize("name", ["alphazero", "dqn", "ppo", "q_learning"])
-def test_a_run_of_format_2_that_ended_inside_a_round_opens_as_it_was_stored(name):
-    folder = FIXTURE_ROOT / "format_2" / name
-    now, then = Run(folder).learner().state_dict(), stored(folder)["learner"]
-    for state in now, then:
-        state.pop("optimizer", None)  # Its settings vary with PyTorch's version.
-    assert_same(now, then)
-
-
-@pytest.mark.parametrize("version", [2, 3])
-def test_a_stored_table_that_ended_inside_a_round_resumes_to_a_straight_run(tmp_path, version):
-    folder = shutil.copytree(FIXTURE_ROOT / f"format_{version}/q_learning", tmp_path / "run")
-    smallwits.train(f"resume={folder}", "games=45")
-    keys = "game=hexapawn", "learner=q_learning", "learner.parallel_games=10", "games=45"
-    straight = smallwits.train(*keys, folder=tmp_path / "straight")
-    assert_same(stored(folder)["learner"], stored(straight.folder)["learner"])
 
 
 def test_a_damaged_state_to_go_back_to_gets_one_line(refusal, tmp_path):

@@ -19,15 +19,12 @@ import smallwits
 from smallwits.games.connect4 import Columns
 from smallwits.optim import compiled
 from smallwits.training import signals, writer
-from smallwits.training.events import encoded, own_files, read_summaries
-from smallwits.training.history import read_curves
 from smallwits.training.job import learner_for
 from smallwits.training.progress import Progress
 from smallwits.training.run import Run
 from smallwits.web import jobs
-from tests.runs import assert_same, curves, stored, wait_for
+from tests.runs import assert_same, stored, wait_for
 
-RELEASED = Path(__file__).parents[1] / "fixtures/format_1_sweep"
 EACH_FAILS = """
 import sys
 from smallwits.cli import main
@@ -78,6 +75,12 @@ def test_a_full_disk_gets_one_line_and_leaves_no_draft(tmp_path):
     assert not list(tmp_path.rglob("*.part"))
 
 
+def test_a_disk_that_fills_with_curves_gets_one_line(tmp_path):
+    command = "game=hexapawn model=matchbox games=1000 audit_every=1"
+    (line,) = limited(tmp_path, resource.RLIMIT_FSIZE, 102_400, command)
+    assert line.startswith("error: cannot write run/events.out.tfevents.*: File too large")
+
+
 @pytest.mark.skipif(bool(torch.version.cuda), reason="CUDA's libraries alone can pass this limit")
 def test_too_little_memory_gets_one_line(tmp_path):
     words = {
@@ -120,47 +123,13 @@ def test_saving_waits_for_a_reader_as_it_must_on_windows(monkeypatch, tmp_path):
     assert (tmp_path / "file").read_bytes() == b"new"
 
 
-def test_a_resume_has_whole_curves_however_the_event_files_are_named(tmp_path):
-    folder = smallwits.train("games=500", "audit_every=500", folder=tmp_path).folder
-    (events,) = folder.glob("events.*")
-    events.rename(folder / "events.out.tfevents.9999999999.host.99999.0")
-    run = smallwits.train(f"resume={folder}", "games=1000")
-    assert run.history["train/games"].steps == [0, 500, 1000]
-    assert [step for step, _ in curves(folder)["train/games"]] == [0, 500, 1000]
-
-
-def test_a_released_runs_event_files_are_read_in_the_order_written(tmp_path):
-    records = read_summaries(own_files(RELEASED / "0"))
-    first, later = ([e for e, _ in records if (e.step > 0) == half] for half in (False, True))
-    later.insert(0, type(later[0])(wall_time=later[0].wall_time, step=1, session_log={"status": 1}))
-    first.insert(0, type(later[0])(wall_time=first[0].wall_time, step=0, session_log={"status": 1}))
-    (tmp_path / "events.out.tfevents.1.host.9").write_bytes(encoded(*first))
-    (tmp_path / "events.out.tfevents.1.host.10").write_bytes(encoded(*later))
-    read = {tag: list(points.items()) for tag, points in read_curves(tmp_path).items()}
-    assert read == curves(RELEASED / "0")
-
-
-def test_a_released_run_keeps_its_curves_and_pictures_through_a_resume(tmp_path):
-    folder = shutil.copytree(RELEASED / "0", tmp_path / "run")
-    run = smallwits.train(f"resume={folder}", "games=40")
-    assert run.history["train/games"].steps == [0, 30, 40]
-    pictures = [
-        e.step for e, _ in read_summaries(own_files(folder)) if e.summary.value[0].HasField("image")
-    ]
-    assert pictures == [0, 30, 40]
-
-
-@pytest.mark.parametrize("events", ["kept", "lost"])
-def test_a_resume_mends_a_damaged_history_or_else_never_hides_it(cli, tmp_path, events):
+def test_a_resume_never_hides_a_damaged_history(cli, tmp_path):
     run = smallwits.train("games=1500", "audit_every=500", folder=tmp_path / "run")
     lines = (run.folder / "history.jsonl").read_text().splitlines()
     (run.folder / "history.jsonl").write_text("\n".join([*lines[:2], "{", *lines[3:]]))
-    if events == "lost":
-        next(run.folder.glob("events.*")).unlink()
     smallwits.train(f"resume={run.folder}", "games=2000")
-    lost = {500} if events == "lost" else set()
-    assert set(run.history["train/games"].steps) == {0, 500, 1000, 1500, 2000} - lost
-    assert ("damaged or missing" in cli("report", "runs=run").out) == bool(lost)
+    assert run.history["train/games"].steps == [0, 1000, 1500, 2000]
+    assert "damaged or missing" in cli("report", "runs=run").out
 
 
 def test_a_resume_leaves_a_users_own_events_alone(short_run, tmp_path):

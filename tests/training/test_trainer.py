@@ -58,7 +58,7 @@ def test_n_steps_and_n_more_equal_2n_in_weights_counters_and_curves(tmp_path, na
     assert halves.result | {"train/seconds": 0} == straight.result | {"train/seconds": 0}
 
 
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
 def test_a_stopped_run_resumes_to_the_same_weights_and_curves(spawn, tmp_path, stop):
     in_rounds = "learner.parallel_games=500", "learner.update_per_error=6"  # To stop inside one.
     settings, folder = ["games=60000", "audit_every=3100", *in_rounds], tmp_path / "stopped"

@@ -1,4 +1,4 @@
-"""The commands, a file each."""
+"""The command line. `main` runs Hydra, which passes each job to `job` in the command's file."""
 
 import gc
 import signal
@@ -29,7 +29,7 @@ SIGNALLED = 128
 
 
 def main(command: str | None = None) -> None:
-    """`smallwits COMMAND ...`; a checkout's launcher passes its own command."""
+    """Runs `smallwits COMMAND ...`. A launcher such as src/train.py passes the command itself."""
     arguments = sys.argv[1:]
     try:
         if command is None:
@@ -46,9 +46,8 @@ def main(command: str | None = None) -> None:
 
 
 def _run(command: str, job: "Job") -> object:
-    gc.set_threshold(100_000)  # At the usual 700, collecting takes a fifth of the start-up.
-    import_module("smallwits.config.ranges").check_ranges(command, job.values)
-    # Only now is PyTorch imported: --help, a typo and a sweep's parent never wait for it.
+    gc.set_threshold(100_000)  # By default, garbage collection takes a fifth of the start-up.
+    # PyTorch is imported only here, so --help and a mistyped key do not wait for it.
     module = import_module(f"smallwits.cli.{command}")
     import_module("smallwits.runtime.jit").announce_compiling()
     with warnings.catch_warnings(), import_module("smallwits.runtime.memory").memory_errors():

@@ -42,7 +42,6 @@ def job(job: Job) -> None:
         "device": "cpu",
     } | request.settings
     stored = run.result if job.in_sweep and run.result_path.exists() else {}
-    stored = options | stored  # Release 1 had one size of each game, and did not store it.
     if all(stored.get(key) == metadata.get(key) for key in (*metadata, *job.values)):
         print(f"Already finished: {run.folder}")
         return

@@ -6,7 +6,6 @@ from typing import Literal
 
 from smallwits.config.checks import checked
 from smallwits.config.compose import Job
-from smallwits.config.sweep_plan import planned_folders
 from smallwits.core.errors import UserError, unknown_key
 from smallwits.reporting.collect import MAX_RUNS, collect
 from smallwits.reporting.comparison import compare
@@ -15,6 +14,7 @@ from smallwits.reporting.plots import plot_curves, plot_finals
 from smallwits.reporting.summary import chosen_metrics, group_runs
 from smallwits.reporting.tables import Tables
 from smallwits.training.history import SECONDS
+from smallwits.training.sweep_plan import planned_folders
 
 USUAL_CURVES = ("cv/exact_match", "audit/mistakes", "positions/alone", "probe/net", "train/loss")
 
@@ -52,14 +52,14 @@ def job(job: Job) -> None:
     drawable = {tag for run in runs for tag in run.curves or ()}
     if request.curve and request.curve not in drawable:
         raise unknown_key(request.curve, drawable)
-    # A large table is audited whole only at the end, which makes no curve.
+    # A large game is audited only at the end, and a single point makes no curve.
     lasting = {tag for run in runs for tag, points in (run.curves or {}).items() if len(points) > 1}
     usual = (tag for known in (lasting, drawable) for tag in USUAL_CURVES if tag in known)
     curve = request.curve or next(usual, None)
     by_seconds = request.against == "seconds"
     if by_seconds and SECONDS not in lasting:
         raise UserError("these runs did not record their seconds; leave against= out")
-    # Each comparison widens the others' intervals, so unless asked for more it makes one a setting.
+    # Intervals widen with the number of comparisons, so by default only one metric is compared.
     counts = [tag for tag in tags if not any((s := g.summary(tag)) and s.is_share for g in groups)]
     compared = tags if request.metrics else (counts or tags)[:1]
     tables = Tables(groups, tags, compare(groups, compared, request.baseline), left_out)
@@ -69,7 +69,7 @@ def job(job: Job) -> None:
     out.mkdir(parents=True, exist_ok=True)
     (out / "table.md").write_text(tables.as_markdown(), encoding="utf-8")
     for name, csv in (sheets := tables.as_csv()).items():
-        # Excel needs a byte-order mark for accents. With none, it would only trouble other readers.
+        # Excel needs a byte-order mark to read accents. Plain ASCII is better off without one.
         (out / name).write_text(csv, encoding="utf-8" if csv.isascii() else "utf-8-sig")
     finals, curves = (
         [out / f"{name}.{kind}" for kind in request.formats] for name in ("finals", "curves")

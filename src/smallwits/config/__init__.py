@@ -1,1 +1,1 @@
-"""From a config to parts. The only code that knows Hydra."""
+"""Composes a config with Hydra, checks it, and builds the parts that it names."""

@@ -7,7 +7,7 @@ its annotation says which kinds fit. So a user's classes need no registration.
 import importlib
 import sys
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from types import NoneType, UnionType
@@ -17,7 +17,6 @@ import torch
 from torch import nn
 from torch.optim import Optimizer
 
-from smallwits import compat
 from smallwits.config.checks import checked, parameters
 from smallwits.config.game_part import UNSTORED
 from smallwits.config.run_config import GROUPS, Part, RunConfig
@@ -41,11 +40,15 @@ KINDS: dict[str, tuple[type, ...]] = {
     "player": (Agent, BaseAgent),
     "evaluator": (Evaluator,),
 }
-"""What each group may name. A refusal suggests the first."""
+"""The base classes that each group's `_target_` may have. An error suggests the first."""
 FACTORIES: dict[type, int] = {nn.Module: 2, Optimizer: 1, BaseAgent: 1}
-"""The learner builds parts of these kinds itself, and passes so many leading arguments."""
+"""The learner gets these kinds of part as a function, and passes it this many arguments.
+
+For example it calls `model(inputs, outputs)` and `optimizer(parameters)`.
+"""
 ALWAYS_USED = ("game", "learner", "evaluator")
 SHARED_KEYS = ("seed", "device", "compiled", "folds", "folds_by")
+"""The run's own keys that any part may take as a constructor's parameter."""
 
 
 class IncompatibleConfigError(UserError):
@@ -61,19 +64,22 @@ class Parts:
     game: BaseGame
     learner: Learner[Any]
     build_evaluator: Callable[[], Evaluator[Any]]
+    groups: list[str]
+    """The config groups whose parts the run uses."""
 
     @property
     def evaluator(self) -> Evaluator[Any]:
-        """Built when asked for: a run must open without the files that its evaluator reads."""
+        """Built only on demand, so that a run opens even if its evaluator's files are gone."""
         return self.build_evaluator()
 
 
 def build(config: RunConfig, trust: Collection[str] = (), game: BaseGame | None = None) -> Parts:
-    """`trust` names the modules, other than ours, whose classes may be loaded.
+    """Builds the game and the learner, and whatever parts their constructors ask for.
 
-    `game` is the config's game, if the caller has it ready-made.
+    `trust` names the modules outside smallwits whose classes may be loaded. `game` is the
+    config's game, if the caller already has it as an object.
     """
-    classes = classes_of(config, trust, game)
+    classes = used_classes(config, classes_of(config, trust, game))
     _check_fit(config, classes)
     _check_device(config.device)
     if config.folds and "folds" not in parameters(classes["learner"]):
@@ -89,7 +95,7 @@ def build(config: RunConfig, trust: Collection[str] = (), game: BaseGame | None 
             built[group] = _build(group, classes[group], config.parts()[group], get)
         return built.get(group)
 
-    return Parts(get("game"), get("learner"), partial(get, "evaluator"))
+    return Parts(get("game"), get("learner"), partial(get, "evaluator"), list(classes))
 
 
 def classes_of(
@@ -101,17 +107,16 @@ def classes_of(
     }
 
 
-def without_unused(
-    config: RunConfig, keep: Collection[str], game: BaseGame | None = None
-) -> RunConfig:
-    """The user's own config, less the parts not in `keep` that its learner does not ask for."""
-    classes = classes_of(config, foreign_modules(config.parts().values()), game)
+def used_classes(config: RunConfig, classes: dict[str, type]) -> dict[str, type]:
+    """Leaves out the parts that the learner does not ask for.
+
+    A part that the user named stays in, so that `_check_fit` refuses it.
+    """
     asked = set(parameters(classes["learner"]))
     if not issubclass(classes.get("model", nn.Module), nn.Module):
-        asked.discard("optimizer")  # It has no weights.
-    unused = classes.keys() - {*ALWAYS_USED, *asked, *keep}
-    choices = {group: option for group, option in config.choices.items() if group not in unused}
-    return RunConfig.from_dict(asdict(config) | dict.fromkeys(unused) | {"choices": choices})
+        asked.discard("optimizer")  # Such a model has no weights.
+    kept = {*ALWAYS_USED, *asked, *(key.partition(".")[0] for key in config.typed)}
+    return {group: cls for group, cls in classes.items() if group in kept}
 
 
 def build_game(part: Part, trust: Collection[str] = ()) -> BaseGame:
@@ -131,12 +136,13 @@ def build_encoding(part: Part, game: Game, trust: Collection[str] = ()) -> Encod
 
 
 def foreign_modules(parts: Iterable[Part]) -> set[str]:
+    """The modules that the parts name, other than smallwits' own and torch.optim."""
     modules = {str(part.get("_target_")).rpartition(".")[0] for part in parts} - {"torch.optim"}
     return {module for module in modules if module.partition(".")[0] != "smallwits"}
 
 
 def locate(group: str, part: Part, trust: Collection[str]) -> type:
-    """A part's class. Run folders get shared, so nothing else that they name is imported."""
+    """Imports a part's class. Run folders get shared, so a foreign module must be trusted."""
     target = str(part.get("_target_"))
     module, _, name = target.rpartition(".")
     if foreign_modules([part]):
@@ -152,12 +158,14 @@ def locate(group: str, part: Part, trust: Collection[str]) -> type:
     except (ImportError, AttributeError, ValueError) as error:
         raise UserError(f"cannot load the {group} {target} ({error}); check its _target_") from None
     if not (isinstance(cls, type) and issubclass(cls, KINDS[group])):
-        raise UserError(f"{target} is no {group}; name a subclass of {KINDS[group][0].__name__}")
+        raise UserError(
+            f"{target} is not a kind of {group}; name a subclass of {KINDS[group][0].__name__}"
+        )
     return cls
 
 
 def fits(cls: type, group: str, offered: type | None) -> bool:
-    """Whether `cls` accepts `offered`, or the lack of one, as its `group`."""
+    """Whether `cls` accepts the class `offered` as its `group`. None stands for no part."""
     needs = parameters(cls)
     if group not in needs:
         # A part that the learner would ignore is a user's mistake.
@@ -166,6 +174,7 @@ def fits(cls: type, group: str, offered: type | None) -> bool:
 
 
 def _accepted(hint: Any) -> tuple[type, ...]:
+    """The classes that an annotation allows. For a factory, those that it may return."""
     if get_origin(hint) in (Union, UnionType):
         return tuple(kind for option in get_args(hint) for kind in _accepted(option))
     if get_origin(hint) is Callable:
@@ -193,21 +202,20 @@ def _check_device(name: str) -> None:
 
 
 def _build(group: str, cls: type, part: Part, get: Callable[[str], Any]) -> Any:
+    """Builds one part, or its factory. `get` gives the other parts that its constructor takes."""
     names = list(parameters(cls))
-    leading = (
-        []
-        if group == "learner"
-        else names[: sum(n for kind, n in FACTORIES.items() if issubclass(cls, kind))]
-    )
+    leading = [] if group == "learner" else names[: _factory_arguments(cls)]
     reserved = {*GROUPS, *SHARED_KEYS} - (part.keys() if group == "game" else set())
     needs = {name: get(name) for name in names if name in reserved}
     options = {key: value for key, value in part.items() if key != "_target_"}
-    if foreign_modules([part]):  # A user's class may have been written for release 1.
-        options = compat.for_class(options, names)
     make = partial(
         _construct, group, cls, **needs, **checked(cls, options, f"{group}.", [*needs, *leading])
     )
     return make if leading else make()
+
+
+def _factory_arguments(cls: type) -> int:
+    return sum(count for kind, count in FACTORIES.items() if issubclass(cls, kind))
 
 
 def _construct(group: str, cls: type, /, *args: Any, **kwargs: Any) -> Any:

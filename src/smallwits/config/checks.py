@@ -34,7 +34,10 @@ def checked(
     prefix: str = "",
     supplied: Collection[str] = (),
 ) -> dict[str, Any]:
-    """`values` as keyword arguments for `cls`. `supplied` names those that the caller passes."""
+    """Validates `values` as keyword arguments for `cls`.
+
+    `prefix` goes before a key in an error. `supplied` names the arguments that the caller adds.
+    """
     hints = {name: hint for name, hint in parameters(cls).items() if name not in supplied}
     arguments = {}
     for name, value in values.items():

@@ -1,4 +1,4 @@
-"""A game object, as the part of a config that a run stores."""
+"""Describes a game object as a config would, so that a run can store it and build it again."""
 
 import json
 from contextlib import suppress
@@ -10,12 +10,13 @@ from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame, title
 
 UNSTORED = "<not stored"
+"""How the placeholder starts that stands for an argument which JSON cannot hold."""
 
 
 def part_of(game: BaseGame) -> Part:
-    """The config that builds a game again. Its attributes are taken for its arguments."""
+    """Reads each of the constructor's arguments from the game's attribute of the same name."""
     cls = type(game)
-    unstored = f"{UNSTORED}: {title(game)}>"  # Two such games must still compare as different.
+    unstored = f"{UNSTORED}: {title(game)}>"  # The title keeps two such games from being equal.
     options = {name: getattr(game, name, unstored) for name in parameters(cls)}
     module = registry.GAMES.get(registry.built_in_name(game) or "", cls.__module__)
     return {"_target_": f"{module}.{cls.__qualname__}"} | {
@@ -25,17 +26,17 @@ def part_of(game: BaseGame) -> Part:
 
 
 def altered_arguments(game: BaseGame) -> list[str]:
-    """Those that `part_of` stores as something else, as it does a tuple that is not annotated."""
+    """The arguments that would load with another value, as an unannotated tuple becomes a list."""
     part, altered = part_of(game), []
     for name, hint in parameters(type(game)).items():
         if isinstance(part[name], list | dict) and UNSTORED not in str(part[name]):
-            with suppress(UserError):  # Then a load fails aloud.
+            with suppress(UserError):  # Loading will report this error itself.
                 if checked_value(name, part[name], hint) != getattr(game, name):
                     altered.append(name)
     return altered
 
 
 def full_title(game: BaseGame) -> str:
-    """With the settings that are too long for a `title`."""
+    """The game's `title`, followed by its settings that are lists or dicts."""
     long = (f"{k}={v}" for k, v in part_of(game).items() if isinstance(v, list | dict))
     return " ".join([title(game), *long])

@@ -31,7 +31,7 @@ TEXT_KEYS = {
     "hydra.run.dir",
     "hydra.sweep.dir",
 }
-"""Their values are text. Hydra would reject `données`, `run (1)` or `x|o`, and read 007 as 7."""
+"""Keys whose values are text. Unquoted, `données` or `run (1)` is an error, and 007 means 7."""
 LIST_KEYS = {"runs"}
 FOLDER_KEYS = {"hydra.run.dir", "hydra.sweep.dir"}
 SWEEP = {"-m", "--multirun", "hydra.mode=MULTIRUN"}
@@ -39,13 +39,13 @@ SWITCHES = {"-m", "--multirun", "-r", "--run"}
 
 
 def quoted(arguments: Sequence[str]) -> list[str]:
-    """The overrides and then the flags, since argparse takes overrides on one side only."""
+    """Quotes the text values. The flags go last, as argparse allows no overrides after them."""
     sweep = not SWEEP.isdisjoint(arguments)
     overrides, flags = [], []
     for before, argument in pairwise(["", *arguments]):
         is_value = before[:1] == "-" and before not in SWITCHES and "=" not in before + argument
-        if (flag := re.match(r"--(\w+)", argument)) and not _is_hydras(flag[1]):
-            raise UserError(f"{flag[0]} is no flag; write a setting as {flag[1]}=VALUE")
+        if (flag := re.match(r"--(\w+)", argument)) and not _is_hydra_flag(flag[1]):
+            raise UserError(f"{flag[0]} is not a flag; write a setting as {flag[1]}=VALUE")
         if argument.startswith("-") or is_value:
             flags.append(argument)
         else:
@@ -53,12 +53,21 @@ def quoted(arguments: Sequence[str]) -> list[str]:
     return [*overrides, *flags]
 
 
+def with_resolved_output(arguments: Sequence[str]) -> list[str]:
+    """Makes `--cfg job` print the values that a run would get, with no `${...}` left in them."""
+    if not re.search(r"(^| )(--cfg|-c)[ =]job( |$)", " ".join(arguments)):
+        return [*arguments]
+    if any(re.fullmatch(r"resume=(?!null$).+", argument) for argument in arguments):
+        raise UserError("a resumed run keeps its own config; read config.yaml in its folder")
+    return [*arguments, "--resolve"]
+
+
 def key_of(override: str) -> str:
     return override.partition("=")[0].lstrip("+~")
 
 
-def _is_hydras(start: str) -> bool:
-    """A flag may be cut short."""
+def _is_hydra_flag(start: str) -> bool:
+    """argparse also accepts the start of a flag, such as --multi."""
     return f"--{start}" in get_args_parser().format_usage()
 
 
@@ -66,7 +75,7 @@ def _quote(argument: str, sweep: bool) -> str:
     key, _, value = argument.partition("=")
     if key.lstrip("+") not in TEXT_KEYS or value in ("", "null"):
         return argument
-    if key.lstrip("+") in FOLDER_KEYS:  # These are patterns, so `${now:...}` stays.
+    if key.lstrip("+") in FOLDER_KEYS:  # A folder may use `${now:...}`, so `$` is not escaped.
         folder = value[1:-1] if _is_quoted(value) else value
         return f"{key}={_in_quotes(os.path.expanduser(folder))}"  # noqa: PTH111
     if key in LIST_KEYS and value[0] + value[-1] == "[]":
@@ -75,7 +84,7 @@ def _quote(argument: str, sweep: bool) -> str:
 
 
 def _items(values: str) -> list[str]:
-    """Split at the commas that are outside brackets and quotes."""
+    """Splits a list of values at the commas that are outside brackets and quotes."""
     return re.findall(
         r"""(?: *'[^']*'(?=,|$)| *"[^"]*"(?=,|$)|\[[^\]]*\]|\([^)]*\)+|[^,])+""", values
     )

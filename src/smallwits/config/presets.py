@@ -1,76 +1,114 @@
-"""Which values of a run came from the presets under conf/preset/."""
+"""Reads conf/presets.yaml, the table of what one choice means for the rest of a run."""
 
-import json
-from collections.abc import Mapping
-from copy import deepcopy
-from dataclasses import asdict, replace
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
 
-from smallwits.compat import ADDED_KEYS
-from smallwits.config.checks import checked_value, parameters
-from smallwits.config.compose import CONF, Job, compose
-from smallwits.config.run_config import RunConfig
+from smallwits.config.option_files import CONF, Option, OptionFiles, dotted, parse_yaml
+from smallwits.config.run_config import CHOSEN_GROUPS, GROUPS, RunConfig
+from smallwits.core.errors import UserError, one_of
 
-RATES = "adam_lr", "adagrad_lr"
-"""A preset's learning rates. Each optimizer reads only its own, as another's would not suit it."""
-PICKS = "picks"
-"""A preset's options for other groups. In Hydra a learner's file cannot pick the model."""
+TABLE = "presets.yaml"
+DEFAULT_ROW = "default"
+Choices: TypeAlias = Mapping[str, str]
+"""The option chosen in each group, such as {"learner": "td"}."""
 
 
-def stored_key(key: str) -> str:
-    """The key under which a run holds what `key` sets."""
-    return "optimizer.lr" if key in RATES else key
+@dataclass(frozen=True)
+class Preset:
+    """One row of the table."""
+
+    condition: dict[str, list[str]]
+    """The row applies when each of these groups has one of the options listed for it."""
+    settings: dict[str, Any]
+    """An option for a group, or a value for a dotted key."""
+    is_built_in: bool
+
+    def applies(self, choices: Choices, options: Mapping[str, Option]) -> bool:
+        """A built-in row is for built-in options and for a user's that extend them."""
+        for group, listed in self.condition.items():
+            if group not in choices:
+                return False
+            is_named = not self.is_built_in and choices[group] in listed
+            if not is_named and options[group].built_in_names.isdisjoint(listed):
+                return False
+        return True
+
+    def name(self, choices: Choices) -> str:
+        matched = " ".join(f"{group}={choices[group]}" for group in self.condition)
+        return f"preset for {matched or 'every run'}"
 
 
-def with_picks(job: Job) -> Job:
-    """Composed again with those that the user has left open. They do not count as typed."""
-    if "experiment" in job.choices:
-        return job
-    folders = [f"file://{folder}" for folder in dict.fromkeys(job.search_path) if folder != CONF]
-    picked = dict[str, str]()
-    while True:  # A model that a learner picks may pick its encoding.
-        offered = checked_value(PICKS, job.values.get(PICKS, {}), dict[str, str])
-        picks = {g: name for g, name in offered.items() if g not in {*job.typed, *picked}}
-        if not picks:
-            return job
-        picked |= picks
-        extra = [f"{group}={name}" for group, name in picked.items()]
-        again = compose(
-            "train", [*job.overrides, *extra, f"hydra.searchpath={json.dumps(folders)}"]
-        )
-        job = replace(job, values=again.values, choices=again.choices)
+class Presets:
+    """The built-in table, followed by any table in the user's config folders."""
+
+    def __init__(self, files: OptionFiles) -> None:
+        self.files = files
+        folders = CONF, *reversed(files.user_folders)
+        self.rows = [row for folder in folders for row in _read_table(folder)]
+
+    def complete(self, named: Choices) -> Choices:
+        """Adds an option for each group that was not named. A choice may decide the later ones."""
+        choices = dict(named)
+        for group in GROUPS:
+            if group not in choices:
+                rows = [row for row in self._rows_for(choices) if group in row.settings]
+                if rows:
+                    choices[group] = rows[-1].settings[group]
+        return choices
+
+    def settings(self, choices: Choices) -> dict[str, tuple[Any, Preset]]:
+        """By key: the value that the table gives it, and the row that it comes from."""
+        options = self._options(choices).values()
+        known = {key for option in options for key in option.settings}
+        users_keys = {key for option in options for key in option.users_keys}
+        found = {}
+        for row in self._rows_for(choices):
+            for key, value in row.settings.items():
+                # A built-in row never overrules a user's file, nor adds a key to a part.
+                is_unknown = "." in key and key not in known
+                if not (row.is_built_in and (key in users_keys or is_unknown)):
+                    found[key] = value, row
+        return found
+
+    def origins(self, config: RunConfig, choices: Choices) -> dict[str, str]:
+        """By key: the name of the preset that gave the run its value."""
+        values = config.flat()
+        return {
+            key: row.name(choices)
+            for key, (value, row) in self.settings(choices).items()
+            if key in values and values[key] == value and key not in config.typed
+            if row.condition or not row.is_built_in
+        }
+
+    def _rows_for(self, choices: Choices) -> list[Preset]:
+        options = self._options(choices)
+        return [row for row in self.rows if row.applies(choices, options)]
+
+    def _options(self, choices: Choices) -> dict[str, Option]:
+        return {group: self.files.option(group, name) for group, name in choices.items()}
 
 
-def with_presets(job: Job, config: RunConfig, classes: Mapping[str, type]) -> RunConfig:
-    """Notes what each preset set, less what it set for a part that has no such key."""
-    presets, parts = _presets_of(job, config), deepcopy(config.parts())
-    for key, preset in list(presets.items()):
-        group, _, name = key.partition(".")
-        # In the group that the preset is named for, an unknown key is a slip, and is refused.
-        in_passing = preset.startswith("preset/") and group not in preset.split("/")[1]
-        # A user's subclass may be older than a key of the class that it extends.
-        newer = any(name in added for added in ADDED_KEYS.values())
-        if name and (in_passing or newer) and name not in parameters(classes[group]):
-            del presets[key], parts[group][name]
-    return RunConfig.from_dict(asdict(config) | parts | {"presets": presets})
+def _read_table(folder: Path) -> Iterator[Preset]:
+    path = folder / TABLE
+    if any(folder.glob("preset/*/*.yaml")):
+        raise UserError(f"{folder / 'preset'} is not read; write its presets as rows of {path}")
+    rows = parse_yaml(path.read_text(encoding="utf-8")) if path.is_file() else {}
+    if not (isinstance(rows, dict) and all(isinstance(row, dict) for row in rows.values())):
+        raise UserError(f"{path} must have rows such as `learner=td: {{games: 5000}}`")
+    for condition, settings in rows.items():
+        yield Preset(_read_condition(str(condition), path), dotted(settings), folder == CONF)
 
 
-def _presets_of(job: Job, config: RunConfig) -> dict[str, str]:
-    """By key: the preset that gave its value. What overrules a preset is not counted."""
-    values, presets = config.flat(), dict[str, str]()
-    for group, option in job.choices.items():  # Hydra lists the last to apply first.
-        if group.startswith(("preset/", "tuned")):
-            for key, value in _settings(job.options(group, option).get(option, {})).items():
-                if key in values and values[key] == value and key not in config.typed:
-                    presets.setdefault(key, f"{group}/{option}")
-    return presets
-
-
-def _settings(preset: dict[str, Any]) -> dict[str, Any]:
-    settings: dict[str, Any] = {}
-    for key, value in preset.items():
-        if isinstance(value, dict):
-            settings |= {f"{key}.{inner}": setting for inner, setting in value.items()}
-        else:
-            settings[stored_key(key)] = value
-    return settings
+def _read_condition(text: str, path: Path) -> dict[str, list[str]]:
+    condition = {}
+    for choice in [] if text == DEFAULT_ROW else text.replace(", ", ",").split():
+        group, _, names = choice.partition("=")
+        if group not in CHOSEN_GROUPS or not names:
+            raise UserError(
+                f"{path}: cannot read `{choice}`; write GROUP=OPTION,"
+                f" where GROUP is {one_of(CHOSEN_GROUPS)}"
+            )
+        condition[group] = names.split(",")
+    return condition

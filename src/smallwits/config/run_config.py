@@ -8,18 +8,22 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import Field
 
-from smallwits import compat
 from smallwits.config.checks import checked
 from smallwits.core.bounds import Count, Seed
+from smallwits.core.errors import UserError
 
 Part: TypeAlias = dict[str, Any]
 """A class, by its dotted name under `_target_`, and its options."""
 
 GROUPS = ("game", "model", "learner", "encoding", "optimizer", "data", "player", "evaluator")
+"""The config groups that each give a run one part."""
+CHOSEN_GROUPS = (*GROUPS, "experiment")
+NO_PART = "none"
+"""The option that leaves a group's part out."""
 ADJUSTABLE = ("games", "epochs", "audit_every", "device", "threads", "compiled")
 """The keys that a resumed run may change."""
 ORIGINS = ("choices", "typed", "presets")
-"""They say where the values came from, and are no keys themselves."""
+"""The fields that record where the values came from. They are not config keys."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,27 +48,32 @@ class RunConfig:
     choices: dict[str, str] = field(default_factory=dict)
     """The option picked in each config group."""
     typed: list[str] = field(default_factory=list)
-    """The keys that the user gave."""
+    """The keys that the user gave as overrides."""
     presets: dict[str, str] = field(default_factory=dict)
     """By key: the preset that gave it its value."""
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Self:
-        fields = checked(cls, values)
-        fields |= {group: compat.upgraded(fields[group]) for group in GROUPS if fields.get(group)}
-        return cls(**fields)
+        config = cls(**checked(cls, values))
+        for group, part in config.parts().items():
+            if "_target_" not in part:
+                raise UserError(
+                    f"the {group} has settings but no class; choose an option with {group}=,"
+                    f" add a _target_ to its file, or leave its settings out"
+                )
+        return config
 
     def parts(self) -> dict[str, Part]:
         return {group: part for group in GROUPS if (part := getattr(self, group)) is not None}
 
     def plays(self, name: str, game: Part) -> bool:
-        """Whether its game is that option, with those settings."""
+        """Whether the run's game is the option `name`, with the settings in `game`."""
         same = (self.game.get(key) == value for key, value in game.items() if key != "_target_")
         return self.choices.get("game") == name and all(same)
 
     def name(self, group: str) -> str:
-        """As a user types it: `model=value_net`."""
-        return f"{group}={self.choices.get(group, 'null')}"
+        """The group's option as a user types it: `model=value_net`."""
+        return f"{group}={self.choices.get(group, NO_PART)}"
 
     def flat(self) -> dict[str, Any]:
         """Every value by its dotted key; a group's own key holds the option picked."""
@@ -74,7 +83,7 @@ class RunConfig:
         return {g: self.choices[g] for g in ("experiment", *GROUPS) if g in self.choices} | values
 
     def preset_settings(self) -> dict[str, list[str]]:
-        """By preset: what it set, as `key=value`."""
+        """By the name of each preset that was used: what it set, as `key=value`."""
         values, settings = self.flat(), defaultdict(list)
         for key, preset in self.presets.items():
             settings[preset].append(f"{key}={as_typed(values.get(key))}")
@@ -82,6 +91,7 @@ class RunConfig:
 
 
 def as_typed(value: Any) -> str:
+    """A value as a user would type it in an override."""
     if isinstance(value, float) and value.is_integer():
-        value = int(value)  # 1 and 1.0 are one setting.
+        value = int(value)  # So that 1 and 1.0 compare as equal text.
     return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))

@@ -1,7 +1,6 @@
-"""What a sweep needs beyond Hydra's own: a quick start, failure notes, and no stray workers."""
+"""What a sweep needs beyond Hydra's own: tuning defaults, failure notes and no stray workers."""
 
 import multiprocessing
-import re
 import signal
 import sys
 import threading
@@ -12,14 +11,13 @@ from functools import cache
 from pathlib import Path
 
 import psutil
-from hydra.plugins.sweeper import Sweeper
 
 from smallwits.core.errors import UserError, error_line
 from smallwits.core.run_files import FAILURE_NOTE, RESULT
 
 
 def with_tuning_defaults(arguments: Sequence[str]) -> list[str]:
-    """For Optuna: a failed trial is passed over, and the same command makes the same trials."""
+    """Makes Optuna go on after a failed trial, and seeds it so that a command can be repeated."""
     given = dict(argument.lstrip("+").partition("=")[::2] for argument in arguments)
     if given.get("hydra/sweeper") != "optuna":
         return [*arguments]
@@ -33,7 +31,7 @@ def with_tuning_defaults(arguments: Sequence[str]) -> list[str]:
 
 @contextmanager
 def storage_errors() -> Iterator[None]:
-    """One line for a database that Optuna cannot use. SQLAlchemy may not be installed."""
+    """Explains a database that Optuna cannot use. SQLAlchemy is optional, so it is not imported."""
     try:
         yield
     except Exception as error:
@@ -48,22 +46,6 @@ def storage_errors() -> Iterator[None]:
 
 
 @contextmanager
-def quick_validation() -> Iterator[None]:
-    """Hydra composes every job before it starts one. Of those alike but for numbers, one does."""
-    validate = Sweeper.validate_batch_is_legal
-
-    def validate_some(sweeper: Sweeper, jobs: Sequence[Sequence[str]]) -> None:
-        kinds = {re.sub(r"=[-\d.e]+(?= |$)", "=", " ".join(job)): job for job in jobs}
-        validate(sweeper, list(kinds.values()))
-
-    Sweeper.validate_batch_is_legal = validate_some  # type: ignore[method-assign, assignment]
-    try:
-        yield
-    finally:
-        Sweeper.validate_batch_is_legal = validate  # type: ignore[method-assign]
-
-
-@contextmanager
 def sweep_job(folder: Path, overrides: Sequence[str], launcher: int) -> Iterator[None]:
     """Notes a failure in the job's folder, for `report`. Hydra goes on with the other jobs."""
     if (parent := multiprocessing.parent_process()) and parent.pid == launcher:
@@ -75,7 +57,7 @@ def sweep_job(folder: Path, overrides: Sequence[str], launcher: int) -> Iterator
     except Exception as error:
         reason = str(error) if isinstance(error, UserError) else repr(error)
         folder.mkdir(exist_ok=True)
-        if not (folder / RESULT).exists():  # Or the folder is another job's, and it is fine.
+        if not (folder / RESULT).exists():  # If it does, the folder holds another job's good run.
             note.write_text(f"{' '.join(overrides)}: {reason}\n", encoding="utf-8")
         print(error_line(UserError(f"job {folder.name}: {reason}")), file=sys.stderr)
         if isinstance(error, UserError):
@@ -85,7 +67,7 @@ def sweep_job(folder: Path, overrides: Sequence[str], launcher: int) -> Iterator
 
 @cache
 def _end_with(launcher: int) -> None:
-    """joblib's workers would outlive a killed sweep, and keep its folders locked."""
+    """Ends this joblib worker if the sweep is killed. It would go on, and keep its run locked."""
 
     def watch() -> None:
         with suppress(psutil.NoSuchProcess):
@@ -93,7 +75,7 @@ def _end_with(launcher: int) -> None:
             while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(0.2)
         while True:
-            signal.raise_signal(signal.SIGTERM)  # The first saves the run; a later one ends us.
+            signal.raise_signal(signal.SIGTERM)  # The first saves the run; a later one exits.
             time.sleep(0.2)
 
     threading.Thread(target=watch, daemon=True).start()

@@ -1,6 +1,6 @@
 """Lets an option in the user's own config folder win over a built-in one of the same name.
 
-Hydra prefers ours, so each game or learner that we add would hide a user's own of that name.
+Hydra prefers the built-in, so each game or learner that we add could hide one of the user's.
 """
 
 from argparse import ArgumentParser
@@ -10,37 +10,23 @@ from pathlib import Path
 
 from hydra._internal.core_plugins.file_config_source import FileConfigSource
 from hydra.core.config_search_path import ConfigSearchPath, SearchPathQuery
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.plugins import Plugins
-from hydra.plugins.config_source import ConfigResult
 from hydra.plugins.search_path_plugin import SearchPathPlugin
-from omegaconf import OmegaConf
+
+from smallwits.config.option_files import OptionFiles
 
 
 class UserOptions(FileConfigSource):
-    """The options in a user's folder. It also blanks our presets for the names that it takes."""
+    """A user's folder, less its top-level files: their train.yaml must not replace ours."""
 
     @staticmethod
     def scheme() -> str:
         return "options"
 
     def is_config(self, config_path: str) -> bool:
-        in_a_group = "/" in config_path  # The commands' own files stay ours.
-        return in_a_group and (super().is_config(config_path) or self._blanks(config_path))
-
-    def load_config(self, config_path: str) -> ConfigResult:
-        if super().is_config(config_path):
-            return super().load_config(config_path)
-        return ConfigResult(self.provider, self.path, OmegaConf.create(), {"package": "_global_"})
-
-    def _blanks(self, config_path: str) -> bool:
-        match config_path.removesuffix(".yaml").split("/"):
-            case ["preset", groups, options]:
-                named = zip(groups.split("_"), options.split("+"), strict=False)
-                return any(
-                    Path(self.path, group, f"{name}.yaml").is_file() for group, name in named
-                )
-        return False
+        return "/" in config_path and super().is_config(config_path)
 
 
 class UserFoldersFirst(SearchPathPlugin):
@@ -53,7 +39,7 @@ class UserFoldersFirst(SearchPathPlugin):
 
 @contextmanager
 def user_options_first(arguments: Sequence[str]) -> Iterator[None]:
-    """Around the start of Hydra with these arguments."""
+    """Hydra, when started inside this block, looks first in the folders that `arguments` name."""
     Plugins.instance().register(UserOptions)
     Plugins.instance().register(UserFoldersFirst)
     UserFoldersFirst.folders = [path.absolute() for path in _folders(arguments) if path.is_dir()]
@@ -61,6 +47,12 @@ def user_options_first(arguments: Sequence[str]) -> Iterator[None]:
         yield
     finally:
         UserFoldersFirst.folders = ()
+
+
+def current_option_files() -> OptionFiles:
+    """The option files that the running Hydra sees. This works in a launcher's workers too."""
+    sources = GlobalHydra.instance().config_loader().get_sources()
+    return OptionFiles([Path(source.path) for source in sources if isinstance(source, UserOptions)])
 
 
 def _folders(arguments: Sequence[str]) -> Iterator[Path]:

@@ -1,7 +1,9 @@
-"""The names of a run's folder and files. It loads without PyTorch, as a sweep's parent must."""
+"""The files in a run's folder. This imports no PyTorch, so that a sweep starts quickly."""
 
 from pathlib import Path
 
+FORMAT_VERSION = 3
+"""Stored in the checkpoint, the history and the result. See training/migrate.py."""
 CHECKPOINT, CONFIG, RESULT = "checkpoint.pt", "config.yaml", "result.json"
 HISTORY, LOCK = "history.jsonl", ".lock"
 EVENTS = "events.out.tfevents.*"
@@ -10,6 +12,6 @@ FAILURE_NOTE = "failed.txt"
 
 
 def short_path(path: Path) -> Path:
-    """From the working folder, if it lies under that."""
+    """The path relative to the working folder if it lies inside it, and absolute otherwise."""
     path = path.absolute()
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

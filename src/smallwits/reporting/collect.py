@@ -1,6 +1,5 @@
 """Finds the runs under some folders, and names those that cannot be counted."""
 
-import json
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,10 +7,16 @@ from typing import Any
 
 from smallwits.config.run_config import as_typed
 from smallwits.core.errors import UserError
-from smallwits.core.run_files import CHECKPOINT, CONFIG, FAILURE_NOTE, HISTORY, RESULT
+from smallwits.core.run_files import (
+    CHECKPOINT,
+    CONFIG,
+    FAILURE_NOTE,
+    FORMAT_VERSION,
+    HISTORY,
+    RESULT,
+)
 from smallwits.reporting.milestones import milestones
 from smallwits.reporting.verdicts import Figures, established
-from smallwits.training.checkpoint import FORMAT_VERSION
 from smallwits.training.history import Curves, is_whole, read_curves
 from smallwits.training.run import Run
 
@@ -93,7 +98,7 @@ def _read(folder: Path) -> Finished:
         if (note := folder / FAILURE_NOTE).exists():
             raise UserError(f"failed: {note.read_text(encoding='utf-8').strip()}")
         raise UserError("unfinished; repeat the sweep's command, or resume it")
-    result = json.loads((folder / RESULT).read_bytes())
+    result = Run(folder).result
     if result["format_version"] > FORMAT_VERSION:
         raise UserError("it has a newer format; upgrade smallwits")
     if "proof/result" in result:

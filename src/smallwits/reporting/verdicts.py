@@ -26,7 +26,7 @@ def established(metrics: Metrics) -> Figures:
     """One audit's figures, with its verdict on each goal under `audit/GOAL`."""
     is_sampled = "audit/optimal" in metrics and metrics.keys().isdisjoint(WHOLE_AUDIT)
     if metrics.get("audit/varies") or is_sampled:
-        # Earlier releases stored figures for an agent that varies: those of one draw of answers.
+        # Any such figure would describe one sample of the agent's answers, and not the agent.
         reached = (tag for tag in metrics if tag.startswith("reached/"))
         unknown = [*WHOLE_AUDIT, *reached, *(f"audit/{goal}" for goal in GOALS)]
         return metrics | dict.fromkeys(unknown)
@@ -59,7 +59,7 @@ def _verdicts(metrics: Metrics) -> dict[str, bool]:
         for goal, tags in must_be_zero.items()
         if metrics.keys() >= set(tags)
     }
-    # Mistakes judge only the best moves, as `audit/optimal` did in earlier releases.
+    # An agent can be right in all its best moves, and still lose by sometimes making others.
     if "audit/optimal" in metrics:
         verdicts["optimal"] = bool(metrics["audit/optimal"]) and not _falls_short(metrics)
     if "audit/mistakes" in metrics:
@@ -71,6 +71,6 @@ def _falls_short(metrics: Metrics) -> bool:
     """Whether its real play may get less than the game's value."""
     if metrics.get("audit/nash_conv"):
         return True
-    # Format 1 has no NashConv, and NashConv can be 0 where a likely win offsets a possible loss.
+    # NashConv alone is not enough: it can be 0 where a likely win offsets a possible loss.
     is_drawn = not metrics.get("audit/game_value")
     return is_drawn and any(metrics.get(tag) for tag in EXPLOITABILITY)

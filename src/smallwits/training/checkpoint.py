@@ -12,14 +12,10 @@ import torch
 
 from smallwits.config.run_config import RunConfig
 from smallwits.core.errors import UserError
+from smallwits.core.run_files import FORMAT_VERSION
 from smallwits.runtime.memory import memory_errors
+from smallwits.training import migrate
 
-FORMAT_VERSION = 3
-"""Format 1 has older config names, which `RunConfig.from_dict` updates, and no history file.
-
-Format 3 adds two entries to a learner's state, each only when there is something to keep:
-`before_provisional` and `running_keys`. So an older state is valid as it stands.
-"""
 UNREADABLE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -45,7 +41,9 @@ class Checkpoint:
     def read(cls, path: Path) -> "Checkpoint":
         try:
             with memory_errors():
-                file = io.BytesIO(path.read_bytes())  # A live run may replace it at any time.
+                file = io.BytesIO(
+                    path.read_bytes()
+                )  # Read at once: a live run may replace the file.
                 if zipfile.ZipFile(file).testzip():  # torch.load does not verify checksums.
                     raise damaged(path)
                 file.seek(0)
@@ -61,7 +59,8 @@ class Checkpoint:
                 " reads; upgrade smallwits"
             )
         try:
-            return cls(RunConfig.from_dict(stored["recipe"]), stored["learner"], stored["trainer"])
+            config = RunConfig.from_dict(migrate.config(stored["recipe"]))
+            return cls(config, stored["learner"], stored["trainer"])
         except (LookupError, TypeError, AttributeError):
             raise damaged(path) from None
 

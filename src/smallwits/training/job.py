@@ -5,22 +5,28 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from smallwits import compat
 from smallwits.config.build import (
     IncompatibleConfigError,
+    Parts,
     build,
     build_game,
     classes_of,
     fits,
     foreign_modules,
     locate,
-    without_unused,
 )
-from smallwits.config.checks import checked_value, parameters
+from smallwits.config.checks import checked_value
 from smallwits.config.compose import Job, compose
 from smallwits.config.game_part import altered_arguments, part_of
-from smallwits.config.presets import PICKS, RATES, stored_key, with_picks, with_presets
-from smallwits.config.run_config import ADJUSTABLE, GROUPS, RunConfig, as_typed
+from smallwits.config.presets import Presets
+from smallwits.config.run_config import (
+    ADJUSTABLE,
+    CHOSEN_GROUPS,
+    GROUPS,
+    NO_PART,
+    RunConfig,
+    as_typed,
+)
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import BaseGame
 from smallwits.core.learner import Learner
@@ -29,13 +35,13 @@ from smallwits.core.run_files import short_path
 from smallwits.training.run import Run
 from smallwits.training.trainer import Trainer
 
-NOT_STORED = "resume", "trust", "objective", *RATES, PICKS
+NOT_STORED = "resume", "trust", "objective"
+"""The keys that belong to one command, and not to the run."""
 
 
 def run_job(job: Job, game: BaseGame | None = None) -> Run:
-    """`game` stands in for the config's own."""
-    config, trust, run = run_config_of(job, game), trusted(job), Run(short_path(job.folder))
-    resume = None
+    """Builds the job's parts and trains them. A `game` object replaces the config's game."""
+    config, run, resume = run_config_of(job, game), Run(short_path(job.folder)), None
     if named := checked_value("resume", job.values.get("resume"), str | None):
         resume = Run.at(named)
         config = _resumed(resume, config)
@@ -46,24 +52,9 @@ def run_job(job: Job, game: BaseGame | None = None) -> Run:
         if run.result_path.exists():
             print(f"Already finished: {run.folder}")
             return run
-    if foreign_modules([config.game]):  # First, as a broken rule may be why the rest fails.
-        own = game or build_game(config.game, trust)
-        if warning := spec_of(own).warning(own):
-            warnings.warn(warning, stacklevel=3)
-        for name in altered_arguments(own):
-            advice = "to open the run, pass the same game: load_agent(folder, game)"
-            warnings.warn(f"game.{name} cannot be stored as it is; {advice}", stacklevel=3)
-    try:
-        parts = build(config, trust, game)
-    except IncompatibleConfigError as error:
-        choices = _alternatives(error, classes_of(config, trust, game), job, trust)
-        raise UserError(f"{error}; choose {choices}") from None
+    parts = _build(job, config, game)
     trainer = Trainer(config, run, parts)
-    unit = parts.learner.unit
-    if unit not in job.typed and (idle := {"games", "epochs"}.intersection(job.typed)):
-        print(f"Note: {idle.pop()}= has no effect, since this learner's budget is {unit}=.")
-    if "folds_by" in job.typed and not config.folds:
-        print("Note: folds_by= has no effect without folds=.")
+    _note_ignored_keys(job, config, parts.learner)
     print(f"\n{trainer.train(resume).text}")
     return run
 
@@ -74,33 +65,30 @@ def learner_for(*overrides: str) -> Learner[Any]:
 
 
 def run_config_of(job: Job, game: BaseGame | None = None) -> RunConfig:
-    job = with_picks(job)
-    values = {k: v for k, v in job.values.items() if k not in NOT_STORED}
-    choices = {g: job.choices[g] for g in (*GROUPS, "experiment") if g in job.choices}
+    """The job's values as they are, with a record of where they came from."""
+    values = {key: value for key, value in job.values.items() if key not in NOT_STORED}
+    chosen = {group: job.choices[group] for group in CHOSEN_GROUPS if group in job.choices}
+    choices = {group: option for group, option in chosen.items() if option != NO_PART}
     typed = [key for key in job.typed if not key.startswith("hydra")]
-    if isinstance(learner := values.get("learner"), dict):
-        takes = parameters(locate("learner", learner, foreign_modules([learner])))
-        values["learner"] = compat.for_class(learner, takes, typed)
     if game is not None:
         values["game"], choices["game"] = part_of(game), built_in_name(game) or type(game).__name__
         typed += [f"game.{key}" for key in values["game"]]
     config = RunConfig.from_dict(values | {"choices": choices, "typed": typed})
-    config = without_unused(config, [key.partition(".")[0] for key in typed], game)
-    return with_presets(job, config, classes_of(config, trusted(job), game))
+    return replace(config, presets=Presets(job.option_files).origins(config, chosen))
 
 
 def trusted(job: Job) -> list[str]:
-    """The user wrote this config, so its modules are theirs. A stored one has no such standing."""
+    """The modules that may be imported: those in `trust`, and those in the user's own config."""
     parts = [part for group in GROUPS if isinstance(part := job.values.get(group), dict)]
     named = checked_value("trust", job.values.get("trust", []), list[str])
     return sorted({*named, *foreign_modules(parts)})
 
 
 def _resumed(run: Run, asked: RunConfig) -> RunConfig:
-    """The stored config with the changes that a resume allows."""
+    """The stored config, with the changes that a resume allows."""
     stored = run.load().config
-    before, now = compat.respelled(stored.flat()), compat.respelled(asked.flat())
-    for key in map(stored_key, asked.typed):
+    before, now = stored.flat(), asked.flat()
+    for key in asked.typed:
         if key not in ADJUSTABLE and key in now and before.get(key) != now[key]:
             raise UserError(
                 f"{run.folder} was trained with {key}={as_typed(before.get(key))}, and a resume"
@@ -112,9 +100,9 @@ def _resumed(run: Run, asked: RunConfig) -> RunConfig:
 
 
 def _repeated(run: Run, asked: RunConfig) -> RunConfig:
-    """The stored config, if the user typed the same. Defaults may have changed since."""
+    """The stored config of a sweep's job. What was typed must match, but defaults may differ."""
     stored = run.load().config
-    before, now = compat.respelled(stored.flat()), compat.respelled(asked.flat())
+    before, now = stored.flat(), asked.flat()
     changed = [key for key in before | now if before.get(key) != now.get(key)]
     for key in changed:
         if key in (*stored.typed, *asked.typed):
@@ -129,20 +117,49 @@ def _repeated(run: Run, asked: RunConfig) -> RunConfig:
     return stored
 
 
+def _build(job: Job, config: RunConfig, game: BaseGame | None) -> Parts:
+    trust = trusted(job)
+    if foreign_modules([config.game]):  # Checked first, as a broken rule may make the rest fail.
+        _warn_about(game or build_game(config.game, trust))
+    try:
+        return build(config, trust, game)
+    except IncompatibleConfigError as error:
+        choices = _alternatives(error, classes_of(config, trust, game), job, trust)
+        raise UserError(f"{error}; choose {choices}") from None
+
+
+def _warn_about(users_game: BaseGame) -> None:
+    if warning := spec_of(users_game).warning(users_game):
+        warnings.warn(warning, stacklevel=5)
+    for name in altered_arguments(users_game):
+        advice = "to open the run, pass the same game: load_agent(folder, game)"
+        warnings.warn(f"game.{name} cannot be stored as it is; {advice}", stacklevel=5)
+
+
+def _note_ignored_keys(job: Job, config: RunConfig, learner: Learner[Any]) -> None:
+    if learner.unit not in job.typed and (ignored := {"games", "epochs"}.intersection(job.typed)):
+        print(
+            f"Note: {ignored.pop()}= has no effect, since this learner's budget is {learner.unit}=."
+        )
+    if "folds_by" in job.typed and not config.folds:
+        print("Note: folds_by= has no effect without folds=.")
+
+
 def _alternatives(
     error: IncompatibleConfigError, chosen: dict[str, type], job: Job, trust: list[str]
 ) -> str:
-    """The options, in either of the two groups, that would fit the other's."""
+    """For two groups that do not fit: the options of each that would fit the other's choice."""
 
     def classes(group: str) -> dict[str, type]:
         found = {}
-        for name, part in job.options(group).items():
+        for name in job.option_files.names(group):
+            target = job.option_files.option(group, name).settings.get(f"{group}._target_")
             with suppress(UserError):
-                found[name] = locate(group, part, trust)
+                found[name] = locate(group, {"_target_": target}, trust)
         return found
 
     group, user = error.groups
     offers = [name for name, cls in classes(group).items() if fits(chosen[user], group, cls)]
     users = [name for name, cls in classes(user).items() if fits(cls, group, chosen.get(group))]
-    fixes = [f"{group}={one_of(offers)}" if offers else f"no {group}"]
+    fixes = [f"{group}={one_of(offers or [NO_PART])}"]
     return ", or ".join([*fixes, f"{user}={one_of(users)}"] if users else fixes)

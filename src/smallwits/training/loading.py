@@ -1,4 +1,4 @@
-"""Agents by name: a run folder, or a built-in."""
+"""Loads an agent by its name: a run folder, a built-in, an ONNX file or the user's own code."""
 
 import os
 from collections.abc import Collection
@@ -8,7 +8,6 @@ from typing import Any, TypeAlias, overload
 
 import torch
 
-from smallwits import compat
 from smallwits.config.game_part import full_title
 from smallwits.config.run_config import Part
 from smallwits.core.agent import Agent, BaseAgent
@@ -22,7 +21,18 @@ from smallwits.solvers.stale import forget_if_changed
 from smallwits.training.run import Run
 
 OUTPUTS = Path("outputs")
-WEIGHTS = ".pt", ".pth", ".ckpt", ".safetensors", ".pkl", ".joblib", ".h5", ".keras", ".npz", ".zip"
+WEIGHT_SUFFIXES = (
+    ".pt",
+    ".pth",
+    ".ckpt",
+    ".safetensors",
+    ".pkl",
+    ".joblib",
+    ".h5",
+    ".keras",
+    ".npz",
+    ".zip",
+)
 Name: TypeAlias = str | os.PathLike[str] | Run
 
 
@@ -46,7 +56,7 @@ def load_consented(
     move_seconds: float = MOVE_SECONDS,
     encoding: Part | None = None,
 ) -> BaseAgent:
-    """For a name that the user typed, which is consent to run the code that it names."""
+    """Like `load`, for a name that the user typed, which is consent to run any code it names."""
     if not (code := Code.named(agent)):
         return load(agent, game, trust, move_seconds, encoding)
     return load(agent, game, [code.source], move_seconds)
@@ -60,7 +70,7 @@ def load(
     encoding: Part | None = None,
 ) -> BaseAgent:
     if not isinstance(game, BaseGame | None):
-        raise UserError(f"{game!r:.60} is no game; give one, as in make_game('tictactoe')")
+        raise UserError(f"{game!r:.60} is not a game; give one, as in make_game('tictactoe')")
     forget_if_changed(game)
     agent = agent.folder if isinstance(agent, Run) else agent
     if code := Code.named(agent):
@@ -73,7 +83,7 @@ def load(
     elif is_onnx(agent):
         loaded = open_onnx(Path(agent).expanduser(), game, encoding, trust, move_seconds)
     else:
-        loaded = _ours(agent, game, trust)
+        loaded = _run_or_built_in(agent, game, trust)
     check_plays(agent, loaded, game)
     return loaded
 
@@ -83,7 +93,7 @@ def check_plays(name: object, agent: BaseAgent, game: BaseGame | None) -> None:
         raise UserError(f"{name} plays {plays}, not {wanted}; name an agent for {wanted}")
 
 
-def _ours(
+def _run_or_built_in(
     agent: str | os.PathLike[str], game: BaseGame | None, trust: Collection[str]
 ) -> BaseAgent:
     path, built_in = Path(str(agent)).expanduser(), list[str]()
@@ -91,11 +101,11 @@ def _ours(
         if isinstance(agent, str) and agent in spec.agents:
             return spec.agents[agent](game or spec.game_class())
         built_in += spec.agents
-        if (path / CHECKPOINT).exists() and agent not in compat.AGENT_NAMES:
+        if (path / CHECKPOINT).exists():
             break  # It is a run, so the other games need not be imported.
     if path.suffix.lower() == ".py" and not path.is_dir():
         raise UserError(f"say what to take from {agent}, as in {agent}:NAME or kaggle:{agent}")
-    if path.is_file() and path.name != CHECKPOINT and path.suffix.lower() in WEIGHTS:
+    if path.is_file() and path.name != CHECKPOINT and path.suffix.lower() in WEIGHT_SUFFIXES:
         raise UserError(
             f"{agent} holds weights, but not how to play with them; in a file bot.py, load your"
             " module and write a function act(position) that gives its move, and then name"
@@ -103,7 +113,7 @@ def _ours(
         )
     if path.is_file() and path.name != CHECKPOINT:
         raise UserError(
-            f"{agent} is no run's folder; name a program as exec:{agent}, or give a model of"
+            f"{agent} is not a run's folder; name a program as exec:{agent}, or give a model of"
             " another library as ONNX or through a function (docs/your_agent.md)"
         )
     if not path.exists():
@@ -111,7 +121,7 @@ def _ours(
             raise UserError(f"there is no agent {agent}; did you mean {OUTPUTS / path}?")
         names = one_of(dict.fromkeys(built_in))
         raise UserError(f"there is no agent {agent}; name a run's folder, {names}")
-    with torch.random.fork_rng(devices=[]):  # Building a learner seeds it.
+    with torch.random.fork_rng(devices=[]):  # Building a learner reseeds PyTorch's generator.
         return Run.at(agent).learner(trust, game).agent()
 
 

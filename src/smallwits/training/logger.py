@@ -1,68 +1,85 @@
-"""What a run writes for TensorBoard."""
+"""Writes a run's curves, pictures and settings for TensorBoard."""
 
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from textwrap import indent
 
 import numpy as np
 from PIL.Image import Image
-from tensorboard.compat.proto.event_pb2 import Event, SessionLog
-from tensorboard.compat.proto.summary_pb2 import Summary
-from torch.utils.tensorboard import summary
+from torch.utils.tensorboard import SummaryWriter, summary
 
 from smallwits.config.run_config import RunConfig
 from smallwits.core.metrics import Metrics
 from smallwits.core.run_files import EVENTS
-from smallwits.training.events import Record, encoded
 from smallwits.training.run import config_text
 from smallwits.training.writer import RunWriter
 
+SETTINGS = EVENTS.replace("*", "0.settings")
+"""TensorBoard keeps the first HParams that it reads. So they get a file that sorts first, and
+that a resume replaces."""
+
 
 class TensorBoardLogger:
-    """A resume moves the earlier events to a new file, as TensorBoard keeps the first HParams."""
-
-    def __init__(
-        self,
-        writer: RunWriter,
-        config: RunConfig,
-        files: list[Path],
-        events: list[Record],
-        last_step: int,
-    ) -> None:
-        settings = summary.text("config", indent(config_text(config), "    ")), _hparams(config)
-        outdated = {value.tag for setting in settings for value in setting.value}
-        kept = [
-            stored
-            for event, stored in events
-            if event.step <= last_step and outdated.isdisjoint(v.tag for v in event.summary.value)
-        ]
-        now = time.time()
-        start = encoded(
-            Event(wall_time=now, file_version="brain.Event:2"),
-            Event(wall_time=now, session_log=SessionLog(status=SessionLog.START)),
-            *(Event(wall_time=now, summary=setting) for setting in settings),
-        )
-        self.writer, self.name = writer, EVENTS.replace("*", f"{now:.6f}")
-        writer.replace(self.name, b"".join([start, *kept]))
-        for file in files:
-            if file.parent == writer.folder:
-                writer.remove(file.name)
+    def __init__(self, writer: RunWriter, board: SummaryWriter) -> None:
+        self.writer, self.board = writer, board
 
     def log(self, step: int, metrics: Metrics, pictures: dict[str, Image]) -> None:
-        summaries = [summary.scalar(tag, value) for tag, value in metrics.items()]
-        for tag, picture in pictures.items():
-            summaries.append(summary.image(tag, np.asarray(picture), dataformats="HWC"))
-        events = (Event(wall_time=time.time(), step=step, summary=one) for one in summaries)
-        self.writer.append(self.name, encoded(*events))
+        with self.writer.writing(EVENTS):
+            for tag, value in metrics.items():
+                self.board.add_scalar(tag, value, step)
+            for tag, picture in pictures.items():
+                self.board.add_image(tag, np.asarray(picture), step, dataformats="HWC")
+            self.board.flush()
 
 
-def _hparams(config: RunConfig) -> Summary:
+@contextmanager
+def tensorboard_logger(
+    writer: RunWriter, config: RunConfig, earlier: Path | None, last_step: int
+) -> Iterator[TensorBoardLogger]:
+    """Continues the events in `earlier`, less any that were logged after its last checkpoint."""
+    if earlier and earlier != writer.folder:
+        for file in earlier.glob(EVENTS):
+            writer.replace(file.name, file.read_bytes())
+    # TensorBoard reads the files in order of name, and a name holds its time in whole seconds.
+    while any(writer.folder.glob(EVENTS.replace("*", f"{int(time.time())}.*"))):
+        time.sleep(0.05)
+    with _quiet_write_errors():
+        with writer.writing(EVENTS):
+            writer.replace(SETTINGS, _settings_events(config))
+            board = SummaryWriter(writer.folder, purge_step=last_step + 1 if earlier else None)
+        try:
+            yield TensorBoardLogger(writer, board)
+        finally:
+            with suppress(OSError):  # `log` has already reported it.
+                board.close()
+
+
+def _settings_events(config: RunConfig) -> bytes:
     settings = {
         key: value if isinstance(value, int | float | str) else str(value)
         for key, value in config.flat().items()
         if value is not None and not key.endswith("_target_")
     }
-    # The first of these would fix the table's columns to this run's keys. Left without it,
-    # TensorBoard shows every setting and every curve of all the runs that it finds.
+    # `add_hparams` would fix the table's columns to this run's keys. Given only the start of the
+    # session, TensorBoard shows every setting and every curve of all the runs that it finds.
     _, session_start, _ = summary.hparams(settings, {})
-    return session_start
+    with TemporaryDirectory() as folder:
+        with SummaryWriter(folder, purge_step=0) as board:
+            board.add_text("config", indent(config_text(config), "    "))
+            board.file_writer.add_summary(session_start)
+        return next(Path(folder).iterdir()).read_bytes()
+
+
+@contextmanager
+def _quiet_write_errors() -> Iterator[None]:
+    """On a full disk, SummaryWriter's thread would print a traceback. `flush` raises the error."""
+    hook = threading.excepthook
+    threading.excepthook = lambda e: None if isinstance(e.exc_value, OSError) else hook(e)
+    try:
+        yield
+    finally:
+        threading.excepthook = hook

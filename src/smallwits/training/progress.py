@@ -1,10 +1,10 @@
-"""A bar on a terminal, and plain lines anywhere else."""
+"""Shows training's progress: a bar on a terminal, and up to ten plain lines anywhere else."""
 
 import sys
 
 from tqdm import tqdm
 
-from smallwits.evaluation import Metrics
+from smallwits.core.metrics import Metrics
 
 PLAIN_LINES = 10
 

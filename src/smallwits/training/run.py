@@ -18,6 +18,7 @@ from smallwits.core.game import BaseGame
 from smallwits.core.learner import Learner
 from smallwits.core.run_files import CHECKPOINT, CONFIG, HISTORY, RESULT
 from smallwits.runtime.memory import memory_errors
+from smallwits.training import migrate
 from smallwits.training.checkpoint import Checkpoint, damaged
 from smallwits.training.history import Curve, is_foreign, read_curves
 from smallwits.training.writer import RunWriter, locked
@@ -48,7 +49,7 @@ class Run:
 
     @property
     def result(self) -> dict[str, Any]:
-        return json.loads(self.result_path.read_text(encoding="utf-8"))
+        return migrate.result(json.loads(self.result_path.read_bytes()))
 
     @property
     def history(self) -> dict[str, Curve]:
@@ -58,7 +59,7 @@ class Run:
 
     @contextmanager
     def claimed(self) -> Iterator[RunWriter]:
-        """Holds the folder for something new."""
+        """Locks the folder for a new run or result, and refuses one that is already in use."""
         self.check_unused()
         with locked(self.folder) as writer:
             self.check_unused()
@@ -76,7 +77,8 @@ class Run:
             raise UserError(f"{self.folder} has a {HISTORY} of its own; choose another folder")
         if (self.folder / CONFIG).exists():
             try:
-                self.read_config()  # Ours, from a run that was killed before its first checkpoint.
+                # If this reads, a run was killed here before its first checkpoint: nothing is lost.
+                self.read_config()
             except UserError:
                 raise UserError(
                     f"{self.folder} has a {CONFIG} of its own; choose another folder"
@@ -87,7 +89,7 @@ class Run:
 
     @contextmanager
     def restoring(self) -> Iterator[None]:
-        """Around `load_state_dict`: contents that do not fit their own config are damage."""
+        """Reports a failure of `load_state_dict` inside this block as a damaged checkpoint."""
         try:
             with memory_errors():
                 yield
@@ -97,7 +99,7 @@ class Run:
             raise damaged(self.checkpoint_path) from error
 
     def learner(self, trust: Collection[str] = (), game: BaseGame | None = None) -> Learner[Any]:
-        """The learner as last saved, on the CPU. It plays `game` itself, if that is its game."""
+        """The learner as last saved, on the CPU. It uses the object `game` if that is its game."""
         checkpoint = self.load()
         if game is not None and part_of(game) != checkpoint.config.game:
             game = None
@@ -109,11 +111,11 @@ class Run:
     def read_config(self) -> RunConfig:
         path = self.folder / CONFIG
         try:
-            return RunConfig.from_dict(yaml.safe_load(path.read_bytes()))
-        except (OSError, AttributeError, yaml.YAMLError):
+            return RunConfig.from_dict(migrate.config(yaml.safe_load(path.read_bytes())))
+        except (OSError, AttributeError, LookupError, TypeError, yaml.YAMLError):
             raise UserError(f"{path} is missing or damaged; resume the run to write it") from None
 
 
 def config_text(config: RunConfig) -> str:
-    """For people and reports. The copy that loads and resumes is in the checkpoint."""
+    """The text of config.yaml, for people and reports. A resume uses the checkpoint's copy."""
     return yaml.safe_dump(asdict(config), sort_keys=False, allow_unicode=True)

@@ -1,4 +1,4 @@
-"""Requests to stop: put off until the trainer can save, or made to run the clean-ups."""
+"""Handles Ctrl-C, SIGTERM and their like, so that a run is saved before it stops."""
 
 import os
 import signal
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 REQUEUE = getattr(signal, "SIGUSR2", None)
-"""How a cluster tells submitit that time is up."""
+"""The signal with which Slurm tells a submitit job that its time is up."""
 STOPS = signal.SIGINT, signal.SIGTERM, REQUEUE, getattr(signal, "SIGBREAK", None)
 STANDARD_ERROR = 2
 
@@ -24,7 +24,7 @@ class Stopped(KeyboardInterrupt):
 
 @contextmanager
 def deferred_signals() -> Iterator[list[int]]:
-    """Yields the list of signals received so far. A second Ctrl-C is not put off."""
+    """Collects the signals to stop in the list that it yields. A second Ctrl-C quits at once."""
     received: list[int] = []
 
     def defer(number: int, _: object) -> None:
@@ -60,16 +60,18 @@ def interrupt_on_stop() -> None:
 
 
 def stop(received: list[int], folder: Path) -> NoReturn:
-    """Acts on the signals, now that the run is saved."""
+    """Ends the run once it is saved. On a cluster, submitit's handler queues the job again."""
     if REQUEUE and REQUEUE in received and _requeues():
         signal.raise_signal(REQUEUE)
     raise Stopped(received[0], folder)
 
 
 def _requeues() -> bool:
+    """Whether submitit has installed its handler."""
     return REQUEUE is not None and callable(signal.getsignal(REQUEUE))
 
 
 def _say(words: str) -> None:
+    # A signal handler may run in the middle of a `print`, so it must not call `print` itself.
     with suppress(OSError):
-        os.write(STANDARD_ERROR, f"\n{words}\n".encode())  # A handler may interrupt a `print`.
+        os.write(STANDARD_ERROR, f"\n{words}\n".encode())

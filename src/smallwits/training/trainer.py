@@ -1,11 +1,10 @@
-"""The only training loop."""
+"""The training loop that every learner shares."""
 
 import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
 
 import scipy.linalg  # noqa: F401  # Loads the BLAS that Numba calls, so that it can be limited.
 import torch
@@ -16,12 +15,12 @@ from threadpoolctl import threadpool_limits
 from smallwits.config.build import Parts
 from smallwits.config.run_config import RunConfig
 from smallwits.core.errors import UserError
+from smallwits.core.metrics import Metrics, Report
 from smallwits.core.run_files import CHECKPOINT, CONFIG, RESULT
-from smallwits.evaluation import Metrics, Report
+from smallwits.training import migrate
 from smallwits.training.checkpoint import Checkpoint
-from smallwits.training.events import own_files, read_summaries
 from smallwits.training.history import SECONDS, HistoryLogger
-from smallwits.training.logger import TensorBoardLogger
+from smallwits.training.logger import tensorboard_logger
 from smallwits.training.progress import Progress
 from smallwits.training.run import Run, config_text
 from smallwits.training.signals import deferred_signals, stop
@@ -34,17 +33,18 @@ class Trainer:
     """Owns the budget, the audit schedule, the logs and the checkpoints, for any learner."""
 
     def __init__(self, config: RunConfig, run: Run, parts: Parts) -> None:
-        self.config, self.run = config, run
+        self.config, self.run, self.groups = config, run, parts.groups
         self.learner, self.evaluator = parts.learner, parts.evaluator
         self.budget: int = getattr(config, self.learner.unit)
         self.audit_every = config.audit_every or DEFAULT_AUDIT_EVERY[self.learner.unit]
-        # The learner's metrics since the last audit, each times the units that it covers.
+        # To average the learner's metrics between audits: each one's weighted sum, and its weight
+        # in games or epochs. A step need not give every metric.
         self.window: defaultdict[str, float] = defaultdict(float)
         self.covered: defaultdict[str, int] = defaultdict(int)
-        self.window_units = 0
+        self.window_units = 0  # The games or epochs since the last audit.
         self.latest: Metrics = {}
         self.seconds = 0.0  # Wall time, since CPU time would misjudge threads and a GPU.
-        self.audits = 0  # So that a report can tell a history with a gap in it.
+        self.audits = 0  # Counted so that a report can notice a line missing from the history.
 
     def train(self, resume: Run | None = None) -> Report:
         """Spends the budget, writes result.json and returns the closing report."""
@@ -52,7 +52,7 @@ class Trainer:
         with _threads(self.config.threads), ExitStack() as held:
             if resume == run:
                 self.writer = held.enter_context(locked(run.folder))
-            # Whatever can refuse comes before a new folder is claimed, and so leaves none behind.
+            # All that may fail comes before a new folder is made, so that an error leaves none.
             if resume:
                 self._restore(resume)
             description = learner.describe()
@@ -60,44 +60,39 @@ class Trainer:
                 self.writer = held.enter_context(run.claimed())
             print(self._heading())
             print(description, flush=True)
-            return self._train(resume.folder if resume else None)
+            earlier, step = resume.folder if resume else None, learner.progress
+            with deferred_signals() as signals:
+                self.writer.replace(CONFIG, config_text(self.config).encode())
+                if step < self.budget:
+                    self.writer.remove(RESULT)  # It describes the weights before this resume.
+                self.history = HistoryLogger(self.writer, earlier, step)
+                logger = tensorboard_logger(self.writer, self.config, earlier, step)
+                self.tensorboard = held.enter_context(logger)
+                # A run that stopped between audits may be resumed with no budget left.
+                if not resume or (self.window_units and step == self.budget):
+                    self._audit()
+                self._save()
+                self._loop(signals)
+                if signals:
+                    self._save()
+            if signals:
+                stop(signals, run.folder)
+            return self._finish()
 
     def _heading(self) -> str:
-        """Every option picked, and every value that a preset gave."""
+        """The run's first lines: every option in use, and all that the presets set."""
         config = self.config
-        names = " ".join(map(config.name, config.parts()))
+        names = " ".join(map(config.name, self.groups))
         lines = [f"{names} seed={config.seed} {self.learner.unit}={self.budget}"]
         for preset, settings in config.preset_settings().items():
             lines.append(f"{preset} sets {' '.join(settings)}")
         return "\n".join(lines)
 
-    def _train(self, earlier: Path | None) -> Report:
-        learner, writer = self.learner, self.writer
-        with deferred_signals() as signals:
-            writer.replace(CONFIG, config_text(self.config).encode())
-            if learner.progress < self.budget:
-                writer.remove(RESULT)  # It describes the old weights.
-            files = own_files(earlier) if earlier else []
-            events = read_summaries(files)
-            self.history = HistoryLogger(writer, earlier, events, learner.progress)
-            if earlier and not self.audits:  # Format 1 did not count them.
-                self.audits = len({*self.history.steps, self.latest[f"train/{learner.unit}"]})
-            self.tensorboard = TensorBoardLogger(
-                writer, self.config, files, events, learner.progress
-            )
-            # A run that stopped between audits may now be at the end of its budget.
-            if not earlier or (self.window_units and learner.progress == self.budget):
-                self._audit()
-            self._save()
-            self._loop(signals)
-            if signals:
-                self._save()
-        if signals:
-            stop(signals, self.run.folder)
-        report = learner.report() + self.evaluator.report(learner.agent())
+    def _finish(self) -> Report:
+        report = self.learner.report() + self.evaluator.report(self.learner.agent())
         self._log({tag: v for tag, v in report.metrics.items() if tag not in self.latest}, {})
         metadata = {"seed": self.config.seed, "device": self.config.device, "audits": self.audits}
-        writer.write_result(self.latest | report.metrics | self._timing() | metadata)
+        self.writer.write_result(self.latest | report.metrics | self._timing() | metadata)
         return report
 
     def _loop(self, signals: list[int]) -> None:
@@ -117,7 +112,7 @@ class Trainer:
 
     def _step(self, limit: int) -> int:
         before, started = self.learner.progress, time.perf_counter()
-        compiling: list[float] = []  # It would fall on a sweep's first seed alone.
+        compiling: list[float] = []  # Not counted, or a sweep's first seed would look slow.
         with install_timer("numba:compiler_lock", compiling.append):
             metrics = self.learner.step(limit)
         self.seconds += time.perf_counter() - started - sum(compiling)
@@ -150,7 +145,7 @@ class Trainer:
 
     def _log(self, metrics: Metrics, pictures: dict[str, Image]) -> None:
         if metrics:
-            # TensorBoard has a clock of its own, and its curves stay the same from run to run.
+            # TensorBoard records the time itself, so only the history gets the seconds.
             self.history.log(self.learner.progress, metrics | self._timing())
             self.tensorboard.log(self.learner.progress, metrics, pictures)
 
@@ -165,7 +160,7 @@ class Trainer:
             "latest": self.latest,
             "seconds": self.seconds,
             "audits": self.audits,
-            "random_state": torch.get_rng_state(),  # Ours never draw from it; dropout does.
+            "random_state": torch.get_rng_state(),  # For a user's model with dropout.
         }
         checkpoint = Checkpoint(self.config, self.learner.state_dict(), state)
         self.writer.replace(CHECKPOINT, checkpoint.to_bytes())
@@ -174,14 +169,12 @@ class Trainer:
         checkpoint = run.load()
         with run.restoring():
             self.learner.load_state_dict(checkpoint.learner)
-            self.window.update(checkpoint.trainer["window"])
-            self.window_units = checkpoint.trainer["window_units"]
-            in_format_1 = dict.fromkeys(self.window, self.window_units)
-            self.covered.update(checkpoint.trainer.get("covered", in_format_1))
-            self.latest = checkpoint.trainer["latest"]
-            self.seconds = checkpoint.trainer["seconds"]
-            self.audits = checkpoint.trainer.get("audits", 0)
-            torch.set_rng_state(checkpoint.trainer["random_state"])
+            state = migrate.trainer_state(checkpoint.trainer, run.folder)
+            self.window.update(state["window"])
+            self.covered.update(state["covered"])
+            self.window_units, self.latest = state["window_units"], state["latest"]
+            self.seconds, self.audits = state["seconds"], state["audits"]
+            torch.set_rng_state(state["random_state"])
         if self.budget < self.learner.progress:
             unit = self.learner.unit
             raise UserError(

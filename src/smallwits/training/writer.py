@@ -14,25 +14,25 @@ from typing import Any
 import filelock
 
 from smallwits.core.errors import UserError
-from smallwits.core.run_files import LOCK, RESULT
-from smallwits.training.checkpoint import FORMAT_VERSION
+from smallwits.core.run_files import FORMAT_VERSION, LOCK, RESULT
 
 READER_SECONDS = 5
-GLANCE_SECONDS = 0.2
-"""Longer than `is_locked` holds a lock."""
-_glancing = threading.Lock()  # Or one glance would take another for a run.
+"""How long a rename waits for a reader to close the old file, on Windows."""
+LOCK_WAIT_SECONDS = 0.2
+"""How long a run waits for its lock, which `is_locked` may be holding for a moment."""
+_probing = threading.Lock()  # Without this, two `is_locked` calls could see each other's lock.
 
 
 class RunWriter:
-    """Writes only while the folder is still the one that it locked."""
+    """Writes a run's files, and stops if the locked folder has been moved, deleted or replaced."""
 
     def __init__(self, folder: Path) -> None:
         self.folder, self._lock = folder, (folder / LOCK).stat()
 
     def replace(self, name: str, contents: bytes) -> None:
-        """The file is at all times either the old one or the whole new one."""
+        """Replaces a file atomically: a crash leaves either the old file or the whole new one."""
         draft = self.folder / f".{name}.part"
-        with self._writing(name) as path:
+        with self.writing(name) as path:
             draft.unlink(missing_ok=True)
             try:
                 with draft.open("xb") as file:
@@ -45,11 +45,11 @@ class RunWriter:
                 draft.unlink(missing_ok=True)
 
     def append(self, name: str, contents: bytes) -> None:
-        with self._writing(name) as path, path.open("ab") as file:
+        with self.writing(name) as path, path.open("ab") as file:
             file.write(contents)
 
     def remove(self, name: str) -> None:
-        with self._writing(name) as path:
+        with self.writing(name) as path:
             path.unlink(missing_ok=True)
 
     def write_result(self, metrics: Mapping[str, Any]) -> None:
@@ -57,7 +57,8 @@ class RunWriter:
         self.replace(RESULT, f"{json.dumps(result, indent=2)}\n".encode())
 
     @contextmanager
-    def _writing(self, name: str) -> Iterator[Path]:
+    def writing(self, name: str) -> Iterator[Path]:
+        """Gives a file's path, and turns a failure to write it into a one-line error."""
         self._check_held()
         try:
             yield self.folder / name
@@ -79,10 +80,10 @@ class RunWriter:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[RunWriter]:
-    """The system lets go if the process dies, except on a file system without `flock`."""
+    """Locks a run's folder. The system releases the lock if the process dies, given `flock`."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        lock = filelock.FileLock(folder / LOCK).acquire(timeout=GLANCE_SECONDS)
+        lock = filelock.FileLock(folder / LOCK).acquire(timeout=LOCK_WAIT_SECONDS)
     except filelock.Timeout:
         raise UserError(
             f"{folder} is in use by another run; wait for it to end,"
@@ -96,7 +97,7 @@ def is_locked(folder: Path) -> bool:
     """Whether some process is writing to the run."""
     try:
         if (folder / LOCK).exists():
-            with _glancing, filelock.FileLock(folder / LOCK, timeout=0):
+            with _probing, filelock.FileLock(folder / LOCK, timeout=0):
                 return False
     except OSError as error:
         return isinstance(error, filelock.Timeout)

@@ -1,7 +1,8 @@
-"""What a sweep was going to run, from the plan in its folder, so that no other takes its place."""
+"""Reads a sweep's plan, the multirun.yaml in its folder, to learn which jobs it was to run."""
 
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 from itertools import islice
 from math import prod
@@ -11,17 +12,18 @@ from typing import Any, TypeAlias
 import yaml
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.config_loader import ConfigLoader
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.plugins import Plugins
 from hydra.errors import HydraException
-from hydra.plugins.sweeper import Sweeper
+from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf
 
-from smallwits import compat
+from smallwits.config.hydra_errors import one_line_errors
 from smallwits.config.overrides import key_of
 from smallwits.config.run_config import RunConfig, as_typed
-from smallwits.core.errors import UserError
+from smallwits.core.errors import UserError, error_line
 from smallwits.core.run_files import CHECKPOINT, CONFIG, FAILURE_NOTE, RESULT
+from smallwits.training import migrate
 
 Plan: TypeAlias = dict[str, Any]
 """The `hydra` section of a sweep's config."""
@@ -31,13 +33,13 @@ Settings: TypeAlias = dict[str, Any]
 PLAN = "multirun.yaml"
 UNREADABLE = HydraException, yaml.YAMLError, OSError, LookupError, TypeError
 FREE_KEYS = "trust", "hydra.sweeper.n_trials", "hydra.sweeper.max_batch_size"
-"""They change no job, so a repeated sweep may give them other values."""
+"""These keys change no job, so a repeated sweep may give them other values."""
 
 
 def planned_folders(root: Path, limit: int) -> Iterator[Path]:
     """The job folders that the sweeps under `root` were going to fill."""
     for path in root.rglob(PLAN):
-        # A sweep that is not a plain grid in numbered folders says nothing here.
+        # Only a plain grid in numbered folders has jobs that are known in advance.
         with suppress(*UNREADABLE):
             plan = _read(path)
             if _is_grid(plan) and plan["sweep"]["subdir"] == "${hydra.job.num}":
@@ -47,21 +49,15 @@ def planned_folders(root: Path, limit: int) -> Iterator[Path]:
                 yield from (path.parent / str(job) for job in range(min(count, limit)))
 
 
-@contextmanager
-def one_sweep_per_folder() -> Iterator[None]:
-    """Checks a sweep before Hydra starts it. A callback could not: Hydra ignores their errors."""
-    instantiate = Plugins.instantiate_sweeper
+class OneSweepPerFolder(Callback):
+    """Refuses to start a sweep in a folder that holds another. conf/common.yaml installs it."""
 
-    def checked(plugins: Plugins, *, config: DictConfig, **others: Any) -> Sweeper:
-        sweeper = instantiate(plugins, config=config, **others)
-        _claim(config, others["hydra_context"].config_loader)
-        return sweeper
-
-    Plugins.instantiate_sweeper = checked  # type: ignore[method-assign, assignment]
-    try:
-        yield
-    finally:
-        Plugins.instantiate_sweeper = instantiate  # type: ignore[method-assign]
+    def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
+        try:
+            with one_line_errors():
+                _claim(config, GlobalHydra.instance().config_loader())
+        except UserError as error:
+            sys.exit(error_line(error))  # Hydra turns a callback's exception into a warning.
 
 
 def _claim(config: DictConfig, loader: ConfigLoader) -> None:
@@ -92,7 +88,8 @@ def _difference(folder: Path, earlier: Plan, plan: Plan, loader: ConfigLoader) -
             continue
         if number >= len(asked):
             return f"which has {len(planned):,} jobs, not {len(asked):,}"
-        # An added key that only spells out what the runs have is how an older default is kept.
+        # A new override is allowed if it only spells out a value that the started runs have.
+        # That is how a user finishes a sweep after a default has changed.
         now = {
             key: value
             for key, value in asked[number].items()
@@ -115,7 +112,7 @@ def _first_difference(before: Settings, now: Settings) -> str | None:
 
 
 def _outline(plan: Plan) -> Settings:
-    """What a repeat must keep. A tuner chooses its jobs as it goes, so its search is compared."""
+    """The settings that a repeat must keep. A tuner has no list of jobs, so its ranges count."""
     outline = {
         "command": plan["job"]["config_name"],
         "hydra/sweeper": plan["runtime"]["choices"]["hydra/sweeper"],
@@ -141,27 +138,29 @@ def _overrides(plan: Plan) -> list[str]:
 
 @cache
 def _setting(override: str) -> tuple[str, Any]:
-    """Parsed, so that 1e-3 and 0.001 are one value."""
-    key = compat.spellings(key_of(override))[-1]
+    """An override's key and its parsed value, so that 1e-3 and 0.001 compare as equal."""
+    key = migrate.override_key(key_of(override))
     return key, OverridesParser.create().parse_override(override).value()
 
 
 def _stored_settings(folder: Path) -> list[Settings]:
-    """Of each training run that has started."""
+    """The settings of each training run that has started in a sweep's folder."""
     found = []
     for path in folder.glob(f"*/{CONFIG}"):
         with suppress(*UNREADABLE, UserError, AttributeError):
-            found.append(RunConfig.from_dict(yaml.safe_load(path.read_bytes())).flat())
+            found.append(
+                RunConfig.from_dict(migrate.config(yaml.safe_load(path.read_bytes()))).flat()
+            )
     return found
 
 
 def _has_begun(folder: Path) -> bool:
-    """A command with a slip in it leaves only a plan and failures, and may be corrected."""
+    """A mistyped command leaves only a plan and failed jobs, and its folder may be used again."""
     return any(path.name != PLAN and not _has_failed(path) for path in folder.iterdir())
 
 
 def _has_failed(job: Path) -> bool:
-    """With nothing to keep."""
+    """Whether a job failed and left neither a checkpoint nor a result."""
     kept = (job / CHECKPOINT).exists() or (job / RESULT).exists()
     return (job / FAILURE_NOTE).exists() and not kept
 

@@ -1,2 +1,0 @@
-# @package _global_
-adam_lr: 2e-3

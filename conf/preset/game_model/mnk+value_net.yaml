@@ -1,4 +1,0 @@
-# @package _global_
-model:
-  hidden: [64, 32]
-  activation: relu

@@ -1,4 +1,0 @@
-# @package _global_
-model:
-  hidden: [128, 64]
-  activation: relu

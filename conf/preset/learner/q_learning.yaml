@@ -1,5 +1,0 @@
-# @package _global_
-picks:
-  model: table
-games: 200000
-audit_every: 5000

@@ -1,4 +1,0 @@
-# @package _global_
-picks:
-  model: table
-games: 500000

@@ -1,3 +1,0 @@
-# @package _global_
-picks:
-  encoding: planes

@@ -1,0 +1,79 @@
+"""Reads the option files of the config groups, such as conf/learner/td.yaml, without composing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from omegaconf import OmegaConf
+
+PACKAGE = Path(__file__).parents[1]
+CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
+"""The built-in configs: inside the package once it is installed, and beside src/ in a checkout."""
+
+
+@dataclass(frozen=True)
+class Option:
+    """An option's file, together with the files that it extends through `defaults`."""
+
+    settings: dict[str, Any]
+    """Its values by dotted key, such as `learner.discount`."""
+    users_keys: frozenset[str]
+    """The keys that a user's own file sets."""
+    built_in_names: frozenset[str]
+    """Its own name if it is built in. Otherwise, the built-in options that it extends."""
+
+
+@dataclass(frozen=True)
+class OptionFiles:
+    user_folders: Sequence[Path]
+    """A file in these hides a built-in file of the same name, and an earlier folder wins."""
+
+    def names(self, group: str) -> list[str]:
+        folders = (*self.user_folders, CONF)
+        return sorted({file.stem for folder in folders for file in folder.glob(f"{group}/*.yaml")})
+
+    def option(self, group: str, name: str) -> Option:
+        """An option that has no file, such as a game object given in Python, comes back empty."""
+        for folder in (*self.user_folders, CONF):
+            if (path := folder / group / f"{name}.yaml").is_file():
+                return self._read(path, group, is_built_in=folder == CONF)
+        return Option({}, frozenset(), frozenset())
+
+    def _read(self, path: Path, group: str, is_built_in: bool) -> Option:
+        text = path.read_text(encoding="utf-8")
+        content = dict(parse_yaml(text))
+        extended = [entry for entry in content.pop("defaults", []) if isinstance(entry, str)]
+        parents = [self.option(group, _option_name(entry)) for entry in extended]
+        own = dotted(content if "@package _global_" in text else {group: content})
+        settings = {key: value for parent in parents for key, value in parent.settings.items()}
+        if is_built_in:
+            return Option(settings | own, frozenset(), frozenset([path.stem]))
+        return Option(
+            settings | own,
+            frozenset(own).union(*(parent.users_keys for parent in parents)),
+            frozenset().union(*(parent.built_in_names for parent in parents)),
+        )
+
+
+def dotted(values: dict[str, Any]) -> dict[str, Any]:
+    """Turns {"learner": {"discount": 1}} into {"learner.discount": 1}."""
+    flat = {}
+    for key, value in values.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{name}": setting for name, setting in value.items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+@lru_cache(maxsize=256)
+def parse_yaml(text: str) -> Any:
+    """Parses as Hydra does, which reads 1e-3 as a number. Callers must not change the result."""
+    return OmegaConf.to_container(OmegaConf.create(text))
+
+
+def _option_name(entry: str) -> str:
+    """`td`, from an entry of a defaults list such as `td` or `/learner/td@_here_`."""
+    return entry.partition("@")[0].rpartition("/")[2].removesuffix(".yaml")

@@ -1,0 +1,122 @@
+"""Brings what an earlier release stored up to today's format. No other code knows those formats.
+
+Format 1 has other class and key names, and no history file. Format 2 differs from 3 only in that
+a learner's state has fewer optional entries. A config.yaml carries no version, so every function
+here leaves today's data as it is.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from smallwits.config.run_config import GROUPS, Part
+from smallwits.core.metrics import Metrics
+from smallwits.core.run_files import EVENTS
+
+MOVED_TARGETS = {
+    f"smallwits.{old}": f"smallwits.{new}"
+    for old, new in {
+        "agents.PegNetAgent": "cribbage.learning.peg_net.PegNetAgent",
+        "agents.PeggingAgent": "cribbage.learning.pegging.PeggingAgent",
+        "encodings.CardFeatures": "cribbage.learning.encodings.CardFeatures",
+        "encodings.Columns": "games.connect4.Columns",
+        "encodings.RankCounts": "cribbage.learning.encodings.RankCounts",
+        "evaluation.GreedyMatch": "cribbage.learning.greedy_match.GreedyMatch",
+        "games.ConnectFour": "games.connect4.ConnectFour",
+        "games.TicTacToe": "games.tictactoe.TicTacToe",
+        "learners.AlphaZero": "learners.alphazero.AlphaZero",
+        "learners.Beads": "learners.matchbox.Beads",
+        "learners.MoveLabels": "data.MoveLabels",
+        "learners.PeggingDeals": "cribbage.learning.pegging_deals.PeggingDeals",
+        "learners.SearchedCards": "cribbage.learning.searched_cards.SearchedCards",
+        "learners.SelfPlay": "learners.td.TDLearner",
+        "learners.Supervised": "learners.supervised.Supervised",
+        "models.LBFGS": "optim.LBFGS",
+    }.items()
+}
+RENAMED_ALPHAZERO_KEYS = {"horizon": "td_lambda", "reuse": "replay_ratio"}
+ADDED_KEYS: dict[str, dict[str, Any]] = {
+    "smallwits.games.connect4.ConnectFour": {"columns": 7, "rows": 6},
+    "smallwits.models.ResidualMLP": {"gated": False},
+    "smallwits.learners.td.TDLearner": {
+        "td_lambda": 0,
+        "error_tolerance": 0,
+        "opening_moves": 0,
+        "temperature": 0,
+    },
+    "smallwits.learners.alphazero.AlphaZero": {
+        "prior_power": 0.5,
+        "value_scale": 5.0,
+        "trace_cutoff": 0.25,
+        "replayed_share": 0.4,
+        "averaged_share": 0.05,
+        "value_loss_weight": 2.0,
+        "mixed_precision": False,
+    },
+    "smallwits.agents.SearchAgent": {
+        "c_puct": 1.5,
+        "fpu_reduction": 0.1,
+        "root_floor": 0.25,
+        "trusted_visit_ratio": 3.0,
+        "visit_bonus": 0.1,
+    },
+}
+"""By class: the keys that it has gained, and the values that a run without them trained with."""
+
+
+def config(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A run's config, from its checkpoint or its config.yaml."""
+    return {**stored, **{group: _part(stored[group]) for group in GROUPS if stored.get(group)}}
+
+
+def _part(stored: Part) -> Part:
+    target = MOVED_TARGETS.get(stored["_target_"], stored["_target_"])
+    # AlphaZero is recognized by its keys, because the class may be a user's subclass.
+    is_alphazero = stored.keys() >= {"simulations", "replay_size", *RENAMED_ALPHAZERO_KEYS}
+    renamed = RENAMED_ALPHAZERO_KEYS if is_alphazero else {}
+    part = {renamed.get(key, key): value for key, value in stored.items()} | {"_target_": target}
+    return part | {key: v for key, v in ADDED_KEYS.get(target, {}).items() if key not in part}
+
+
+def override_key(stored: str) -> str:
+    """The key of an override in a sweep's plan."""
+    renamed = {f"learner.{old}": f"learner.{new}" for old, new in RENAMED_ALPHAZERO_KEYS.items()}
+    return renamed.get(stored, stored)
+
+
+def result(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A result.json. In format 1, `evaluate` did not record the one size of Connect Four."""
+    size = {"game.columns": 7, "game.rows": 6} if stored.get("game") == "ConnectFour" else {}
+    return {**size, **stored} if "opponent" in stored else dict(stored)
+
+
+def trainer_state(stored: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """The trainer's part of the checkpoint in `folder`. Format 1 lacks two of its counts."""
+    state = dict(stored)
+    state.setdefault("covered", dict.fromkeys(stored["window"], stored["window_units"]))
+    if "audits" not in state:
+        latest = stored["latest"].get("train/games", stored["latest"].get("train/epochs"))
+        state["audits"] = 1 + sum(step < latest for step in history_rows(folder))
+    return state
+
+
+def history_rows(folder: Path) -> dict[int, Metrics]:
+    """The metrics by step of a run that has no history file, from its TensorBoard events."""
+    if not (paths := list(folder.glob(EVENTS))):
+        return {}
+    # These are slow to import, and only a run of format 1 needs them.
+    from tensorboard.backend.event_processing.event_file_loader import LegacyEventFileLoader
+    from tensorboard.compat.proto.event_pb2 import SessionLog
+
+    files = [events for path in paths if (events := [*LegacyEventFileLoader(str(path)).Load()])]
+    rows = defaultdict[int, Metrics](dict)
+    # By name, two files from the same second would sort by process id.
+    for events in sorted(files, key=lambda events: events[0].wall_time):
+        for event in events:
+            if event.session_log.status == SessionLog.START:  # A resume, from this step on.
+                rows = defaultdict(dict, {s: row for s, row in rows.items() if s < event.step})
+            for value in event.summary.value:
+                if value.HasField("simple_value"):
+                    rows[event.step][value.tag] = value.simple_value
+    return dict(rows)
