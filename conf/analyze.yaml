@@ -8,16 +8,16 @@ move_seconds: null  # The longest that an agent from outside may take over a mov
 
 # Board games
 position: null  # null: the opening.
-simulations: null  # Of a searching agent. 0: its network alone.
-depth: null  # Of minimax: how many moves it looks ahead.
+simulations: null  # Per move, for an agent that searches. 0: no search.
+depth: null  # How many moves agent=minimax looks ahead.
 
 # Cribbage
 hand: null  # Six cards to throw from, or the four kept.
 dealer: null  # true: it is your crib.
 cut: null
-crib: null  # true: score the four as a crib.
-played: null  # Both players' cards so far, in order, to rank your next. Empty: you lead.
-thrown: null  # With that, your two in the crib, if you remember them.
+crib: null  # true: score the four cards as a crib.
+played: null  # The cards that both have played, in order. Your next card is then ranked. Empty: you lead.
+thrown: null  # With `played`: the two cards that you put in the crib.
 score: null
 opponent_score: null
 

@@ -3,7 +3,7 @@ defaults:
   - _self_
   - override hydra/job_logging: none
 
-trust: []  # Your own modules, whose classes a stored run may load.
+trust: []  # Your own modules that a stored run is allowed to import.
 
 hydra:
   output_subdir: null  # A run writes its own config.yaml, once the folder is known to be free.

@@ -4,7 +4,7 @@ defaults:
   - _self_
   - override game: tictactoe
 
-agent: null  # A run folder. null: no agent, but the solver's labels.
+agent: null  # A run folder. null: write every position with the solver's best moves instead.
 path: null  # null: agent.onnx, or for labels moves.txt.
 
 hydra:

@@ -8,10 +8,10 @@ move_seconds: null  # The longest that an agent from outside may take over a mov
 seed: null
 
 # Board games
-seat: null  # Yours: x, who opens, or o.
+seat: null  # Your seat: x, who moves first, or o.
 best_move: null  # true: an agent that acts at random, as matchboxes do, keeps to its best moves.
-simulations: null  # The difficulty of a searching agent. 0: its network alone.
-depth: null  # Of minimax: how many moves it looks ahead.
+simulations: null  # Per move, for an agent that searches. More is stronger. 0: no search.
+depth: null  # How many moves agent=minimax looks ahead.
 
 # Cribbage
 dealer: null  # true: you deal first.

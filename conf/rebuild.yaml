@@ -4,7 +4,7 @@ defaults:
 
 what: null  # cribbage_books, connect4_positions, connect4_pretrained or connect4_proved.
 agent: null  # For the last two: the run to take the network from.
-out: null  # A folder. null: over the shipped file.
+out: null  # The folder to write to. null: replace the shipped file.
 
 hydra:
   run:

@@ -5,9 +5,9 @@ defaults:
 runs: null  # A folder, or [several,folders].
 metrics: null  # The table's columns, as in [audit/mistakes,first/unbeatable]. null: the usual ones.
 curve: null  # The tag to draw. null: the usual one.
-against: games  # What the curves are drawn against. Or seconds: wall time, longer on a busy machine.
+against: games  # The curves' x axis: games, or seconds of wall time, which grow on a busy machine.
 baseline: null  # The setting to compare with, as in baseline=learner=td. null: the first.
-formats: [png, svg, pdf]  # Of the pictures.
+formats: [png, svg, pdf]  # The file types of the plots.
 out: null  # null: report/ inside the first folder.
 
 hydra:

@@ -1,4 +1,4 @@
-# Cribbage: the cards that the expert weighed, and what its search made of each.
+# Cribbage: each card that the expert could have played, with the value that its search gave it.
 _target_: smallwits.cribbage.learning.searched_cards.SearchedCards
 deals: 60000
-opponent: greedy  # Whom it expects and plays: greedy or sound.
+opponent: greedy  # The opponent that the expert assumes and plays against: greedy or sound.

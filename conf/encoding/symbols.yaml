@@ -1,2 +1,2 @@
-# A whole number for each cell, and whose turn it is: for model=ntuple.
+# A whole number for each cell, and one for whose turn it is. For model=ntuple.
 _target_: smallwits.encodings.Symbols

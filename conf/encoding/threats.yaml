@@ -1,2 +1,2 @@
-# Connect Four: as symbols, and which empty cells can be played or would complete a line.
+# Connect Four: encoding=symbols, plus which empty cells can be played or would complete a line.
 _target_: smallwits.games.connect4.Threats

@@ -1,2 +1,2 @@
-# Every position, if that is affordable; else a sample of solved ones; else a match.
+# Audits every position if that is affordable, or else a sample of solved ones, or else plays a match.
 _target_: smallwits.evaluation.Auditor

@@ -1,5 +1,5 @@
 # @package _global_
-# Larger rounds, batches and network. The trees stay on the CPU; the rules and the network move.
+# Larger rounds, batches and network. The search trees stay on the CPU, and the rest runs on the GPU.
 defaults:
   - override /game: connect4
   - override /model: policy_value_net

@@ -1,5 +1,6 @@
 # @package _global_
-# Self-play alone, for the first seat against best defence. A softmax tries each plausible reply.
+# Self-play alone, tuned to win as the first player against a perfect defender.
+# Moves are drawn from a softmax, so that training meets each plausible reply.
 defaults:
   - override /game: connect4
   - override /model: ntuple

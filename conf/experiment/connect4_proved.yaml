@@ -12,4 +12,4 @@ learner:
   games_per_epoch: 100000
   opening_moves: 10
   quick_moves: 16
-  margin: 0.01  # Millions of close calls could not all have more.
+  margin: 0.01  # The network could not give millions of close decisions a larger one.

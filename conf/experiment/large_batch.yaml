@@ -1,5 +1,5 @@
 # @package _global_
-# TD in few, large updates: for autograd, and so for a GPU or your own model.
+# TD with few, large updates. Use it when they go through autograd: on a GPU, or with your own model.
 compiled: null
 
 compiled: false

@@ -1,6 +1,6 @@
 # @package _global_
-# Boxes that only ever lose beads, so that no early favourite starves the rest, against an opponent
-# who tries everything. Each move that can lose runs out, and even a drawn bead becomes safe.
+# Beads are only ever removed, so an early lucky move cannot crowd out the others. The opponent is
+# random, so it tries everything. In the end no box holds a bead for a move that can lose.
 defaults:
   - override /model: matchbox
 

@@ -1,5 +1,5 @@
 # @package _global_
-# Donald Michie's machine of 1963. It only opens, so its O boxes stay as they were filled.
+# Donald Michie's machine of 1963. It always moves first, so its boxes for O are never trained.
 defaults:
   - override /model: matchbox
 

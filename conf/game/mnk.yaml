@@ -3,4 +3,4 @@ _target_: smallwits.games.mnk.MNK
 rows: 3
 columns: 3
 k: 3
-misere: false  # true: whoever does so loses.
+misere: false  # true: whoever first has k in a line loses.

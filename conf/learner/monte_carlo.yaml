@@ -5,4 +5,4 @@ defaults:
 
 target: result
 exploration: 0.5
-update_per_error: null  # A result is noisy, so learning by error would favour the surprises.
+update_per_error: null  # Results are noisy, so more updates for larger errors would overweight flukes.

@@ -1,4 +1,5 @@
-# TD whose games follow the lines that refute it, until it is proved optimal. No solver.
+# TD that looks for the games in which it can be beaten and trains on those, until it is proved optimal.
+# It uses no solver.
 _target_: smallwits.learners.refutation.Refutation
 td_lambda: 0.6
 exploration: 0.3
@@ -6,6 +7,6 @@ opening_moves: 0
 discount: 0.99
 parallel_games: 1000
 batch_size: 1
-walk_every: 10000  # Games.
-walk_width: 100000  # The most positions kept at one move. A walk that drops any proves nothing.
-refuted_share: 0.75  # Of the games, those that follow a refutation.
+walk_every: 10000  # Look for such games after every this many games of training.
+walk_width: 100000  # The most positions that the search keeps per move number. If it drops any, it proves nothing.
+refuted_share: 0.75  # The share of training games that follow one of the games found.

@@ -1,4 +1,4 @@
 # Fit a model to a data set.
 _target_: smallwits.learners.supervised.Supervised
 batch_size: 64
-validation: 0  # The share of rows held out of the agent's own fit.
+validation: 0  # The share of rows held out from training, to measure the validation loss.

@@ -1,4 +1,4 @@
-# Convolutions of 3 by 3, then one dense layer. It brings encoding=planes.
+# Convolutions of 3 by 3, then one dense layer.
 _target_: smallwits.models.ConvNet
 channels: 32
 layers: 2

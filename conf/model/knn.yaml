@@ -1,3 +1,3 @@
-# Answers as the k nearest rows of the data do.
+# k nearest neighbours: predicts the labels of the closest rows in the data set.
 _target_: smallwits.models.NearestNeighbours
 k: 1

@@ -2,4 +2,4 @@
 _target_: smallwits.models.ResidualMLP
 width: 256
 blocks: 2
-gated: false  # true: each block multiplies pairs of units, and has half as many weights again.
+gated: false  # true: each block multiplies pairs of units, and has 50% more weights.

@@ -42,7 +42,7 @@ __all__ = [
     "train",
 ]
 
-# Imported on first use: PyTorch takes seconds, which a command should be able to interrupt.
+# Each name is imported on first use, because importing PyTorch takes seconds.
 _HOMES = {
     "Agent": "core.agent",
     "Encoding": "core.encoding",

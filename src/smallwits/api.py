@@ -1,4 +1,4 @@
-"""The public functions that stand in for a command: see docs/python.md."""
+"""The public functions, which do from Python what the commands do: see docs/python.md."""
 
 import io
 import os
@@ -60,7 +60,7 @@ def train(
         if any(key_of(override).partition(".")[0] == "game" for override in overrides):
             raise UserError("the game is given twice; leave it out of the overrides")
         forget_if_changed(game)
-        # A built-in game brings its picks and presets, and so does a subclass of one.
+        # Naming the built-in game, for a subclass of it too, applies that game's presets.
         extra.append(f"game={name_of(game) or empty_option('game')}")
     with redirect_stdout(io.StringIO()) if quiet else nullcontext(), memory_errors():
         return run_job(compose("train", [*overrides, *extra]), game)
@@ -72,7 +72,7 @@ def as_agent(
     interface: str | None = None,
     move_seconds: float = MOVE_SECONDS,
 ) -> Agent:
-    """Anyone's agent: a function, an `Agent`, another library's, or a name as `agent=` takes."""
+    """Makes an `Agent` of a function, another library's agent, or any name that `agent=` takes."""
     seconds = checked_value("move_seconds", move_seconds, MoveSeconds)
     game = None if game is None else board_game(game)
     if interface:
@@ -89,7 +89,7 @@ def as_agent(
 
 
 def audit(agent: Agent | Function, whole: bool | None = None, best_move: bool = False) -> Audit:
-    """Compares it with perfect play in every position; a slow one, where its own play leads."""
+    """Compares an agent with perfect play: in every position, or if slow, in those it can reach."""
     if isinstance(whole, BaseGame | str):
         raise UserError("the game goes with the agent: audit(as_agent(function, game))")
     player = _of_board(_agent(agent))
@@ -98,7 +98,7 @@ def audit(agent: Agent | Function, whole: bool | None = None, best_move: bool = 
 
 
 def analyze(agent: Agent | Function, position: str | State | None = None) -> analysis.Analysis:
-    """`position` is typed, or one of the game's states; by default the opening."""
+    """Scores each move of a position, given as text or as a state. By default, the opening."""
     return analysis.analyze(_of_board(_agent(agent)), position)
 
 
@@ -109,7 +109,7 @@ def match(
     seed: int = 0,
     opening_moves: int | None = None,
 ) -> Match:
-    """Plays as `evaluate` does. The two take turns to open."""
+    """Plays a match as `evaluate` does. The two agents take turns to move first."""
     game = next((side.game for side in (agent, opponent) if isinstance(side, BaseAgent)), None)
     agent, opponent = _agent(agent, game), _agent(opponent, game)
     if (ours := full_title(agent.game)) != (theirs := full_title(opponent.game)):

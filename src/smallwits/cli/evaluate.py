@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from smallwits.cli.request import Request, described
+from smallwits.cli.agent_settings import AgentSettings, described
 from smallwits.config.compose import Job
 from smallwits.config.game_part import part_of
 from smallwits.core.bounds import MatchGames, Seed
@@ -14,41 +14,41 @@ from smallwits.training.run import Run
 
 
 @dataclass
-class Evaluate(Request):
+class EvaluateSettings(AgentSettings):
     opponent: str | None
     games: MatchGames | None
     seed: Seed
 
 
 def job(job: Job) -> None:
-    request = Evaluate.of(job)
-    agent = request.load(job, "evaluate")
+    settings = EvaluateSettings.of(job)
+    agent = settings.load(job, "evaluate")
     spec = spec_of(agent.game)
-    name = request.opponent or spec.opponent
-    opponent = request.load_named(name, agent.game)
-    agent, opponent = examined(agent), examined(opponent)  # Once, for the audit and the match.
-    evaluate = request.bind(spec.commands.evaluate, agent)
-    games = request.games or spec.match_games(agent.game)
+    name = settings.opponent or spec.opponent
+    opponent = settings.load_named(name, agent.game)
+    agent, opponent = examined(agent), examined(opponent)  # The audit and match share its checks.
+    evaluate = settings.bind(spec.commands.evaluate, agent)
+    games = settings.games or spec.match_games(agent.game)
     run = Run(short_path(job.folder))
     options = {f"game.{k}": v for k, v in part_of(agent.game).items() if k != "_target_"}
     metadata = {
         "game": type(agent.game).__name__,
         **options,
-        "agent": request.agent,
+        "agent": settings.agent,
         "opponent": name,
         "best_move": False,
         "games": games,
-        "seed": request.seed,
+        "seed": settings.seed,
         "device": "cpu",
-    } | request.settings
+    } | settings.to_store
     stored = run.result if job.in_sweep and run.result_path.exists() else {}
     if all(stored.get(key) == metadata.get(key) for key in (*metadata, *job.values)):
         print(f"Already finished: {run.folder}")
         return
     run.check_unused()
-    if (played := request.games or within_time_budget(games, agent, opponent)) < games:
+    if (played := settings.games or within_time_budget(games, agent, opponent)) < games:
         print(f"A player is slow, so the match has {played:,} games; games= sets it.", flush=True)
-    report = evaluate(opponent, name, played, request.seed)
+    report = evaluate(opponent, name, played, settings.seed)
     print(report.text)
     with run.claimed() as writer:
         writer.write_result(report.metrics | metadata | described(agent))

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from smallwits.cli.request import typed_encoding
+from smallwits.cli.agent_settings import typed_encoding
 from smallwits.config.build import build_game, foreign_modules
 from smallwits.config.checks import checked
 from smallwits.config.compose import Job
@@ -25,25 +25,27 @@ WRITERS = {".onnx": write_onnx, ".html": write_page}
 
 
 @dataclass
-class Request:
+class ExportSettings:
     agent: str | None
     path: str | None
     trust: list[str]
 
 
 def job(job: Job) -> None:
-    request = Request(**checked(Request, {key: job.values[key] for key in Request.__match_args__}))
-    path = Path(request.path or ("agent.onnx" if request.agent else "moves.txt")).expanduser()
+    settings = ExportSettings(
+        **checked(ExportSettings, {key: job.values[key] for key in ExportSettings.__match_args__})
+    )
+    path = Path(settings.path or ("agent.onnx" if settings.agent else "moves.txt")).expanduser()
     encoding = typed_encoding(job)
-    trust = [*request.trust, *foreign_modules(filter(None, [job.values["game"], encoding]))]
+    trust = [*settings.trust, *foreign_modules(filter(None, [job.values["game"], encoding]))]
     game = build_game(job.values["game"], trust)
     _check_free(path)
-    if request.agent is None:
+    if settings.agent is None:
         _write_whole(path, partial(_write_labels, _board_game(game, job.choices["game"], path)))
     elif write := WRITERS.get(path.suffix.lower()):
         is_named = any(key.partition(".")[0] == "game" for key in job.typed)
-        agent = load_consented(request.agent, game if is_named else None, trust, encoding=encoding)
-        _write_whole(path, partial(write, request.agent, agent))
+        agent = load_consented(settings.agent, game if is_named else None, trust, encoding=encoding)
+        _write_whole(path, partial(write, settings.agent, agent))
     else:
         raise UserError(
             f"an agent cannot be written as {path}; give a path= that ends in .onnx or .html"
@@ -65,7 +67,7 @@ def _write_labels(game: Game, path: Path) -> str:
 
 
 def _check_free(path: Path) -> None:
-    """Before the work, which may take minutes."""
+    """Checks that the file can be written before the export starts, as it may take minutes."""
     if os.path.lexists(path):
         raise _taken(path)
     if not path.parent.is_dir():
@@ -78,7 +80,7 @@ def _write_whole(path: Path, write: Callable[[Path], str]) -> None:
     """`write` fills a draft, so that a failure leaves nothing at `path`."""
     with _draft_of(path) as draft:
         message = write(draft)
-        path.touch(exist_ok=False)  # The move alone would replace a file made in the meantime.
+        path.touch(exist_ok=False)  # Fails if a file appeared meanwhile; `replace` would not.
         try:
             draft.replace(path)
         except OSError:

@@ -23,6 +23,6 @@ def tensorboard_command(folder: Path) -> str:
 
 
 def _program(name: str) -> str:
-    """Its bare name, unless that would miss this environment's copy, as it does under make."""
+    """A program's name, or its path if the virtual environment is not active, as under make."""
     ours = Path(sys.executable).with_name(name)
     return str(short_path(ours)) if ours.exists() and shutil.which(name) != str(ours) else name

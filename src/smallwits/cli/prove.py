@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from smallwits.cli.request import Request, described
+from smallwits.cli.agent_settings import AgentSettings, described
 from smallwits.config.compose import Job
 from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame, title
@@ -13,17 +13,17 @@ from smallwits.training.run import Run
 
 
 def job(job: Job) -> None:
-    request = Request.of(job)
-    if game := request.game(job):  # Before its agent is loaded, which may have to compile.
+    settings = AgentSettings.of(job)
+    if game := settings.game(job):  # Refuse a game of chance before the slow load of an agent.
         _command(game)
-    agent = request.load(job, "prove")
-    prove, run = request.bind(_command(agent.game), agent), Run(short_path(job.folder))
+    agent = settings.load(job, "prove")
+    prove, run = settings.bind(_command(agent.game), agent), Run(short_path(job.folder))
     run.check_unused()
     report = prove()
     print(report.text)
-    metadata = {"game": title(agent.game), "agent": request.agent, "best_move": False}
+    metadata = {"game": title(agent.game), "agent": settings.agent, "best_move": False}
     with run.claimed() as writer:
-        writer.write_result(report.metrics | metadata | request.settings | described(agent))
+        writer.write_result(report.metrics | metadata | settings.to_store | described(agent))
     print(f"\nSaved in {run.result_path}")
 
 

@@ -10,19 +10,21 @@ from smallwits.core.registry import GAMES, spec_named
 
 
 @dataclass
-class Request:
+class RebuildSettings:
     what: str | None
     agent: str | None
     out: str | None
 
 
 def job(job: Job) -> None:
-    request = Request(**checked(Request, {k: v for k, v in job.values.items() if k != "trust"}))
+    settings = RebuildSettings(
+        **checked(RebuildSettings, {k: v for k, v in job.values.items() if k != "trust"})
+    )
     assets = {what: asset for name in GAMES for what, asset in spec_named(name).assets.items()}
-    if request.what not in assets:
-        raise UserError(f"what={request.what or 'null'} is not known; choose {one_of(assets)}")
-    asset = assets[request.what]
-    folder = Path(request.out).expanduser() if request.out else asset.folder
+    if settings.what not in assets:
+        raise UserError(f"what={settings.what or 'null'} is not known; choose {one_of(assets)}")
+    asset = assets[settings.what]
+    folder = Path(settings.out).expanduser() if settings.out else asset.folder
     folder.mkdir(parents=True, exist_ok=True)
-    asset.write(folder, request.agent)
-    print(f"Rebuilt {request.what} in {folder}")
+    asset.write(folder, settings.agent)
+    print(f"Rebuilt {settings.what} in {folder}")

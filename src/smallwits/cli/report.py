@@ -20,7 +20,7 @@ USUAL_CURVES = ("cv/exact_match", "audit/mistakes", "positions/alone", "probe/ne
 
 
 @dataclass
-class Request:
+class ReportSettings:
     runs: str | list[str] | None
     metrics: list[str] | None
     curve: str | None
@@ -31,13 +31,15 @@ class Request:
 
 
 def job(job: Job) -> None:
-    request = Request(**checked(Request, {k: v for k, v in job.values.items() if k != "trust"}))
-    if not request.runs:
+    settings = ReportSettings(
+        **checked(ReportSettings, {k: v for k, v in job.values.items() if k != "trust"})
+    )
+    if not settings.runs:
         raise UserError("there is nothing to report on; name a sweep's folder with runs=FOLDER")
-    names = [request.runs] if isinstance(request.runs, str) else request.runs
+    names = [settings.runs] if isinstance(settings.runs, str) else settings.runs
     roots = [Path(name).expanduser() for name in names]
     runs, left_out = collect(
-        roots, needs_history=any(t in MILESTONES for t in request.metrics or ())
+        roots, needs_history=any(t in MILESTONES for t in settings.metrics or ())
     )
     seen = {*left_out, *(run.folder for run in runs)}
     planned = (folder for root in roots for folder in planned_folders(root, MAX_RUNS))
@@ -48,31 +50,31 @@ def job(job: Job) -> None:
         raise UserError(f"there is no finished run in {' or '.join(names)}{fix}")
 
     groups = group_runs(runs)
-    tags = chosen_metrics(groups, request.metrics)
+    tags = chosen_metrics(groups, settings.metrics)
     drawable = {tag for run in runs for tag in run.curves or ()}
-    if request.curve and request.curve not in drawable:
-        raise unknown_key(request.curve, drawable)
+    if settings.curve and settings.curve not in drawable:
+        raise unknown_key(settings.curve, drawable)
     # A large game is audited only at the end, and a single point makes no curve.
     lasting = {tag for run in runs for tag, points in (run.curves or {}).items() if len(points) > 1}
     usual = (tag for known in (lasting, drawable) for tag in USUAL_CURVES if tag in known)
-    curve = request.curve or next(usual, None)
-    by_seconds = request.against == "seconds"
+    curve = settings.curve or next(usual, None)
+    by_seconds = settings.against == "seconds"
     if by_seconds and SECONDS not in lasting:
         raise UserError("these runs did not record their seconds; leave against= out")
     # Intervals widen with the number of comparisons, so by default only one metric is compared.
     counts = [tag for tag in tags if not any((s := g.summary(tag)) and s.is_share for g in groups)]
-    compared = tags if request.metrics else (counts or tags)[:1]
-    tables = Tables(groups, tags, compare(groups, compared, request.baseline), left_out)
+    compared = tags if settings.metrics else (counts or tags)[:1]
+    tables = Tables(groups, tags, compare(groups, compared, settings.baseline), left_out)
     print(tables.as_text())
 
-    out = Path(request.out).expanduser() if request.out else roots[0] / "report"
+    out = Path(settings.out).expanduser() if settings.out else roots[0] / "report"
     out.mkdir(parents=True, exist_ok=True)
     (out / "table.md").write_text(tables.as_markdown(), encoding="utf-8")
     for name, csv in (sheets := tables.as_csv()).items():
         # Excel needs a byte-order mark to read accents. Plain ASCII is better off without one.
         (out / name).write_text(csv, encoding="utf-8" if csv.isascii() else "utf-8-sig")
     finals, curves = (
-        [out / f"{name}.{kind}" for kind in request.formats] for name in ("finals", "curves")
+        [out / f"{name}.{kind}" for kind in settings.formats] for name in ("finals", "curves")
     )
     plot_finals(groups, tags, finals)
     if curve:

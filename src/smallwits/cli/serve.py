@@ -9,7 +9,7 @@ from typing import Annotated
 import torch
 from pydantic import Field
 
-from smallwits.cli.request import Request
+from smallwits.cli.agent_settings import AgentSettings
 from smallwits.config.compose import Job
 from smallwits.core.errors import UserError, require_extra
 
@@ -17,14 +17,14 @@ GRACE_SECONDS = 3
 
 
 @dataclass
-class Serve(Request):
+class ServeSettings(AgentSettings):
     port: Annotated[int, Field(ge=0, le=65535)]
     host: Annotated[str, Field(min_length=1)]
     runs: str
 
 
 def job(job: Job) -> None:
-    request = Serve.of(job)
+    settings = ServeSettings.of(job)
     require_extra("web", "serve", "fastapi", "uvicorn")
     torch.set_num_threads(1)  # Training may have the other cores.
     import uvicorn
@@ -32,16 +32,16 @@ def job(job: Job) -> None:
     from smallwits.web.app import create_app
     from smallwits.web.catalogue import Catalogue, Named
 
-    with _listen(request.host, request.port) as listener:
-        # Connections inherit it. Without it, each reply on a kept one would wait 40 ms.
+    with _listen(settings.host, settings.port) as listener:
+        # Connections inherit this. Without it, each reply on a kept-alive one waits 40 ms.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        game, named = request.game(job), None
-        if request.agent is not None:
-            named = Named(request.agent, request.load_named(request.agent, game))
+        game, named = settings.game(job), None
+        if settings.agent is not None:
+            named = Named(settings.agent, settings.load_named(settings.agent, game))
             game = named.agent.game
-        catalogue = Catalogue(Path(request.runs).expanduser(), request.trust, game, named)
-        app = create_app(catalogue, request.host)
-        host = f"[{request.host}]" if ":" in request.host else request.host
+        catalogue = Catalogue(Path(settings.runs).expanduser(), settings.trust, game, named)
+        app = create_app(catalogue, settings.host)
+        host = f"[{settings.host}]" if ":" in settings.host else settings.host
         print(f"Open http://{host}:{listener.getsockname()[1]}/ (Ctrl-C stops)", flush=True)
         config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=GRACE_SECONDS)
         uvicorn.Server(config).run([listener])

@@ -1,4 +1,4 @@
-"""`train`: a run, and what to type next."""
+"""`train`: trains one run, and then suggests what to type next."""
 
 import shlex
 import sys
@@ -13,7 +13,7 @@ from smallwits.training.signals import Stopped
 
 
 def job(job: Job) -> float | None:
-    """Gives the objective, for a sweeper that tunes."""
+    """Returns the value of `objective`, which a sweeper such as Optuna minimizes."""
     objective = checked_value("objective", job.values["objective"], str | None)
     trusting = [f"trust=[{','.join(trust)}]"] if (trust := trusted(job)) else []
     try:
@@ -29,5 +29,7 @@ def job(job: Job) -> float | None:
     print(f"Play it:        {next_command('play', f'agent={short_path(run.folder)}', *trusting)}")
     figures = {tag: value for tag, value in run.result.items() if isinstance(value, int | float)}
     if objective and objective not in figures:
-        sys.exit(error_line(unknown_key(objective, figures)))  # Every trial would fail alike.
+        sys.exit(
+            error_line(unknown_key(objective, figures))
+        )  # Ends the sweep: every trial would fail.
     return figures[objective] if objective else None

@@ -1,4 +1,4 @@
-"""Ranges for settings. A config is checked against the constructor that carries them."""
+"""Number types with ranges. A config's values are checked against its constructors' types."""
 
 from typing import Annotated
 
@@ -9,7 +9,7 @@ Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Probability = Annotated[float, Field(ge=0, le=1)]
 Discount = Annotated[float, Field(gt=0, le=1)]
 NonNegative = Annotated[float, Field(ge=0)]
-MAX_SIMULATIONS = 20_000  # A tree numbers its nodes in 16 bits.
+MAX_SIMULATIONS = 20_000  # A search tree's node numbers must fit in 16 bits.
 Simulations = Annotated[int, Field(ge=0, le=MAX_SIMULATIONS)]
 BatchSize = Annotated[int, Field(ge=1, le=1_000_000)]
 ParallelGames = Annotated[int, Field(ge=1, le=100_000)]

@@ -16,7 +16,7 @@ GAMES = {
     "dots_and_boxes": "smallwits.games.dots_and_boxes",
     "openspiel": "smallwits.games.openspiel",
 }
-"""Each package's `spec.SPEC` is its record."""
+"""Each game's package. Its `spec.SPEC` tells shared code about the game's agents and solver."""
 DEFAULT_GAME = next(iter(GAMES))
 ANY_BOARD_GAME = "smallwits.games.default"
 
@@ -28,7 +28,7 @@ def spec_named(name: str) -> GameSpec:
 
 
 def name_of(game: BaseGame) -> str | None:
-    """That of the built-in game which it is, or is a subclass of."""
+    """The name of the built-in game that `game` is an instance of, or None for a user's own."""
     homes = [f"{cls.__module__}." for cls in type(game).__mro__]
     found = (n for home in homes for n, package in GAMES.items() if home.startswith(f"{package}."))
     return next(found, None)
@@ -40,5 +40,5 @@ def spec_of(game: BaseGame) -> GameSpec:
 
 
 def built_in_name(game: BaseGame) -> str | None:
-    """As `name_of`, but None for a subclass, whose rules may differ."""
+    """Like `name_of`, but None for a subclass, whose rules may differ."""
     return name_of(game) if type(game) is spec_of(game).game_class else None

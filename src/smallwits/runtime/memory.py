@@ -1,4 +1,4 @@
-"""Running out of memory, as one line."""
+"""Turns running out of memory into a one-line error, in advance where that is possible."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +12,7 @@ FLOAT_BYTES = 4
 
 
 def require_memory(floats: int, what: str, fix: str = "lower it, or use a smaller model") -> None:
-    """Refuses at once what could never fit. `floats` is a lower bound on the need."""
+    """Refuses `what` if the `floats` that it needs, at the least, exceed this machine's memory."""
     process, room = psutil.Process(), psutil.virtual_memory().total
     if hasattr(process, "rlimit") and (limit := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
         room = min(room, limit - process.memory_info().vms)
@@ -27,7 +27,7 @@ def memory_errors() -> Iterator[None]:
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        # On the CPU, PyTorch has no class for it.
+        # When the CPU's memory runs out, PyTorch raises a plain RuntimeError.
         on_cpu = "DefaultCPUAllocator" in str(error) or "bad_alloc" in str(error)
         if not (on_cpu or isinstance(error, MemoryError | torch.OutOfMemoryError)):
             raise

@@ -1,4 +1,4 @@
-"""Work on several cores. PyTorch and our compiled loops release Python's lock, so threads do."""
+"""Spreads work over the cores. Threads suffice, as PyTorch and our kernels release the GIL."""
 
 import os
 from collections import deque
@@ -15,7 +15,7 @@ WORKERS = min(CORES, 8)
 
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """The results in order. It keeps only a little ahead of their use, to bound the memory."""
+    """Yields `work(item)` in order. Only a few are computed in advance, to bound the memory."""
     if len(items) < 2:
         yield from map(work, items)
         return
@@ -28,4 +28,4 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterat
                     yield started.popleft().result()
             yield from (future.result() for future in started)
     finally:
-        torch.set_num_threads(threads)  # A worker's setting is also every later thread's.
+        torch.set_num_threads(threads)  # A worker's call also changed the process's default.

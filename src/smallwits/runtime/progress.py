@@ -1,4 +1,4 @@
-"""Shows how far a long count of positions has got. A short one shows nothing."""
+"""Shows the progress of a long task, such as solving a game. A quick task shows nothing."""
 
 import sys
 import time
@@ -10,7 +10,7 @@ from tqdm import tqdm
 BAR_AFTER = 2.0
 LINE_EVERY = 10.0
 TIME_BUDGET_SECONDS = 60.0
-"""The seconds that a slow agent gets for a task which can be made smaller."""
+"""An audit or a match is made smaller if a slow agent would need more time than this."""
 
 
 def say(line: str) -> None:
@@ -22,7 +22,7 @@ def counting(
     task: str, total: int | None = None, unit: str = "positions"
 ) -> Iterator[Callable[[int], object]]:
     """Gives a function that adds to the count: a bar on a terminal, and plain lines elsewhere."""
-    stream = sys.stderr  # Taken now, since it is redirected while someone's agent runs.
+    stream = sys.stderr  # Saved now, as it is redirected while an outside agent runs.
     if stream.isatty():
         style = {"unit": f" {unit}", "unit_scale": True, "dynamic_ncols": True}
         with tqdm(desc=task, total=total, delay=BAR_AFTER, leave=False, **style) as bar:  # type: ignore[call-overload]

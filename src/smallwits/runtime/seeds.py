@@ -5,7 +5,7 @@ import torch
 
 
 def derive_seed(seed: int, *stream: int) -> int:
-    """A seed for one stream. Seeds s and s + 1 share none."""
+    """The seed of one stream of a run. Unlike seed + counter, it never repeats another run's."""
     return int(np.random.SeedSequence(seed, spawn_key=stream).generate_state(1, np.uint64)[0] >> 1)
 
 

@@ -1,4 +1,4 @@
-"""What the commands that take an agent have in common: typed settings, and that agent."""
+"""The settings that every command with an `agent` key shares, and the loading of that agent."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,16 +26,16 @@ Result = TypeVar("Result")
 
 
 @dataclass
-class Request:
-    """A subclass adds the keys that its command has for every game."""
+class AgentSettings:
+    """A command's subclass adds the other keys that it has in every game."""
 
     agent: str | None
     trust: list[str]
     move_seconds: MoveSeconds | None
     encoding: Part | None
-    """What an ONNX file from elsewhere takes."""
+    """The input that an ONNX file expects, if smallwits did not export it."""
     game_keys: dict[str, Any]
-    """The others that are set. The game's own command says which it takes."""
+    """The keys that only some games have, such as `depth` or `hand`, if they were given."""
 
     @classmethod
     def of(cls, job: Job) -> Self:
@@ -50,20 +50,20 @@ class Request:
         return cls(**checked(cls, shared | {"game_keys": others}))
 
     @property
-    def settings(self) -> dict[str, Any]:
-        """Those to store beside a result."""
+    def to_store(self) -> dict[str, Any]:
+        """The settings to record in result.json."""
         own = {"move_seconds": self.move_seconds, "encoding": self.encoding}
         return self.game_keys | {key: value for key, value in own.items() if value}
 
     def game(self, job: Job) -> BaseGame | None:
-        """The one that was named. The user's own parts are trusted from now on."""
+        """The game that `game=` names, if any. Naming a module of one's own also trusts it."""
         part = job.values.get("game")
         self.trust += foreign_modules(filter(None, [part, self.encoding]))
         return build_game(part, self.trust) if part else None
 
     def load(self, job: Job, command: str) -> BaseAgent:
         """The agent named, or else the newest run's, or else the game's default."""
-        torch.set_num_threads(1)  # A search's small batches crawl if a second thread must wait.
+        torch.set_num_threads(1)  # A search's batches are so small that more threads slow it.
         part, game = job.values.get("game"), self.game(job)
         spec = spec_of(game) if game else None
         if self.agent is None and spec and command in spec.ignores_runs:
@@ -86,12 +86,12 @@ class Request:
 
     def load_named(self, name: str, game: BaseGame | None) -> BaseAgent:
         if Code.named(name):
-            interrupt_on_stop()  # So that a program of theirs is ended too.
+            interrupt_on_stop()  # So that a stop also ends the agent's own process.
         seconds = self.move_seconds or MOVE_SECONDS
         return load_consented(name, game, self.trust, seconds, self.encoding)
 
     def bind(self, command: Callable[..., Result], agent: BaseAgent) -> Callable[..., Result]:
-        """The game's command, given the agent and the game's own keys."""
+        """Checks `game_keys` against a game's command, and passes them to it with the agent."""
         hints = parameters(command)
         for key in self.game_keys.keys() - hints.keys():
             raise UserError(
@@ -103,12 +103,15 @@ class Request:
 
 
 def described(agent: BaseAgent) -> dict[str, str]:
-    """For a result's file: any search, teacher or stored exceptions behind its figures."""
+    """For result.json: how the agent chooses its move, such as by a search of some length."""
     return {"agent_plays": agent.best_name} if isinstance(agent, Agent) else {}
 
 
 def typed_encoding(job: Job) -> Part | None:
-    """A network from elsewhere expects the board as it stands, and not one image of it."""
+    """The encoding that the user named for an ONNX file, if any.
+
+    `symmetry` defaults to false here, because an outside network expects the board unrotated.
+    """
     if not any(key.partition(".")[0] == "encoding" for key in job.typed):
         return None
     part = job.values["encoding"]
