@@ -26,7 +26,8 @@ def test_distinct_positions_have_distinct_features(
 
 def test_lines_mark_a_fork_only_where_there_is_one(game):
     def forks(board):
-        return Lines(game)(game.parse(board))[0, -4:].tolist()  # X's ones and twos, then O's.
+        """Whether X has a fork of lines with one mark, and with two; then the same for O."""
+        return Lines(game)(game.parse(board))[0, -4:].tolist()
 
     assert forks("x.o/.o./..x")[0] == 1  # Square 6 joins X's column and row.
     assert forks("xo./.../...")[0] == 0

@@ -3,9 +3,10 @@ import torch
 
 import smallwits
 from smallwits.agents.afterstate import AfterstateAgent, afterstate_values
-from smallwits.agents.positions import Positions
+from smallwits.agents.positions import EncodedPositions
 from smallwits.encodings import OneHot
 from smallwits.models import MLP
+from smallwits.solvers.simulator import Simulator
 
 
 @pytest.mark.parametrize(
@@ -26,9 +27,8 @@ def test_a_finished_or_impossible_board_is_a_value_error(position):
 def test_values_by_table_equal_values_by_the_rules(game, graph, options):
     encoding, network = OneHot(game, *options), MLP(18, 1, [9])
     agent = AfterstateAgent(game, encoding, network, False, torch.device("cpu"))
-    direct = afterstate_values(
-        game, lambda s: Positions(encoding).predict(network, s), graph.states
-    )
+    by_rules = EncodedPositions(encoding, Simulator(game))
+    direct = afterstate_values(game, lambda state: by_rules.predict(network, state), graph.states)
     torch.testing.assert_close(agent.scores(graph.states), direct)
 
 

@@ -42,7 +42,7 @@ def test_it_learns_tictactoe_from_the_rules_alone():
 def test_the_cache_answers_as_the_network_does_and_asks_again_only_when_full(
     monkeypatch, graph, room, asked
 ):
-    monkeypatch.setattr(cache, "MOST_NUMBERS", room * 10)
+    monkeypatch.setattr(cache, "MAX_FLOATS", room * 10)
     batches = []
 
     def network(state):
@@ -60,13 +60,13 @@ def test_the_cache_answers_as_the_network_does_and_asks_again_only_when_full(
 def test_targets_of_solved_positions_are_exact(game, graph, solution):
     agent = learner_for(*TINY).agent().with_simulations(200)
     starts = graph.states[(graph.depths == 6) & ~graph.is_finished]
-    rows, _, outcomes = play_games(
+    played = play_games(
         agent, starts, TargetSettings(0.9, 0.25, 0.5, 5.0), torch.Generator().manual_seed(0)
     )
-    nodes = graph.nodes(rows.states)
+    rows, nodes = played.rows, graph.nodes(played.rows.states)
     assert torch.equal(rows.values, solution.move_values[nodes].amax(1))
     assert not rows.policies[~solution.optimal[nodes]].any()
-    assert set(outcomes.tolist()) == {1, 0, -1}
+    assert set(played.outcomes.tolist()) == {1, 0, -1}
 
 
 def test_a_mirrored_row_keeps_its_best_moves(game, graph, solution):

@@ -14,22 +14,22 @@ def boxes(*overrides):
 
 
 def test_the_compiled_loop_equals_the_published_rules_written_plainly(game, graph):
-    learner, shelf = boxes("model.beads=1"), {}
+    learner, box_of_board = boxes("model.beads=1"), {}
     for number in range(400):
         state, history = game.initial(1, "cpu"), []
         while not game.finished(state):
-            box = shelf.setdefault(tuple(state[0].tolist()), [0] * 9)
+            box = box_of_board.setdefault(tuple(state[0].tolist()), [0] * 9)
             if not any(box):
                 box[:] = game.legal_moves(state)[0].long().tolist()
             beads = [square for square, count in enumerate(box) for _ in range(count)]
-            move = beads[below(learner.key, 9 * number + len(history), len(beads))]
+            move = beads[below(learner.random_key, 9 * number + len(history), len(beads))]
             history.append((box, move, int(game.player(state))))
             state = game.step(state, torch.tensor([move]))
         for box, move, player in history:
             box[move] += {1: 3, 0: 0, -1: -1}[player * int(game.outcome(state))]
     advance(learner, 400)
-    states = torch.tensor(list(shelf), dtype=torch.int8)
-    assert learner.agent().scores(states).tolist() == list(shelf.values())
+    states = torch.tensor(list(box_of_board), dtype=torch.int8)
+    assert learner.agent().scores(states).tolist() == list(box_of_board.values())
 
 
 def test_the_first_and_second_million_games_are_as_published():
@@ -45,7 +45,7 @@ def test_the_first_and_second_million_games_are_as_published():
 def test_one_bead_on_each_of_two_squares_is_an_even_draw(game, graph):
     learner = boxes("learner.win=0", "learner.loss=0")
     beads = learner.agent().beads
-    # From the corner each first move runs on rails: 0 to a win for X, 8 to a win for O.
+    # Leave one bead in each box along two games: X wins after opening at 0, and O after 8.
     for line in ([0, 3, 1, 4, 2], [8, 0, 7, 1, 5, 2]):
         for at, move in zip(
             itertools.accumulate(line, lambda n, m: int(graph.children[n, m]), initial=0),
@@ -80,10 +80,10 @@ def test_symmetric_boards_get_symmetric_play(game, graph):
     learner = boxes("model.symmetry=true")
     advance(learner, 5000)
     states = graph.states[~graph.is_finished]
-    images, moves = game.symmetries(states)
+    variants, moves = game.symmetries(states)
     policy = learner.agent().policy(states)
     for index, originals in enumerate(moves):
-        torch.testing.assert_close(learner.agent().policy(images[:, index]), policy[:, originals])
+        torch.testing.assert_close(learner.agent().policy(variants[:, index]), policy[:, originals])
 
 
 @pytest.mark.parametrize("symmetry", ["true", "false"])

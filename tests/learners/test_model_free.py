@@ -1,4 +1,7 @@
-"""Each update beside an independent one. Dots and boxes has extra turns, so a wrong sign shows."""
+"""Each learner's update is compared with an independent implementation.
+
+Several tests use dots and boxes, where a player may move twice, so that a wrong sign is caught.
+"""
 
 from collections import defaultdict
 from copy import deepcopy
@@ -15,7 +18,6 @@ from torch.distributions import Categorical
 
 import smallwits
 from smallwits.core.solver import values_of
-from smallwits.learners.model_free import rollout
 from smallwits.solvers import limits
 from smallwits.solvers.tables import table_of
 from smallwits.training.job import learner_for
@@ -27,18 +29,19 @@ PLAIN = "learner.opening_moves=0", "learner.discount=0.9"
 SGD = "optimizer=sgd", "optimizer.lr=0.1", "model.hidden=[8]", "learner.parallel_games=20"
 
 
-def dice():
+def generator():
     return torch.Generator().manual_seed(0)
 
 
 def a_round(learner):
     with torch.no_grad():
-        return learner.arena.play(learner.behaviour, learner.parallel_games, 0, 0, dice()).decisions
+        games = learner.parallel_games
+        return learner.environment.play(learner.behaviour, games, 0, 0, generator()).rows
 
 
 def transitions(learner, decisions):
-    """Of self-play, from the game's own rules: only the states and the moves are taken on trust."""
-    game, states = learner.game, learner.arena.rules.states[decisions.states]
+    """Rebuild self-play's transitions by the game's rules, from its states and moves alone."""
+    game, states = learner.game, learner.simulator.rules.states[decisions.states]
     found = []
     for state, move in zip(states[:, None], decisions.moves[:, None], strict=True):
         after, mover = game.step(state, move), int(game.player(state))
@@ -84,8 +87,8 @@ def test_q_learning_equals_openspiels_on_the_same_transitions(game):
 
     for _ in range(3):
         decisions = a_round(learner)
-        learner.learn(decisions, dice())
-        seen += (states := learner.arena.rules.states[decisions.states])
+        learner.learn(decisions, generator())
+        seen += (states := learner.simulator.rules.states[decisions.states])
         for state, move, reward, sign in zip(
             states, *map(torch.Tensor.tolist, decisions[1:]), strict=True
         ):
@@ -104,7 +107,7 @@ def test_a_tables_update_equals_the_textbooks_with_extra_turns(name):
     keys = "learner.symmetry=false", "learner.parallel_games=150"
     learner, q = learner_for(f"learner={name}", *BOXES, *keys, *PLAIN), defaultdict(float)
     steps = transitions(learner, decisions := a_round(learner))
-    learner.learn(decisions, dice())
+    learner.learn(decisions, generator())
     for now, then in pairwise([*steps, None]):
         target = now.reward
         if now.after is not None:
@@ -142,8 +145,8 @@ def test_dqn_equals_the_textbooks_update():
     learner = learner_for("learner=dqn", *BOXES, *SGD, *PLAIN, *keys)
     network, target = deepcopy(learner.network), deepcopy(learner.network)
     steps = transitions(learner, decisions := a_round(learner))
-    learner.learn(decisions, dice())
-    for rows in torch.randint(len(steps), (4, 32), generator=dice()):  # 200 decisions, halved.
+    learner.learn(decisions, generator())
+    for rows in torch.randint(len(steps), (4, 32), generator=generator()):  # Half of 200 decisions.
         errors = []
         for it in (steps[row] for row in rows):
             moves, values, _ = legal_outputs(learner, network, it.state)
@@ -155,7 +158,8 @@ def test_dqn_equals_the_textbooks_update():
     torch.testing.assert_close(learner.network.state_dict(), network.state_dict())
 
 
-def judged(learner, network, steps):
+def evaluate_actions(learner, network, steps):
+    """Each move's log probability, the entropy and the value, by `Categorical`."""
     rows = []
     for it in steps:
         moves, logits, value = legal_outputs(learner, network, it.state)
@@ -186,12 +190,12 @@ def test_ppo_equals_the_textbooks_update():
     )
     learner = learner_for("learner=ppo", *BOXES, *SGD, *PLAIN, *keys, "learner.entropy_weight=0.05")
     network, steps = deepcopy(learner.network), transitions(learner, decisions := a_round(learner))
-    learner.learn(decisions, dice())
-    old_logs, _, old_values = judged(learner, network, steps).detach()
+    learner.learn(decisions, generator())
+    old_log_probs, _, old_values = evaluate_actions(learner, network, steps).detach()
     advantages = advantages_of(steps, old_values, 0.8)
     for _ in range(3):
-        logs, entropy, values = judged(learner, network, steps)
-        ratio = (logs - old_logs).exp()
+        log_probs, entropy, values = evaluate_actions(learner, network, steps)
+        ratio = (log_probs - old_log_probs).exp()
         gain = advantages * torch.where(
             advantages > 0, ratio.clamp(max=1.002), ratio.clamp(min=0.998)
         )
@@ -204,17 +208,19 @@ def test_ppo_equals_the_textbooks_update():
 def test_reinforce_equals_the_textbooks_update():
     learner = learner_for("learner=reinforce", *BOXES, *SGD, *PLAIN, "learner.entropy_weight=0.05")
     network, steps = deepcopy(learner.network), transitions(learner, decisions := a_round(learner))
-    learner.learn(decisions, dice())
-    logs, entropy, values = judged(learner, network, steps)
+    learner.learn(decisions, generator())
+    log_probs, entropy, values = evaluate_actions(learner, network, steps)
     returns = advantages_of(steps, torch.zeros(len(steps)), 1)
-    loss = 0.5 * (values - returns).square() - logs * (returns - values.detach()) - 0.05 * entropy
+    loss = (
+        0.5 * (values - returns).square() - log_probs * (returns - values.detach()) - 0.05 * entropy
+    )
     descend(network, loss.mean(), max_norm=0.5)
     torch.testing.assert_close(learner.network.state_dict(), network.state_dict())
 
 
 def test_against_an_opponent_the_returns_are_those_of_stable_baselines():
     decisions = a_round(learner_for("learner=ppo", "learner.opponent=random", *SGD))
-    values = torch.rand(len(decisions.moves), generator=dice())
+    values = torch.rand(len(decisions.moves), generator=generator())
     buffer = RolloutBuffer(len(values), *[spaces.Discrete(1)] * 2, "cpu", gae_lambda=0.8, gamma=0.9)
     buffer.rewards[:, 0], buffer.values[:, 0] = decisions.rewards, values
     buffer.episode_starts[1:, 0] = decisions.signs[:-1] == 0
@@ -228,22 +234,23 @@ def test_against_an_opponent_the_returns_are_those_of_stable_baselines():
 def test_the_compiled_rollout_equals_the_plain_one(monkeypatch, opponent):
     learner = learner_for("learner=sarsa", "game=dots_and_boxes", f"learner.opponent={opponent}")
     learner.step(2000)
-    arena, used = learner.arena, []
-    compiled = arena.play(learner.behaviour, 500, 3, 0, dice())
+    environment, used = learner.environment, []
+    compiled = environment.play(learner.behaviour, 500, 3, 0, generator())
 
-    def in_step(graph, policy, opponent, *chance):
+    def in_torch(graph, policy, setups):
         used.append(graph)
-        return arena.play_in_step(policy, *chance)
+        return environment.play_in_torch(policy, setups)
 
-    monkeypatch.setattr(rollout, "play_by_lookup", in_step)
-    assert_same(arena.play(learner.behaviour, 500, 3, 0, dice()), compiled)
+    monkeypatch.setattr(environment, "play_in_numba", in_torch)
+    plain = environment.play(learner.behaviour, 500, 3, 0, generator())
+    assert_same(vars(plain), vars(compiled))
     assert used
 
 
 def test_a_fixed_opponent_keeps_its_seat_and_its_own_moves():
     learner = learner_for("learner=q_learning", "learner.opponent=perfect", "learner.seat=o")
     decisions = a_round(learner)
-    assert learner.arena.rules.player(decisions.states).unique().tolist() == [-1]
+    assert learner.simulator.rules.player(decisions.states).unique().tolist() == [-1]
     assert decisions.rewards.unique().tolist() == [-1, 0]
 
 
@@ -318,5 +325,7 @@ def test_self_play_never_asks_the_solver(monkeypatch):
 
 
 def test_an_opponent_is_the_games_own_agent_of_that_name():
-    arena = learner_for("learner=dqn", "game=connect4", "learner.opponent=perfect").arena
-    assert arena.opponent(arena.game.parse("112233")).tolist() == [[0, 0, 0, 1, 0, 0, 0]]
+    learner = learner_for("learner=dqn", "game=connect4", "learner.opponent=perfect")
+    assert learner.environment.opponent(learner.game.parse("112233")).tolist() == [
+        [0, 0, 0, 1, 0, 0, 0]
+    ]

@@ -1,4 +1,4 @@
-"""A budget that ends inside a round teaches, and leaves no trace on the later weights."""
+"""A round that is cut short changes the agent at once, but has no effect on the later weights."""
 
 from copy import deepcopy
 
@@ -40,11 +40,11 @@ def test_three_games_change_the_agent(graph, keys):
 def test_q_learning_learns_from_the_games_of_its_budget_and_no_others():
     learner, peer = learner_for("learner=q_learning"), learner_for("learner=q_learning")
     played, generator = [], torch.Generator()
-    play = learner.arena.play
-    learner.arena.play = lambda *arguments: played.append(play(*arguments)) or played[0]
+    play = learner.environment.play
+    learner.environment.play = lambda *arguments: played.append(play(*arguments)) or played[0]
     untrained = smallwits.audit(peer.agent()).mistakes
     learner.step(2000)
-    decisions = played[0].decisions
+    decisions = played[0].rows
     end = (decisions.signs == 0).nonzero()[1999, 0] + 1  # The 2,000th game's last move.
     peer.learn(type(decisions)(*(part[:end] for part in decisions)), generator)
     assert torch.equal(learner.table.values, peer.table.values)
@@ -96,7 +96,7 @@ def test_a_table_that_grows_in_play_is_not_changed_by_a_cut():
     assert_same(cut.state_dict(), straight.state_dict())
 
 
-def test_a_shipped_network_leaves_out_the_state_to_go_back_to():
+def test_a_shipped_network_leaves_out_the_state_from_before_provisional_learning():
     learner = learner_of(ALPHAZERO, "learner.parallel_games=20")
     learner.step(3)
     assert learner.state_dict().keys() - learner.state_for_play().keys() == {"before_provisional"}

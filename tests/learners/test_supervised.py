@@ -17,7 +17,7 @@ from tests.runs import assert_same, stored
 
 @pytest.fixture
 def moves(cli, tmp_path):
-    """Our own data set, with its first thousand rows twice."""
+    """The solver's labels as a file, with the first thousand rows repeated at the end."""
     cli("export", "path=all.txt")
     lines = (tmp_path / "all.txt").read_text().splitlines(keepends=True)
     (tmp_path / "moves.txt").write_text("".join(lines + lines[:1000]))
@@ -31,7 +31,7 @@ def test_on_the_complete_set_it_makes_no_mistake(tmp_path, model):
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_lbfgs_reaches_the_optimum_that_scikit_learn_does(moves):
-    # With no hidden layer the optimum is unique, and a large penalty shows any slip in its scale.
+    # With no hidden layer the optimum is unique, and a large penalty exposes a scaling error.
     settings = ["model=linear", "encoding=onehot", "optimizer=lbfgs", "optimizer.penalty=50"]
     learner = learner_for(*settings, f"data.path={moves}")
     advance(learner, 60)
@@ -74,18 +74,18 @@ def test_folds_keep_their_groups_together_and_count_the_leak(game, moves, by):
     metrics = learner.report().metrics
     assert metrics["cv/leaked_rows"] == leaked
     assert (leaked > 0, leaked_class > 0) == (by == "rows", by != "symmetry")
-    assert (
-        leaked / 5520 < metrics["cv/exact_match"] < 0.6
-    )  # 1-NN knows what leaked, and little else.
+    # One nearest neighbour gets every leaked row right, and few of the others.
+    assert leaked / 5520 < metrics["cv/exact_match"] < 0.6
     assert len(learner.estimator.examples.features) == 5520
 
 
-def test_the_three_shares_on_predictions_worked_by_hand():
+def test_the_three_accuracies_on_predictions_worked_by_hand():
     data = learner_for("model=knn").data
-    rows = torch.tensor([1, 2])  # After X's corner only the centre holds; after the edge, four do.
+    # After X takes a corner, only the centre avoids a loss. After an edge, four moves do.
+    rows = torch.tensor([1, 2])
     predictions = data.rows.labels[rows] * 0.6
-    predictions[0, 0] = 0.9  # Wrong, but taken, so not its top move.
-    predictions[0, 8] = 0.8  # Wrong, and its top move.
+    predictions[0, 0] = 0.9  # A wrong label, but the square is taken, so it is not played.
+    predictions[0, 8] = 0.8  # A wrong label, and the move that would be played.
     assert data.metrics(rows, predictions) == pytest.approx(
         {"exact_match": 1 / 2, "per_label": 16 / 18, "top_move_optimal": 1 / 2}
     )

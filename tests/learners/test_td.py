@@ -4,7 +4,7 @@ import torch
 import smallwits
 from benchmarks.measure import advance
 from benchmarks.value_net import PlainLoop
-from smallwits.learners.td.rollout import Dice, play_games
+from smallwits.learners.td.rollout import Noise, play_games
 from smallwits.solvers import limits
 from smallwits.training.job import learner_for
 from tests.runs import assert_same
@@ -41,15 +41,15 @@ def test_one_game_at_once_is_exactly_the_published_order():
 
 def test_a_temperature_draws_moves_from_the_softmax_of_their_values(game):
     worth = torch.linspace(-0.4, 0.4, 9)
-    dice = Dice.throw(game, 20_000, 0, torch.Generator().manual_seed(0))
-    games = play_games(game, lambda state: game.cells(state).float() @ worth, dice, 0.3)
+    noise = Noise.sample(game, 20_000, 0, torch.Generator().manual_seed(0))
+    games = play_games(game, lambda state: game.cells(state).float() @ worth, noise, 0.3)
     shares = game.cells(games.states[:, 0]).float().mean(0)
     torch.testing.assert_close(shares, (worth / 0.3).softmax(0), atol=0.01, rtol=0)
 
 
 def test_a_random_opening_has_each_length_up_to_the_most(game):
     generator = torch.Generator().manual_seed(0)
-    explores = Dice.throw(game, 100, 0, generator).with_random_openings(3, generator).explores
+    explores = Noise.sample(game, 100, 0, generator).with_random_openings(3, generator).explores
     assert explores.unique(dim=0).tolist() == [[at < n for at in range(9)] for n in range(4)]
 
 
@@ -59,7 +59,7 @@ def test_the_same_seed_gives_the_same_weights_and_the_next_seed_other_games():
     for seed in (3, 4):
         learner = learner_for(f"seed={seed}", "learner.exploration=1", "learner.parallel_games=500")
         for learner.progress in (0, 1, 500):
-            rounds.append(tuple(learner._play_round().outcomes.tolist()))
+            rounds.append(tuple(learner.play_round().outcomes.tolist()))
     assert len(set(rounds)) == 6
 
 
@@ -83,7 +83,7 @@ def test_the_compiled_loop_learns_what_autograd_learns_from_rounds_of_one_game(r
     torch.testing.assert_close(ours.state_dict()["network"], theirs.state_dict()["network"])
 
 
-def test_a_large_network_comes_up_from_the_compiled_loop_early_so_that_ctrl_c_is_heard():
+def test_the_compiled_loop_returns_early_with_a_large_network_so_that_ctrl_c_is_noticed():
     learner = learner_for("model.hidden=[700,700]")
     learner.step(500)
     assert 0 < learner.progress < 500
@@ -104,7 +104,7 @@ def test_play_by_the_rules_learns_the_same_as_play_by_table(monkeypatch):
         "learner.exploration=1",
         "learner.update_per_error=null",
         "learner.parallel_games=50",
-        "learner.td_lambda=0",  # Rounding decides whether a move tied with the best cuts the trace.
+        "learner.td_lambda=0",  # Otherwise rounding could break ties, and so cut other traces.
     ]
     by_table = weights_after(100, *overrides)
     monkeypatch.setattr(limits, "SMALL", 10)
@@ -114,8 +114,8 @@ def test_play_by_the_rules_learns_the_same_as_play_by_table(monkeypatch):
 def test_an_error_within_the_tolerance_earns_no_update():
     def updates(tolerance):
         learner = learner_for("learner.update_floor=0", f"learner.error_tolerance={tolerance}")
-        for weights in learner.player.network.parameters():
-            weights.data.zero_()  # So no error is above the discount, 0.9.
+        for weights in learner.value_agent.network.parameters():
+            weights.data.zero_()  # Every value is now 0, so no error exceeds the discount, 0.9.
         return learner.step(50)["train/rows_per_game"]
 
     assert updates(0.91) == 0 < updates(0.8)
@@ -124,7 +124,7 @@ def test_an_error_within_the_tolerance_earns_no_update():
 def test_random_games_end_as_often_as_they_should(graph):
     generator = torch.Generator().manual_seed(0)
     games = play_games(
-        graph, lambda nodes: nodes / len(graph), Dice.throw(graph, 50_000, 1.0, generator)
+        graph, lambda nodes: nodes / len(graph), Noise.sample(graph, 50_000, 1.0, generator)
     )
     outcomes = graph.outcome(games.states[:, -1])
     assert (outcomes == 1).float().mean() == pytest.approx(737 / 1260, abs=0.01)
@@ -133,9 +133,9 @@ def test_random_games_end_as_often_as_they_should(graph):
 
 def test_every_board_of_a_game_is_taught_its_result_and_a_draw_is_zero():
     learner = learner_for("experiment=published_value_net", "learner.parallel_games=500")
-    lessons = learner._play_round()
-    assert set(lessons.outcomes.tolist()) == {-1, 0, 1}
-    assert torch.equal(lessons.targets[:, 0], lessons.outcomes[lessons.game_of_row])
+    played = learner.play_round()
+    assert set(played.outcomes.tolist()) == {-1, 0, 1}
+    assert torch.equal(played.rows.targets[:, 0], played.outcomes[played.game_of_row])
 
 
 @pytest.mark.parametrize("positions", [10, 10_000], ids=["by rules", "by table"])
@@ -145,15 +145,15 @@ def test_no_tensor_is_made_off_the_learners_device(monkeypatch, learner, positio
     learner = learner_for("experiment=large_batch", f"learner={learner}")
     learner.step(2000)  # PyTorch's optimizer makes its own counters on the default device.
     before = learner.state_dict()["network"]["0.weight"].clone()
-    with torch.device("meta"):  # A tensor made without a device now lands where it cannot be used.
+    with torch.device("meta"):  # A tensor made without an explicit device now causes an error.
         learner.step(2000)
     assert not torch.equal(learner.state_dict()["network"]["0.weight"], before)
 
 
 def test_lambda_returns_equal_a_plain_recursion_with_extra_turns():
     learner = learner_for("game=dots_and_boxes", "learner.td_lambda=0.7", "learner.exploration=0.3")
-    rules, value = learner.player.positions.rules, learner.player.value
-    games = play_games(rules, value, Dice.throw(rules, 20, 0.3, torch.Generator().manual_seed(0)))
+    rules, value = learner.value_agent.positions.rules, learner.value_agent.value
+    games = play_games(rules, value, Noise.sample(rules, 20, 0.3, torch.Generator().manual_seed(0)))
 
     def expected(state, *later):
         if rules.finished(state):
@@ -163,7 +163,7 @@ def test_lambda_returns_equal_a_plain_recursion_with_extra_turns():
         share = 0.7 if float(value(later[0])) == best else 0
         return 0.9 * ((1 - share) * best + share * expected(*later))
 
-    targets = learner._targets(games, rules.outcome(games.states[:, -1]))
+    targets = learner.targets(games, rules.outcome(games.states[:, -1]))
     assert targets[:, 3].tolist() == pytest.approx(
         [expected(*it[3:, None]) for it in games.states], abs=1e-6
     )

@@ -9,7 +9,7 @@ from tests.runs import assert_same, stored
 
 
 class Slowing(torch.optim.Optimizer):
-    """All its running state is in `param_groups`: declared, added later, a tensor, and the rate."""
+    """Keeps four kinds of running state in `param_groups`: a default, a new key, a tensor, `lr`."""
 
     def __init__(self, params, lr: float, scale: float = 1.0):
         super().__init__(params, {"lr": lr, "scale": scale, "steps": 0, "size": torch.ones(())})
@@ -29,7 +29,7 @@ class Slowing(torch.optim.Optimizer):
 def stepped(optimizer):
     network = torch.nn.Linear(2, 1)
     descent = Descent(network, optimizer(network.parameters(), lr=0.5))
-    descent.follow(network(torch.ones(2)).sum() for _ in range(3))
+    descent.optimize(network(torch.ones(2)).sum() for _ in range(3))
     return descent
 
 

@@ -6,7 +6,7 @@ from smallwits.optim import Muon
 
 
 def moved(shape, optimizer, seen_as=None):
-    """How far five steps move some weights."""
+    """Weights that started at zero, after five steps along fixed random gradients."""
     torch.manual_seed(0)
     weights = nn.Parameter(torch.zeros(seen_as or shape))
     optimizer = optimizer([weights, nn.Parameter(torch.zeros(2, 2))], lr=0.1, momentum=0.9)

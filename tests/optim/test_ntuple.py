@@ -1,4 +1,4 @@
-"""The n-tuple network, its symbols, and the two ways in which it learns."""
+"""The n-tuple network, its encodings, and its two updates: Adagrad and `widen_gaps`."""
 
 import numpy as np
 import pytest
@@ -30,17 +30,17 @@ def random_network(encoding, tuples=10, length=4):
 
 
 @pytest.mark.parametrize(
-    ("name", "images"), [("tictactoe", 8), ("connect4", 2), ("hex", 2), ("dots_and_boxes", 8)]
+    ("name", "symmetries"), [("tictactoe", 8), ("connect4", 2), ("hex", 2), ("dots_and_boxes", 8)]
 )
-def test_the_compiled_sum_is_torchs_and_the_same_in_every_image(name, images):
+def test_the_compiled_sum_is_torchs_and_the_same_under_every_symmetry(name, symmetries):
     game = smallwits.make_game(name)
     encoding, states = Symbols(game), positions(game)
     network = random_network(encoding)
-    assert len(encoding.images()) == images
+    assert len(encoding.cell_permutations()) == symmetries
     by_torch = network(encoding(states))
     with torch.no_grad():
-        for image in game.symmetries(states)[0].unbind(1):
-            assert torch.equal(network(encoding(image)), by_torch)
+        for variant in game.symmetries(states)[0].unbind(1):
+            assert torch.equal(network(encoding(variant)), by_torch)
 
 
 def test_threats_are_what_a_stone_in_each_cell_would_do():
@@ -77,23 +77,23 @@ def test_widening_gaps_finds_the_optimum_that_scipy_does(game, monkeypatch):
         encoding(positions(game))[-24:].chunk(2),
     )
     gaps = (network(higher) - network(lower))[:, 0]
-    slopes = [torch.autograd.grad(gap, network.weight, retain_graph=True)[0] for gap in gaps]
-    slopes, shortfalls = torch.cat(slopes, 1).T.numpy(), (0.1 - gaps).detach().numpy()
-    used, costs = slopes.any(0), np.full(len(gaps), 0.02, np.float32)
+    gradients = [torch.autograd.grad(gap, network.weight, retain_graph=True)[0] for gap in gaps]
+    gradients, shortfalls = torch.cat(gradients, 1).T.numpy(), (0.1 - gaps).detach().numpy()
+    used, costs = gradients.any(0), np.full(len(gaps), 0.02, np.float32)
     before = network.weight.detach().clone()
     margins.widen_gaps(network, [(higher, lower)], shortfalls, costs, np.random.default_rng(0))
 
-    slopes = slopes[:, used].astype(float)
-    eased = slopes / (slopes != 0).sum(0)
-    pushes = minimize(
-        lambda push: (push @ eased) @ (push @ slopes) / 2 - push @ shortfalls,
+    gradients = gradients[:, used].astype(float)
+    scaled = gradients / (gradients != 0).sum(0)
+    duals = minimize(
+        lambda dual: (dual @ scaled) @ (dual @ gradients) / 2 - dual @ shortfalls,
         np.zeros(len(gaps)),
         bounds=[(0, cost) for cost in costs],
         tol=1e-14,
     ).x
-    assert pushes.min() == 0 < pushes.max()
+    assert duals.min() == 0 < duals.max()
     change = (network.weight.detach() - before)[:, 0].numpy()
-    np.testing.assert_allclose(change[used], pushes @ eased, atol=1e-4)
+    np.testing.assert_allclose(change[used], duals @ scaled, atol=1e-4)
     assert not change[~used].any()
 
 

@@ -61,7 +61,7 @@ def test_a_tree_does_not_depend_on_its_batch(game, graph):
 
 
 @pytest.mark.parametrize("moves", ["", "4453", "445", "3333334444441111117"])
-def test_asking_early_saves_batches_and_changes_nothing(monkeypatch, moves):
+def test_prefetching_saves_batches_and_changes_nothing(monkeypatch, moves):
     game, batches = ConnectFour(), []
     weights = torch.randint(-4, 5, (42, 8), generator=torch.Generator().manual_seed(0)) / 64
 

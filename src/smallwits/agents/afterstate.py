@@ -1,4 +1,4 @@
-"""Choosing a move by the value of the position that it leads to."""
+"""Choosing a move by the value of its afterstate: the position that the move leads to."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,12 +6,11 @@ from functools import cached_property
 import torch
 from torch import Tensor, nn
 
-from smallwits.agents.positions import Positions, TabulatedPositions, ValueFunction
+from smallwits.agents.positions import EncodedPositions, ValueFunction
 from smallwits.core.agent import Agent, argmax_mask, normalize
 from smallwits.core.encoding import Encoding
 from smallwits.core.game import Game, Rules, State
-from smallwits.solvers.graph import state_graph
-from smallwits.solvers.limits import NoTableError
+from smallwits.solvers.simulator import Simulator
 
 
 def afterstate_values(rules: Rules, value: ValueFunction, state: State) -> Tensor:
@@ -28,6 +27,7 @@ class AfterstateAgent(Agent):
     encoding: Encoding
     network: nn.Module
     finished_by_rules: bool
+    """If True, a finished game's value is its outcome, and not the network's estimate."""
     device: torch.device
     score_name = "value"
 
@@ -35,26 +35,24 @@ class AfterstateAgent(Agent):
         self.effort = self.game.num_moves
 
     @cached_property
-    def positions(self) -> Positions:
-        try:
-            return TabulatedPositions(self.encoding, state_graph(self.game).to(self.device))
-        except NoTableError:
-            return Positions(self.encoding)
+    def positions(self) -> EncodedPositions:
+        return EncodedPositions(self.encoding, Simulator.fastest(self.game, self.device))
 
     @torch.no_grad()
     def value(self, state: State) -> Tensor:
-        """The value for X of states of `positions.rules`."""
+        """[batch]: the value for X. `state` is in the form of `positions.rules`, maybe nodes."""
         rules, predicted = self.positions.rules, self.positions.predict(self.network, state)
         if not self.finished_by_rules:
             return predicted
         return torch.where(rules.finished(state), rules.outcome(state), predicted)
 
     def scores(self, state: State) -> Tensor:
-        """As `afterstate_values`, which values illegal moves too so that a GPU need not wait."""
-        rules, own = self.positions.rules, self.positions.from_game(state.to(self.device))
-        legal = rules.legal_moves(own)
+        """The same values as `afterstate_values`, with less work: illegal moves are skipped."""
+        rules = self.positions.rules
+        before = self.positions.simulator.from_game(state.to(self.device))
+        legal = rules.legal_moves(before)
         rows, moves = legal.nonzero().T
-        values = self.value(rules.step(own[rows], moves)) * rules.player(own)[rows]
+        values = self.value(rules.step(before[rows], moves)) * rules.player(before)[rows]
         scores = values.new_full(legal.shape, -torch.inf).masked_scatter(legal, values)
         return scores.to(state.device)
 
@@ -68,10 +66,10 @@ class AfterstateAgent(Agent):
 
 
 class TraceableAgent(AfterstateAgent):
-    """With no table, and the same steps for every position."""
+    """The form that is exported to ONNX: it uses no state graph, and no data-dependent shapes."""
 
     def __post_init__(self) -> None:
-        self.positions = Positions(self.encoding)
+        self.positions = EncodedPositions(self.encoding, Simulator(self.game))
 
     def scores(self, state: State) -> Tensor:
         return afterstate_values(self.game, self.value, state)

@@ -1,4 +1,4 @@
-"""What an agent has answered, by position."""
+"""A store of an agent's answers by position, so that it need not be asked twice."""
 
 import torch
 from torch import Tensor
@@ -8,7 +8,7 @@ from smallwits.solvers.index import ABSENT, Index
 
 
 class Answers:
-    """A policy and the best moves for each position, as `Agent.answer` gives them."""
+    """Maps batches of positions to the agent's policy and best moves, [batch, moves] each."""
 
     def __init__(self) -> None:
         self._index: Index | None = None
@@ -18,7 +18,7 @@ class Answers:
         return len(self._index or ())
 
     def has(self, state: State) -> Tensor:
-        """[batch] bools."""
+        """[batch]: True where an answer is stored for the position."""
         if self._index is None:
             return torch.zeros(len(state), dtype=torch.bool)
         return self._index.find(state) != ABSENT

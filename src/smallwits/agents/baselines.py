@@ -13,7 +13,10 @@ from smallwits.core.solver import WIN, Solver
 from smallwits.search.minimax import minimax
 from smallwits.solvers.tables import TableSolver, table_of
 
-QUICK_LEAVES, MAX_LEAVES = 200_000, 50_000_000
+QUICK_LEAVES = 200_000
+"""About as many positions as minimax can search in a second."""
+MAX_LEAVES = 50_000_000
+"""A depth that would search more positions than this for one move is refused."""
 
 
 class RandomAgent(Agent):
@@ -27,21 +30,22 @@ class RandomAgent(Agent):
 
 
 class MinimaxAgent(Agent):
-    """The classic opponent: it looks a few moves ahead, and counts the open lines."""
+    """Searches `depth` moves ahead, and scores the positions there by their open lines."""
 
     score_name = "score"
 
     def __init__(self, game: Game, depth: int = 4) -> None:
         self.game, self.depth = game, depth
-        self.effort = 1 + _choices(game) ** depth // 10  # A leaf is cheap beside a network.
+        # Scoring a leaf costs about a tenth as much as evaluating a network.
+        self.effort = 1 + _opening_move_count(game) ** depth // 10
         self.best_name = f"its best move at depth {depth}"
 
     def with_depth(self, depth: int) -> Agent:
-        first = _choices(self.game)
-        # Where a move fills a cell, each leaves one fewer.
-        fills = self.game.max_length <= first
+        first = _opening_move_count(self.game)
+        # In a game whose moves fill cells, each move leaves one choice fewer for the next.
+        lost_per_ply = 1 if self.game.max_length <= first else 0
         plies = range(min(depth, self.game.max_length))
-        if prod(first - fills * ply for ply in plies) > MAX_LEAVES:
+        if prod(first - lost_per_ply * ply for ply in plies) > MAX_LEAVES:
             raise UserError(f"depth={depth} means over {MAX_LEAVES:,} positions a move; lower it")
         return MinimaxAgent(self.game, len(plies))
 
@@ -53,11 +57,11 @@ class MinimaxAgent(Agent):
 
 
 class PerfectAgent(Agent):
-    """Takes a win on the spot, and otherwise any move that keeps the position's value."""
+    """Takes an immediate win if there is one, and otherwise any move that is optimal."""
 
     def __init__(self, game: Game, solver: Solver | None = None) -> None:
         if not solver:
-            table_of(game)  # It refuses a game that is too large.
+            table_of(game)  # Raises an error now if the game is too large to solve.
         self.game, self.solver = game, solver or TableSolver(game)
 
     def policy(self, state: State) -> Tensor:
@@ -66,11 +70,13 @@ class PerfectAgent(Agent):
 
 
 def quick_minimax(game: Game) -> MinimaxAgent:
-    """On a wide board it looks less far, so that a move takes about a second or less."""
-    return MinimaxAgent(game, max(d for d in (1, 2, 3, 4) if _choices(game) ** d <= QUICK_LEAVES))
+    """Minimax at the greatest depth, up to 4, at which a move takes about a second or less."""
+    return MinimaxAgent(
+        game, max(d for d in (1, 2, 3, 4) if _opening_move_count(game) ** d <= QUICK_LEAVES)
+    )
 
 
-def _choices(game: Game) -> int:
+def _opening_move_count(game: Game) -> int:
     return int(game.legal_moves(game.initial(1, "cpu")).sum())
 
 

@@ -12,9 +12,10 @@ from smallwits.core.encoding import Encoding
 from smallwits.core.game import Game, State
 
 Predictor: TypeAlias = Callable[[Tensor], Tensor]
-"""Features -> predictions, both on the CPU."""
+"""Takes a batch of features, and gives a model's predictions. Both are on the CPU."""
 
 THRESHOLD = 0.5
+"""A move counts as predicted to be good if its probability is above this."""
 
 
 @dataclass
@@ -23,6 +24,8 @@ class ClassifierAgent(Agent):
     game: Game
     encoding: Encoding
     move_rule: Literal["lowest", "win_then_lowest", "highest_score"]
+    """`lowest` plays the lowest-numbered move that is predicted to be good, or the likeliest if
+    none is. `win_then_lowest` first takes an immediate win. `highest_score` plays the likeliest."""
     score_name = "probability"
 
     def scores(self, state: State) -> Tensor:

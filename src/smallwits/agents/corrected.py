@@ -1,4 +1,4 @@
-"""A self-taught n-tuple network, a second one that corrects it, and any exceptions to both."""
+"""The agent of `learner=correction`."""
 
 import torch
 from torch import Tensor
@@ -6,25 +6,30 @@ from torch.nn.functional import one_hot
 
 from smallwits.agents.afterstate import AfterstateAgent
 from smallwits.agents.ntuple import NTupleAgent
-from smallwits.agents.positions import Positions
+from smallwits.agents.positions import EncodedPositions
 from smallwits.core.game import State
 from smallwits.encodings import Symbols
 from smallwits.models import NTupleNetwork
 from smallwits.solvers.index import ABSENT, Index
+from smallwits.solvers.simulator import Simulator
 from smallwits.solvers.symmetry import Symmetry
 
 
 class CorrectedAgent(NTupleAgent):
-    """Its `scores` are the networks' alone. An exception overrules them."""
+    """An n-tuple network from self-play, plus a second one, the *patch*, that corrects it.
+
+    Where the two together still choose wrongly, a stored move, an *exception*, overrules them.
+    `scores` gives only the networks' values, so it ignores the exceptions.
+    """
 
     def __init__(self, base: AfterstateAgent, patch: NTupleNetwork, symmetry: Symmetry) -> None:
         super().__init__(base.game, base.encoding, base.network, True, base.device)
-        self.positions = Positions(self.encoding)
+        self.positions = EncodedPositions(self.encoding, Simulator(self.game))
         self.patch, self.stones, self.symmetry = patch, Symbols(self.game), symmetry
         self.overrule(self.game.initial(1, "cpu")[:0], torch.empty(0, dtype=torch.long))
 
     def overrule(self, states: State, moves: Tensor) -> None:
-        """From now on it makes these moves, in these canonical positions and in their images."""
+        """Replace the exceptions. `states` are canonical, and stand for their symmetries too."""
         opening = self.game.initial(1, "cpu")
         is_move = torch.isin(moves, torch.arange(self.game.num_moves))
         if states.shape != (*moves.shape, opening.shape[1]) or not is_move.all():
@@ -34,7 +39,7 @@ class CorrectedAgent(NTupleAgent):
 
     @torch.no_grad()
     def sums(self, state: State) -> Tensor:
-        """[batch]: the value for X, before tanh."""
+        """[batch]: the sum of the two networks' outputs, which is the value for X before tanh."""
         return (self.network(self.encoding(state)) + self.patch(self.stones(state)))[:, 0]
 
     def predict(self, state: State) -> Tensor:
@@ -43,9 +48,9 @@ class CorrectedAgent(NTupleAgent):
     def as_traceable(self) -> None:
         return None
 
-    def _best(self, state: State) -> Tensor:
-        """Chosen in the canonical image, so that even a tie is broken alike in every image."""
-        least, image = self.symmetry.canonical(state)
-        moves, found = super()._best(least).byte().argmax(1), self.exceptions.find(least)
+    def _choose(self, state: State) -> Tensor:
+        """Choose on the canonical board, so that symmetric positions break ties the same way."""
+        canonical, symmetry = self.symmetry.canonical(state)
+        moves, found = super()._choose(canonical).byte().argmax(1), self.exceptions.find(canonical)
         moves[found != ABSENT] = self.moves[found[found != ABSENT]]
-        return one_hot(self.symmetry.moves[image, moves], self.game.num_moves).bool()
+        return one_hot(self.symmetry.moves[symmetry, moves], self.game.num_moves).bool()

@@ -1,4 +1,4 @@
-"""Tree search with nothing learned: all moves start level, and a random game values a position."""
+"""Plain MCTS, with no network: uniform priors, and one random playout to value each position."""
 
 from typing import Self
 
@@ -14,7 +14,7 @@ from smallwits.search.playouts import playout_values
 from smallwits.search.trees import SearchSettings
 
 SETTINGS = SearchSettings(c_puct=5.0, fpu_reduction=0.0, trusted_visit_ratio=1.0)
-"""One random game says little, so it explores widely, and plays the move that it tried most."""
+"""One playout is a noisy value, so the search explores widely and plays its most visited move."""
 
 
 class MCTSAgent(Agent):

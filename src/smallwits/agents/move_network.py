@@ -1,4 +1,4 @@
-"""An agent whose network has an output for each move, and that plays the highest."""
+"""The agent of DQN, PPO and REINFORCE: it plays the move with the network's highest output."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ class MoveNetworkAgent(Agent):
     encoding: Encoding
     device: str
     has_logits: bool
-    """Otherwise its outputs are the moves' values."""
+    """True if the outputs are a policy's logits, and False if they are Q values."""
 
     def __post_init__(self) -> None:
         self.game = self.encoding.game

@@ -1,67 +1,49 @@
-"""Positions as a value network meets them: computed for any game, looked up for a small one."""
+"""The input of a value network for each position: computed, or looked up in a small game."""
 
 from collections.abc import Callable
 from typing import TypeAlias
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from smallwits.core.encoding import Encoding
-from smallwits.core.game import Rules, State
+from smallwits.core.game import State
 from smallwits.optim.losses import Loss
-from smallwits.solvers.graph import StateGraph
+from smallwits.solvers.graph import GraphArrays
+from smallwits.solvers.simulator import NodeTable, Simulator
 
 ValueFunction: TypeAlias = Callable[[State], Tensor]
-"""Positions -> [batch] values for X, from -1 to 1."""
+"""Takes a batch of positions, and gives their values for X: [batch], from -1 to 1."""
 
 
-class Positions:
-    """The rules to play by, and each state's features and value."""
+class EncodedPositions:
+    """An encoding that takes the states of a simulator's `rules`, which may be node numbers."""
 
-    def __init__(self, encoding: Encoding) -> None:
-        self.rules: Rules = encoding.game
-        self.encoding = encoding
-
-    def from_game(self, state: State) -> State:
-        """The game's own states, as `rules` writes them."""
-        return state
-
-    def features(self, state: State) -> Tensor:
-        return self.encoding(state)
-
-    def side(self, state: State) -> Tensor:
-        return self.encoding.side(state)
+    def __init__(self, encoding: Encoding, simulator: Simulator) -> None:
+        self.simulator, self.rules = simulator, simulator.rules
+        self.side = simulator.tabulate(encoding.side)
+        self.features = simulator.tabulate(encoding)
+        if isinstance(self.features, NodeTable):
+            # With `encoding.symmetry`, many positions have the same features.
+            self.features = self.features.deduplicated()
 
     def predict(self, network: nn.Module, state: State) -> Tensor:
-        return Loss.VALUE.predict(network(self.features(state)))[:, 0] * self.side(state)
+        """[batch]: the network's value of each position, for X."""
+        if isinstance(self.features, NodeTable):  # Evaluate each distinct input once.
+            outputs = Loss.VALUE.predict(network(self.features.rows))[:, 0]
+            values = NodeTable(outputs, self.features.row_of_node)(state)
+        else:
+            values = Loss.VALUE.predict(network(self.features(state)))[:, 0]
+        return values * self.side(state)
 
-    def memoise(self, value: ValueFunction) -> ValueFunction:
-        return value
-
-
-class TabulatedPositions(Positions):
-    """The same by look-up, for a game that fits in a table. States are the graph's nodes."""
-
-    def __init__(self, encoding: Encoding, graph: StateGraph) -> None:
-        super().__init__(encoding)
-        self.rules = self.graph = graph
-        self.sides = encoding.side(graph.states)
-        # With symmetry on, many positions look alike, and the network is asked once for all.
-        self.inputs, self.input_of = encoding(graph.states).unique(dim=0, return_inverse=True)
-
-    def from_game(self, state: State) -> State:
-        return self.graph.nodes(state)
-
-    def features(self, state: State) -> Tensor:
-        return self.inputs.index_select(0, self.input_of.index_select(0, state))
-
-    def side(self, state: State) -> Tensor:
-        return self.sides.index_select(0, state)
-
-    def predict(self, network: nn.Module, state: State) -> Tensor:
-        values = Loss.VALUE.predict(network(self.inputs))[:, 0]
-        return values.index_select(0, self.input_of.index_select(0, state)) * self.side(state)
-
-    def memoise(self, value: ValueFunction) -> ValueFunction:
-        table = value(torch.arange(len(self.graph), device=self.sides.device))
-        return lambda state: table.index_select(0, state)
+    def arrays(
+        self,
+    ) -> tuple[GraphArrays, NDArray[np.float32], NDArray[np.int64], NDArray[np.float32]]:
+        """For Numba: the graph, the distinct inputs, each node's input, and each node's side."""
+        graph, features = self.simulator.graph, self.features
+        assert graph is not None and isinstance(features, NodeTable)
+        sides = self.side(torch.arange(len(graph)))
+        inputs = features.rows.contiguous()
+        return graph.arrays(), inputs.numpy(), features.row_of_node.numpy(), sides.numpy()

@@ -13,14 +13,17 @@ from smallwits.core.encoding import Encoding
 from smallwits.core.errors import UserError
 from smallwits.core.game import Game, State
 from smallwits.optim.losses import Loss
-from smallwits.search import SearchResult, search
+from smallwits.search import PolicyValueFunction, SearchResult, search
 from smallwits.search.mcts import DEFAULT_SETTINGS
 from smallwits.search.trees import SearchSettings
 
 
 @dataclass
 class SearchAgent(Agent):
-    """With no simulations it plays the network's likeliest move. An untried move scores NaN."""
+    """Plays by MCTS, or with `simulations=0` by the network's likeliest move.
+
+    A move that the search never tried scores NaN. conf/player/search.yaml explains the keys.
+    """
 
     network: nn.Module
     game: Game
@@ -46,7 +49,14 @@ class SearchAgent(Agent):
 
     @property
     def settings(self) -> SearchSettings:
-        return SearchSettings(*(float(getattr(self, key)) for key in SearchSettings._fields))
+        # Always floats, so that Numba compiles the search only once.
+        return SearchSettings(
+            c_puct=float(self.c_puct),
+            fpu_reduction=float(self.fpu_reduction),
+            root_floor=float(self.root_floor),
+            trusted_visit_ratio=float(self.trusted_visit_ratio),
+            visit_bonus=float(self.visit_bonus),
+        )
 
     def as_searcher(self) -> Self:
         return self
@@ -59,14 +69,14 @@ class SearchAgent(Agent):
 
     @torch.no_grad()
     def policy_value(self, state: State) -> tuple[Tensor, Tensor]:
-        """The moves' logits, and the value for the player to move."""
+        """The network's logits, [batch, moves], and its value for the player to move, [batch]."""
         shown, value = Loss.policy_and_value(self.network(self.encoding(state)))
         return self.encoding.from_shown(shown, state), value
 
-    def search(self, state: State) -> SearchResult:
-        return search(
-            self.game, self.policy_value, state.to(self.device), self.simulations, self.settings
-        )
+    def search(self, state: State, policy_value: PolicyValueFunction) -> SearchResult:
+        """Search from each position. `policy_value` is the agent's own, or a cache around it."""
+        roots = state.to(self.device)
+        return search(self.game, policy_value, roots, self.simulations, self.settings)
 
     def scores(self, state: State) -> Tensor:
         return self.opinion(state)[0]
@@ -77,7 +87,7 @@ class SearchAgent(Agent):
     def opinion(self, state: State) -> tuple[Tensor, Tensor]:
         legal = self.game.legal_moves(state)
         if self.simulations:
-            found = self.search(state)
+            found = self.search(state, self.policy_value)
             action_scores = found.action_scores(self.settings).to(state.device)
             return found.tried_values.to(state.device), argmax_mask(action_scores, legal)
         logits = self.policy_value(state.to(self.device))[0].to(state.device)

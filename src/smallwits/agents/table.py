@@ -1,4 +1,4 @@
-"""An agent that looks up the value of each move."""
+"""The agent of Q-learning and SARSA: a table of Q values that grows as positions are met."""
 
 import torch
 from torch import Tensor
@@ -12,7 +12,7 @@ MAX_VALUES = 200_000_000
 
 
 class TableAgent(Agent):
-    """In a position that it has never met, every move ties."""
+    """Plays the move of the highest value. In a position that it never met, all moves tie."""
 
     score_name = "value"
 
@@ -20,12 +20,12 @@ class TableAgent(Agent):
         self.game, self.symmetry = game, symmetry
         self.index = Index(game.initial(0, "cpu"))
         self.values = torch.zeros(1, game.num_moves)
-        """A row for each position in the index, with -inf at illegal moves; then room for more."""
+        """A row for each position in `index`, with -inf at illegal moves, and then spare rows."""
 
-    def cells(self, state: State) -> Tensor:
-        """[batch, moves]: each value's place in `values`, flattened. A new position gets a row."""
-        (shown, columns), known = self._shown(state), len(self.index)
-        rows, count, width = self.index.add(shown), len(self.index), self.game.num_moves
+    def value_indices(self, state: State) -> Tensor:
+        """[batch, moves]: each move's index in the flattened table. New positions are added."""
+        (key, columns), known = self._key(state), len(self.index)
+        rows, count, width = self.index.add(key), len(self.index), self.game.num_moves
         if count * width > MAX_VALUES:
             raise UserError(
                 f"the table has outgrown {MAX_VALUES:,} values; use a network, as learner=dqn does"
@@ -41,16 +41,16 @@ class TableAgent(Agent):
         return rows[:, None] * width + columns
 
     def scores(self, state: State) -> Tensor:
-        shown, columns = self._shown(state)
-        rows = self.index.find(shown)[:, None]
+        key, columns = self._key(state)
+        rows = self.index.find(key)[:, None]
         return self.values[rows, columns].where(rows != ABSENT, 0)
 
     def policy(self, state: State) -> Tensor:
         return normalize(argmax_mask(self.scores(state), self.game.legal_moves(state)))
 
-    def _shown(self, state: State) -> tuple[State, Tensor]:
-        """The position as the table has it, and the column of each real move."""
+    def _key(self, state: State) -> tuple[State, Tensor]:
+        """The position under which the table files `state`, and the column of each real move."""
         if not self.symmetry:
             return state, torch.arange(self.game.num_moves)
-        shown, moves = self.game.canonical(state)
-        return shown, moves.argsort(1)
+        key, moves = self.game.canonical(state)
+        return key, moves.argsort(1)

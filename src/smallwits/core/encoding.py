@@ -1,4 +1,4 @@
-"""The Encoding seam."""
+"""The interface that turns positions into a network's input."""
 
 from abc import ABC, abstractmethod
 
@@ -9,19 +9,20 @@ from smallwits.core.game import Game, State
 
 
 class BaseEncoding:
-    """Whatever turns a game's decisions into a network's input. Board games have `Encoding`."""
+    """The base of every encoding, including cribbage's. Board games use `Encoding`."""
 
     @property
     def width(self) -> int:
-        """How many numbers the network gets."""
+        """The number of input features."""
         raise NotImplementedError
 
 
 class Encoding(BaseEncoding, ABC):
     """Turns a board's cells into a network's input.
 
-    With `mover_view` the player to move is always shown as X, so the network's value is that
-    player's. With `symmetry` every image of a position is shown as the same one.
+    The position *shown* to the network may differ from the real one in two ways. With `mover_view`
+    the marks are swapped on O's turn, so that the network always plays X. With `symmetry` the board
+    is rotated or reflected into its canonical form, so that symmetric positions give one input.
     """
 
     def __init__(self, game: Game, mover_view: bool = False, symmetry: bool = False) -> None:
@@ -31,29 +32,32 @@ class Encoding(BaseEncoding, ABC):
 
     @abstractmethod
     def features(self, cells: Tensor) -> Tensor:
-        """[batch, cells] of +1, -1 and 0 -> [batch, width] floats."""
+        """Turn [batch, cells] of +1 (X), -1 (O) and 0 (empty) into [batch, width] floats."""
 
     def __call__(self, state: State) -> Tensor:
         shown = self.game.canonical(state)[0] if self.symmetry else state
         return self.features(self.game.cells(shown) * self.side(state)[:, None])
 
     def side(self, state: State) -> Tensor:
-        """From whose side the position is shown: [batch], +1 for X and -1 for O."""
+        """[batch]: the player from whose side the position is shown, +1 for X and -1 for O.
+
+        Multiply the network's value by this sign to get the value for X.
+        """
         player = self.game.player(state).float()
         return player if self.mover_view else torch.ones_like(player)
 
     def shown_moves(self, state: State) -> Tensor:
-        """[batch, moves]: the real move behind each move of the position as it is shown."""
+        """[batch, moves]: for each move on the shown board, the same move on the real board."""
         if self.symmetry:
             return self.game.canonical(state)[1]
         return torch.arange(self.game.num_moves, device=state.device).expand(len(state), -1)
 
     def to_shown(self, per_move: Tensor, state: State) -> Tensor:
-        """[batch, moves], reordered from the real moves to those of the position as shown."""
+        """Reorder [batch, moves] from the real board's moves to the shown board's."""
         return per_move.gather(1, self.shown_moves(state))
 
     def from_shown(self, per_move: Tensor, state: State) -> Tensor:
-        """The inverse of `to_shown`."""
+        """Reorder [batch, moves] from the shown board's moves to the real board's."""
         return per_move.scatter(1, self.shown_moves(state), per_move)
 
     @property

@@ -1,4 +1,4 @@
-"""The Learner seam."""
+"""The interface between a learning algorithm and the trainer."""
 
 from abc import ABC, abstractmethod
 from typing import Any, Generic, Literal
@@ -8,38 +8,41 @@ from smallwits.core.metrics import Metrics, Report
 
 
 class Learner(ABC, Generic[AgentT]):
+    """A learning algorithm. The trainer calls `step` until the budget is spent."""
+
     unit: Literal["games", "epochs"] = "games"
-    """What `progress` counts, and the config key that holds its budget."""
+    """What `progress` counts. It is also the config key of the budget, as in `games=1000`."""
     progress: int = 0
     headline: tuple[str, ...] = ()
-    """The tags of its `report` to show while it trains."""
+    """Tags of metrics from `report` that the progress line shows during training."""
 
     @abstractmethod
     def step(self, limit: int) -> Metrics:
-        """Advance by at least 1 and at most `limit` units, and return means over them.
+        """Train for at least 1 and at most `limit` units, and return mean metrics over them.
 
-        What is learned must not depend on how the limits cut the run up.
+        The weights must not depend on how a run is divided into steps. Otherwise audits and
+        resuming would change the result.
         """
 
     @abstractmethod
     def agent(self) -> AgentT:
-        """The agent as it now stands."""
+        """The agent that plays with what has been learned so far."""
 
     @abstractmethod
     def state_dict(self) -> dict[str, Any]:
-        """Everything that changes with training, `progress` too, as tensors and plain values."""
+        """Everything that training changes, including `progress`, as tensors and plain values."""
 
     @abstractmethod
     def load_state_dict(self, state: dict[str, Any]) -> None: ...
 
     def has_finished(self) -> bool:
-        """Whether it has nothing left to learn, which ends the run before its budget."""
+        """Whether there is nothing left to learn. If so, the run ends before its budget does."""
         return False
 
     def describe(self) -> str:
-        """A line for the start of the log."""
+        """A description of the setup, which the trainer prints before training starts."""
         return type(self).__name__
 
     def report(self) -> Report:
-        """Metrics of the run so far, logged at each audit, and any words for the end."""
+        """Metrics of the run so far, logged at each audit, and text to print when it ends."""
         return Report({}, "")

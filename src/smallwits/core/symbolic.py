@@ -1,4 +1,4 @@
-"""The seam between an encoding and a model that looks its patterns up."""
+"""What an n-tuple network needs from its encoding."""
 
 from abc import ABC, abstractmethod
 
@@ -6,14 +6,18 @@ from torch import Tensor
 
 
 class Symbolic(ABC):
-    """Its features are a number below `symbols` for each cell, and then the turn, 0 or 1."""
+    """An encoding with one whole number for each cell, and then 0 if X is to move or 1 if O is."""
 
     symbols: int
+    """How many values a cell can take. They run from 0 to `symbols - 1`."""
 
     @abstractmethod
     def grid(self) -> tuple[int, int]:
-        """The rows and columns of the cells."""
+        """The number of rows and columns of the board."""
 
     @abstractmethod
-    def images(self) -> Tensor:
-        """[images, cells]: where each cell comes from, in each symmetry that only moves cells."""
+    def cell_permutations(self) -> Tensor:
+        """[symmetries, cells]: the cell whose contents each cell gets under each symmetry.
+
+        A symmetry that does more than rearrange cells, such as swapping colours, is left out.
+        """

@@ -1,4 +1,4 @@
-"""Encodings for any Game."""
+"""Encodings of a board's cells as floats."""
 
 import torch
 from torch import Tensor
@@ -33,15 +33,19 @@ class Planes(Encoding):
 
 
 class Lines(OneHot):
-    """One-hot cells, and the winning lines that a player holds alone, by how far they have got."""
+    """One-hot cells, plus features of the open lines. docs/encodings.md gives the layout."""
 
     def features(self, cells: Tensor) -> Tensor:
         lines = self.game.lines(cells)
         x, o = (lines > 0).sum(2), (lines < 0).sum(2)
         marks = torch.arange(1, lines.shape[2], device=cells.device)
-        held = (torch.stack([x * (o == 0), o * (x == 0)], dim=2)[..., None] == marks).flatten(2)
-        # Two such lines through one empty cell are a fork.
-        through = (line_matrix(self.game, cells.device) @ held.float()) * (cells == 0)[:, :, None]
-        totals = held.sum(1)
-        parts = [held, through >= 1, through >= 2, totals >= 1, totals >= 2, (through >= 2).any(1)]
+        # A line is open if only one player has marks in it. Its kind is that player and the count.
+        unopposed = torch.stack([x * (o == 0), o * (x == 0)], dim=2)
+        is_open = (unopposed[..., None] == marks).flatten(2)
+        totals = is_open.sum(1)
+        # Count the open lines of each kind through each empty cell. Two or more make a fork.
+        is_empty = (cells == 0)[:, :, None]
+        through = (line_matrix(self.game, cells.device) @ is_open.float()) * is_empty
+        forks = through >= 2
+        parts = [is_open, through >= 1, forks, totals >= 1, totals >= 2, forks.any(1)]
         return torch.cat([super().features(cells), *(part.flatten(1) for part in parts)], dim=1)

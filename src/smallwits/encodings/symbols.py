@@ -1,4 +1,4 @@
-"""A board as small whole numbers, for a model that looks its patterns up."""
+"""A board as one small whole number per cell, which is the input of an n-tuple network."""
 
 import torch
 from torch import Tensor
@@ -33,15 +33,20 @@ class Symbols(Encoding, Symbolic):
         _, rows, columns = boards(self.game, self.game.initial(1, "cpu")).shape
         return rows, columns
 
-    def images(self) -> Tensor:
-        """Found from games: a cell comes from the one that always holds what it does."""
+    def cell_permutations(self) -> Tensor:
+        """Infer the permutations from random games, as a game only transforms whole states.
+
+        A symmetry takes cell i from cell j if the two have the same contents in every sample.
+        """
         game = self.game
         states = torch.cat([*random_games(game, SAMPLE_GAMES)])
         cells = game.cells(states).T
         found = [torch.arange(len(cells))]
-        for image in game.symmetries(states)[0].unbind(1):
-            kinds = torch.cat([cells, game.cells(image).T]).unique(dim=0, return_inverse=True)[1]
-            same = kinds[len(cells) :, None] == kinds[: len(cells)]
-            if same.any(1).all() and not game.cells(image).T.equal(cells):
+        for transformed in game.symmetries(states)[0].unbind(1):
+            moved = game.cells(transformed).T
+            # Cells get the same label if their contents agree in all the samples.
+            labels = torch.cat([cells, moved]).unique(dim=0, return_inverse=True)[1]
+            same = labels[len(cells) :, None] == labels[: len(cells)]
+            if same.any(1).all() and not moved.equal(cells):
                 found.append(same.byte().argmax(1))
         return torch.stack(found)

@@ -1,1 +1,1 @@
-"""A folder for each way to teach an agent."""
+"""The learning algorithms, a folder each. `rounds.py` has the loop that most of them share."""

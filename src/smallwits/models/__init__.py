@@ -1,4 +1,4 @@
-"""Architectures: features -> numbers. Nothing here knows a game."""
+"""The models that `model=` can name. Nothing here depends on a game."""
 
 from smallwits.models.conv import ConvNet
 from smallwits.models.matchboxes import Matchboxes

@@ -11,12 +11,14 @@ from smallwits.models.mlp import MAX_WEIGHTS
 
 @runtime_checkable
 class Planar(Protocol):
+    """An encoding whose features are a flattened stack of board planes."""
+
     def planes_shape(self) -> tuple[int, int, int]:
-        """The planes, rows and columns that its features are, flattened."""
+        """The features' shape before flattening: (planes, rows, columns)."""
 
 
 class ConvNet(nn.Sequential):
-    """Convolutions of 3 by 3 that keep the board's size, and then one dense layer."""
+    """3x3 convolutions that keep the board's size, and then one dense hidden layer."""
 
     def __init__(
         self,
@@ -30,7 +32,8 @@ class ConvNet(nn.Sequential):
         planes, rows, columns = shape = encoding.planes_shape()
         if channels * rows * columns * hidden > MAX_WEIGHTS:
             raise UserError(
-                f"that is over {MAX_WEIGHTS:,} weights; lower model.channels or model.hidden"
+                f"the network would have over {MAX_WEIGHTS:,} weights;"
+                " lower model.channels or model.hidden"
             )
         body: list[nn.Module] = []
         for fan_in in (planes, *[channels] * (layers - 1)):

@@ -15,7 +15,7 @@ MAX_WEIGHTS = 20_000_000
 
 
 class MLP(nn.Sequential):
-    """Linear layers with an activation between them. The last layer's outputs are raw."""
+    """Linear layers with an activation between them. The output has no activation."""
 
     def __init__(
         self,
@@ -34,7 +34,7 @@ class MLP(nn.Sequential):
             linear = nn.Linear(fan_in, fan_out)
             INITIALISERS[init](linear.weight)  # type: ignore[operator]
             nn.init.zeros_(linear.bias)
-            if random_biases:  # As scikit-learn starts them.
+            if random_biases:  # This is how scikit-learn initializes biases.
                 bound = (6 / (fan_in + fan_out)) ** 0.5
                 nn.init.uniform_(linear.bias, -bound, bound)
             layers += [linear, ACTIVATIONS[activation]()]

@@ -30,7 +30,7 @@ class ResidualMLP(nn.Module):
 
 
 class Gate(nn.Module):
-    """Half of the units scale the other half (ReGLU, Shazeer 2020), so one layer can say "and"."""
+    """ReGLU (Shazeer, 2020): half of the units gate the others, so one layer can express AND."""
 
     def forward(self, hidden: Tensor) -> Tensor:
         gates, units = hidden.chunk(2, dim=1)

@@ -1,5 +1,5 @@
-"""No network at all."""
+"""`model=table`, for Q-learning and SARSA."""
 
 
 class Table:
-    """A number for each move of each position that the learner has met. They start at 0."""
+    """Selects a table of Q values in place of a network. `TableAgent` holds the table itself."""

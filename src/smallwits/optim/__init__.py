@@ -1,4 +1,4 @@
-"""Losses, and the updates that lower them. Nothing here knows a game."""
+"""Losses, optimizers and the code that steps them. Nothing here depends on a game."""
 
 from smallwits.optim.lbfgs import LBFGS
 from smallwits.optim.muon import Muon

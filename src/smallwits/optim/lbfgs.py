@@ -12,8 +12,11 @@ from smallwits.core.bounds import NonNegative
 
 
 class LBFGS(torch.optim.LBFGS):
-    """`penalty` is scikit-learn's alpha: half of it times the squared weights, biases left out,
-    joins the summed loss."""
+    """PyTorch's L-BFGS with an L2 penalty.
+
+    `penalty` is scikit-learn's `alpha`: the summed loss gains `penalty / 2` times the sum of the
+    squared weights, not counting biases.
+    """
 
     def __init__(
         self,
@@ -30,20 +33,21 @@ class LBFGS(torch.optim.LBFGS):
             line_search_fn="strong_wolfe",
         )
         self.penalty = penalty
-        self.last: tuple[Tensor, Tensor] | None = None
+        self.last_evaluation: tuple[Tensor, Tensor] | None = None
 
     def iterate(self, summed_loss: Callable[[], Tensor], rows: int) -> float:
-        """Returns the mean loss before the iteration. The rows must be the same every time."""
+        """Run one iteration, and return the mean loss before it. The data must never change."""
 
         def evaluate() -> Tensor:
-            # An iteration starts where the last line search ended. Remembering halves the work.
+            # An iteration first evaluates the point at which the last line search ended. Reusing
+            # that loss and gradient halves the work.
             point = parameters_to_vector(self.weights).detach()
-            if self.last is None or not torch.equal(point, self.last[0]):
+            if self.last_evaluation is None or not torch.equal(point, self.last_evaluation[0]):
                 self.zero_grad()
                 squares = sum(w.square().sum() for w in self.weights if w.dim() > 1)
                 loss = (summed_loss() + self.penalty / 2 * squares) / rows
                 loss.backward()
-                self.last = point, loss.detach()
-            return self.last[1]
+                self.last_evaluation = point, loss.detach()
+            return self.last_evaluation[1]
 
         return float(self.step(evaluate))

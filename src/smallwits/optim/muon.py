@@ -1,4 +1,4 @@
-"""Muon (Jordan et al., 2024): momentum, made to push equally in each of a matrix's directions."""
+"""Muon (Jordan et al., 2024): momentum SGD with each weight matrix's update orthogonalized."""
 
 from collections.abc import Iterable
 from typing import Annotated
@@ -11,13 +11,13 @@ from torch.optim import Optimizer
 from smallwits.core.bounds import NonNegative
 
 QUINTIC = (3.4445, -4.7750, 2.0315)
-"""Five steps of this polynomial bring a singular value near to 1."""
+"""The coefficients of a polynomial that, applied five times, brings singular values near 1."""
 TYPICAL_STEP = 0.2
-"""Adam's, as a share of `lr`, so that the two take like rates (Liu et al., 2025)."""
+"""Adam's typical RMS step divided by `lr`. Matching it gives both one `lr` (Liu et al., 2025)."""
 
 
 class Muon(Optimizer):
-    """PyTorch's own takes only matrices. Here a vector is a matrix of one row."""
+    """Unlike PyTorch's Muon, this also takes vectors, which it treats as matrices of one row."""
 
     def __init__(
         self,
@@ -34,14 +34,14 @@ class Muon(Optimizer):
                 if not (state := self.state[weights]):
                     state["mean"] = torch.zeros_like(weights)
                 mean = state["mean"].lerp_(weights.grad, 1 - group["momentum"])
-                ahead = weights.grad.lerp(mean, group["momentum"])
-                matrix = ahead.flatten(1) if ahead.ndim > 1 else ahead.view(1, -1)
+                nesterov = weights.grad.lerp(mean, group["momentum"])
+                matrix = nesterov.flatten(1) if nesterov.ndim > 1 else nesterov.view(1, -1)
                 size = group["lr"] * TYPICAL_STEP * max(matrix.shape) ** 0.5
                 weights.sub_(_orthogonalised(matrix).reshape_as(weights), alpha=size)
 
 
 def _orthogonalised(matrix: Tensor) -> Tensor:
-    """By Newton-Schulz iteration, which is rough enough for 16 bits."""
+    """Orthogonalize by Newton-Schulz iteration. It is only approximate, so bfloat16 suffices."""
     if len(matrix) > matrix.shape[1]:
         return _orthogonalised(matrix.T).T
     (a, b, c), matrix = QUINTIC, (matrix / matrix.norm().clamp(min=1e-7)).bfloat16()

@@ -1,4 +1,4 @@
-"""A sequence of gradient updates, by autograd or by the compiled routine."""
+"""Fitting a network to rows of features and targets, in Numba if possible or else by autograd."""
 
 from collections.abc import Iterator
 from math import isnan
@@ -9,15 +9,17 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from smallwits.models.ntuple import NTupleNetwork
-from smallwits.optim import sparse
-from smallwits.optim.compiled import CompiledUpdates, fallback_reason
+from smallwits.optim.compiled import dense, ntuple
 from smallwits.optim.descent import Descent
 from smallwits.optim.losses import Loss
 from smallwits.optim.precision import MixedPrecision
 
 
 class Updater(Descent):
-    """Fits rows to their targets."""
+    """Runs minibatch updates on one of the built-in losses.
+
+    `fallback_reason` says why the updates go through autograd. It is None if they run in Numba.
+    """
 
     def __init__(
         self,
@@ -36,31 +38,31 @@ class Updater(Descent):
         if not compiled:
             self.fallback_reason: str | None = "compiled=false"
         elif type(network) is NTupleNetwork:
-            self.fallback_reason = sparse.fallback_reason(network, optimizer, loss, batch_size)
+            self.fallback_reason = ntuple.fallback_reason(network, optimizer, loss, batch_size)
         else:
-            self.fallback_reason = fallback_reason(network, optimizer, loss)
-        self._compiled: CompiledUpdates | None = None
+            self.fallback_reason = dense.fallback_reason(network, optimizer, loss)
+        self._compiled: dense.CompiledUpdates | None = None
 
     def __call__(self, features: Tensor, targets: Tensor) -> float:
-        """One update per batch of rows, in order. Returns the summed loss; NaN if diverged."""
+        """Make one update per batch, in order. Returns the summed loss, or NaN if it diverged."""
         if self.fallback_reason:
             return self._by_autograd(features, targets)
         if isinstance(self.network, NTupleNetwork):
-            return sparse.update(self.network, self.optimizer, features, targets)
+            return ntuple.update(self.network, self.optimizer, features, targets)
         return self.compiled()(features, targets, self.batch_size)
 
     @property
     def is_dense_and_compiled(self) -> bool:
         return not (self.fallback_reason or isinstance(self.network, NTupleNetwork))
 
-    def compiled(self) -> CompiledUpdates:
-        """Only if it `is_dense_and_compiled`."""
+    def compiled(self) -> dense.CompiledUpdates:
+        """The Numba updates for a dense network. Call this only if `is_dense_and_compiled`."""
         if self._compiled is None:
-            self._compiled = CompiledUpdates(self.network, self.optimizer, self.loss)
+            self._compiled = dense.CompiledUpdates(self.network, self.optimizer, self.loss)
         return self._compiled
 
     def floats_per_row(self) -> int:
-        """A lower bound on what autograd keeps of each row of a batch."""
+        """A lower bound on the activations that autograd stores for each row of a batch."""
         layers = (m for m in self.network.modules() if isinstance(m, nn.Linear | nn.LayerNorm))
         return sum(layer.weight.shape[-1] for layer in layers if layer.weight is not None)
 
@@ -68,11 +70,11 @@ class Updater(Descent):
         path = (
             f"autograd ({self.fallback_reason})" if self.fallback_reason else "the compiled routine"
         )
-        return f"{self.weights:,} weights, updated in batches of {self.batch_size:,} by {path}"
+        return f"{self.weight_count:,} weights, updated in batches of {self.batch_size:,} by {path}"
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         super().load_state_dict(state)
-        self._compiled = None  # The optimizer has new tensors.
+        self._compiled = None  # Loading replaced the optimizer's tensors, which Numba was sharing.
 
     def _by_autograd(self, features: Tensor, targets: Tensor) -> float:
         total = features.new_zeros(())
@@ -85,4 +87,4 @@ class Updater(Descent):
                 total.add_(losses.detach().sum())
                 yield losses.mean()
 
-        return torch.nan if isnan(self.follow(batches())) else total.item()
+        return torch.nan if isnan(self.optimize(batches())) else total.item()

@@ -1,4 +1,4 @@
-"""Minimax to a fixed depth, with the open lines as its heuristic."""
+"""Minimax to a fixed depth. Its heuristic counts open lines: those with one player's marks only."""
 
 import torch
 from torch import Tensor
@@ -19,6 +19,7 @@ def _move_values(game: Game, state: State, depth: int) -> Tensor:
     legal = game.legal_moves(state)
     rows, moves = legal.nonzero().unbind(1)
     after = game.step(state[rows], moves)
+    # Scaling by the remaining depth makes a quicker win worth more.
     for_x, going = game.outcome(after) * WIN * depth, ~game.finished(after)
     if going.any():
         after = after[going]
@@ -33,7 +34,7 @@ def _move_values(game: Game, state: State, depth: int) -> Tensor:
 
 
 def _open_lines(game: Game, state: State) -> Tensor:
-    """For X. A line that one player holds alone is worth four times more with each mark."""
+    """[batch]: the heuristic value for X. An open line with n marks is worth 4**n to its owner."""
     cells, lines = game.cells(state).float(), line_matrix(game, state.device)
     lead, marks = cells @ lines, cells.abs() @ lines
     return (lead.sign() * (2 * marks).exp2() * (lead.abs() == marks)).sum(1)

@@ -1,11 +1,12 @@
-"""A small game, walked once, so that it can be played by look-up."""
+"""The state graph: every position of a small game, listed once so that play is a look-up."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from smallwits.core.game import Game, Rules, State, title
@@ -13,21 +14,32 @@ from smallwits.solvers import limits, soundness
 from smallwits.solvers.index import Index
 
 
+class GraphArrays(NamedTuple):
+    """A state graph's rules as NumPy arrays, indexed by node, for Numba kernels to play by."""
+
+    children: NDArray[np.int64]
+    legal: NDArray[np.bool_]
+    players: NDArray[np.float32]
+    outcomes: NDArray[np.float32]
+    is_finished: NDArray[np.bool_]
+
+
 @dataclass(frozen=True, eq=False)
 class StateGraph(Rules):
-    """Every reachable position as a node; node 0 opens.
+    """Every reachable position of a game as a numbered node. Node 0 is the opening position.
 
-    The graph is the game's rules again, by look-up: its states are node numbers, [batch].
+    The graph implements `Rules` by table look-up, so it can stand in for the game. Its states are
+    node numbers, of shape [batch].
     """
 
     num_moves: int
     max_length: int
     states: State
-    """[nodes, width]: each node as the game writes it."""
+    """[nodes, width]: the game's own state for each node."""
     children: Tensor
-    """[nodes, moves]: the node itself where the move is illegal."""
+    """[nodes, moves]: the node that each move leads to. An illegal move stays at the same node."""
     depths: Tensor
-    """The fewest moves that lead to each node."""
+    """[nodes]: the fewest moves that lead from the opening to each node."""
     legal: Tensor
     players: Tensor
     outcomes: Tensor
@@ -59,31 +71,49 @@ class StateGraph(Rules):
         return self.children.index_select(0, state)
 
     def nodes(self, state: State) -> Tensor:
-        """The node of each of the game's states: [batch]."""
+        """[batch]: the node number of each of the game's own states."""
         return self.index.nodes(state).to(self.states.device)
 
     def line_to(self, node: int) -> list[int]:
-        """The moves by which the walk first came to a node."""
+        """A shortest sequence of moves from the opening position to `node`."""
         line = []
         while node:
-            node, move = divmod(self._arrivals[node], self.num_moves)
+            node, move = divmod(self._first_edges[node], self.num_moves)
             line.append(move)
         return line[::-1]
 
     @cached_property
-    def _arrivals(self) -> list[int]:
-        every = np.append(self.children.cpu().numpy(), 0)  # No move need lead to the opening.
-        return np.unique(every, return_index=True)[1].tolist()
+    def _first_edges(self) -> list[int]:
+        """For each node, the first move that leads to it, as `parent * num_moves + move`."""
+        # Node 0 is appended so that it gets an entry even if no move leads to it.
+        children = np.append(self.children.cpu().numpy(), 0)
+        return np.unique(children, return_index=True)[1].tolist()
+
+    def arrays(self) -> GraphArrays:
+        """The rules as NumPy arrays. The graph must be on the CPU."""
+        tensors = self.children, self.legal, self.players, self.outcomes, self.is_finished
+        return GraphArrays(*(tensor.contiguous().numpy() for tensor in tensors))
 
     def to(self, device: torch.device | str) -> Self:
-        fields = {name: getattr(self, name) for name in self.__dataclass_fields__}
-        moved = {name: v.to(device) if isinstance(v, Tensor) else v for name, v in fields.items()}
-        return replace(self, **moved)  # type: ignore[arg-type]
+        return replace(
+            self,
+            states=self.states.to(device),
+            children=self.children.to(device),
+            depths=self.depths.to(device),
+            legal=self.legal.to(device),
+            players=self.players.to(device),
+            outcomes=self.outcomes.to(device),
+            is_finished=self.is_finished.to(device),
+        )
 
 
 @lru_cache(maxsize=8)
 def state_graph(game: Game) -> StateGraph:
-    """Walk a game breadth first, on the CPU. Matchboxes are stored by these node numbers."""
+    """List a game's positions breadth first, on the CPU.
+
+    The order of the nodes must never change: checkpoints of matchboxes and of OpenSpiel games
+    store node numbers.
+    """
     index, children, depths = Index(game.initial(1, "cpu")), [], list[int]()
     while len(frontier := index.states[len(depths) :]):
         depths += [depths[-1] + 1 if depths else 0] * len(frontier)

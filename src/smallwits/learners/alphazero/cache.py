@@ -1,4 +1,4 @@
-"""Within a round of self-play the weights stand still, so a position need be valued only once."""
+"""A cache of the network's outputs, valid for one round of self-play, as the weights are fixed."""
 
 import torch
 from torch import Tensor
@@ -7,17 +7,20 @@ from smallwits.core.game import State
 from smallwits.search import PolicyValueFunction
 from smallwits.solvers.index import Index
 
-MOST_NUMBERS = 2**24
-"""Logits and values, at 4 bytes each. A full cache starts afresh."""
+MAX_FLOATS = 2**24
+"""The most logits and values that the cache holds (64 MB). When it is full, it is emptied."""
 
 
 class EvaluationCache:
-    """A `PolicyValueFunction`. Much of a search was searched a move ago, or in another game."""
+    """Wraps a `PolicyValueFunction` so that each position is evaluated only once.
+
+    Many positions of a search were already evaluated for the previous move, or in another game.
+    """
 
     def __init__(self, policy_value: PolicyValueFunction, opening: State, moves: int) -> None:
         self.policy_value = policy_value
         self.index = Index(opening[:0].cpu())
-        self.outputs = torch.empty(MOST_NUMBERS // (moves + 1), moves + 1)
+        self.outputs = torch.empty(MAX_FLOATS // (moves + 1), moves + 1)
 
     def __call__(self, state: State) -> tuple[Tensor, Tensor]:
         if len(state) > len(self.outputs):

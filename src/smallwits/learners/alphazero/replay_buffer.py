@@ -1,4 +1,4 @@
-"""The positions that a learner has met lately, with what each should teach."""
+"""AlphaZero's replay buffer: recent positions, with their policy and value targets."""
 
 from typing import NamedTuple
 
@@ -9,27 +9,27 @@ from smallwits.core.game import Game, State
 
 
 class ReplayBuffer(NamedTuple):
-    """Oldest first."""
+    """One row for each position. The rows of older rounds come first."""
 
     states: State
     policies: Tensor
     values: Tensor
-    """For the player to move."""
+    """The value targets, for the player to move."""
 
     @classmethod
     def empty(cls, game: Game) -> "ReplayBuffer":
         return cls(game.initial(0, "cpu"), torch.empty(0, game.num_moves), torch.empty(0))
 
     def extended(self, new: "ReplayBuffer", rows: int) -> "ReplayBuffer":
-        """The last `rows` of both."""
+        """A buffer with `new` appended, and only the last `rows` rows kept."""
         return ReplayBuffer(
             *(torch.cat([old, added])[-rows:].clone() for old, added in zip(self, new, strict=True))
         )
 
     def sample(self, game: Game, rows: int, generator: torch.Generator) -> "ReplayBuffer":
-        """Random rows, each under a random symmetry of the game."""
+        """Draw rows with replacement, and apply a random symmetry of the game to each."""
         drawn = torch.randint(len(self.states), (rows,), generator=generator)
-        images, moves = game.symmetries(self.states[drawn])
-        image = torch.randint(len(moves), (rows,), generator=generator)
-        policies = self.policies[drawn].gather(1, moves[image])
-        return ReplayBuffer(images[torch.arange(rows), image], policies, self.values[drawn])
+        variants, moves = game.symmetries(self.states[drawn])
+        symmetry = torch.randint(len(moves), (rows,), generator=generator)
+        policies = self.policies[drawn].gather(1, moves[symmetry])
+        return ReplayBuffer(variants[torch.arange(rows), symmetry], policies, self.values[drawn])

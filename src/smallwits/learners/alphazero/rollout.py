@@ -1,6 +1,5 @@
-"""Self-play with search: a batch of games, and the targets that their searches give."""
+"""AlphaZero's self-play: a batch of games played by search, and their policy and value targets."""
 
-from copy import copy
 from typing import NamedTuple
 
 import torch
@@ -10,11 +9,12 @@ from smallwits.agents.searching import SearchAgent
 from smallwits.core.game import Rules, State
 from smallwits.learners.alphazero.cache import EvaluationCache
 from smallwits.learners.alphazero.replay_buffer import ReplayBuffer
+from smallwits.learners.rounds import Round
 from smallwits.search import SearchResult
 
 
 class TargetSettings(NamedTuple):
-    """conf/learner/alphazero.yaml explains each."""
+    """The learner's keys that shape the targets. conf/learner/alphazero.yaml explains each."""
 
     td_lambda: float
     trace_cutoff: float
@@ -22,63 +22,65 @@ class TargetSettings(NamedTuple):
     value_scale: float
 
 
-class Turn(NamedTuple):
-    """One move of the games that were still going."""
+class SearchedPly(NamedTuple):
+    """The searches for one move of every game that was still unfinished."""
 
     games: Tensor
+    """The numbers of those games within the round."""
     states: State
     policies: Tensor
     values: Tensor
-    """Of the search's best move, for X."""
-    followed: Tensor
-    """From 0 to 1, how far what came next speaks for the position: its move was about the best."""
+    """The search's value of its best move, for X."""
+    traces: Tensor
+    """From 0 to 1: how much the rest of the game counts in this position's value target.
 
-
-class Round(NamedTuple):
-    rows: ReplayBuffer
-    game_of_row: Tensor
-    outcomes: Tensor
-
-    def first(self, games: int) -> ReplayBuffer:
-        """The rows of the first so many games."""
-        return ReplayBuffer(*(part[self.game_of_row < games] for part in self.rows))
+    It is 1 if the move played was as good as the best, and 0 if it was worse by `trace_cutoff`.
+    It is also 0 if the search proved the position's value, which then needs no correction.
+    """
 
 
 def play_games(
-    agent: SearchAgent, state: State, settings: TargetSettings, generator: torch.Generator
-) -> Round:
-    game, state, turns = agent.game, state.clone(), []
+    agent: SearchAgent, openings: State, settings: TargetSettings, generator: torch.Generator
+) -> Round[ReplayBuffer]:
+    """Play one game from each of `openings`, drawing each move from its policy target."""
+    game, state, plies = agent.game, openings.clone(), []
     cache = EvaluationCache(agent.policy_value, state, game.num_moves)
-    agent = copy(agent)  # The cache must not outlive the round.
-    agent.policy_value = cache  # type: ignore[method-assign]
     while len(games := (~game.finished(state)).nonzero()[:, 0]):
         before = state[games]
-        found = agent.search(before)
+        found = agent.search(before, cache)
         policies = improved_policy(found, settings)
         best = found.action_scores(agent.settings).argmax(1, keepdim=True)
         moves = torch.multinomial(policies, 1, generator=generator)
-        values, played = (found.values.gather(1, move)[:, 0] for move in (best, moves))
+
+        best_values = found.values.gather(1, best)[:, 0]
+        regrets = best_values - found.values.gather(1, moves)[:, 0]
         unproven = ~found.proven.gather(1, best)[:, 0]
-        followed = (1 - (values - played) / settings.trace_cutoff).clamp(0, 1) * unproven
-        turns.append(Turn(games, before, policies, values * game.player(before), followed))
+        traces = (1 - regrets / settings.trace_cutoff).clamp(0, 1) * unproven
+        values_for_x = best_values * game.player(before)
+        plies.append(SearchedPly(games, before, policies, values_for_x, traces))
         state[games] = game.step(before, moves[:, 0])
-    outcomes = game.outcome(state)
-    game_of_row = torch.cat([turn.games for turn in reversed(turns)])  # In the order of `_rows`.
-    return Round(_rows(game, turns, outcomes, settings.td_lambda), game_of_row, outcomes)
+    return _with_value_targets(game, plies, game.outcome(state), settings.td_lambda)
 
 
 def improved_policy(found: SearchResult, settings: TargetSettings) -> Tensor:
-    """From the moves' values, as Danihelka et al. (2022) do: a few visits say too little."""
+    """[batch, moves]: the policy target, made from the moves' values as in Danihelka et al. (2022).
+
+    The original AlphaZero uses visit counts, which are too coarse after only a few simulations.
+    """
     logits = (
         settings.prior_power * (found.priors + 1e-6).log() + settings.value_scale * found.values
     )
     return logits.where(found.candidates, -torch.inf).softmax(1)
 
 
-def _rows(rules: Rules, turns: list[Turn], outcomes: Tensor, td_lambda: float) -> ReplayBuffer:
-    """Value targets blend the later searches and the result, as far as best moves were played."""
-    later, rows = outcomes.clone(), []
-    for turn in reversed(turns):
-        later[turn.games] = turn.values.lerp(later[turn.games], td_lambda * turn.followed)
-        rows.append((turn.states, turn.policies, later[turn.games] * rules.player(turn.states)))
-    return ReplayBuffer(*map(torch.cat, zip(*rows, strict=True)))
+def _with_value_targets(
+    rules: Rules, plies: list[SearchedPly], outcomes: Tensor, td_lambda: float
+) -> Round[ReplayBuffer]:
+    """Compute lambda returns over the searches' values, working back from each game's result."""
+    returns, rows = outcomes.clone(), []
+    for ply in reversed(plies):
+        returns[ply.games] = ply.values.lerp(returns[ply.games], td_lambda * ply.traces)
+        value_targets = returns[ply.games] * rules.player(ply.states)
+        rows.append((ply.games, ply.states, ply.policies, value_targets))
+    game_of_row, states, policies, values = map(torch.cat, zip(*rows, strict=True))
+    return Round(ReplayBuffer(states, policies, values), game_of_row, outcomes)

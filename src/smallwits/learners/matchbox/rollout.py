@@ -1,4 +1,4 @@
-"""The matchboxes' game loop, compiled over the state graph's arrays."""
+"""The matchboxes' training loop in Numba: play a game on the state graph, then adjust the beads."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from smallwits.runtime.jit import jit
 from smallwits.runtime.streams import below
+from smallwits.solvers.graph import GraphArrays
 
 REFILL, RESIGN, GUESS = range(3)
 WHEN_EMPTY = {"refill": REFILL, "resign": RESIGN, "guess": GUESS}
@@ -17,89 +18,100 @@ inlined = njit(_nrt=False, forceinline=True)
 
 
 class Boxes(NamedTuple):
-    """By box, and by colour where there is a second axis."""
+    """The matchboxes. A box has the number of its node, and a colour the number of its move."""
 
+    graph: GraphArrays
+    """The state graph, with each child replaced by the box that serves that position."""
     beads: NDArray[np.int64]
-    first_fill: NDArray[np.int64]
-    opponent: NDArray[np.int64]
-    """Beads that stand for an outside opponent's choices, and never change."""
-    next_box: NDArray[np.int64]
-    player: NDArray[np.int64]
-    finished: NDArray[np.bool_]
-    outcome: NDArray[np.int64]
+    """[boxes, colours]: the current counts, which training changes in place."""
+    initial_beads: NDArray[np.int64]
+    opponent_beads: NDArray[np.int64]
+    """A fixed opponent's policy, written as bead counts that never change."""
 
 
-class Regime(NamedTuple):
+class BeadRules(NamedTuple):
+    """The learner's keys, in the form that the kernel takes."""
+
     win: int
     tie: int
     loss: int
     boost: int
     clear_others: bool
     when_empty: int
-    outside_seats: tuple[int, int]
-    """The sign of the seat that an outside opponent takes in even and in odd games; 0 for none."""
+    opponent_seats: tuple[int, int]
+    """The fixed opponent's side in even and in odd games: +1 for X, -1 for O, 0 in self-play."""
     max_length: int
 
 
 @jit()
 def play_and_reward(
-    boxes: Boxes, regime: Regime, key: int, first: int, games: int
+    boxes: Boxes, rules: BeadRules, key: int, first_game: int, games: int
 ) -> NDArray[np.int64]:
-    """Plays games `first` onward, changing the beads after each. Returns their outcomes."""
-    outcomes = np.empty(games, np.int64)
-    opened, drawn = np.empty(regime.max_length, np.int64), np.empty(regime.max_length, np.int64)
-    for game in range(first, first + games):
-        outsider = regime.outside_seats[game % 2]
-        box = plies = moves = 0
-        while not boxes.finished[box]:
-            index = game * regime.max_length + plies
-            if boxes.player[box] == outsider:
-                colour = _draw(boxes.opponent, box, key, index)
+    """Play `games` games, change the beads after each one, and return their outcomes for X.
+
+    A game's random numbers depend only on `key` and its number, which counts from `first_game`.
+    """
+    graph, outcomes = boxes.graph, np.empty(games, np.int64)
+    opened, drawn = np.empty(rules.max_length, np.int64), np.empty(rules.max_length, np.int64)
+    for game in range(first_game, first_game + games):
+        opponent_seat = rules.opponent_seats[game % 2]
+        box = plies = own_moves = 0
+        while not graph.is_finished[box]:
+            index = game * rules.max_length + plies
+            if graph.players[box] == opponent_seat:
+                colour = _draw(boxes.opponent_beads, box, key, index)
             else:
-                colour = _draw_own(boxes, regime, box, key, index)
+                colour = _draw_own(boxes, rules, box, key, index)
                 if colour == NO_MOVE:
                     break
-                opened[moves], drawn[moves] = box, colour
-                moves += 1
-            box = boxes.next_box[box, colour]
+                opened[own_moves], drawn[own_moves] = box, colour
+                own_moves += 1
+            box = graph.children[box, colour]
             plies += 1
-        outcome = boxes.outcome[box] if boxes.finished[box] else -boxes.player[box]
-        for move in range(moves):
-            _reward(boxes, regime, opened[move], drawn[move], outcome)
-        outcomes[game - first] = outcome
+        # If the game is unfinished, the player to move has resigned.
+        outcome = int(graph.outcomes[box] if graph.is_finished[box] else -graph.players[box])
+        for move in range(own_moves):
+            _reward(boxes, rules, opened[move], drawn[move], outcome)
+        outcomes[game - first_game] = outcome
     return outcomes
 
 
 @inlined
 def _draw(beads: NDArray[np.int64], box: int, key: int, index: int) -> int:
+    """The colour of a random bead from the box, or `NO_MOVE` if the box is empty."""
     total = 0
     for colour in range(beads.shape[1]):
         total += beads[box, colour]
-    bead, passed = below(key, index, total), 0
-    for colour in range(beads.shape[1]):  # Counted to the end: a branch here is a coin toss.
+    bead, colours_passed = below(key, index, total), 0
+    # There is no early exit, because the CPU could not predict that branch and would be slower.
+    for colour in range(beads.shape[1]):
         bead -= beads[box, colour]
-        passed += bead >= 0
-    return passed if total else NO_MOVE
+        colours_passed += bead >= 0
+    return colours_passed if total else NO_MOVE
 
 
 @inlined
-def _draw_own(boxes: Boxes, regime: Regime, box: int, key: int, index: int) -> int:
+def _draw_own(boxes: Boxes, rules: BeadRules, box: int, key: int, index: int) -> int:
+    """Draw the learner's move, applying `when_empty` if needed. `NO_MOVE` means it resigns."""
     colour = _draw(boxes.beads, box, key, index)
-    if colour != NO_MOVE or regime.when_empty == RESIGN:
+    if colour != NO_MOVE or rules.when_empty == RESIGN:
         return colour
-    if regime.when_empty == REFILL:
+    if rules.when_empty == REFILL:
         for colour in range(boxes.beads.shape[1]):
-            boxes.beads[box, colour] = boxes.first_fill[box, colour]
-    return _draw(boxes.first_fill, box, key, index)
+            boxes.beads[box, colour] = boxes.initial_beads[box, colour]
+    return _draw(boxes.initial_beads, box, key, index)
 
 
 @inlined
-def _reward(boxes: Boxes, regime: Regime, box: int, colour: int, outcome: int) -> None:
-    result = outcome * boxes.player[box]
-    change = regime.win if result > 0 else regime.loss if result < 0 else regime.tie
-    if result > 0 and boxes.finished[boxes.next_box[box, colour]]:
-        change += regime.boost
-        if regime.clear_others:
+def _reward(boxes: Boxes, rules: BeadRules, box: int, colour: int, outcome: int) -> None:
+    """Add or remove beads for one move of a game that ended with `outcome` for X."""
+    graph = boxes.graph
+    result = outcome * int(graph.players[box])
+    change = rules.win if result > 0 else rules.loss if result < 0 else rules.tie
+    if result > 0 and graph.is_finished[graph.children[box, colour]]:
+        change += rules.boost
+        if rules.clear_others:
             for other in range(boxes.beads.shape[1]):
-                boxes.beads[box, other] *= other == colour
+                if other != colour:
+                    boxes.beads[box, other] = 0
     boxes.beads[box, colour] = max(boxes.beads[box, colour] + change, 0)

@@ -1,4 +1,4 @@
-"""The learners of a course on reinforcement learning. They try moves, and never look ahead."""
+"""The textbook model-free learners. They learn by trying moves, and never look ahead."""
 
 from smallwits.learners.model_free.dqn import DQN
 from smallwits.learners.model_free.ppo import PPO

@@ -1,50 +1,50 @@
-"""What a round of games has to teach."""
+"""The training data of the model-free learners: the moves that the learner chose, with rewards."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from torch import Tensor
 
 from smallwits.core.game import State
+from smallwits.learners.rounds import Round
 
 
 class Decisions(NamedTuple):
-    """The learner's own, game after game. What follows a row is the next row."""
+    """One row for each move that the learner chose, game after game, in the order of play.
+
+    Within a game, the next state of row i is the state of row i + 1.
+    """
 
     states: State
     moves: Tensor
     rewards: Tensor
-    """For the mover: the game's result at its last decision, and 0 before."""
+    """The game's result for the mover at the last decision of a game, and 0 at the others."""
     signs: Tensor
-    """+1 if the next decision is the same player's, -1 if the other's, and 0 if there is none."""
+    """The factor that turns the next row's value into a value for this row's mover.
+
+    It is +1 if the same player decides next, -1 if the other player does, and 0 if the game ended.
+    """
 
     def returns(self, values: Tensor, discount: float, td_lambda: float) -> Tensor:
-        """Lambda returns, given each state's value for its mover. At 1 the values play no part."""
-        onward = discount * self.signs
-        first = self.rewards + onward * (1 - td_lambda) * values.roll(-1)
-        returns, weights, span = first, onward * td_lambda, 1
-        while weights.any():  # Each pass sums twice as far ahead.
+        """[rows]: lambda returns, given each state's value for its mover.
+
+        With `td_lambda=1` these are Monte Carlo returns, and `values` has no effect.
+        """
+        signed_discount = discount * self.signs
+        returns = self.rewards + signed_discount * (1 - td_lambda) * values.roll(-1)
+        # This solves returns[i] += weights[i] * returns[i + 1] by a parallel scan: each pass
+        # doubles the number of later rows that have been summed.
+        weights, span = signed_discount * td_lambda, 1
+        while weights.any():
             returns = returns + weights * returns.roll(-span)
             weights, span = weights * weights.roll(-span), 2 * span
         return returns
 
 
-class Round(NamedTuple):
-    decisions: Decisions
-    game_of_row: Tensor
-    outcomes: Tensor
-    """Each game's result for X."""
-
-    @classmethod
-    def of(
-        cls, games: Tensor, states: State, moves: Tensor, players: Tensor, outcomes: Tensor
-    ) -> Self:
-        """Given each row's game, in order."""
-        is_last = games.diff(append=games.new_full((1,), -1)) != 0
-        rewards = is_last * outcomes.index_select(0, games) * players
-        signs = (~is_last * players * players.roll(-1)).float()
-        return cls(Decisions(states, moves, rewards, signs), games, outcomes)
-
-    def first(self, games: int) -> Decisions:
-        """Those made in the first so many games."""
-        rows = int((self.game_of_row < games).sum())
-        return Decisions(*(part[:rows] for part in self.decisions))
+def round_of_decisions(
+    game_of_row: Tensor, states: State, moves: Tensor, movers: Tensor, outcomes: Tensor
+) -> Round[Decisions]:
+    """Add the rewards and signs to a list of moves, which must be sorted by game."""
+    is_last = game_of_row.diff(append=game_of_row.new_full((1,), -1)) != 0
+    rewards = is_last * outcomes.index_select(0, game_of_row) * movers
+    signs = (~is_last * movers * movers.roll(-1)).float()
+    return Round(Decisions(states, moves, rewards, signs), game_of_row, outcomes)

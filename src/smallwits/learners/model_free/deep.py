@@ -1,4 +1,4 @@
-"""What the learners with a network share: how it meets a position, and how it is stored."""
+"""What DQN, PPO and REINFORCE share: a network with one output for each move."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,45 +10,57 @@ from smallwits.core.agent import Agent
 from smallwits.core.bounds import Positive
 from smallwits.core.encoding import Encoding
 from smallwits.core.game import State
-from smallwits.learners.model_free.rounds import RoundLearner
-from smallwits.optim.descent import Descent, NetworkFactory, OptimizerFactory, fused, stepwise
+from smallwits.learners.model_free.learner import ModelFreeLearner
+from smallwits.optim.descent import (
+    Descent,
+    NetworkFactory,
+    OptimizerFactory,
+    fuse_adam,
+    refuse_lbfgs,
+)
 
 ILLEGAL = -1e9
-"""Finite, so that a probability of 0 times its logarithm is 0."""
+"""The output given to illegal moves. With -inf, the entropy would contain 0 * -inf, a NaN."""
 
 
 @dataclass(kw_only=True, eq=False)
-class DeepLearner(RoundLearner):
+class DeepLearner(ModelFreeLearner):
     encoding: Encoding
     model: NetworkFactory
     optimizer: OptimizerFactory
     has_critic = False
-    """Whether the outputs are a policy's logits and then a value."""
+    """True if the network gives move logits and then a state value; False if it gives Q values."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         encoding, outputs = self.encoding, self.game.num_moves + self.has_critic
         self.network = self.model(encoding.width, outputs).to(self.device)
-        optimizer = stepwise(self.optimizer(self.network.parameters()))
-        self.descent = Descent(self.network, fused(optimizer))
-        self._features = self.arena.tabulated(encoding)
-        self._columns = self.arena.tabulated(lambda state: encoding.shown_moves(state).argsort(1))
+        optimizer = refuse_lbfgs(self.optimizer(self.network.parameters()))
+        self.descent = Descent(self.network, fuse_adam(optimizer))
+        self._features = self.simulator.tabulate(encoding, unfinished_only=True)
+        self._output_of_move = self.simulator.tabulate(
+            lambda state: encoding.shown_moves(state).argsort(1), unfinished_only=True
+        )
 
     def outputs(self, network: nn.Module, state: State) -> tuple[Tensor, Tensor]:
-        """[batch, moves], with ILLEGAL at those moves; and [batch], the last output."""
-        if state.ndim == 1:  # A small game's nodes repeat often, and sort quickly.
-            distinct, back = state.unique(return_inverse=True)
-            raw = network(self._features(distinct)).index_select(0, back)
+        """Each move's output, [batch, moves], and the last output, [batch].
+
+        Illegal moves get `ILLEGAL`. The last output is the state value, if `has_critic`.
+        """
+        if self.simulator.graph is not None:
+            # A small game's positions repeat often, so evaluate each distinct node once.
+            distinct, inverse = state.unique(return_inverse=True)
+            raw = network(self._features(distinct)).index_select(0, inverse)
         else:
             raw = network(self._features(state))
-        legal = self.arena.rules.legal_moves(state)
-        return raw.gather(1, self._columns(state)).where(legal, ILLEGAL), raw[:, -1]
+        legal = self.simulator.rules.legal_moves(state)
+        return raw.gather(1, self._output_of_move(state)).where(legal, ILLEGAL), raw[:, -1]
 
     def agent(self) -> Agent:
         return MoveNetworkAgent(self.network, self.encoding, self.device, self.has_critic)
 
     def describe(self) -> str:
-        return f"{super().describe()}; {self.descent.weights:,} weights"
+        return f"{super().describe()}; {self.descent.weight_count:,} weights"
 
     def state_dict(self) -> dict[str, Any]:
         return super().state_dict() | self.descent.state_dict()
@@ -60,17 +72,20 @@ class DeepLearner(RoundLearner):
 
 @dataclass(kw_only=True, eq=False)
 class PolicyLearner(DeepLearner):
-    """In training it draws its moves from its policy. Its agent plays the likeliest."""
+    """An actor-critic. Training samples moves from the policy; the agent plays the likeliest."""
 
     max_grad_norm: Positive
     has_critic = True
 
     def behaviour(self, state: State) -> Tensor:
-        logits, legal = self.outputs(self.network, state)[0], self.arena.rules.legal_moves(state)
-        return logits.softmax(1).nan_to_num(1) * legal
+        logits, _ = self.outputs(self.network, state)
+        # A diverged network still finishes the round, so that the trainer can report its NaN loss.
+        return logits.softmax(1).nan_to_num(1) * self.simulator.rules.legal_moves(state)
 
-    def judged(self, state: State, moves: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """[batch] each: those moves' log probabilities, the policy's entropy, and the value."""
+    def evaluate_actions(self, state: State, moves: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The log probability of `moves`, the policy's entropy and the value: [batch] each."""
         logits, values = self.outputs(self.network, state)
-        logs = logits.log_softmax(1)
-        return logs.gather(1, moves[:, None])[:, 0], -(logs.exp() * logs).sum(1), values
+        log_probs = logits.log_softmax(1)
+        chosen = log_probs.gather(1, moves[:, None])[:, 0]
+        entropy = -(log_probs.exp() * log_probs).sum(1)
+        return chosen, entropy, values

@@ -14,9 +14,10 @@ from smallwits.core.bounds import BatchSize, Count
 from smallwits.core.game import State
 from smallwits.learners.model_free.decisions import Decisions
 from smallwits.learners.model_free.deep import DeepLearner
-from smallwits.learners.model_free.rounds import EpsilonGreedy
+from smallwits.learners.model_free.learner import EpsilonGreedy
 
-AT_ONCE = 8192
+ROWS_AT_ONCE = 8192
+"""The most positions that the target network evaluates in one call, to limit memory."""
 
 
 @dataclass(kw_only=True, eq=False)
@@ -35,23 +36,27 @@ class DQN(DeepLearner, EpsilonGreedy):
         return self.outputs(self.network, state)[0]
 
     def learn(self, decisions: Decisions, generator: torch.Generator) -> float:
-        if self.rounds % self.target_rounds == 0:
+        if self.round_number % self.target_rounds == 0:
             self.target_network.load_state_dict(self.network.state_dict())
-        both = zip(*filter(None, [self.replay, decisions]), strict=True)
-        self.replay = Decisions(*(torch.cat(parts)[-self.replay_size :] for parts in both))
-        size = ceil(self.replay_ratio * len(decisions.moves) / self.batch_size), self.batch_size
-        batches = torch.randint(
-            len(self.replay.moves), size, generator=generator, device=self.device
-        )
+        old_and_new = [decisions] if self.replay is None else [self.replay, decisions]
+        columns = (torch.cat(parts) for parts in zip(*old_and_new, strict=True))
+        self.replay = Decisions(*(column[-self.replay_size :] for column in columns))
+
+        count = ceil(self.replay_ratio * len(decisions.moves) / self.batch_size)
+        stored, shape = len(self.replay.moves), (count, self.batch_size)
+        batches = torch.randint(stored, shape, generator=generator, device=self.device)
         targets = self.targets(self.replay, batches)
         states, moves = self.replay.states[batches], self.replay.moves[batches]
-        return self.descent.follow(map(self.loss, states, moves, targets))
+        return self.descent.optimize(map(self.loss, states, moves, targets))
 
     @torch.no_grad()
     def targets(self, replay: Decisions, rows: Tensor) -> Tensor:
-        """For all of a round's batches at once, since the target network stays as it is."""
+        """The Q-learning targets of `rows`, [batches, batch_size].
+
+        The target network is fixed during a round, so all batches are computed together.
+        """
         after = replay.states[(rows.flatten() + 1) % len(replay.states)]
-        parts = (self.outputs(self.target_network, part)[0] for part in after.split(AT_ONCE))
+        parts = (self.outputs(self.target_network, part)[0] for part in after.split(ROWS_AT_ONCE))
         best_next = torch.cat([values.amax(1) for values in parts]).view_as(rows)
         return replay.rewards[rows] + self.discount * replay.signs[rows] * best_next
 

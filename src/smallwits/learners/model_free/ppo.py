@@ -25,25 +25,30 @@ class PPO(PolicyLearner):
 
     def learn(self, decisions: Decisions, generator: torch.Generator) -> float:
         with torch.no_grad():
-            old_logs, _, values = self.judged(decisions.states, decisions.moves)
+            old_log_probs, _, values = self.evaluate_actions(decisions.states, decisions.moves)
         returns = decisions.returns(values, self.discount, self.gae_lambda)
-        columns = decisions.states, decisions.moves, old_logs, returns - values, returns
+        columns = decisions.states, decisions.moves, old_log_probs, returns - values, returns
         orders = (
             torch.randperm(len(returns), generator=generator, device=self.device)
             for _ in range(self.passes)
         )
-        # Batches are of equal size, since a small last one would make a noisy step.
+        # Split each pass into equal batches, because a small last one would make a noisy step.
         count = max(1, round(len(returns) / self.batch_size))
         batches = (rows for order in orders for rows in order.tensor_split(count))
         losses = (self.loss(*(part.index_select(0, rows) for part in columns)) for rows in batches)
-        return self.descent.follow(losses, self.max_grad_norm)
+        return self.descent.optimize(losses, self.max_grad_norm)
 
     def loss(
-        self, states: State, moves: Tensor, old_logs: Tensor, advantages: Tensor, returns: Tensor
+        self,
+        states: State,
+        moves: Tensor,
+        old_log_probs: Tensor,
+        advantages: Tensor,
+        returns: Tensor,
     ) -> Tensor:
-        logs, entropy, values = self.judged(states, moves)
-        ratio = (logs - old_logs).exp()
+        log_probs, entropy, values = self.evaluate_actions(states, moves)
+        ratio = (log_probs - old_log_probs).exp()
         clipped = ratio.clamp(1 - self.clip, 1 + self.clip)
-        gain = torch.minimum(ratio * advantages, clipped * advantages).mean()
-        critic = self.value_loss_weight * mse_loss(values, returns)
-        return critic - gain - self.entropy_weight * entropy.mean()
+        objective = torch.minimum(ratio * advantages, clipped * advantages).mean()
+        value_loss = self.value_loss_weight * mse_loss(values, returns)
+        return value_loss - objective - self.entropy_weight * entropy.mean()

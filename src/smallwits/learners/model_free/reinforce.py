@@ -1,4 +1,4 @@
-"""REINFORCE with a baseline (Williams, 1992): one step a round, towards the moves that did well."""
+"""REINFORCE with a baseline (Williams, 1992): one policy-gradient step for each round."""
 
 from dataclasses import dataclass
 
@@ -17,11 +17,11 @@ class Reinforce(PolicyLearner):
     value_loss_weight: NonNegative
 
     def learn(self, decisions: Decisions, generator: torch.Generator) -> float:
-        return self.descent.follow(map(self.loss, [decisions]), self.max_grad_norm)
+        return self.descent.optimize(map(self.loss, [decisions]), self.max_grad_norm)
 
     def loss(self, decisions: Decisions) -> Tensor:
-        logs, entropy, values = self.judged(decisions.states, decisions.moves)
+        log_probs, entropy, values = self.evaluate_actions(decisions.states, decisions.moves)
         returns = decisions.returns(values.detach(), self.discount, td_lambda=1)
-        gain = (logs * (returns - values.detach())).mean()
-        critic = self.value_loss_weight * mse_loss(values, returns)
-        return critic - gain - self.entropy_weight * entropy.mean()
+        objective = (log_probs * (returns - values.detach())).mean()
+        value_loss = self.value_loss_weight * mse_loss(values, returns)
+        return value_loss - objective - self.entropy_weight * entropy.mean()

@@ -1,83 +1,114 @@
-"""A round of games in step, against itself or a fixed opponent, as a list of decisions."""
+"""Playing a round of games with a model-free policy, against itself or a fixed opponent."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import torch
 from torch import Tensor
 
 from smallwits.core.agent import Agent
-from smallwits.core.game import Game, Rules, State
-from smallwits.learners.model_free.decisions import Round
-from smallwits.learners.model_free.lookup import play_by_lookup
-from smallwits.solvers.graph import StateGraph, state_graph
-from smallwits.solvers.limits import NoTableError
+from smallwits.core.game import State
+from smallwits.learners.model_free.decisions import Decisions, round_of_decisions
+from smallwits.learners.model_free.rollout_kernel import play_on_graph
+from smallwits.learners.rounds import Round
+from smallwits.solvers.graph import StateGraph
+from smallwits.solvers.simulator import Simulator
 
 Policy: TypeAlias = Callable[[State], Tensor]
-"""Positions -> [batch, moves] weights, in proportion to which a move is drawn."""
+"""Takes positions, and gives [batch, moves] weights. A move is drawn in proportion to its own."""
 
 
-class Arena:
-    """Where a learner plays. In a small game its states are the nodes of the state graph."""
+class GameSetups(NamedTuple):
+    """Everything about a batch of games that is settled before they are played."""
 
-    def __init__(self, game: Game, device: str, opponent: Agent | None, seats: list[int]) -> None:
-        """Against an opponent, the learner takes each of `seats` in turn."""
-        self.game, self.device, self.seats = game, device, torch.tensor(seats, device=device)
-        try:
-            self.rules: Rules = state_graph(game).to(device)
-        except NoTableError:
-            self.rules = game
-        self.opponent = (
-            self.tabulated(lambda s: opponent.policy(s.cpu()).to(device)) if opponent else None
-        )
+    seats: Tensor
+    """[games]: the learner's side against a fixed opponent, +1 for X and -1 for O."""
+    opening_lengths: Tensor
+    """[games]: how many random moves each game starts with."""
+    uniforms: Tensor
+    """[games, max_length]: the random number, in (0, 1], that picks each move."""
 
-    def tabulated(self, function: Callable[[State], Tensor]) -> Callable[[State], Tensor]:
-        """A function of the game's unfinished states, as one of the arena's."""
-        if not isinstance(graph := self.rules, StateGraph):
-            return function
-        table, row_of = (
-            function(graph.states[~graph.is_finished]),
-            (~graph.is_finished).cumsum(0) - 1,
-        )
-        return lambda nodes: table.index_select(0, row_of.index_select(0, nodes))
+
+class Environment:
+    """A game together with the fixed opponent, if there is one. States are the simulator's."""
+
+    def __init__(
+        self, simulator: Simulator, device: str, opponent: Agent | None, seats: list[int]
+    ) -> None:
+        """Against an opponent, the learner cycles through `seats` from one game to the next."""
+        self.simulator, self.device = simulator, device
+        self.seats = torch.tensor(seats, device=device)
+        self.opponent: Policy | None = None
+        if opponent:
+            self.opponent = simulator.tabulate(
+                lambda state: opponent.policy(state.cpu()).to(device), unfinished_only=True
+            )
 
     def play(
-        self, policy: Policy, games: int, opening_moves: int, first: int, generator: torch.Generator
-    ) -> Round:
-        """Each game starts with up to so many random moves.
+        self,
+        policy: Policy,
+        games: int,
+        opening_moves: int,
+        first_game: int,
+        generator: torch.Generator,
+    ) -> Round[Decisions]:
+        """Play `games` games, each of which starts with up to `opening_moves` random moves.
 
-        `first` is the number of the first game, which decides the seats.
+        `first_game` is the number of the first of them within the run, which decides the seats.
         """
-        rules, device = self.rules, self.device
-        seats = self.seats[torch.arange(first, first + games, device=device) % len(self.seats)]
-        openings = torch.randint(opening_moves + 1, (games,), generator=generator, device=device)
-        # From (0, 1], so that a move with no weight is never drawn.
-        dice = 1 - torch.rand(games, rules.max_length, generator=generator, device=device)
-        if isinstance(rules, StateGraph) and device == "cpu" and len(rules) <= dice.numel():
-            return play_by_lookup(rules, policy, self.opponent, seats, openings, dice)
-        return self.play_in_step(policy, seats, openings, dice)
+        graph, device = self.simulator.graph, self.device
+        numbers = torch.arange(first_game, first_game + games, device=device)
+        lengths = torch.randint(opening_moves + 1, (games,), generator=generator, device=device)
+        # 0 is excluded, because it could pick a move whose probability is 0.
+        shape = games, self.simulator.rules.max_length
+        uniforms = 1 - torch.rand(shape, generator=generator, device=device)
+        setups = GameSetups(self.seats[numbers % len(self.seats)], lengths, uniforms)
+        # The kernel needs the policy at every node, which pays only if a round has as many moves.
+        if graph is not None and device == "cpu" and len(graph) <= uniforms.numel():
+            return self.play_in_numba(graph, policy, setups)
+        return self.play_in_torch(policy, setups)
 
-    def play_in_step(self, policy: Policy, seats: Tensor, openings: Tensor, dice: Tensor) -> Round:
-        rules, outcomes, made = self.rules, dice.new_zeros(len(dice)), list[list[Tensor]]()
-        going, state = (
-            torch.arange(len(dice), device=self.device),
-            rules.initial(len(dice), self.device),
-        )
+    def play_in_torch(self, policy: Policy, setups: GameSetups) -> Round[Decisions]:
+        """Advance all the unfinished games together, one move at a time."""
+        rules, (seats, opening_lengths, uniforms) = self.simulator.rules, setups
+        going = torch.arange(len(seats), device=self.device)
+        state = rules.initial(len(seats), self.device)
+        outcomes = uniforms.new_zeros(len(seats))
+        decisions_by_ply: list[list[Tensor]] = []
         while len(going):
-            player, weights = rules.player(state), rules.legal_moves(state).float()
-            own = is_open = openings[going] <= len(made)
+            ply, mover = len(decisions_by_ply), rules.player(state)
+            weights = rules.legal_moves(state).float()  # An opening move is uniformly random.
+            learner_moves = past_opening = opening_lengths[going] <= ply
             if self.opponent:
-                own = is_open & (player == seats[going])
-                if len(rows := (is_open & ~own).nonzero()[:, 0]):
+                learner_moves = past_opening & (mover == seats[going])
+                if len(rows := (past_opening & ~learner_moves).nonzero()[:, 0]):
                     weights[rows] = self.opponent(state[rows]).float()
-            if len(rows := own.nonzero()[:, 0]):
+            if len(rows := learner_moves.nonzero()[:, 0]):
                 weights[rows] = policy(state[rows])
-            totals = weights.cumsum(1)
-            moves = torch.searchsorted(totals, dice[going, len(made), None] * totals[:, -1:])[:, 0]
-            made.append([part[rows] for part in (going, state, moves, player)])
+            cumulative = weights.cumsum(1)
+            thresholds = uniforms[going, ply, None] * cumulative[:, -1:]
+            moves = torch.searchsorted(cumulative, thresholds)[:, 0]
+            decisions_by_ply.append([column[rows] for column in (going, state, moves, mover)])
+
             state = rules.step(state, moves)
             outcomes[going], unfinished = rules.outcome(state).float(), ~rules.finished(state)
             going, state = going[unfinished], state[unfinished]
-        games, states, moves, players = map(torch.cat, zip(*made, strict=True))
+        games, states, moves, movers = map(torch.cat, zip(*decisions_by_ply, strict=True))
         games, order = games.sort(stable=True)
-        return Round.of(games, states[order], moves[order], players[order], outcomes)
+        return round_of_decisions(games, states[order], moves[order], movers[order], outcomes)
+
+    def play_in_numba(
+        self, graph: StateGraph, policy: Policy, setups: GameSetups
+    ) -> Round[Decisions]:
+        """Play the same games as `play_in_torch`, from tables of the policies at every node."""
+        nodes = torch.arange(len(graph))
+        weights = [graph.legal, policy(nodes)]
+        if self.opponent:
+            weights.append(self.opponent(nodes))
+        cumulative = torch.stack([table.float() for table in weights]).cumsum(2)
+        played = play_on_graph(
+            graph.arrays(), cumulative.numpy(), *(part.numpy() for part in setups)
+        )
+        games, states, moves, final_nodes = map(torch.from_numpy, played)
+        outcomes = graph.outcome(final_nodes)
+        return round_of_decisions(games, states, moves, graph.player(states), outcomes)

@@ -1,4 +1,4 @@
-"""What Q-learning and SARSA share: all but the update."""
+"""The table of Q values that Q-learning and SARSA share. They differ only in their update."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -10,7 +10,7 @@ from smallwits.agents.table import TableAgent
 from smallwits.core.agent import Agent
 from smallwits.core.errors import UserError
 from smallwits.core.game import State
-from smallwits.learners.model_free.rounds import EpsilonGreedy
+from smallwits.learners.model_free.learner import EpsilonGreedy
 from smallwits.models import Table
 from smallwits.solvers.index import Index
 
@@ -23,14 +23,15 @@ class TabularLearner(EpsilonGreedy):
 
     def __post_init__(self) -> None:
         if self.device != "cpu":
-            raise UserError("a table learns one move after another, on the CPU; use device=cpu")
+            raise UserError("model=table is updated only on the CPU; use device=cpu")
         super().__post_init__()
         self.table = TableAgent(self.game, self.symmetry)
-        self.cells = self.arena.tabulated(self.table.cells)
+        self.value_indices = self.simulator.tabulate(self.table.value_indices, unfinished_only=True)
 
     def move_values(self, state: State) -> Tensor:
-        cells = self.cells(state)  # First, since it may replace the values with a larger tensor.
-        return self.table.values.take(cells)
+        # This may grow the table into a new tensor, so it must come before `values` is read.
+        indices = self.value_indices(state)
+        return self.table.values.take(indices)
 
     def agent(self) -> Agent:
         return self.table
@@ -42,9 +43,8 @@ class TabularLearner(EpsilonGreedy):
     def load_state_dict(self, state: dict[str, Any]) -> None:
         super().load_state_dict(state)
         states, values, known = state["states"], state["values"], self.table.index.states
-        # The compiled updates do not check their bounds.
-        if values.shape != (len(states), self.game.num_moves) or not states[: len(known)].equal(
-            known
-        ):
-            raise ValueError("a table for another game")
+        # Numba does not check array bounds, so a table of the wrong size must be refused here.
+        has_right_shape = values.shape == (len(states), self.game.num_moves)
+        if not (has_right_shape and states[: len(known)].equal(known)):
+            raise ValueError("the stored table is for another game")
         self.table.index, self.table.values = Index(states), values.float().contiguous()

@@ -1,4 +1,4 @@
-"""Learning from its own refutations: walk what the agent's moves allow, and teach what fails."""
+"""TD that searches for the games in which its agent does worst, and trains on those games."""
 
 from smallwits.learners.refutation.self_play import Refutation
 

@@ -1,89 +1,98 @@
-"""TD whose games follow the lines that refute it. It never sees the solver."""
+"""TD whose self-play follows the agent's refutations: the lines of play on which it does worst.
 
+To find them it *walks* the agent's games, which means trying every reply to the agent's moves.
+That needs only the rules, so no solver is involved.
+"""
+
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import torch
 from pydantic import Field
 
 from smallwits.core.agent import Agent, LowestBestMove
-from smallwits.core.bounds import (
-    BatchSize,
-    Count,
-    Discount,
-    OpeningMoves,
-    ParallelGames,
-    Probability,
-)
-from smallwits.core.encoding import Encoding
-from smallwits.core.game import SEATS, Game
+from smallwits.core.bounds import Count, ParallelGames, Probability
+from smallwits.core.game import SEATS
 from smallwits.core.metrics import Metrics, Report
 from smallwits.learners.refutation.walk import worst_games
 from smallwits.learners.td import TDLearner
-from smallwits.learners.td.rollout import Dice
-from smallwits.optim.descent import NetworkFactory, OptimizerFactory
+from smallwits.learners.td.rollout import Noise
 from smallwits.runtime.seeds import seeded_generator
 
-RESULTS = {1: "always wins", 0: "never loses", -1: "can lose"}
+WORST_RESULT_IN_WORDS = {1: "always wins", 0: "never loses", -1: "can lose"}
+WALK_STREAM = 1
+"""Separates the random numbers of a walk from those of self-play."""
 
 
+@dataclass(kw_only=True, eq=False)
 class Refutation(TDLearner):
-    """Every `walk_every` games it walks both seats. It stops when neither can do better."""
+    """Walks both seats after every `walk_every` games, and stops once both are proved optimal."""
 
-    def __init__(
-        self,
-        *,
-        game: Game,
-        encoding: Encoding,
-        model: NetworkFactory,
-        optimizer: OptimizerFactory,
-        td_lambda: Probability,
-        exploration: Probability,
-        opening_moves: OpeningMoves,
-        discount: Discount,
-        parallel_games: Annotated[ParallelGames, Field(ge=2)],
-        batch_size: BatchSize,
-        walk_every: Count,
-        walk_width: Annotated[int, Field(ge=1, le=1_000_000)],
-        refuted_share: Probability,
-        seed: int = 0,
-        device: str = "cpu",
-        compiled: bool = True,
-    ) -> None:
-        super().__init__(
-            game=game,
-            encoding=encoding,
-            model=model,
-            optimizer=optimizer,
-            td_lambda=td_lambda,
-            exploration=exploration,
-            opening_moves=opening_moves,
-            discount=discount,
-            parallel_games=parallel_games,
-            batch_size=batch_size,
-            seed=seed,
-            device=device,
-            compiled=compiled,
-        )
-        self.walk_every, self.walk_width, self.refuted_share = walk_every, walk_width, refuted_share
-        self.lines = torch.empty(0, game.max_length, dtype=torch.long)
+    parallel_games: Annotated[ParallelGames, Field(ge=2)]
+    walk_every: Count
+    walk_width: Annotated[int, Field(ge=1, le=1_000_000)]
+    refuted_share: Probability
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.lines = torch.empty(0, self.game.max_length, dtype=torch.long)
+        """[lines, max_length]: the moves of the refutations from the last walk, padded with -1."""
         self.verdict = "It has not walked its games yet."
         self.is_proved = False
 
     def step(self, limit: int) -> Metrics:
-        metrics = super().step(min(limit, self.walk_every - self.progress % self.walk_every))
+        games_until_walk = self.walk_every - self.progress % self.walk_every
+        metrics = super().step(min(limit, games_until_walk))
         if self.progress % self.walk_every == 0:
-            self._walk()
+            self.find_refutations()
         return metrics
 
+    def find_refutations(self) -> None:
+        generator = seeded_generator(self.seed, self.progress, WALK_STREAM, device="cpu")
+        x, o = (
+            worst_games(self.agent(), sign, self.walk_width, generator) for sign in SEATS.values()
+        )
+        # A complete walk guarantees a seat its worst result. If X is guaranteed r, then O cannot
+        # get more than -r, so an O that is guaranteed -r proves both seats optimal.
+        guaranteed_x, guaranteed_o = (seat.result if seat.is_exact else -1 for seat in (x, o))
+        self.is_proved = guaranteed_x == -guaranteed_o
+        improvable = [
+            seat.lines
+            for seat, opponents_guarantee in ((x, guaranteed_o), (o, guaranteed_x))
+            if seat.result < -opponents_guarantee
+        ]
+        self.lines = torch.cat([self.lines[:0], *improvable])
+        if self.is_proved:
+            results = _in_words(guaranteed_x, guaranteed_o)
+            self.verdict = f"Proved optimal after {self.progress:,} games: {results}."
+        else:
+            walk = "its last walk" if x.is_exact and o.is_exact else "a sample of its games"
+            self.verdict = f"Not proved: in {walk}, {_in_words(x.result, o.result)}."
+
+    def sample_noise(self, games: int, generator: torch.Generator) -> Noise:
+        """Make `refuted_share` of the games start along a refutation."""
+        noise, device = super().sample_noise(games, generator), generator.device
+        if not len(self.lines):
+            return noise
+        count = int(self.refuted_share * games)
+        drawn = torch.randint(len(self.lines), (count,), generator=generator, device=device)
+        lines = self.lines.to(device)[drawn]
+        # Each game follows its line for a random number of moves, and then goes on as self-play.
+        lengths = (lines >= 0).sum(1, keepdim=True)
+        followed = torch.rand(count, 1, generator=generator, device=device) * lengths
+        plies = torch.arange(lines.shape[1], device=device)
+        return noise.with_forced_moves(lines.where(plies < followed, -1))
+
     def agent(self) -> Agent:
-        """With a tie rule, so that a walk has one move to follow in each position."""
-        return LowestBestMove(self.player)
+        """The agent breaks ties by the lowest move, so a walk has one move to follow each turn."""
+        return LowestBestMove(self.value_agent)
 
     def has_finished(self) -> bool:
         return self.is_proved
 
     def describe(self) -> str:
-        return f"{super().describe()}\nIt replays its refutations; no solver teaches it."
+        method = "It replays the games in which it does worst; no solver teaches it."
+        return f"{super().describe()}\n{method}"
 
     def report(self) -> Report:
         return super().report() + Report(
@@ -96,41 +105,10 @@ class Refutation(TDLearner):
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         super().load_state_dict(state)
-        self.lines, self.verdict, self.is_proved = (
-            state["lines"],
-            state["verdict"],
-            state["is_proved"],
-        )
-
-    def _walk(self) -> None:
-        generator = seeded_generator(self.seed, self.progress, 1, device="cpu")
-        x, o = (
-            worst_games(self.agent(), sign, self.walk_width, generator) for sign in SEATS.values()
-        )
-        # What one seat is sure of, the other cannot better. So this needs no value of the game.
-        sure_x, sure_o = (seat.result if seat.is_exact else -1 for seat in (x, o))
-        self.is_proved = sure_x == -sure_o
-        short = [seat.lines for seat, other in ((x, sure_o), (o, sure_x)) if seat.result < -other]
-        self.lines = torch.cat([self.lines[:0], *short])
-        if self.is_proved:
-            self.verdict = (
-                f"Proved optimal after {self.progress:,} games: {_in_words(sure_x, sure_o)}."
-            )
-        else:
-            walk = "its last walk" if x.is_exact and o.is_exact else "a sample of its games"
-            self.verdict = f"Not proved: in {walk}, {_in_words(x.result, o.result)}."
-
-    def _throw(self, games: int, generator: torch.Generator) -> Dice:
-        dice, device = super()._throw(games, generator), generator.device
-        if not len(self.lines):
-            return dice
-        count = int(self.refuted_share * games)
-        drawn = torch.randint(len(self.lines), (count,), generator=generator, device=device)
-        lines = self.lines.to(device)[drawn]
-        # Each follows its line for some way, and then plays on as it now would.
-        kept = torch.rand(count, 1, generator=generator, device=device) * (lines >= 0).sum(1, True)
-        return dice.following(lines.where(torch.arange(lines.shape[1], device=device) < kept, -1))
+        self.lines = state["lines"]
+        self.verdict = state["verdict"]
+        self.is_proved = state["is_proved"]
 
 
 def _in_words(as_x: int, as_o: int) -> str:
-    return f"as X it {RESULTS[as_x]}, and as O it {RESULTS[as_o]}"
+    return f"as X it {WORST_RESULT_IN_WORDS[as_x]}, and as O it {WORST_RESULT_IN_WORDS[as_o]}"

@@ -1,4 +1,4 @@
-"""One model being fitted to one set of rows, an epoch at a time."""
+"""Estimators: each fits one model to one set of rows, an epoch at a time."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -18,6 +18,8 @@ ROWS_AT_ONCE = 16_384
 
 
 class Estimator(ABC):
+    """A model and its training rows. The rows are loaded lazily, since play may not need them."""
+
     def __init__(self, examples: Callable[[], Examples], device: str) -> None:
         self._examples, self.device = examples, device
 
@@ -27,11 +29,11 @@ class Estimator(ABC):
 
     @abstractmethod
     def epoch(self, seed: int) -> float:
-        """Returns the mean loss."""
+        """Make one pass over the rows, shuffled by `seed`, and return the mean loss."""
 
     @abstractmethod
     def predict(self, features: Tensor) -> Tensor:
-        """From the CPU and back to it."""
+        """The model's predictions. They and `features` are on the CPU, whatever the device."""
 
     @abstractmethod
     def describe(self) -> str: ...
@@ -69,11 +71,11 @@ class MinibatchEstimator(Estimator):
 
 
 class FullBatchEstimator(MinibatchEstimator):
-    """An epoch is one iteration of L-BFGS."""
+    """Fits by L-BFGS. An epoch is one iteration on all the rows."""
 
     @cached_property
     def distinct(self) -> tuple[Examples, Tensor]:
-        """Each row once, and how often it occurs: the same loss for less work."""
+        """The distinct rows and their counts. Weighting by count gives the same loss, faster."""
         rows, counts = torch.cat(self.examples, dim=1).unique(dim=0, return_counts=True)
         features, targets = rows.split([part.shape[1] for part in self.examples], dim=1)
         return Examples(features.contiguous(), targets.contiguous()), counts.float()
@@ -86,11 +88,12 @@ class FullBatchEstimator(MinibatchEstimator):
         return optimizer.iterate(lambda: loss.per_row(network(features), targets) @ counts, rows)
 
     def describe(self) -> str:
-        return f"{self.updater.weights:,} weights, updated on all the rows by L-BFGS and autograd"
+        weights = self.updater.weight_count
+        return f"{weights:,} weights, updated on all the rows by L-BFGS and autograd"
 
 
 class NeighbourEstimator(Estimator):
-    """The rows are the model, so there is nothing to learn or to store."""
+    """k nearest neighbours predicts from the rows themselves, so it has nothing to fit or save."""
 
     def __init__(
         self, examples: Callable[[], Examples], device: str, model: NearestNeighbours
@@ -105,7 +108,7 @@ class NeighbourEstimator(Estimator):
         return self.model.predict(*self.examples, features.to(self.device)).cpu()
 
     def describe(self) -> str:
-        return f"every row remembered, and the {self.model.k} nearest consulted"
+        return f"it predicts from the {self.model.k} nearest of all the rows"
 
     def state_dict(self) -> dict[str, Any]:
         return {}

@@ -1,4 +1,4 @@
-"""Learning from a data set."""
+"""Supervised learning from a data set, with optional validation and cross-validation."""
 
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -29,14 +29,14 @@ from smallwits.optim.updater import Updater
 from smallwits.runtime.memory import require_memory
 from smallwits.runtime.seeds import derive_seed, seeded_generator
 
-SHUFFLES, FOLDS, VALIDATION = range(3)
-"""The random streams."""
-COPIES = 2
-"""Of each weight, at the least: in its network, and in the checkpoint being written."""
+SHUFFLE_STREAM, FOLD_STREAM, VALIDATION_STREAM = range(3)
+"""Each use of random numbers has a stream of its own."""
+COPIES_PER_WEIGHT = 2
+"""A weight is in memory at least twice: in its network, and in the checkpoint being written."""
 
 
 class Supervised(Learner[Any]):
-    """Fits the agent's model and, in step with it, one more for each fold."""
+    """Fits the agent's model. With `folds`, each epoch also trains one more model per fold."""
 
     unit = "epochs"
 
@@ -68,20 +68,18 @@ class Supervised(Learner[Any]):
                 raise UserError("a network needs an optimizer; choose amsgrad, adam, sgd or lbfgs")
             network = model(encoding.width, data.outputs).to(device)
             weights_optimizer = optimizer(network.parameters())
-            kind = (
-                FullBatchEstimator if isinstance(weights_optimizer, LBFGS) else MinibatchEstimator
-            )
-            return kind(
-                examples,
-                device,
-                Updater(network, weights_optimizer, data.loss, batch_size, compiled),
-            )
+            updater = Updater(network, weights_optimizer, data.loss, batch_size, compiled)
+            if isinstance(weights_optimizer, LBFGS):
+                return FullBatchEstimator(examples, device, updater)
+            return MinibatchEstimator(examples, device, updater)
 
-        self.data, self.player, self.validation, self.seed = data, player, validation, seed
-        self.folds = Folds(data, folds or 0, folds_by, derive_seed(seed, FOLDS))
+        self.data, self.validation, self.seed = data, validation, seed
+        self.make_agent = player
+        self.folds = Folds(data, folds or 0, folds_by, derive_seed(seed, FOLD_STREAM))
         self.estimator = new_estimator(lambda: self.split[0])
         if folds and device == "cpu" and isinstance(self.estimator, MinibatchEstimator):
-            require_memory(COPIES * self.estimator.updater.weights * folds, f"folds={folds}")
+            floats = COPIES_PER_WEIGHT * self.estimator.updater.weight_count * folds
+            require_memory(floats, f"folds={folds}")
         self.fold_estimators = [
             new_estimator(partial(self.folds.kept, fold)) for fold in range(folds or 0)
         ]
@@ -92,44 +90,45 @@ class Supervised(Learner[Any]):
 
     @cached_property
     def split(self) -> tuple[Tensor, Tensor]:
-        """The rows that the agent learns from, and those that are held out for validation."""
+        """The indices of the training rows, and those of the validation rows."""
         count = len(self.examples.features)
-        order = torch.randperm(
-            count, generator=seeded_generator(self.seed, VALIDATION, device="cpu")
-        )
+        generator = seeded_generator(self.seed, VALIDATION_STREAM, device="cpu")
+        order = torch.randperm(count, generator=generator)
         held_out = int(count * self.validation)
         return order[held_out:].sort().values, order[:held_out]
 
     def step(self, limit: int) -> Metrics:
-        seed = derive_seed(self.seed, SHUFFLES, self.progress)
+        seed = derive_seed(self.seed, SHUFFLE_STREAM, self.progress)
         metrics = {"train/loss": self.estimator.epoch(seed)}
         if self.fold_estimators:
-            metrics["cv/train_loss"] = (
-                sum(f.epoch(seed) for f in self.fold_estimators) / self.folds.count
-            )
+            losses = [estimator.epoch(seed) for estimator in self.fold_estimators]
+            metrics["cv/train_loss"] = sum(losses) / self.folds.count
         self.progress += 1
         return metrics
 
     def agent(self) -> Any:
-        return self.player(self.estimator.predict)
+        return self.make_agent(self.estimator.predict)
 
     def describe(self) -> str:
         line = f"{self.data.describe()}; {self.estimator.describe()}"
         if self.fold_estimators:
             smallest = int(self.folds.fold_of_row.bincount().min())
-            line += f"\n{self.folds.count} more fits each hold out {smallest:,} rows or more"
+            line += (
+                f"\nCross-validation fits {self.folds.count} more models,"
+                f" each with at least {smallest:,} rows held out"
+            )
         return line
 
     def report(self) -> Report:
         report = Report({}, "")
         if len(held_out := self.split[1]):
-            shares, loss = self._evaluate(self.estimator, held_out)
-            metrics = {f"validation/{name}": v for name, v in ({"loss": loss} | shares).items()}
+            accuracies, loss = self._evaluate(self.estimator, held_out)
+            metrics = {f"validation/{name}": v for name, v in ({"loss": loss} | accuracies).items()}
             report += Report(metrics, f"Loss on {len(held_out):,} held-out rows: {loss:.4g}")
         if self.fold_estimators:
             results = [
-                self._evaluate(f, self.folds.held_out(i))
-                for i, f in enumerate(self.fold_estimators)
+                self._evaluate(estimator, self.folds.held_out(fold))
+                for fold, estimator in enumerate(self.fold_estimators)
             ]
             report += cross_validation_report(self.folds, *zip(*results, strict=True))
         return report
@@ -151,6 +150,7 @@ class Supervised(Learner[Any]):
             estimator.load_state_dict(stored)
 
     def _evaluate(self, estimator: Estimator, rows: Tensor) -> tuple[Metrics, float]:
+        """The data set's accuracy metrics on `rows`, and the mean loss."""
         features, targets = self.examples.take(rows)
         predictions = estimator.predict(features)
         loss = self.data.loss.per_row(self.data.loss.raw(predictions), targets).mean().item()

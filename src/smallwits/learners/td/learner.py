@@ -1,238 +1,231 @@
-"""Value learning by self-play. It knows the rules, and never the solver."""
+"""TD learning of a value network by self-play. It uses the game's rules, and never a solver."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, NamedTuple
 
 import torch
 from pydantic import Field
 from torch import Tensor
+from torch.nn.functional import pad
 
 from smallwits.agents.afterstate import AfterstateAgent
 from smallwits.agents.ntuple import NTupleAgent
-from smallwits.agents.positions import TabulatedPositions
 from smallwits.core.agent import Agent
-from smallwits.core.bounds import (
-    BatchSize,
-    Discount,
-    NonNegative,
-    OpeningMoves,
-    ParallelGames,
-    Probability,
-)
+from smallwits.core.bounds import BatchSize, Discount, NonNegative, OpeningMoves, Probability
 from smallwits.core.encoding import Encoding
-from smallwits.core.game import Game
-from smallwits.core.learner import Learner
-from smallwits.core.metrics import Metrics, Report
-from smallwits.learners.provisional import Provisional
-from smallwits.learners.tally import Tally
-from smallwits.learners.td.one_by_one import Nodes, Recipe, play_and_learn
-from smallwits.learners.td.rollout import Dice, Trajectories, play_games
+from smallwits.core.metrics import Metrics
+from smallwits.learners.rounds import Provisional, Round, RoundLearner
+from smallwits.learners.td.one_by_one import EncodedGraph, NoiseArrays, TDSettings, play_and_learn
+from smallwits.learners.td.rollout import Noise, Trajectories, play_games
 from smallwits.models.ntuple import NTupleNetwork
-from smallwits.optim.descent import NetworkFactory, OptimizerFactory, stepwise
+from smallwits.optim.descent import NetworkFactory, OptimizerFactory, refuse_lbfgs
 from smallwits.optim.losses import Loss
 from smallwits.optim.updater import Updater
 from smallwits.runtime.seeds import seeded_generator
 
-THROWN_TOGETHER = 500
-"""Games played one at a time get their dice together, as seeding takes longer than a game."""
+NOISE_BLOCK = 500
+"""With `parallel_games=1`, the random numbers for this many games are drawn at once, because
+seeding a generator takes longer than playing a game."""
 
 
-class Batch(NamedTuple):
-    """What a round of games has to teach, game after game and move after move."""
+class ValueRows(NamedTuple):
+    """Training examples in the order of play. A position that earns n updates is in n rows."""
 
     features: Tensor
+    """[rows, inputs]"""
     targets: Tensor
-    game_of_row: Tensor
-    """Which game each row is from, counted from the start of the run."""
-    outcomes: Tensor
-
-    def rest(self, rows: int, games: int) -> "Batch":
-        features, targets, game_of_row, outcomes = self
-        return Batch(features[rows:], targets[rows:], game_of_row[rows:], outcomes[games:])
+    """[rows, 1]: the value to learn, for the player from whose side the position is shown."""
 
 
-class TDLearner(Learner[Agent]):
-    """Plays `parallel_games` with the weights as they stand, then learns from them in order."""
+@dataclass(kw_only=True, eq=False)
+class TDLearner(RoundLearner[ValueRows]):
+    """Plays a round of games, then fits the network to a value target for each position.
 
-    def __init__(
-        self,
-        *,
-        game: Game,
-        encoding: Encoding,
-        model: NetworkFactory,
-        optimizer: OptimizerFactory,
-        target: Literal["best_next", "result"] = "best_next",
-        exploration: Probability,
-        discount: Discount,
-        finished_by_rules: bool = True,
-        update_per_error: Annotated[float, Field(ge=0, le=100)] | None = None,
-        update_floor: Probability = 1,
-        parallel_games: ParallelGames,
-        batch_size: BatchSize,
-        seed: int = 0,
-        device: str = "cpu",
-        compiled: bool = True,
-        td_lambda: Probability = 0,
-        error_tolerance: Probability = 0,
-        opening_moves: OpeningMoves = 0,
-        temperature: NonNegative = 0,
-    ) -> None:
-        network = model(encoding.width, 1).to(device)
-        self.updater = Updater(
-            network, stepwise(optimizer(network.parameters())), Loss.VALUE, batch_size, compiled
+    docs/learners.md explains each key.
+    """
+
+    encoding: Encoding
+    model: NetworkFactory
+    optimizer: OptimizerFactory
+    target: Literal["best_next", "result"] = "best_next"
+    td_lambda: Probability = 0
+    discount: Discount
+    exploration: Probability
+    temperature: NonNegative = 0
+    opening_moves: OpeningMoves = 0
+    finished_by_rules: bool = True
+    update_per_error: Annotated[float, Field(ge=0, le=100)] | None = None
+    update_floor: Probability = 1
+    error_tolerance: Probability = 0
+    batch_size: BatchSize
+    compiled: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        network = self.model(self.encoding.width, 1).to(self.device)
+        optimizer = refuse_lbfgs(self.optimizer(network.parameters()))
+        self.updater = Updater(network, optimizer, Loss.VALUE, self.batch_size, self.compiled)
+        self.provisional = Provisional(self.updater)  # TD has only weight updates to undo.
+        suits_ntuple_agent = (
+            isinstance(network, NTupleNetwork) and self.finished_by_rules and self.device == "cpu"
         )
-        is_sparse = isinstance(network, NTupleNetwork) and finished_by_rules and device == "cpu"
-        self.player = (NTupleAgent if is_sparse else AfterstateAgent)(
-            game, encoding, network, finished_by_rules, torch.device(device)
+        agent_class = NTupleAgent if suits_ntuple_agent else AfterstateAgent
+        self.value_agent = agent_class(
+            self.game, self.encoding, network, self.finished_by_rules, torch.device(self.device)
         )
-        self.target, self.td_lambda = target, td_lambda
-        self.exploration, self.opening_moves = exploration, opening_moves
-        self.temperature = temperature
-        self.discount = discount
-        self.update_floor = update_floor
-        self.update_per_error = update_per_error
-        self.error_tolerance = error_tolerance
-        self.parallel_games = parallel_games
-        self.seed = seed
-        self.tally = Tally()
-        self.pending: Batch | None = None
-        self.provisional = Provisional(self.updater)
 
     def step(self, limit: int) -> Metrics:
-        self.provisional.undo()
-        positions, alone = self.player.positions, self.parallel_games == 1
-        if (
-            alone
-            and not self.temperature
-            and isinstance(positions, TabulatedPositions)
-            and self.updater.is_dense_and_compiled
-        ):
-            outcomes, loss, rows = self._one_by_one(positions, limit)
-        else:
-            outcomes, loss, rows = self._from_round(limit)
-        tally = Tally.of(outcomes)
-        self.tally, self.progress = self.tally.plus(tally), self.progress + len(outcomes)
-        rest_loss, rest = self._from_unfilled_batch()
-        losses = {"train/loss": (loss + rest_loss) / (rows + rest)} if rows + rest else {}
-        return losses | {"train/rows_per_game": rows / len(outcomes)} | tally.rates()
+        if self._can_step_in_numba():
+            return self._step_in_numba(limit)
+        return super().step(limit)
+
+    def play_round(self) -> Round[ValueRows]:
+        positions = self.value_agent.positions
+        rules, value = positions.rules, positions.simulator.memoize(self.value_agent.value)
+        noise = self._next_noise(self.parallel_games)
+        games = play_games(rules, value, noise, self.temperature)
+        outcomes = rules.outcome(games.states[:, -1])
+        states, targets = games.states.flatten(0, 1), self.targets(games, outcomes).flatten()
+
+        # Decide how many updates each position gets, and repeat its row that many times.
+        updates = games.played.flatten().long()
+        if self.finished_by_rules:
+            updates *= ~rules.finished(states)
+        if self.update_per_error is not None:
+            # A NaN error still earns updates, so that the loss is NaN and the trainer stops.
+            errors = (targets - value(states)).abs().nan_to_num(1)
+            excess = (errors - self.error_tolerance).clamp(min=0)
+            rounding = noise.rounding.flatten()
+            updates *= (self.update_floor + self.update_per_error * excess + rounding).long()
+        repeated = torch.repeat_interleave(updates)
+        states, targets = states[repeated], targets[repeated]
+
+        rows = ValueRows(positions.features(states), (targets * positions.side(states))[:, None])
+        return Round(rows, repeated // rules.max_length, outcomes)
+
+    def targets(self, games: Trajectories, outcomes: Tensor) -> Tensor:
+        """[games, max_length]: the target value, for X, of the position after each move."""
+        moves_left = games.played.sum(1, keepdim=True) - games.played.cumsum(1)
+        if self.target == "result":
+            return outcomes[:, None] * self.discount**moves_left
+        rules = self.value_agent.positions.rules
+        mover = rules.player(games.states.flatten(0, 1)).view_as(moves_left)
+        going = moves_left > 0
+        targets = torch.where(going, self.discount * mover * games.best_next, outcomes[:, None])
+        if not self.td_lambda:
+            return targets
+        # As in Watkins's Q(lambda), a move worse than the best cuts the trace, because the rest of
+        # that game says nothing about the position's value under best play.
+        for move in reversed(range(targets.shape[1] - 1)):
+            share = self.td_lambda * (going[:, move] & games.next_was_best[:, move])
+            targets[:, move] = targets[:, move].lerp(self.discount * targets[:, move + 1], share)
+        return targets
+
+    def learn_round(self, played: Round[ValueRows], games: int) -> Metrics:
+        features, targets = played.rows_of_first(games)
+        loss, rows = self.updater(features, targets), len(features)
+        new_games = games - self.progress % self.parallel_games
+        return _mean_loss(loss, rows) | {"train/rows_per_game": rows / new_games}
+
+    def learn_cut_round(self, played: Round[ValueRows], games: int) -> Metrics:
+        """Learn the full batches permanently, and only the last, partial batch provisionally.
+
+        TD learns rows in order, so the full batches are the same as if the round had not been cut.
+        They are dropped from the open round, which the checkpoint stores.
+        """
+        features, targets = played.rows
+        rows = int((played.game_of_row < games).sum())
+        full = rows - rows % self.batch_size
+        loss = self.updater(features[:full], targets[:full])
+        rest = ValueRows(features[full:], targets[full:])
+        self.open_round = Round(rest, played.game_of_row[full:], played.outcomes)
+        if rows > full:
+            with self.provisional.learning():
+                loss += self.updater(features[full:rows], targets[full:rows])
+        new_games = games - self.progress % self.parallel_games
+        return _mean_loss(loss, rows) | {"train/rows_per_game": full / new_games}
+
+    def sample_noise(self, games: int, generator: torch.Generator) -> Noise:
+        """Draw the random numbers that decide exploration in `games` games."""
+        noise = Noise.sample(self.value_agent.positions.rules, games, self.exploration, generator)
+        return noise.with_random_openings(self.opening_moves, generator)
 
     def agent(self) -> Agent:
-        return self.player
+        return self.value_agent
 
     def describe(self) -> str:
-        alone = self.parallel_games == 1
-        games = "one game at a time" if alone else f"{self.parallel_games:,} games at once"
+        one_by_one = self.parallel_games == 1
+        games = "one game at a time" if one_by_one else f"{self.parallel_games:,} games at once"
         line = f"Self-play, {games}; {self.updater.describe()}"
-        if self.updater.fallback_reason and (alone or self.updater.batch_size == 1):
+        if self.updater.fallback_reason and (one_by_one or self.batch_size == 1):
             line += "\nSingle updates by autograd are very slow: try experiment=large_batch."
         return line
 
-    def report(self) -> Report:
-        return self.tally.report()
-
     def state_dict(self) -> dict[str, Any]:
-        return {
-            **self.updater.state_dict(),
-            **self.provisional.state_dict(),
-            "tally": self.tally._asdict(),
-            "pending": self.pending and self.pending._asdict(),
-        }
+        pending = None
+        if self.open_round is not None:
+            # The weights have changed since the round was played, so it cannot be played again.
+            # The file numbers games from the start of the run, and omits outcomes already tallied.
+            tallied = self.progress % self.parallel_games
+            pending = self.open_round.rows._asdict() | {
+                "game_of_row": self.open_round.game_of_row + (self.progress - tallied),
+                "outcomes": self.open_round.outcomes[tallied:],
+            }
+        return super().state_dict() | self.updater.state_dict() | {"pending": pending}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self.provisional.load_state_dict(state)
+        super().load_state_dict(state)
         self.updater.load_state_dict(state)
-        self.tally = Tally(**state["tally"])
-        self.progress = sum(self.tally)
-        pending = {key: v.to(self.player.device) for key, v in (state["pending"] or {}).items()}
-        self.pending = Batch(**pending) if pending else None
+        if state["pending"]:
+            pending = {key: tensor.to(self.device) for key, tensor in state["pending"].items()}
+            tallied = self.progress % self.parallel_games
+            self.open_round = Round(
+                ValueRows(pending["features"], pending["targets"]),
+                pending["game_of_row"] - (self.progress - tallied),
+                pad(pending["outcomes"], (tallied, 0)),  # The padding is never read.
+            )
 
-    def _one_by_one(self, positions: TabulatedPositions, limit: int) -> tuple[Tensor, float, int]:
-        """As `_from_round`, for many rounds of one game."""
-        compiled, size = self.updater.compiled(), self.updater.batch_size
-        recipe = Recipe(
+    def _next_noise(self, games: int) -> Noise:
+        """The noise for the next `games` games, or fewer if the current block ends sooner."""
+        block, used = self.parallel_games, 0
+        if self.parallel_games == 1:
+            block, used = NOISE_BLOCK, self.progress % NOISE_BLOCK
+        generator = seeded_generator(self.seed, self.progress - used, device=self.device)
+        return Noise(*(part[used : used + games] for part in self.sample_noise(block, generator)))
+
+    def _can_step_in_numba(self) -> bool:
+        return (
+            self.parallel_games == 1
+            and not self.temperature
+            and self.updater.is_dense_and_compiled
+            and self.value_agent.positions.simulator.graph is not None
+        )
+
+    def _step_in_numba(self, limit: int) -> Metrics:
+        """Run up to `limit` rounds of one game each, with play and updates in a single kernel."""
+        settings = TDSettings(
             best_next=self.target == "best_next",
             td_lambda=float(self.td_lambda),
             discount=float(self.discount),
-            finished_by_rules=self.player.finished_by_rules,
+            finished_by_rules=self.finished_by_rules,
             update_per_error=float(self.update_per_error or 0),
             update_floor=1.0 if self.update_per_error is None else float(self.update_floor),
             error_tolerance=float(self.error_tolerance),
         )
-        dice = tuple(part.contiguous().numpy() for part in self._dice(limit))
-        nodes, outcomes = Nodes.of(positions), torch.zeros(len(dice[0]), dtype=torch.float32)
-        with compiled.lent() as trainable:
+        graph = EncodedGraph(*self.value_agent.positions.arrays())
+        noise = NoiseArrays(*(part.contiguous().numpy() for part in self._next_noise(limit)))
+        outcomes = torch.zeros(len(noise.explores), dtype=torch.float32)
+        compiled = self.updater.compiled()
+        batch_size = None if self.batch_size == 1 else self.batch_size
+        with compiled.trainable() as trainable:
             games, loss, rows = play_and_learn(
-                trainable, nodes, recipe, dice, None if size == 1 else size, outcomes.numpy()
+                trainable, graph, settings, noise, batch_size, outcomes.numpy()
             )
-        return outcomes[:games], loss if compiled.is_finite() else torch.nan, rows
+        self.progress += games
+        metrics = _mean_loss(loss if compiled.is_finite() else torch.nan, rows)
+        metrics["train/rows_per_game"] = rows / games
+        return metrics | self.count_outcomes(outcomes[:games])
 
-    def _from_round(self, limit: int) -> tuple[Tensor, float, int]:
-        """Learns from some games. Gives their outcomes, the summed loss and its number of rows."""
-        # A limit may fall inside a round. The rest then waits, so that limits change nothing.
-        batch = self.pending or self._play_round()
-        games = min(limit, len(batch.outcomes))
-        if games == len(batch.outcomes):
-            rows, self.pending = len(batch.features), None
-        else:
-            rows = int((batch.game_of_row < self.progress + games).sum())
-            rows -= rows % self.updater.batch_size
-            self.pending = batch.rest(rows, games)
-        loss = self.updater(batch.features[:rows], batch.targets[:rows])
-        return batch.outcomes[:games], loss, rows
 
-    def _from_unfilled_batch(self) -> tuple[float, int]:
-        """Learns provisionally from played rows that still wait. Gives their loss and number."""
-        batch = self.pending
-        if not batch or not (rows := int((batch.game_of_row < self.progress).sum())):
-            return 0.0, 0
-        with self.provisional.learning():
-            return self.updater(batch.features[:rows], batch.targets[:rows]), rows
-
-    def _dice(self, games: int) -> Dice:
-        """For so many of the next games, or for as many as were thrown together."""
-        together, done = self.parallel_games, 0
-        if together == 1:
-            together, done = THROWN_TOGETHER, self.progress % THROWN_TOGETHER
-        generator = seeded_generator(self.seed, self.progress - done, device=self.player.device)
-        return Dice(*(part[done : done + games] for part in self._throw(together, generator)))
-
-    def _throw(self, games: int, generator: torch.Generator) -> Dice:
-        dice = Dice.throw(self.player.positions.rules, games, self.exploration, generator)
-        return dice.with_random_openings(self.opening_moves, generator)
-
-    def _play_round(self) -> Batch:
-        positions, rules = self.player.positions, self.player.positions.rules
-        dice, value = self._dice(self.parallel_games), positions.memoise(self.player.value)
-        games = play_games(rules, value, dice, self.temperature)
-        outcomes = rules.outcome(games.states[:, -1])
-        states, targets = games.states.flatten(0, 1), self._targets(games, outcomes).flatten()
-
-        updates = games.played.flatten().long()
-        if self.player.finished_by_rules:
-            updates *= ~rules.finished(states)
-        if self.update_per_error is not None:
-            errors = (targets - value(states)).abs().nan_to_num(1)  # The trainer must see a NaN.
-            excess = (errors - self.error_tolerance).clamp(min=0)
-            rounding = dice.roundings.flatten()
-            updates *= (self.update_floor + self.update_per_error * excess + rounding).long()
-        rows = torch.repeat_interleave(updates)
-        states = states[rows]
-        return Batch(
-            features=positions.features(states),
-            targets=(targets[rows] * positions.side(states))[:, None],
-            game_of_row=self.progress + rows // rules.max_length,
-            outcomes=outcomes,
-        )
-
-    def _targets(self, games: Trajectories, outcomes: Tensor) -> Tensor:
-        """[games, max_length]: what each position should be worth to X."""
-        moves_left = games.played.sum(1, keepdim=True) - games.played.cumsum(1)
-        if self.target == "result":
-            return outcomes[:, None] * self.discount**moves_left
-        player = self.player.positions.rules.player(games.states.flatten(0, 1)).view_as(moves_left)
-        going = moves_left > 0
-        targets = torch.where(going, self.discount * player * games.best_next, outcomes[:, None])
-        # As in Watkins's Q(lambda), a worse move cuts the trace: what follows it is not best play.
-        for move in reversed(range(targets.shape[1] - 1) if self.td_lambda else ()):
-            share = self.td_lambda * (going[:, move] & games.best_followed[:, move])
-            targets[:, move] = targets[:, move].lerp(self.discount * targets[:, move + 1], share)
-        return targets
+def _mean_loss(summed_loss: float, rows: int) -> Metrics:
+    return {"train/loss": summed_loss / rows} if rows else {}

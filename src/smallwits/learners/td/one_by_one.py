@@ -1,48 +1,56 @@
-"""Self-play that learns after every game, as one compiled loop over the state graph.
+"""TD with `parallel_games=1` as one Numba loop: play a game on the state graph, then learn from it.
 
-It does what the learner does with rounds of one game, and a test holds the two equal.
+This repeats the logic of `TDLearner`, because PyTorch's overhead would dominate rounds of a single
+game. A test checks that the two learn the same weights.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numba import njit
 from numpy import float32 as f32
 from numpy.typing import NDArray
 
-from smallwits.agents.positions import TabulatedPositions
-from smallwits.optim.compiled import WORK_PER_CALL
-from smallwits.optim.kernels import Floats, Rows, Trainable, update_in_batches, value_of
+from smallwits.optim.compiled.dense_kernels import (
+    WORK_PER_CALL,
+    Floats,
+    Trainable,
+    TrainingRows,
+    update_in_batches,
+    value_of,
+)
 from smallwits.runtime.jit import jit
+from smallwits.solvers.graph import GraphArrays
 
 Integers: TypeAlias = NDArray[np.int64]
 Flags: TypeAlias = NDArray[np.bool_]
 
+BELOW_ANY_SCORE = f32(-9)
+
 inlined = njit(forceinline=True, _nrt=False)
 
 
-class Nodes(NamedTuple):
-    """The rules and the encoding, by node."""
+class EncodedGraph(NamedTuple):
+    """A state graph, with the network's input for each node."""
 
-    children: Integers
-    legal: Flags
-    players: Floats
-    outcomes: Floats
-    finished: Flags
-    sides: Floats
-    input_of: Integers
+    rules: GraphArrays
     inputs: Floats
-
-    @classmethod
-    def of(cls, positions: TabulatedPositions) -> "Nodes":
-        graph = positions.graph
-        rules = graph.children, graph.legal, graph.players, graph.outcomes, graph.is_finished
-        encoding = positions.sides, positions.input_of, positions.inputs
-        return cls(*(part.contiguous().numpy() for part in (*rules, *encoding)))
+    """[distinct inputs, width]"""
+    input_of_node: Integers
+    sides: Floats
+    """[nodes]: the sign that turns the network's output into a value for X."""
 
 
-class Recipe(NamedTuple):
-    """As in conf/learner/td.yaml."""
+class NoiseArrays(NamedTuple):
+    """A `rollout.Noise`, as NumPy arrays."""
+
+    explores: Flags
+    move_noise: Floats
+    rounding: Floats
+
+
+class TDSettings(NamedTuple):
+    """The keys of `TDLearner` that the kernel needs. `best_next` is True for that `target`."""
 
     best_next: bool
     td_lambda: float
@@ -53,108 +61,126 @@ class Recipe(NamedTuple):
     error_tolerance: float
 
 
-class Memo(NamedTuple):
-    """The network's latest value of each input. Symmetric moves lead to the same one."""
+class ValueCache(NamedTuple):
+    """The network's latest output for each distinct input, valid until the next update."""
 
     values: Floats
     steps: Integers
-    """The updates that had been made by then."""
-    units: Floats
+    """How many updates had been made when each value was computed."""
+    activations: Floats
+    """Scratch space for the forward pass."""
 
 
-MOVE = np.dtype([("node", "i8"), ("value", "f4"), ("best", "f4"), ("target", "f4")])
-"""The position that it made, and for X: that one's value, the best on offer, and the target."""
+PLY = np.dtype([("node", "i8"), ("value", "f4"), ("best", "f4"), ("target", "f4")])
+"""One move of a game: the node that it led to, that node's value, the value of the best move that
+was available, and the node's training target. The values are for X."""
 
 
 @jit()
 def play_and_learn(
     trainable: Trainable,
-    nodes: Nodes,
-    recipe: Recipe,
-    dice: tuple[NDArray[Any], ...],
+    graph: EncodedGraph,
+    settings: TDSettings,
+    noise: NoiseArrays,
     batch_size: int | None,
     outcomes: Floats,
 ) -> tuple[int, float, int]:
-    """Fills in `outcomes`, but stops early after much work. Gives games, summed loss and rows."""
-    explores, noises, roundings = dice
-    moves, units = np.zeros(explores.shape[1], MOVE), np.zeros(trainable.net.first_unit[-1], f32)
-    memo = Memo(np.zeros(len(nodes.inputs), f32), np.full(len(nodes.inputs), -1), units)
+    """Play one game for each entry of `outcomes` and write its result there, learning after each.
+
+    It returns early after about a second of work, so that Ctrl-C is noticed. Returns the number of
+    games played, the summed loss, and the number of rows learned.
+    """
+    plies = np.zeros(noise.explores.shape[1], PLY)
+    activations = np.zeros(trainable.net.first_unit[-1], f32)
+    inputs = len(graph.inputs)
+    cache = ValueCache(np.zeros(inputs, f32), np.full(inputs, -1), activations)
     game, loss, rows = 0, 0.0, 0
     while game < len(outcomes) and (game + rows) * len(trainable.net.weights) <= WORK_PER_CALL:
-        length = _play(trainable, nodes, recipe, explores[game], noises[game], moves, memo)
-        outcomes[game] = nodes.outcomes[moves[length - 1].node]
-        _set_targets(moves[:length], outcomes[game], recipe)
-        lessons = _lessons(moves[:length], nodes, recipe, roundings[game])
-        loss += update_in_batches(trainable, lessons, batch_size)
-        game, rows = game + 1, rows + len(lessons.features)
+        explores, move_noise = noise.explores[game], noise.move_noise[game]
+        length = _play(trainable, graph, settings, explores, move_noise, plies, cache)
+        outcomes[game] = graph.rules.outcomes[plies[length - 1].node]
+        _set_targets(plies[:length], outcomes[game], settings)
+        examples = _training_rows(plies[:length], graph, settings, noise.rounding[game])
+        loss += update_in_batches(trainable, examples, batch_size)
+        game, rows = game + 1, rows + len(examples.features)
     return game, loss, rows
 
 
 @inlined
 def _play(
     trainable: Trainable,
-    nodes: Nodes,
-    recipe: Recipe,
+    graph: EncodedGraph,
+    settings: TDSettings,
     explores: Flags,
-    noises: Floats,
-    moves: NDArray[np.void],
-    memo: Memo,
+    move_noise: Floats,
+    plies: NDArray[np.void],
+    cache: ValueCache,
 ) -> int:
-    """Fills `moves`, and gives their number."""
+    """Play one game, record it in `plies`, and return its number of moves."""
+    rules = graph.rules
     node = ply = 0
-    while not nodes.finished[node]:
-        made, player, most, best = moves[ply], nodes.players[node], f32(-9), f32(-9)
-        asks = not explores[ply] or recipe.best_next or recipe.update_per_error > 0
-        for move in range(nodes.children.shape[1]):
-            if nodes.legal[node, move]:
-                child, value = nodes.children[node, move], f32(0)
-                if recipe.finished_by_rules and nodes.finished[child]:
-                    value = nodes.outcomes[child]
-                elif asks:
-                    value = _value(trainable, nodes, child, memo)
-                score = noises[ply, move] - f32(1) if explores[ply] else value * player
-                if not score <= most:  # So a NaN too picks a move, and the trainer then sees it.
-                    most, made.node, made.value = score, child, value
-                best = max(best, value * player)
-        made.best, node, ply = best * player, made.node, ply + 1
+    while not rules.is_finished[node]:
+        made, player = plies[ply], rules.players[node]
+        top_score = best_value = BELOW_ANY_SCORE
+        needs_values = not explores[ply] or settings.best_next or settings.update_per_error > 0
+        for move in range(rules.children.shape[1]):
+            if rules.legal[node, move]:
+                child, value = rules.children[node, move], f32(0)
+                if settings.finished_by_rules and rules.is_finished[child]:
+                    value = rules.outcomes[child]
+                elif needs_values:
+                    value = _value(trainable, graph, child, cache)
+                score = move_noise[ply, move] - f32(1) if explores[ply] else value * player
+                # Unlike `>`, this picks a move even if the network gives NaN, so the game ends.
+                if not score <= top_score:
+                    top_score, made.node, made.value = score, child, value
+                best_value = max(best_value, value * player)
+        made.best, node, ply = best_value * player, made.node, ply + 1
     return ply
 
 
 @inlined
-def _value(trainable: Trainable, nodes: Nodes, node: int, memo: Memo) -> f32:
-    row = nodes.input_of[node]
-    if memo.steps[row] != trainable.steps[0]:
-        memo.steps[row] = trainable.steps[0]
-        memo.values[row] = value_of(trainable.net, nodes.inputs[row], memo.units)
-    return memo.values[row] * nodes.sides[node]
+def _value(trainable: Trainable, graph: EncodedGraph, node: int, cache: ValueCache) -> f32:
+    """The network's value of a node, for X."""
+    row = graph.input_of_node[node]
+    if cache.steps[row] != trainable.steps[0]:
+        cache.steps[row] = trainable.steps[0]
+        cache.values[row] = value_of(trainable.net, graph.inputs[row], cache.activations)
+    return cache.values[row] * graph.sides[node]
 
 
 @inlined
-def _set_targets(moves: NDArray[np.void], outcome: f32, recipe: Recipe) -> None:
-    moves[-1].target = outcome
-    for ply in range(len(moves) - 2, -1, -1):
-        reply = moves[ply + 1]
-        onward = reply.target
-        if recipe.best_next:
-            share = recipe.td_lambda if reply.value == reply.best else 0.0
-            onward = reply.best + share * (onward - reply.best)
-        moves[ply].target = recipe.discount * onward
+def _set_targets(plies: NDArray[np.void], outcome: f32, settings: TDSettings) -> None:
+    """Compute the same targets as `TDLearner.targets`, from the last move back to the first."""
+    plies[-1].target = outcome
+    for ply in range(len(plies) - 2, -1, -1):
+        reply = plies[ply + 1]
+        next_value = reply.target
+        if settings.best_next:
+            share = settings.td_lambda if reply.value == reply.best else 0.0
+            next_value = reply.best + share * (next_value - reply.best)
+        plies[ply].target = settings.discount * next_value
 
 
 @njit
-def _lessons(moves: NDArray[np.void], nodes: Nodes, recipe: Recipe, roundings: Floats) -> Rows:
-    updates, total = np.zeros(len(moves), np.int64), 0
-    for ply, move in enumerate(moves):
-        if not (recipe.finished_by_rules and nodes.finished[move.node]):
-            error = 1.0 if np.isnan(move.target - move.value) else abs(move.target - move.value)
-            excess = max(error - recipe.error_tolerance, 0.0)
-            updates[ply] = recipe.update_floor + recipe.update_per_error * excess + roundings[ply]
+def _training_rows(
+    plies: NDArray[np.void], graph: EncodedGraph, settings: TDSettings, rounding: Floats
+) -> TrainingRows:
+    """One row for each update that a position of the game earns, as in `TDLearner.play_round`."""
+    updates, total = np.zeros(len(plies), np.int64), 0
+    for ply, made in enumerate(plies):
+        if not (settings.finished_by_rules and graph.rules.is_finished[made.node]):
+            error = 1.0 if np.isnan(made.target - made.value) else abs(made.target - made.value)
+            excess = max(error - settings.error_tolerance, 0.0)
+            expected_updates = settings.update_floor + settings.update_per_error * excess
+            updates[ply] = expected_updates + rounding[ply]
             total += updates[ply]
-    rows = Rows(np.empty((total, nodes.inputs.shape[1]), f32), np.empty((total, 1), f32))
+    rows = TrainingRows(np.empty((total, graph.inputs.shape[1]), f32), np.empty((total, 1), f32))
     row = 0
-    for ply, move in enumerate(moves):
+    for ply, made in enumerate(plies):
         for _ in range(updates[ply]):
-            for i, feature in enumerate(nodes.inputs[nodes.input_of[move.node]]):
+            for i, feature in enumerate(graph.inputs[graph.input_of_node[made.node]]):
                 rows.features[row, i] = feature
-            rows.targets[row, 0], row = move.target * nodes.sides[move.node], row + 1
+            rows.targets[row, 0] = made.target * graph.sides[made.node]
+            row += 1
     return rows

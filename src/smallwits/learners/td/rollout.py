@@ -1,4 +1,4 @@
-"""Self-play: a batch of games in step, from the opening to the end."""
+"""Self-play for TD: a batch of games, all advanced one move at a time until they end."""
 
 from typing import NamedTuple
 
@@ -9,81 +9,92 @@ from smallwits.agents.afterstate import afterstate_values
 from smallwits.agents.positions import ValueFunction
 from smallwits.core.game import Rules, State
 
+FORCED = 2
+"""A move noise above any that is drawn, which makes its move the one that is explored."""
 
-class Dice(NamedTuple):
-    """All that chance decides in some games: [games, max_length, ...]."""
+
+class Noise(NamedTuple):
+    """All the random numbers for a batch of games, drawn before the games are played."""
 
     explores: Tensor
-    """Whether the move is a random one."""
-    noises: Tensor
-    """[..., moves]. If so, it is the legal move with the most."""
-    roundings: Tensor
-    """Added to the position's number of updates, before that is rounded down."""
+    """[games, max_length]: True where the player makes a random move."""
+    move_noise: Tensor
+    """[games, max_length, moves], uniform in [0, 1). A random move is the legal argmax of these."""
+    rounding: Tensor
+    """[games, max_length], uniform in [0, 1): rounds a fractional number of updates at random."""
 
     @classmethod
-    def throw(
+    def sample(
         cls, rules: Rules, games: int, exploration: float, generator: torch.Generator
-    ) -> "Dice":
+    ) -> "Noise":
         length = rules.max_length
-        explores, noises, roundings = (
+        explores, move_noise, rounding = (
             torch.rand(shape, generator=generator, device=generator.device)
             for shape in ((length, games), (length, games, rules.num_moves), (games, length))
         )
-        return cls(exploration > explores.T, noises.transpose(0, 1), roundings)
+        return cls(exploration > explores.T, move_noise.transpose(0, 1), rounding)
 
-    def with_random_openings(self, most: int, generator: torch.Generator) -> "Dice":
-        """Each game starts with from 0 to `most` random moves."""
+    def with_random_openings(self, most: int, generator: torch.Generator) -> "Noise":
+        """A copy in which each game starts with between 0 and `most` random moves."""
         (games, length), device = self.explores.shape, generator.device
         moves = torch.randint(most + 1, (games, 1), generator=generator, device=device)
         return self._replace(explores=self.explores | (torch.arange(length, device=device) < moves))
 
-    def following(self, lines: Tensor) -> "Dice":
-        """The first games make these moves, [lines, max_length], wherever they are not -1."""
-        explores, noises = self.explores.clone(), self.noises.clone()
+    def with_forced_moves(self, lines: Tensor) -> "Noise":
+        """A copy in which game i plays the moves `lines[i]`, [max_length]. A -1 forces nothing."""
+        explores, move_noise = self.explores.clone(), self.move_noise.clone()
         games, plies = (lines >= 0).nonzero().T
-        explores[games, plies], noises[games, plies, lines[games, plies]] = True, 2
-        return self._replace(explores=explores, noises=noises)
+        explores[games, plies] = True
+        move_noise[games, plies, lines[games, plies]] = FORCED
+        return self._replace(explores=explores, move_noise=move_noise)
 
 
 class Trajectories(NamedTuple):
-    """[games, max_length, ...]: each entry is about the position after that move."""
+    """Played games, [games, max_length, ...]. Entry [g, m] is about the position after move m."""
 
     states: State
     played: Tensor
-    """False where the game was already over, and its last position is repeated."""
+    """False for padding: the game was already over, and `states` repeats its last position."""
     best_next: Tensor
-    """The value of the best move from there, for the player to move; -inf if there is none."""
-    best_followed: Tensor
-    """Whether the move made from there was as good as the best."""
+    """The value of the position's best move, for the player to move; -inf if the game is over."""
+    next_was_best: Tensor
+    """Whether the move that was made from the position had that best value."""
 
 
 def play_games(
-    rules: Rules, value: ValueFunction, dice: Dice, temperature: float = 0
+    rules: Rules, value: ValueFunction, noise: Noise, temperature: float = 0
 ) -> Trajectories:
-    """Greedy or softmax play, with a share of random moves. It never waits for a GPU."""
-    (games, length), device = dice.explores.shape, dice.explores.device
+    """Play greedily, or by softmax at a `temperature`, except where `noise` says to explore.
+
+    On a GPU the loop always runs `max_length` times and reads no value back, so it never syncs.
+    """
+    (games, length), device = noise.explores.shape, noise.explores.device
     rows = torch.arange(games, device=device)
 
     state = rules.initial(games, device)
-    states, best, greedy = [], [], []
-    for explore, noise in zip(dice.explores.T, dice.noises.unbind(1), strict=True):
-        values = afterstate_values(rules, value, state)
-        # The greatest value after Gumbel noise is a draw from the softmax.
-        liked = (
-            values - temperature * (-noise.clamp(min=1e-9).log()).log() if temperature else values
-        )
-        # Clamping keeps the -inf of illegal moves, and flattens the rest.
-        move = torch.where(explore[:, None], values.clamp(max=-1) + noise, liked).argmax(1)
+    states, best, was_best = [], [], []
+    for explore, uniform in zip(noise.explores.T, noise.move_noise.unbind(1), strict=True):
+        preferences = values = afterstate_values(rules, value, state)
+        if temperature:  # The argmax after adding Gumbel noise is a draw from the softmax.
+            preferences = values - temperature * (-uniform.clamp(min=1e-9).log()).log()
+        # Clamping makes every legal move -1 and leaves illegal ones at -inf, so the noise decides.
+        move = torch.where(explore[:, None], values.clamp(max=-1) + uniform, preferences).argmax(1)
         state = rules.successors(state)[rows, move]
         states.append(state)
         best.append(values.amax(1))
-        greedy.append(values[rows, move] == best[-1])
-        if state.is_cpu and best[-1].max() == -torch.inf:  # A game's limit may be far off.
+        was_best.append(values[rows, move] == best[-1])
+        if state.is_cpu and best[-1].max() == -torch.inf:  # Every game is over.
             break
+
+    # Pad to full length. `best` and `was_best` describe the position before each move, so they get
+    # one entry more, and are shifted by one to describe the position after it.
     states += [state] * (length - len(states))
     best += [torch.full_like(best[0], -torch.inf)] * (length + 1 - len(best))
-    greedy += [greedy[-1]] * (length + 1 - len(greedy))
-    best_before, followed = torch.stack(best, dim=1), torch.stack(greedy[1:], dim=1)
+    was_best += [was_best[-1]] * (length + 1 - len(was_best))
+    best_before = torch.stack(best, dim=1)
     return Trajectories(
-        torch.stack(states, dim=1), best_before[:, :-1] != -torch.inf, best_before[:, 1:], followed
+        states=torch.stack(states, dim=1),
+        played=best_before[:, :-1] != -torch.inf,
+        best_next=best_before[:, 1:],
+        next_was_best=torch.stack(was_best[1:], dim=1),
     )

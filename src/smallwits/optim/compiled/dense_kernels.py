@@ -1,7 +1,7 @@
 """Forward pass, backward pass, SGD and Adam for a dense network, compiled by Numba.
 
-Eager PyTorch spends a hundred times longer dispatching one small update than computing it.
-Indices are unsigned throughout: Numba then skips its check for negative ones, and loops vectorise.
+For one small update, PyTorch's overhead is a hundred times the arithmetic; these kernels have none.
+Indices are unsigned, because Numba then skips its check for negative ones and can vectorize loops.
 """
 
 from typing import NamedTuple, TypeAlias
@@ -12,46 +12,50 @@ from numpy import float32 as f32
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from smallwits.optim.losses import Loss
 from smallwits.runtime.jit import jit
 
 Floats: TypeAlias = NDArray[np.float32]
 Indices: TypeAlias = NDArray[np.uint64]
 
-TANH, RELU = 0, 1
-VALUE, LABELS = int(Loss.VALUE), int(Loss.LABELS)
+TANH, RELU = range(2)
+VALUE, REGRESSION, LABELS = range(3)
+"""The losses of the same names in `optim/losses.py`."""
+WORK_PER_CALL = 10**9
+"""The most rows times weights for one call. That is about a second, and Ctrl-C must wait for it."""
 NEGLIGIBLE = f32(1e-30)
-"""A moment below this is set to 0, before it decays into a denormal, which is very slow."""
+"""An Adam moment below this is set to 0, because arithmetic on denormal floats is very slow."""
 NEGLIGIBLE_WEIGHT = f32(1e-12)
-"""The same for a weight that only decay moves, whose gradient gets squared."""
+"""The same limit for a weight under weight decay. It is larger because Adam squares the term."""
 
-# Sums may be reordered, but NaN and infinity keep their meaning.
+# These flags let sums be reordered, but keep NaN and infinity working, so divergence is detected.
 FASTMATH = {"reassoc", "contract", "nsz", "arcp"}
 kernel = jit(error_model="numpy", fastmath=FASTMATH)
 called = njit(error_model="numpy", fastmath=FASTMATH, _nrt=True)
 inlined = njit(error_model="numpy", fastmath=FASTMATH, forceinline=True, _nrt=False)
 
 
-class Network(NamedTuple):
+class DenseNetwork(NamedTuple):
     weights: Floats
-    """Layer after layer: the matrix, [outputs, inputs], then the biases."""
+    """All parameters in one array. Each layer has its matrix, [outputs, inputs], then biases."""
     widths: Indices
-    """Units per layer, the inputs first."""
+    """The number of units in each layer, starting with the inputs."""
     first_unit: Indices
+    """The number of units before each layer. A last entry gives the total."""
     first_weight: Indices
+    """Where each layer starts in `weights`."""
     activation: int
     loss: int
 
 
 class Moments(NamedTuple):
-    """Adam's running averages, laid out like the weights. One that is not used is empty."""
+    """Adam's running averages, laid out like the weights. Those not in use are empty."""
 
     exp_avg: Floats
     exp_avg_sq: Floats
     max_exp_avg_sq: Floats
 
 
-class Rule(NamedTuple):
+class OptimizerSettings(NamedTuple):
     adam: bool
     lr: float
     beta1: float
@@ -61,30 +65,30 @@ class Rule(NamedTuple):
 
 
 class Trainable(NamedTuple):
-    """All that an update changes, and how."""
+    """A network with its optimizer's state and settings: all that an update needs."""
 
-    net: Network
+    net: DenseNetwork
     moments: Moments
-    rule: Rule
+    settings: OptimizerSettings
     steps: NDArray[np.int64]
-    """[1]: the updates made so far."""
+    """The number of updates so far, in an array of one element so that kernels can change it."""
 
 
-class Rows(NamedTuple):
+class TrainingRows(NamedTuple):
     features: Floats
     targets: Floats
 
 
 class Scratch(NamedTuple):
     units: Floats
-    """Layer after layer: [rows, width]."""
+    """The activations of all layers in one array. Each layer's are [rows, width]."""
     deltas: Floats
-    """The loss's slope at each unit, before its activation."""
+    """The gradient of the loss by each unit's pre-activation, laid out like `units`."""
     gradient: Floats
 
 
 class Layer(NamedTuple):
-    """Its sizes, and where its numbers start in the flat arrays."""
+    """One layer's sizes, and the offsets of its units and parameters in the flat arrays."""
 
     rows: u64
     fan_in: u64
@@ -96,17 +100,17 @@ class Layer(NamedTuple):
 
 
 @kernel
-def update_in_batches(trainable: Trainable, rows: Rows, batch_size: int | None) -> float:
-    """One update per batch, in place. Returns the rows' summed loss.
+def update_in_batches(trainable: Trainable, rows: TrainingRows, batch_size: int | None) -> float:
+    """Make one in-place update for each batch of rows, and return the summed loss.
 
-    None stands for 1, and lets Numba leave out the code for batches, which is slow to compile.
+    Pass None for a batch size of 1. Numba then omits the matrix code, which is slow to compile.
     """
-    net, moments, rule, steps = trainable
+    net, moments, settings, steps = trainable
     size = 1 if batch_size is None else min(batch_size, max(len(rows.features), 1))
     units = np.zeros(net.first_unit[-1] * u64(size), f32)
     scratch = Scratch(units, np.zeros_like(units), np.zeros_like(net.weights))
-    # The powers in Adam's bias correction.
-    power1, power2 = rule.beta1 ** steps[0], rule.beta2 ** steps[0]
+    # beta1^t and beta2^t, for Adam's bias correction.
+    power1, power2 = settings.beta1 ** steps[0], settings.beta2 ** steps[0]
     loss = 0.0
     for start in range(0, len(rows.features), size):
         count = u64(min(size, len(rows.features) - start))
@@ -116,21 +120,21 @@ def update_in_batches(trainable: Trainable, rows: Rows, batch_size: int | None) 
         _forward(net, units, count, batch_size)
         loss += _apply_loss(net, scratch, rows.targets[start:], count)
         _backward(net, scratch, count, batch_size)
-        if rule.weight_decay:
-            _add_decay(scratch.gradient, net.weights, f32(rule.weight_decay))
-        if rule.adam:
-            power1 = power1 * rule.beta1 if power1 > NEGLIGIBLE else 0.0
-            power2 = power2 * rule.beta2 if power2 > NEGLIGIBLE else 0.0
-            _adam(net.weights, scratch.gradient, moments, rule, (1 - power1, 1 - power2))
+        if settings.weight_decay:
+            _add_decay(scratch.gradient, net.weights, f32(settings.weight_decay))
+        if settings.adam:
+            power1 = power1 * settings.beta1 if power1 > NEGLIGIBLE else 0.0
+            power2 = power2 * settings.beta2 if power2 > NEGLIGIBLE else 0.0
+            _adam(net.weights, scratch.gradient, moments, settings, (1 - power1, 1 - power2))
         else:
-            _sgd(net.weights, scratch.gradient, f32(rule.lr))
+            _sgd(net.weights, scratch.gradient, f32(settings.lr))
         steps[0] += 1
     return loss
 
 
 @inlined
-def value_of(net: Network, features: Floats, units: Floats) -> f32:
-    """The prediction for one row, under the value loss. `units` is scratch space."""
+def value_of(net: DenseNetwork, features: Floats, units: Floats) -> f32:
+    """The tanh of the network's output for one row. `units` is scratch space."""
     for i in range(net.widths[0]):
         units[i] = features[i]
     _forward(net, units, u64(1), None)
@@ -139,7 +143,7 @@ def value_of(net: Network, features: Floats, units: Floats) -> f32:
 
 @inlined
 def _tanh(x: f32) -> f32:
-    """Lambert's continued fraction, cut where float32 stops noticing. It vectorises."""
+    """tanh to float32 accuracy, by Lambert's continued fraction. Unlike np.tanh, it vectorizes."""
     x = f32(9) if x > f32(9) else f32(-9) if x < f32(-9) else x
     square = x * x
     above, below = f32(25), f32(1)
@@ -149,14 +153,14 @@ def _tanh(x: f32) -> f32:
 
 
 @inlined
-def _layer(net: Network, index: int, rows: u64) -> Layer:
+def _layer(net: DenseNetwork, index: int, rows: u64) -> Layer:
     fan_in, fan_out, matrix = net.widths[index], net.widths[index + 1], net.first_weight[index]
     inputs, outputs = net.first_unit[index] * rows, net.first_unit[index + 1] * rows
     return Layer(rows, fan_in, fan_out, inputs, outputs, matrix, matrix + fan_in * fan_out)
 
 
 @inlined
-def _forward(net: Network, units: Floats, rows: u64, batch_size: int | None) -> None:
+def _forward(net: DenseNetwork, units: Floats, rows: u64, batch_size: int | None) -> None:
     last = len(net.widths) - 2
     for index in range(last + 1):
         layer = _layer(net, index, rows)
@@ -171,8 +175,8 @@ def _forward(net: Network, units: Floats, rows: u64, batch_size: int | None) -> 
 
 
 @inlined
-def _apply_loss(net: Network, scratch: Scratch, targets: Floats, rows: u64) -> float:
-    """Sets the output deltas, for the mean loss, and returns the summed loss."""
+def _apply_loss(net: DenseNetwork, scratch: Scratch, targets: Floats, rows: u64) -> float:
+    """Set the output layer's deltas to the gradient of the mean loss. Returns the summed loss."""
     loss, share = 0.0, f32(1 / rows)
     for row in range(rows):
         for j in range(net.widths[-1]):
@@ -191,7 +195,7 @@ def _apply_loss(net: Network, scratch: Scratch, targets: Floats, rows: u64) -> f
 
 
 @inlined
-def _backward(net: Network, scratch: Scratch, rows: u64, batch_size: int | None) -> None:
+def _backward(net: DenseNetwork, scratch: Scratch, rows: u64, batch_size: int | None) -> None:
     units, deltas = scratch.units, scratch.deltas
     for index in range(len(net.widths) - 2, -1, -1):
         layer = _layer(net, index, rows)
@@ -205,7 +209,7 @@ def _backward(net: Network, scratch: Scratch, rows: u64, batch_size: int | None)
                 deltas[i] *= f32(1) - unit * unit if net.activation == TANH else f32(unit > 0)
 
 
-# For one row, plain loops finish before a call to BLAS would have started.
+# A single row uses plain loops, which are faster than the overhead of a call to BLAS.
 
 
 @inlined
@@ -227,21 +231,21 @@ def _backward_row(layer: Layer, weights: Floats, scratch: Scratch) -> None:
         gradient[layer.biases + j] = delta
         for i in range(layer.fan_in):
             gradient[row + i] = delta * units[layer.inputs + i]
-        if layer.inputs > 0:  # The features need no deltas.
+        if layer.inputs > 0:  # The input layer needs no gradient.
             for i in range(layer.fan_in):
                 deltas[layer.inputs + i] += delta * weights[row + i]
 
 
 @called
-def _block(flat: Floats, start: u64, rows: u64, columns: u64) -> Floats:
+def _matrix_view(flat: Floats, start: u64, rows: u64, columns: u64) -> Floats:
     return flat[start : start + rows * columns].reshape(np.intp(rows), np.intp(columns))
 
 
 @called
 def _forward_batch(layer: Layer, weights: Floats, units: Floats) -> None:
-    inputs = _block(units, layer.inputs, layer.rows, layer.fan_in)
-    outputs = _block(units, layer.outputs, layer.rows, layer.fan_out)
-    np.dot(inputs, _block(weights, layer.matrix, layer.fan_out, layer.fan_in).T, outputs)
+    inputs = _matrix_view(units, layer.inputs, layer.rows, layer.fan_in)
+    outputs = _matrix_view(units, layer.outputs, layer.rows, layer.fan_out)
+    np.dot(inputs, _matrix_view(weights, layer.matrix, layer.fan_out, layer.fan_in).T, outputs)
     for row in range(layer.rows):
         for j in range(layer.fan_out):
             outputs[row, j] += weights[layer.biases + j]
@@ -250,17 +254,17 @@ def _forward_batch(layer: Layer, weights: Floats, units: Floats) -> None:
 @called
 def _backward_batch(layer: Layer, weights: Floats, scratch: Scratch) -> None:
     units, deltas, gradient = scratch
-    inputs = _block(units, layer.inputs, layer.rows, layer.fan_in)
-    above = _block(deltas, layer.outputs, layer.rows, layer.fan_out)
-    np.dot(above.T, inputs, _block(gradient, layer.matrix, layer.fan_out, layer.fan_in))
+    inputs = _matrix_view(units, layer.inputs, layer.rows, layer.fan_in)
+    above = _matrix_view(deltas, layer.outputs, layer.rows, layer.fan_out)
+    np.dot(above.T, inputs, _matrix_view(gradient, layer.matrix, layer.fan_out, layer.fan_in))
     for j in range(layer.fan_out):
         gradient[layer.biases + j] = 0
     for row in range(layer.rows):
         for j in range(layer.fan_out):
             gradient[layer.biases + j] += above[row, j]
     if layer.inputs > 0:
-        below = _block(deltas, layer.inputs, layer.rows, layer.fan_in)
-        np.dot(above, _block(weights, layer.matrix, layer.fan_out, layer.fan_in), below)
+        below = _matrix_view(deltas, layer.inputs, layer.rows, layer.fan_in)
+        np.dot(above, _matrix_view(weights, layer.matrix, layer.fan_out, layer.fan_in), below)
 
 
 @inlined
@@ -278,10 +282,14 @@ def _sgd(weights: Floats, gradient: Floats, lr: f32) -> None:
 
 @inlined
 def _adam(
-    weights: Floats, gradient: Floats, moments: Moments, rule: Rule, bias: tuple[float, float]
+    weights: Floats,
+    gradient: Floats,
+    moments: Moments,
+    settings: OptimizerSettings,
+    bias: tuple[float, float],
 ) -> None:
-    rate1, rate2 = f32(1 - rule.beta1), f32(1 - rule.beta2)
-    step, unbias, eps = f32(rule.lr / bias[0]), f32(1 / np.sqrt(bias[1])), f32(rule.eps)
+    rate1, rate2 = f32(1 - settings.beta1), f32(1 - settings.beta2)
+    step, unbias, eps = f32(settings.lr / bias[0]), f32(1 / np.sqrt(bias[1])), f32(settings.eps)
     exp_avg, exp_avg_sq, max_exp_avg_sq = moments
     amsgrad = len(max_exp_avg_sq) > 0
     for i in range(u64(len(weights))):
