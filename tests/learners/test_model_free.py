@@ -211,9 +211,8 @@ def test_reinforce_equals_the_textbooks_update():
     learner.learn(decisions, generator())
     log_probs, entropy, values = evaluate_actions(learner, network, steps)
     returns = advantages_of(steps, torch.zeros(len(steps)), 1)
-    loss = (
-        0.5 * (values - returns).square() - log_probs * (returns - values.detach()) - 0.05 * entropy
-    )
+    objective = log_probs * (returns - values.detach())
+    loss = 0.5 * (values - returns).square() - objective - 0.05 * entropy
     descend(network, loss.mean(), max_norm=0.5)
     torch.testing.assert_close(learner.network.state_dict(), network.state_dict())
 
@@ -326,6 +325,5 @@ def test_self_play_never_asks_the_solver(monkeypatch):
 
 def test_an_opponent_is_the_games_own_agent_of_that_name():
     learner = learner_for("learner=dqn", "game=connect4", "learner.opponent=perfect")
-    assert learner.environment.opponent(learner.game.parse("112233")).tolist() == [
-        [0, 0, 0, 1, 0, 0, 0]
-    ]
+    policy = learner.environment.opponent(learner.game.parse("112233"))
+    assert policy.tolist() == [[0, 0, 0, 1, 0, 0, 0]]

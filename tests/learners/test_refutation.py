@@ -169,7 +169,7 @@ def test_what_the_solver_cannot_teach_is_refused(refusal, monkeypatch):
     assert "choose model=ntuple" in refusal("train", "learner=correction", "model=value_net")
     too_many = "game=connect4", "learner.patch_tuples=99"
     assert "lower learner.patch_tuples" in refusal("train", *TAUGHT, *too_many)
-    assert "name the learner's model" in refusal("train", "learner=correction", "model.tuples=3")
+    assert len(learner_for("learner=correction", "model.tuples=3").agent().network.cells) == 3
     learner = learner_for(*TAUGHT, "learner.self_play_epochs=0")
     assert learner.describe()
     monkeypatch.setattr(limits, "MAX_BYTES", 100)

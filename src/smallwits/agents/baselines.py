@@ -36,7 +36,7 @@ class MinimaxAgent(Agent):
 
     def __init__(self, game: Game, depth: int = 4) -> None:
         self.game, self.depth = game, depth
-        # Scoring a leaf costs about a tenth as much as evaluating a network.
+        # `effort` counts network evaluations, and a leaf is taken to cost a tenth of one.
         self.effort = 1 + _opening_move_count(game) ** depth // 10
         self.best_name = f"its best move at depth {depth}"
 
@@ -46,7 +46,9 @@ class MinimaxAgent(Agent):
         lost_per_ply = 1 if self.game.max_length <= first else 0
         plies = range(min(depth, self.game.max_length))
         if prod(first - lost_per_ply * ply for ply in plies) > MAX_LEAVES:
-            raise UserError(f"depth={depth} means over {MAX_LEAVES:,} positions a move; lower it")
+            raise UserError(
+                f"depth={depth} searches over {MAX_LEAVES:,} positions a move; lower it"
+            )
         return MinimaxAgent(self.game, len(plies))
 
     def scores(self, state: State) -> Tensor:
@@ -71,9 +73,8 @@ class PerfectAgent(Agent):
 
 def quick_minimax(game: Game) -> MinimaxAgent:
     """Minimax at the greatest depth, up to 4, at which a move takes about a second or less."""
-    return MinimaxAgent(
-        game, max(d for d in (1, 2, 3, 4) if _opening_move_count(game) ** d <= QUICK_LEAVES)
-    )
+    moves = _opening_move_count(game)
+    return MinimaxAgent(game, max(depth for depth in (1, 2, 3, 4) if moves**depth <= QUICK_LEAVES))
 
 
 def _opening_move_count(game: Game) -> int:

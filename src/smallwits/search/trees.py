@@ -6,7 +6,7 @@ A move whose result is certain has a *proof*: 0 for a draw, `WIN_NOW - n` for a 
 more moves, and the negative of that for a loss. So a greater proof is always a better result.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +31,14 @@ COUNT = np.dtype([("simulations_left", "i4"), ("nodes", "i4"), ("waiting", "i4")
 """A tree's counters. `waiting` is the leaf whose evaluation the last simulation needs, or 0."""
 TRIALS_PER_PREFETCH = 16
 """How many trial simulations may be spent on finding each node to prefetch."""
+
+
+class Counters(Protocol):
+    """One record of `COUNT`. Numba reads a record's fields as attributes."""
+
+    simulations_left: int
+    nodes: int
+    waiting: int
 
 
 class SearchSettings(NamedTuple):
@@ -114,7 +122,7 @@ def fill(
 def _prefetch(
     nodes: NDArray[np.void],
     moves: NDArray[np.void],
-    count: Any,
+    count: Counters,
     prefetch: int,
     settings: SearchSettings,
 ) -> None:
@@ -143,8 +151,8 @@ def _prefetch(
 
 
 @kernel
-def _add_node(nodes: NDArray[np.void], count: Any, parent: int, move: int) -> int:
-    new: int = count.nodes
+def _add_node(nodes: NDArray[np.void], count: Counters, parent: int, move: int) -> int:
+    new = count.nodes
     nodes[new].parent, nodes[new].move, count.nodes = parent, move, new + 1
     return new
 

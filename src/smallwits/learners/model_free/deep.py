@@ -33,7 +33,8 @@ class DeepLearner(ModelFreeLearner):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        encoding, outputs = self.encoding, self.game.num_moves + self.has_critic
+        encoding = self.encoding
+        outputs = self.game.num_moves + 1 if self.has_critic else self.game.num_moves
         self.network = self.model(encoding.width, outputs).to(self.device)
         optimizer = refuse_lbfgs(self.optimizer(self.network.parameters()))
         self.descent = Descent(self.network, fuse_adam(optimizer))
