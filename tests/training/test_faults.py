@@ -17,7 +17,7 @@ from torch.utils.tensorboard import SummaryWriter
 
 import smallwits
 from smallwits.games.connect4 import Columns
-from smallwits.optim import compiled
+from smallwits.optim.compiled import dense_kernels
 from smallwits.training import signals, writer
 from smallwits.training.job import learner_for
 from smallwits.training.progress import Progress
@@ -189,10 +189,10 @@ def test_long_compiled_work_is_cut_into_calls_that_change_nothing(monkeypatch):
         learner.step(1)
         return learner.state_dict()
 
-    whole, calls, update = epoch(), [], compiled.kernels.update_in_batches
-    monkeypatch.setattr(compiled, "WORK_PER_CALL", 10**7)
+    whole, calls, update = epoch(), [], dense_kernels.update_in_batches
+    monkeypatch.setattr(dense_kernels, "WORK_PER_CALL", 10**7)
     monkeypatch.setattr(
-        compiled.kernels, "update_in_batches", lambda *a: calls.append(0) or update(*a)
+        dense_kernels, "update_in_batches", lambda *a: calls.append(0) or update(*a)
     )
     assert_same(epoch(), whole)
     assert len(calls) > 3

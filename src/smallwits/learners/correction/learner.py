@@ -90,9 +90,9 @@ class Correction(Learner[Agent]):
         except UserError as error:
             raise UserError(str(error).replace("model.", "learner.patch_")) from None
         symmetry = Symmetry.of(game, soundness.checked_sample(game))
-        if len(symmetry) != len(stones.images()):
+        if len(symmetry) != len(stones.cell_permutations()):
             symmetry = Symmetry.none(game)  # The networks would not see them all as one.
-        self.game, self.player = game, CorrectedAgent(self.self_play.player, patch, symmetry)
+        self.game, self.player = game, CorrectedAgent(self.self_play.value_agent, patch, symmetry)
         self.self_play_epochs, self.games_per_epoch = self_play_epochs, games_per_epoch
         self.quick_moves, self.margin, self.reach, self.seed = quick_moves, margin, reach, seed
         self.positions = 0
@@ -137,7 +137,7 @@ class Correction(Learner[Agent]):
         return self.is_taught and not len(self.player.exceptions)
 
     def agent(self) -> Agent:
-        return self.player if self.is_taught else self.self_play.player
+        return self.player if self.is_taught else self.self_play.value_agent
 
     def describe(self) -> str:
         games = self.self_play_epochs * self.games_per_epoch
