@@ -1,1 +1,4 @@
-"""The seams, and nothing else. This file imports none of them: errors load without PyTorch."""
+"""The interfaces that the other packages implement or call.
+
+This file imports nothing, so that `core.errors` can be imported without loading PyTorch.
+"""

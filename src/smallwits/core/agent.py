@@ -1,6 +1,9 @@
-"""The Agent seam."""
+"""The `Agent` interface, and helpers for turning scores into a policy."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Protocol, TypeVar
 
 import torch
@@ -11,52 +14,67 @@ from smallwits.core.game import BaseGame, Game, State
 
 
 class BaseAgent:
-    """Whatever plays a game. Board games have `Agent`."""
+    """The base class of agents for any game, cribbage included. Board games use `Agent`."""
 
     game: BaseGame
 
 
 AgentT = TypeVar("AgentT", bound=BaseAgent)
+_reused: ContextVar[tuple["Agent", State, Tensor] | None] = ContextVar("reused", default=None)
+"""Inside `Agent.reusing_policy`: the agent, the batch of positions, and its policy there."""
 
 
 class Agent(BaseAgent, ABC):
-    """A batch of unfinished positions in, a distribution over their legal moves out.
+    """Maps a batch of unfinished positions to a probability distribution over legal moves.
 
-    The policy is how the agent plays: an audit, a proof, a match and `play` all go by it.
+    The policy defines how the agent plays. The audit, `prove`, matches and `play` all use it.
     """
 
     game: Game
     score_name = "chance"
-    """What `scores` holds, as a column heading."""
+    """The column heading under which `analyze` shows `scores`."""
     best_name = "its best move"
+    """How reports refer to `best_moves`, as in "when it plays its best move"."""
     drawn_name: str | None = None
-    """How it picks a move in play, if that is not simply one of its best."""
+    """How reports refer to its real play, if that is not always one of its best moves."""
     effort = 1
-    """About how many positions it looks at to choose a move."""
+    """Roughly how many positions the agent evaluates per move. It predicts an audit's cost."""
 
     @abstractmethod
     def policy(self, state: State) -> Tensor:
         """[batch, moves]: the probability of each move, 0 where it is illegal."""
 
     def scores(self, state: State) -> Tensor:
-        """[batch, moves]: what the agent thinks of each legal move, for people to read."""
-        return self.policy(state)
+        """[batch, moves]: the agent's rating of each legal move, as `analyze` shows it."""
+        return self._policy_or_reused(state)
 
     def best_moves(self, state: State) -> Tensor:
         """[batch, moves]: True for the likeliest move and any that tie with it."""
-        return argmax_mask(self.policy(state), self.game.legal_moves(state))
+        return argmax_mask(self._policy_or_reused(state), self.game.legal_moves(state))
 
     def answer(self, state: State) -> tuple[Tensor, Tensor]:
-        """`policy` and `best_moves`, from one question unless it has best moves of its own."""
-        policy = self.policy(state).detach()
-        legal = self.game.legal_moves(state)
-        if policy.shape != legal.shape:
-            raise UserError(f"{type(self).__name__}.policy must have the shape [batch, num_moves]")
-        own = self._overrides("best_moves")
-        return policy, self.best_moves(state) if own else argmax_mask(policy, legal)
+        """`policy` and `best_moves`, on the CPU. Raises UserError if either breaks its contract."""
+        legal = self.game.legal_moves(state).cpu()
+        with self.reusing_policy(state) as policy:
+            policy = checked_policy(self, policy, legal)
+            return policy, _checked_best_moves(self, self.best_moves(state), legal)
+
+    @contextmanager
+    def reusing_policy(self, state: State) -> Iterator[Tensor]:
+        """Computes the policy once, for the default `best_moves` and `scores` to reuse.
+
+        Otherwise an expensive agent would be asked several times about the same batch. The
+        result is dropped when the block ends, as the agent may have changed by the next call.
+        """
+        policy = self._policy_or_reused(state)
+        token = _reused.set((self, state, policy))
+        try:
+            yield policy
+        finally:
+            _reused.reset(token)
 
     def opinion(self, state: State) -> tuple[Tensor, Tensor]:
-        """`scores` and `best_moves`, which an agent that thinks long can give in one go."""
+        """`scores` and `best_moves`. An agent that searches overrides this to search only once."""
         return self.scores(state), self.best_moves(state)
 
     def draw_moves(self, state: State, generator: torch.Generator) -> Tensor:
@@ -64,47 +82,54 @@ class Agent(BaseAgent, ABC):
         return torch.multinomial(self.policy(state), 1, generator=generator)[:, 0]
 
     def held_to_best(self) -> "Agent":
-        """The same agent, making only its best moves. One that searches does so anyway."""
+        """The agent, restricted to its best moves. An agent that searches already is."""
         return self if self.as_searcher() else BestMoves(self)
 
     def as_searcher(self) -> "Searcher | None":
-        """The agent itself, if it searches and can be told for how long."""
+        """The agent itself if it has a tree search of adjustable strength, and otherwise None."""
         return None
 
     def with_depth(self, depth: int) -> "Agent":
-        """A copy that looks so many moves ahead."""
+        """A copy of the agent that looks `depth` moves ahead."""
         raise UserError("this agent has no depth; leave that out, or choose agent=minimax")
 
     def as_traceable(self) -> "Agent | None":
-        """The same agent without search, if its policy can be a network and the rules alone."""
+        """A version without search or look-up tables, for ONNX export. None if there is none."""
         return None
 
     def seconds_per_move(self) -> float:
-        """As measured, for an agent from outside. Ours go by `effort`, which needs no clock."""
+        """The measured speed of an agent from outside. Built-in agents give 0, and use `effort`."""
         return 0.0
 
     @property
     def play_name(self) -> str:
+        """How reports refer to the agent's real play."""
         return self.drawn_name or self.best_name
 
     def move(self, position: str) -> int:
-        """Its best move in a typed position; the lowest, if several tie."""
+        """The label of the agent's best move in a typed position; the lowest, if several tie."""
         best = self.best_moves(self.game.parse_unfinished(position))[0]
         return self.game.first_label + int(best.nonzero()[0])
 
-    def _overrides(self, method: str) -> bool:
-        return getattr(getattr(self, method), "__func__", None) is not getattr(Agent, method)
+    def _policy_or_reused(self, state: State) -> Tensor:
+        if reused := _reused.get():
+            agent, asked, policy = reused
+            if agent is self and asked is state:
+                return policy
+        return self.policy(state)
 
 
 class Searcher(Protocol):
+    """An agent with a tree search, whose strength is its number of simulations per move."""
+
     simulations: int
 
     def with_simulations(self, simulations: int) -> Agent:
-        """A copy at another strength. With 0 it does not search."""
+        """A copy of the agent at another strength. With 0 simulations it does not search."""
 
 
 class BestMoves(Agent):
-    """Another agent, held to its best moves. It draws one if several tie."""
+    """Wraps an agent so that it makes only its best moves, choosing uniformly among ties."""
 
     def __init__(self, agent: Agent) -> None:
         self.agent, self.game, self.effort = agent, agent.game, agent.effort
@@ -118,7 +143,7 @@ class BestMoves(Agent):
 
 
 class LowestBestMove(BestMoves):
-    """Another agent with a tie rule: it makes the lowest of its best moves."""
+    """Wraps an agent so that it is deterministic: it makes the lowest of its best moves."""
 
     def policy(self, state: State) -> Tensor:
         return lowest(self.agent.best_moves(state)).float()
@@ -128,24 +153,19 @@ class LowestBestMove(BestMoves):
         return network and LowestBestMove(network)
 
 
-def ask(
-    agent: Agent, state: State, legal: Tensor, dtype: torch.dtype | None = torch.double
-) -> tuple[Tensor, Tensor]:
-    """Its policy and its best moves, once they are seen to be legal."""
-    policy, best = agent.answer(state)
-    policy, best = checked_policy(agent, policy, legal, dtype), best.cpu().bool().contiguous()
+def _checked_best_moves(agent: Agent, best: Tensor, legal: Tensor) -> Tensor:
+    best = best.cpu().bool().contiguous()
     if best.shape != legal.shape or (best & ~legal).any() or not best.any(1).all():
         raise UserError(
             f"{type(agent).__name__}.best_moves must be True for one or more moves,"
             " all of them legal"
         )
-    return policy, best
+    return best
 
 
-def checked_policy(
-    agent: Agent, policy: Tensor, legal: Tensor, dtype: torch.dtype | None = None
-) -> Tensor:
-    name, policy = type(agent).__name__, policy.detach().to("cpu", dtype).contiguous()
+def checked_policy(agent: Agent, policy: Tensor, legal: Tensor) -> Tensor:
+    """The policy, on the CPU. Raises UserError unless it is a distribution over legal moves."""
+    name, policy = type(agent).__name__, policy.detach().cpu().contiguous()
     if policy.shape != legal.shape:
         raise UserError(f"{name}.policy must have the shape [batch, num_moves]")
     sums_to_one = ((policy.sum(1) - 1).abs() < 1e-3).all()
@@ -155,16 +175,16 @@ def checked_policy(
 
 
 def argmax_mask(scores: Tensor, legal: Tensor) -> Tensor:
-    """The legal moves with the greatest score. There is one even if the scores are not finite."""
+    """Marks the legal moves with the highest score: at least one, even among NaN or -inf scores."""
     scores = scores.nan_to_num().masked_fill(~legal, -torch.inf)
     return legal & (scores == scores.amax(1, keepdim=True))
 
 
 def lowest(moves: Tensor) -> Tensor:
-    """[batch, moves]: only the first True of each row."""
+    """Keeps only the first True in each row of a [batch, moves] mask."""
     return moves & (moves.cumsum(1) == 1)
 
 
 def normalize(weights: Tensor) -> Tensor:
-    """Each row scaled to sum to 1. A mask gives the uniform choice among its moves."""
+    """Scales each row to sum to 1. A mask becomes the uniform distribution over its moves."""
     return (weights / weights.sum(1, keepdim=True)).nan_to_num()

@@ -1,4 +1,4 @@
-"""The Diagram seam: how a page draws a board, so that no game needs JavaScript of its own."""
+"""The `Diagram` interface: it describes a board to the browser, so no game needs JavaScript."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,25 +6,28 @@ from typing import NamedTuple
 from smallwits.core.game import Game, State
 
 TAKEN = "?"
-"""The mark of a place that belongs to whoever moved when it first had this mark."""
+"""Marks a place whose owner the state does not record, such as a box in dots and boxes.
+
+The page colours it for the player whose move first gave it this mark.
+"""
 
 
 class Place(NamedTuple):
-    """A part of the board, in any unit, from the top left."""
+    """A rectangle on the board, such as a square or an edge, measured from the top left."""
 
     shape: str
-    """A class in the page's style sheet."""
+    """The CSS class in board.css that draws it."""
     x: float
     y: float
     width: float = 1
     height: float = 1
     name: str = ""
     mark: str = ""
-    """For a place that never changes."""
+    """The fixed mark of a decoration, which play never changes. Empty for any other place."""
 
 
 class Diagram:
-    """With no places, a page shows the game's own text and a button for each legal move."""
+    """This base class has no places, so the page shows the game's text and a button per move."""
 
     places: Sequence[Place] = ()
     aim = ""
@@ -34,15 +37,18 @@ class Diagram:
         self.game = game
 
     def frames(self, states: State) -> list[str]:
-        """By position: its text, or X, O, `.` or TAKEN for each place that can change."""
+        """One string per position: X, O, `.` or TAKEN for each place that can change.
+
+        A diagram with no places gives the position's text instead.
+        """
         game = self.game
-        texts = [game.render, *([game.render_moves] if game.has_move_key else [])]
+        texts = [game.render, game.render_moves] if game.has_move_key else [game.render]
         return ["\n\n".join(text(state) for text in texts) for state in states[:, None]]
 
     def presses(self, move: int, player: int) -> list[int]:
-        """The places that make a move, in order."""
+        """The indices of the places that a person clicks, in order, to make a move."""
         return []
 
     def winning(self, state: State) -> list[int]:
-        """The places that decided one finished game."""
+        """The indices of the places to highlight in a finished game, such as the winning line."""
         return []

@@ -1,4 +1,4 @@
-"""The one exception that the commands print as a line instead of a traceback."""
+"""`UserError`, which commands print as one line instead of a traceback, and its helpers."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -14,13 +14,13 @@ def error_line(error: Exception) -> str:
 
 
 def one_of(choices: Iterable[str]) -> str:
-    """'a, b or c'."""
+    """Joins the choices as in "a, b or c"."""
     *others, last = choices
     return f"{', '.join(others)} or {last}" if others else last
 
 
 def unknown_key(key: str, known: Iterable[str]) -> UserError:
-    """The error for a dotted config key, given the keys that exist beside it."""
+    """The error for a misspelt config key. `known` holds the valid keys at the same level."""
     parent, dot, name = key.rpartition(".")
     names = sorted(known)
     if close := get_close_matches(name, names, n=1):
@@ -30,5 +30,6 @@ def unknown_key(key: str, known: Iterable[str]) -> UserError:
 
 
 def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    """Raises UserError, with the pip command, if a module of an optional extra is missing."""
     if not all(map(find_spec, modules)):
         raise UserError(f"{purpose} needs the {extra} extra; install it: pip install '.[{extra}]'")

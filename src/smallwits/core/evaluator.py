@@ -1,4 +1,4 @@
-"""What the trainer asks of whatever measures an agent."""
+"""The `Evaluator` interface, through which the trainer measures an agent."""
 
 from abc import ABC, abstractmethod
 from typing import Generic
@@ -15,11 +15,12 @@ class Evaluator(ABC, Generic[AgentT]):
 
     @abstractmethod
     def report(self, agent: AgentT) -> Report:
-        """The closing verdict."""
+        """The full measurement that ends a run, with its verdict in words."""
 
     def measure(self, agent: AgentT) -> Metrics:
-        """The metrics for one point of the curves."""
+        """The metrics for one point of the training curves. It may be cheaper than `report`."""
         return self.report(agent).metrics
 
     def pictures(self, agent: AgentT) -> dict[str, Image]:
+        """Images to log in TensorBoard, by tag."""
         return {}

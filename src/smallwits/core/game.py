@@ -1,8 +1,8 @@
-"""The Game seam: pure functions over a batch of states."""
+"""The `Game` interface: pure functions over a batch of states."""
 
 from abc import ABC, abstractmethod
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import torch
 from torch import Tensor
@@ -10,18 +10,18 @@ from torch import Tensor
 from smallwits.core.errors import UserError
 
 State: TypeAlias = Tensor
-"""A batch of positions, one integer row each. What a row holds is the game's own business."""
+"""A batch of positions, each a row of integers. Each game lays out its rows as it likes."""
 
 SEATS = {"X": 1, "O": -1}
-"""Each seat's name and its sign. X opens, and outcomes are from X's side."""
+"""Each seat's name and sign. X moves first, and outcomes are from X's point of view."""
 
 
 class BaseGame:
-    """Whatever `game=` can name. Board games are `Game`s."""
+    """The base class of every game, cribbage included. Board games use `Game`."""
 
 
 class Rules(ABC):
-    """What it takes to play. Every result lives on the device of its arguments."""
+    """The methods needed to play a game. Results are on the same device as the arguments."""
 
     num_moves: int
     max_length: int
@@ -33,7 +33,7 @@ class Rules(ABC):
 
     @abstractmethod
     def player(self, state: State) -> Tensor:
-        """Whose turn it is, or would be: [batch], +1 for X and -1 for O."""
+        """[batch]: +1 if X is to move and -1 if O is. It is defined in finished games too."""
 
     @abstractmethod
     def legal_moves(self, state: State) -> Tensor:
@@ -45,7 +45,7 @@ class Rules(ABC):
 
     @abstractmethod
     def outcome(self, state: State) -> Tensor:
-        """[batch] floats: +1 if X has won, -1 if O has, else 0. `finished` tells a draw."""
+        """[batch] floats: +1 if X has won, -1 if O has, and 0 for a draw or an unfinished game."""
 
     def finished(self, state: State) -> Tensor:
         """[batch], True where the game is over."""
@@ -62,16 +62,21 @@ class Rules(ABC):
 
 
 class Game(Rules, BaseGame):
-    """Rules, plus what encodings and people need. States are [batch, width]."""
+    """The rules, plus the views that encodings and people need. States are [batch, width]."""
 
     first_label = 0
-    """What people call move 0. The others follow on."""
+    """The number by which people call move 0, such as 1 for Connect Four's first column."""
     large = False
-    """True saves finding out that its positions do not fit in a table."""
+    """True declares the game too large to solve, so that its size is never estimated."""
     line_value = 1
-    """What one of its `lines` is worth to its maker: -1 if it loses."""
+    """For `minimax`: +1 if completing one of the `lines` wins, and -1 if it loses."""
+    version: ClassVar[int | str | None] = None
+    """Set this in a user's class to let its solution be cached, and change it with the rules.
+
+    A subclass must set its own. See `solvers/cache_keys.py`.
+    """
     board_shape: tuple[int, int] | None = None
-    """The rows and columns of its `cells`. By default `move_grid`, if a move is a cell."""
+    """The rows and columns of `cells`. The default is `move_grid`, if there is a move per cell."""
 
     @abstractmethod
     def cells(self, state: State) -> Tensor:
@@ -79,35 +84,34 @@ class Game(Rules, BaseGame):
 
     @abstractmethod
     def parse(self, text: str) -> State:
-        """One position as a person types it: [1, width]. Raises ValueError with the reason."""
+        """Reads one typed position, as [1, width]. Raises ValueError with the reason."""
 
     @abstractmethod
     def render(self, state: State) -> str:
         """One position, [1, width], as lines of text."""
 
     def symmetries(self, state: State) -> tuple[State, Tensor]:
-        """The equivalent positions, [batch, images, width], and their moves, [images, moves].
+        """The states under each symmetry, [batch, symmetries, width], and a map of the moves.
 
-        Move m in image i is the original's move `moves[i, m]`.
+        The map is [symmetries, moves]: move m after symmetry i is the original's move `moves[i,
+        m]`. By default the only symmetry is the identity.
         """
         return state[:, None], torch.arange(self.num_moves, device=state.device)[None]
 
     @property
     def move_grid(self) -> tuple[int, int]:
-        """Rows and columns in which to lay out one number per move."""
+        """The rows and columns in which to display one number per move."""
         return 1, self.num_moves
 
     def render_moves(self, state: State) -> str:
         """The numbers of one position's legal moves, to show beside it."""
-        legal, columns = legal_labels(self, state), self.move_grid[1]
-        labels = range(self.first_label, self.first_label + self.num_moves)
-        marks = [f"{label if label in legal else '.':>{len(str(labels[-1]))}}" for label in labels]
-        return "\n".join(" ".join(marks[at : at + columns]) for at in range(0, len(marks), columns))
+        return _labels_in_a_grid(self, state)
 
     @property
     def has_move_key(self) -> bool:
-        """Whether `render_moves` says more than the moves' numbers."""
-        return type(self).render_moves is not Game.render_moves
+        """Whether `render_moves` draws a key to the moves, and not just a grid of their numbers."""
+        opening = self.initial(1, "cpu")
+        return self.render_moves(opening) != _labels_in_a_grid(self, opening)
 
     def render_line(self, state: State) -> str:
         """One position on one line, for a message."""
@@ -125,19 +129,24 @@ class Game(Rules, BaseGame):
         return cells[:, :0, None]
 
     def canonical(self, state: State) -> tuple[State, Tensor]:
-        """The one image that stands for all, and the original of its moves: [batch, moves]."""
-        images, moves = self.symmetries(state)
-        leading = torch.ones(images.shape[:2], dtype=torch.bool, device=state.device)
-        for column in images.unbind(2):  # The greatest in lexicographic order.
+        """One representative of each position's symmetry class, and the map of its moves.
+
+        The representative is the lexicographically greatest state. The map is [batch, moves], as in
+        `symmetries`. Stored networks and matchboxes depend on this choice.
+        """
+        equivalents, moves = self.symmetries(state)
+        leading = torch.ones(equivalents.shape[:2], dtype=torch.bool, device=state.device)
+        for column in equivalents.unbind(2):
             column = column.masked_fill(~leading, torch.iinfo(column.dtype).min)
             leading &= column == column.amax(1, keepdim=True)
         chosen = leading.byte().argmax(1)
-        return images[torch.arange(len(state), device=state.device), chosen], moves[chosen]
+        return equivalents[torch.arange(len(state), device=state.device), chosen], moves[chosen]
 
     def parse_unfinished(self, text: object) -> State:
+        """Like `parse`, but it also takes lists and arrays, and refuses a finished game."""
         try:
             state = self.parse(as_text(text))
-        except ValueError as error:  # A user's own game raises the plain kind.
+        except ValueError as error:  # A user's game raises ValueError, not UserError.
             raise UserError(str(error)) from error
         if self.finished(state).item():
             raise UserError(
@@ -147,7 +156,7 @@ class Game(Rules, BaseGame):
 
 
 @lru_cache(maxsize=16)
-@torch.inference_mode(False)  # It outlives the search that first asks for it.
+@torch.inference_mode(False)  # The cached tensor may be made in a search and used in training.
 def line_matrix(game: Game, device: torch.device) -> Tensor:
     """[cells, lines]: 1 where the cell is in the line."""
     cells = game.cells(game.initial(1, "cpu")).shape[1]
@@ -155,7 +164,7 @@ def line_matrix(game: Game, device: torch.device) -> Tensor:
 
 
 def results(game: Game, state: State) -> Tensor:
-    """[batch]: `outcome`, once it is seen to be a win, a draw or a loss."""
+    """[batch]: the game's `outcome`. Raises UserError unless each is +1, 0 or -1."""
     outcomes = game.outcome(state)
     if (other := outcomes != outcomes.sign()).any():
         raise UserError(
@@ -166,7 +175,7 @@ def results(game: Game, state: State) -> Tensor:
 
 
 def boards(game: Game, state: State) -> Tensor:
-    """[batch, rows, columns]: the cells. A game with no grid has them in one row."""
+    """[batch, rows, columns]: the cells as a grid, or as one row if the game has no grid."""
     return game.cells(state).unflatten(1, _grid(game) or (1, -1))
 
 
@@ -177,8 +186,16 @@ def _grid(game: Game) -> tuple[int, int] | None:
     )
 
 
+def _labels_in_a_grid(game: Game, state: State) -> str:
+    """The labels of the legal moves, laid out by `move_grid`, with a dot for each other move."""
+    legal, columns = legal_labels(game, state), game.move_grid[1]
+    labels = range(game.first_label, game.first_label + game.num_moves)
+    marks = [f"{label if label in legal else '.':>{len(str(labels[-1]))}}" for label in labels]
+    return "\n".join(" ".join(marks[at : at + columns]) for at in range(0, len(marks), columns))
+
+
 def as_text(position: Any) -> str:
-    """A position as it would be typed, from a number, a list, an array, or a list of rows."""
+    """Converts a number, a list, an array or a list of rows to the text that `parse` reads."""
     position = position.tolist() if hasattr(position, "tolist") else position
     if isinstance(position, list | tuple):
         items = [" " if item is None else as_text(item) for item in position]
@@ -187,7 +204,7 @@ def as_text(position: Any) -> str:
 
 
 def legal_labels(game: Game, state: State) -> list[int]:
-    """The legal moves of one position, as people call them."""
+    """The legal moves of one position, numbered from the game's `first_label`."""
     return (game.legal_moves(state)[0].nonzero()[:, 0] + game.first_label).tolist()
 
 
@@ -196,7 +213,7 @@ def seat_name(sign: float) -> str:
 
 
 def title(game: BaseGame) -> str:
-    """Its class, with any plain settings, since they make another game of the same class."""
+    """The game's class and its scalar settings, as in "ConnectFour columns=5 rows=4"."""
     plain = {k: v for k, v in vars(game).items() if isinstance(v, int | float | str)}
     own = {k: v for k, v in plain.items() if k not in ("num_moves", "max_length", "large")}
     return " ".join([type(game).__name__, *(f"{k}={v}" for k, v in (own or plain).items())])

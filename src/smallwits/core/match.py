@@ -9,12 +9,15 @@ from smallwits.core.metrics import Metrics
 
 
 class Match(ABC):
-    """From the agent's side. It prints as a table."""
+    """A match's results from the agent's point of view. It prints as a table."""
 
     @property
     @abstractmethod
     def rounds(self) -> Counter[tuple[int, ...]]:
-        """How often each round occurred: the points of games that share an opening or deals."""
+        """Maps the agent's points in each game of a round to the number of such rounds.
+
+        A round is a group of games that share an opening or their deals, with the seats swapped.
+        """
 
     @property
     def games(self) -> int:
@@ -31,7 +34,7 @@ class Match(ABC):
 
     @property
     def conf(self) -> float:
-        """A lower bound: NET less two standard errors."""
+        """A lower confidence bound: the mean points per game, less two standard errors."""
         return self.net - 2 * self.stderr
 
     @property
@@ -39,11 +42,19 @@ class Match(ABC):
         return self.mean_and_stderr(lambda points: points > 0)[0]
 
     def metrics(self) -> Metrics:
-        names = "games", "net", "stderr", "conf", "win_rate"
-        return {f"match/{name}": getattr(self, name) for name in names}
+        return {
+            "match/games": self.games,
+            "match/net": self.net,
+            "match/stderr": self.stderr,
+            "match/conf": self.conf,
+            "match/win_rate": self.win_rate,
+        }
 
     def mean_and_stderr(self, value: Callable[[int], float]) -> tuple[float, float]:
-        """Of `value(points)` per game. A round's games are not independent, but rounds are."""
+        """The mean of `value(points)` over the games, and its standard error.
+
+        The error is taken over rounds, since the games within a round are correlated.
+        """
         rounds, games = self.rounds, self.games
         totals = {points: sum(map(value, points)) for points in rounds}
         mean = sum(totals[points] * count for points, count in rounds.items()) / games

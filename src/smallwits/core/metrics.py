@@ -1,4 +1,4 @@
-"""What a measurement gives: numbers by tag, and the same in words."""
+"""The result of a measurement: numbers by tag, and a report that adds text for people."""
 
 from dataclasses import dataclass
 from typing import TypeAlias

@@ -1,4 +1,4 @@
-"""The Solver seam."""
+"""The `Solver` interface: the exact value of each move under perfect play."""
 
 from typing import Protocol
 
@@ -7,20 +7,20 @@ from torch import Tensor
 from smallwits.core.game import Game, State
 
 WIN = 32_000
-"""The score of a won game. Each move that is still to be made takes 1 off."""
+"""The score of a game that is already won. A win n moves away scores WIN - n."""
 
 
 class Solver(Protocol):
     def move_scores(self, state: State, distances: bool = True) -> Tensor:
-        """What perfect play makes of each move, for the mover: [batch, moves].
+        """[batch, moves]: each move's result under perfect play, for the player who makes it.
 
         A win that ends the game n moves from now, this one included, scores WIN - n. Such a loss
-        scores n - WIN, a draw 0, an illegal move -inf, and a move that is out of reach NaN.
-        Without `distances` only the signs, and a win on the spot, need be right.
+        scores n - WIN, a draw 0, an illegal move -inf, and a move that is too hard to solve NaN.
+        With `distances=False`, only the signs and the score of an immediate win need be right.
         """
 
     def best_scores(self, state: State, distances: bool = True) -> Tensor:
-        """[batch]: the greatest of each unfinished position's `move_scores`, for less work."""
+        """[batch]: the highest of each unfinished position's `move_scores`, often found faster."""
 
 
 def scores_after(game: Game, solver: Solver, after: State, distances: bool) -> Tensor:
@@ -32,5 +32,5 @@ def scores_after(game: Game, solver: Solver, after: State, distances: bool) -> T
 
 
 def values_of(scores: Tensor) -> Tensor:
-    """+1 for a win, 0 for a draw and -1 for a loss. It keeps -inf and NaN."""
+    """Reduces scores to +1 for a win, 0 for a draw and -1 for a loss. -inf and NaN are kept."""
     return scores.sign().where(scores.isfinite(), scores)

@@ -1,4 +1,4 @@
-"""The one record per game: all that shared code needs to know beyond the rules."""
+"""`GameSpec`: everything but the rules that shared code needs to know about a game."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
@@ -18,22 +18,26 @@ if TYPE_CHECKING:
 
 
 class Commands(NamedTuple):
-    """Each takes the agent first. Its keyword-only parameters are the game's own config keys."""
+    """A game's implementation of each command.
+
+    Each function takes the agent first. Its keyword-only parameters are config keys.
+    """
 
     evaluate: Callable[..., Report]
-    """Also takes the opponent, its name, the number of games and the seed."""
+    """After the agent, it takes the opponent, the opponent's name, the number of games and a seed.
+    """
     analyze: Callable[..., str]
     play: Callable[..., None]
-    """Also takes the seed."""
+    """After the agent, it takes a seed."""
     prove: Callable[..., Report] | None = None
 
 
 class Asset(NamedTuple):
-    """A file that ships ready-made."""
+    """A data file that ships with the package, and that `rebuild` can make again."""
 
     folder: Path
     write: Callable[[Path, str | None], None]
-    """Takes the folder to write to, and `agent` if that was given."""
+    """Writes the file. It takes the output folder, and the value of the `agent` key or None."""
 
 
 def _no_solver(game: BaseGame) -> Solver:
@@ -42,43 +46,43 @@ def _no_solver(game: BaseGame) -> Solver:
 
 @dataclass(frozen=True, kw_only=True)
 class GameSpec:
-    """A board game starts from `games.default.SPEC`, and replaces what is particular to it."""
+    """One game's record. A board game copies `games.default.SPEC` and replaces some fields."""
 
     game_class: type[BaseGame]
     agents: Mapping[str, Callable[[Any], BaseAgent]]
-    """The built-in ones by name, each made from the game."""
+    """By name, a function that builds each built-in agent from the game."""
     agent_labels: Mapping[str, str] = field(default_factory=dict)
-    """For the browser's list, where a name alone would say too little."""
+    """Longer names for the browser's list of agents, where the short one would mislead."""
     default_agent: Callable[[Any, str], str | None] = lambda game, command: None
-    """The built-in that a command uses when no agent is named and there is no run."""
+    """Names the built-in agent that a command uses if none is given and there is no run."""
     ignores_runs: Collection[str] = ()
-    """The commands that use their default even if there is a run."""
+    """The commands that use `default_agent` even if there is a trained run."""
     opponent: str
-    """The built-in that `evaluate` plays against, unless another is named."""
+    """The built-in agent that `evaluate` plays against by default."""
     match_games: Callable[[Any], int]
-    """How long that match is, unless `games` is given."""
+    """The default number of games in that match."""
     match: Callable[[Any, Any, int, int], Match]
-    """Plays an agent against an opponent, for so many games, from a seed."""
+    """Plays a match. It takes the agent, the opponent, the number of games and a seed."""
     commands: Commands
-    """How the game is evaluated, drawn and played in a terminal."""
+    """The functions behind `evaluate`, `analyze`, `play` and `prove`."""
     interfaces: Mapping[str, Callable[[Any, Any], Callable[[Any], object]]] = field(
         default_factory=dict
     )
-    """By library: makes a function of a position from that library's agent and the game."""
+    """By library, an adapter from (that library's agent, game) to a function of one `Position`."""
     solver: Callable[[Any], Solver] = _no_solver
     solved_positions: Callable[[Any], Path | None] = lambda game: None
-    """A file that ships, on which to measure a game that has no table."""
+    """A shipped file of solved positions, on which to measure agents if the game has no table."""
     warning: Callable[[Any], str | None] = lambda game: None
-    """Anything about the game that would spoil training."""
+    """Describes a flaw in the game's rules that would spoil training, if there is one."""
     assets: Mapping[str, Asset] = field(default_factory=dict)
-    """What `rebuild` can make again, by the name given to `what`."""
+    """The files that `rebuild` can make, by the value of its `what` key."""
     boards: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    """The sizes that the browser offers: each one's title, and its options."""
+    """The board sizes that the browser offers: the game's options, by the title shown."""
     diagram: Callable[[Any], Diagram] = Diagram
     """How the browser draws a board game."""
     unfit: Callable[[Any], Collection[str]] = lambda game: ()
-    """The built-in agents that cannot play that size."""
+    """Names the built-in agents that cannot play the game at its given size."""
     untrained: Mapping[str, str] = field(default_factory=dict)
-    """Untrained opponents for the browser: each one's name, and the override that builds it."""
+    """Untrained opponents for the browser: by name, the config override that builds each."""
     routes: "Callable[[Any], APIRouter] | None" = None
-    """From the browser's catalogue. Board games share routes, and need none of their own."""
+    """Builds the game's own HTTP routes from the browser's catalogue. Board games need none."""
