@@ -30,22 +30,22 @@ PUBLISHED = [
 
 
 class ThreeBoxesAhead(DotsAndBoxes):
-    """X starts so. It is a draw just if O wins the plain game by 6 to 3."""
+    """X gets three extra boxes. This game is a draw exactly if O wins the usual one 6 to 3."""
 
     def outcome(self, state):
         return (self.finished(state) * (state[:, 1] + 3).sign()).float()
 
 
 def finished_positions(table):
-    """A table leaves them out."""
+    """Counts the finished positions, which a table leaves out and the published counts include."""
     game, symmetry = table.levels.game, table.levels.symmetry
     ends = Index(game.initial(0, "cpu"))
     for state in table.levels.index.states.split(20_000):
         after = game.successors(state)[game.legal_moves(state)]
         if (over := game.finished(after)).any():
-            ends.add(symmetry.canonical(after[over])[0])
-    images = (first_alike(symmetry.images(part)) for part in ends.states.split(100_000))
-    return sum(int((first == torch.arange(len(symmetry))).sum()) for first in images)
+            ends.add(symmetry.representative(after[over])[0])
+    firsts = (first_alike(symmetry.equivalents(part)) for part in ends.states.split(100_000))
+    return sum(int((first == torch.arange(len(symmetry))).sum()) for first in firsts)
 
 
 def holds(name, options, positions, value):

@@ -1,4 +1,4 @@
-"""Large tables: their limits, and their life on disk."""
+"""Large tables: their size limits, and when they are kept in memory and on disk."""
 
 import errno
 import importlib
@@ -6,7 +6,6 @@ import re
 import sys
 import threading
 from collections import deque
-from copy import deepcopy
 from dataclasses import make_dataclass
 from fractions import Fraction
 from functools import cache, partial
@@ -20,9 +19,11 @@ from torch import nn
 import smallwits
 from smallwits import make_game
 from smallwits.games.tictactoe import TicTacToe
-from smallwits.solvers import limits, soundness, survey, tables
-from smallwits.solvers.fingerprint import fingerprint
+from smallwits.runtime.jit import imported_modules
+from smallwits.solvers import cache_keys, limits, soundness, tables
+from smallwits.solvers.cache_keys import rules_key
 from smallwits.solvers.graph import state_graph
+from smallwits.solvers.size import Size, size_of, surely_over
 from smallwits.solvers.tables import table_of
 from tests.games.nim import Nim
 
@@ -31,7 +32,8 @@ from tests.games.nim import Nim
 import rare_constants
 
 class Rare(Nim):
-    # Random games almost never take one stone at a time for so long.
+    # Its extra rule applies only after many takes of one stone, which random games never reach.
+    version = rare_constants.VERSION
 
     def initial(self, batch, device):
         return super().initial(batch, device)[:, [0, 1, 0]]
@@ -44,18 +46,29 @@ class Rare(Nim):
 """
 
 
+class VersionedNim(Nim):
+    version = 1
+
+
 def fresh_table(game):
-    """As a new process would get it."""
-    tables._open.clear()
+    """The table as a new process would get it, with nothing cached in memory."""
     tables.solved_once.cache_clear()
     return table_of(game)
+
+
+@pytest.fixture
+def solves(monkeypatch):
+    """A list that grows by one for each game that is solved."""
+    calls, solve = [], tables.solve
+    monkeypatch.setattr(tables, "solve", lambda levels: calls.append(levels) or solve(levels))
+    return calls
 
 
 def solved(capsys):
     return "Solving" in capsys.readouterr().err
 
 
-def test_merging_keeps_one_image_of_each_position(all_large):
+def test_symmetric_positions_share_one_node(all_large):
     table = table_of(TicTacToe())
     assert (len(table.levels.index), table.positions) == (627, 4520)
 
@@ -90,6 +103,8 @@ def test_a_symmetry_that_fails_in_one_position_is_found_and_left_out(
     all_large, monkeypatch, capsys
 ):
     class OneSided(TicTacToe):
+        version = 1
+
         def outcome(self, state):
             odd = (state == self.parse_cells("xoxxoo...")).all(1)
             return super().outcome(state) + odd
@@ -108,39 +123,89 @@ def test_a_symmetry_that_fails_in_one_position_is_found_and_left_out(
     "holder",
     [
         lambda k: SimpleNamespace(k=k),
-        lambda k: make_dataclass("Slotted", ["k"], slots=True)(k),
         lambda k: nn.ConstantPad1d(1, k),
         lambda k: deque([Fraction(1, k)]),
         lambda k: {"k": k}.get,
         lambda k: partial(pow, k),
-        lambda k: cache(lambda: k),
         lambda k: re.compile("x" * k),
+        lambda k: torch.arange(10_000).index_fill(0, torch.tensor(5000), k),
+        lambda k: np.full(3, k),
     ],
 )
-def test_whatever_a_game_holds_is_in_its_fingerprint(holder):
+def test_whatever_a_game_holds_is_in_its_key(holder):
     def digest(k):
-        game = Nim()
+        game = VersionedNim()
         game.held = holder(k)
-        return fingerprint(game, game.initial(1, "cpu"))
+        return rules_key(game).digest()
 
-    assert None is not digest(1) == digest(1) != digest(2)
+    assert digest(1) == digest(1) != digest(2)
 
 
-def test_a_game_that_cannot_be_fingerprinted_is_solved_and_not_kept(all_large, capsys):
-    game = Nim(30)
-    game.lock = threading.Lock()
+def test_settings_in_slots_are_in_the_key():
+    class Slotted(Nim):
+        __slots__ = "max_length", "stones"
+        version = 1
+
+    assert (table_of(Slotted(10)).game_value, table_of(Slotted(12)).game_value) == (1, -1)
+
+
+@pytest.mark.parametrize(
+    ("game_class", "held"),
+    [
+        (Nim, None),
+        (type("Subclass", (VersionedNim,), {}), None),
+        (VersionedNim, threading.Lock()),
+        (VersionedNim, cache(lambda: 1)),
+        (VersionedNim, make_dataclass("Local", ["k"], slots=True)(1)),
+    ],
+    ids=["no version", "an inherited version", "a lock", "a lambda", "a local class"],
+)
+def test_a_game_with_no_key_is_solved_and_not_kept(all_large, capsys, game_class, held):
+    game = game_class(30)
+    game.held = held
     assert table_of(game).game_value == 1
     assert "not keeping it" in capsys.readouterr().err
     assert not all_large.exists()
 
 
-@pytest.mark.parametrize("name", ["connect4", "mnk", "hex", "dots_and_boxes", "hexapawn"])
-def test_a_built_in_games_fingerprint_outlasts_its_use(name):
+@pytest.mark.parametrize(
+    "name", ["connect4", "mnk", "hex", "dots_and_boxes", "hexapawn", "openspiel"]
+)
+def test_playing_a_built_in_game_does_not_change_its_key(name):
     game = make_game(name)
-    before = fingerprint(game, game.initial(1, "cpu"))
-    copy = deepcopy(game)
-    copy.render(copy.initial(1, "cpu"))
-    assert None is not before == fingerprint(copy, game.initial(1, "cpu"))
+    before = rules_key(game)
+    game.render(game.successors(game.initial(1, "cpu"))[:, 0])
+    assert None is not before == rules_key(game)
+
+
+def test_an_edit_to_a_built_in_games_source_makes_its_table_stale(all_large, monkeypatch, capsys):
+    inherited = {cls.__module__ for cls in TicTacToe.__mro__} - {"abc", "builtins"}
+    assert inherited <= imported_modules(TicTacToe.__module__)
+    table_of(TicTacToe())
+    capsys.readouterr()
+    monkeypatch.setattr(cache_keys, "source_digest", lambda module: "edited")
+    table_of(TicTacToe())
+    assert solved(capsys)
+
+
+def test_a_version_lets_a_solution_outlast_the_call_until_a_setting_changes(table_folder, solves):
+    for game, expected in (Nim(10), 2), (VersionedNim(10), 1):
+        solves.clear()
+        agent = smallwits.load_agent("random", game)
+        assert [smallwits.audit(agent).game_value for _ in range(2)] == [1, 1]
+        assert len(solves) == expected
+        game.stones = game.max_length = 12
+        assert smallwits.audit(agent).game_value == -1
+
+
+def test_a_command_solves_a_game_with_no_version_at_most_once(cli, solves):
+    cli("train", "game._target_=tests.games.nim.Nim", "games=200", "hydra.run.dir=run")
+    assert len(solves) == 1
+    smallwits.load_agent("run", trust=[Nim.__module__])
+    assert len(solves) == 1
+    keys = "agent=run", f"trust=[{Nim.__module__}]", "opponent=perfect", "games=2"
+    assert cli("evaluate", *keys).code == 0
+    assert len(solves) == 2
 
 
 def test_a_state_that_outgrows_the_openings_type_is_not_cut():
@@ -177,15 +242,21 @@ def test_a_wrong_max_length_and_a_cycle_are_refused():
     ("name", "options"), [("hex", {"size": 5}), ("connect4", {"columns": 6, "rows": 5})]
 )
 def test_a_huge_game_is_refused_without_a_walk(monkeypatch, name, options):
-    monkeypatch.delattr(tables, "walk")
+    monkeypatch.delattr(tables, "find_levels")
     with pytest.raises(ValueError, match=r"100,000,000 positions.*use prove"):
         smallwits.audit(smallwits.load_agent("random", make_game(name, **options)))
 
 
-def test_the_survey_never_refuses_a_game_that_fits():
+def test_each_size_on_the_ladder():
+    games = [make_game("connect4", columns=columns, rows=4) for columns in (4, 5)]
+    games += [make_game("hex", size=5), make_game("connect4")]
+    assert [*map(size_of, games)] == [Size.SMALL, Size.LARGE, Size.TOO_LARGE, Size.TOO_LARGE]
+
+
+def test_the_estimate_never_refuses_a_game_that_fits():
     sizes = [(make_game("connect4", columns=6, rows=4), 69_639_769), (TicTacToe(), 4520)]
     for game, positions in [*sizes, (Nim(100), 198)]:
-        assert not survey.surely_over(game, positions)
+        assert not surely_over(game, positions)
 
 
 def test_a_walk_that_passes_the_limit_is_not_made_twice(all_large, monkeypatch, capsys):
@@ -197,21 +268,30 @@ def test_a_walk_that_passes_the_limit_is_not_made_twice(all_large, monkeypatch, 
 
 
 def test_a_stored_table_opens_without_solving(all_large, capsys):
-    first = table_of(Nim(30))
+    first = table_of(VersionedNim(30))
     assert solved(capsys)
-    second = fresh_table(Nim(30))
+    second = fresh_table(VersionedNim(30))
     assert not solved(capsys)
     assert torch.equal(first.scores, second.scores)
-    assert fresh_table(Nim(32)).game_value == -first.game_value
+    assert fresh_table(VersionedNim(32)).game_value == -first.game_value
 
 
-def test_a_rule_that_seldom_applies_still_makes_the_table_stale(all_large, tmp_path, monkeypatch):
+def test_an_edit_that_shows_in_random_games_needs_no_new_version(all_large, monkeypatch):
+    before = table_of(VersionedNim(31)).scores
+    monkeypatch.setattr(VersionedNim, "outcome", lambda self, state: -Nim.outcome(self, state))
+    assert not torch.equal(fresh_table(VersionedNim(31)).scores, before)
+
+
+@pytest.mark.parametrize(("versions", "files"), [((None, None), 0), ((1, 2), 1)])
+def test_a_rule_that_seldom_applies_never_meets_a_stale_table(
+    all_large, tmp_path, monkeypatch, versions, files
+):
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     (tmp_path / "rare.py").write_text(RARE_RULE)
     found = []
-    for jump in (5, 9):
-        (tmp_path / "rare_constants.py").write_text(f"JUMP_AT = {jump}")
+    for jump, version in zip((5, 9), versions, strict=True):
+        (tmp_path / "rare_constants.py").write_text(f"JUMP_AT, VERSION = {jump}, {version}")
         importlib.invalidate_caches()
         game = importlib.import_module("rare").Rare(40)
         states = soundness.checked_sample(game), fresh_table(game).levels.index.states
@@ -219,7 +299,7 @@ def test_a_rule_that_seldom_applies_still_makes_the_table_stale(all_large, tmp_p
         del sys.modules["rare"], sys.modules["rare_constants"]
     assert found[0][0] == found[1][0]
     assert found[0][1] != found[1][1]
-    assert len(list(all_large.glob("*.npz"))) == 1
+    assert len(list(all_large.glob("*.npz"))) == files
 
 
 @pytest.mark.parametrize("damage", ["empty", "cut short", "one byte", "a name"])

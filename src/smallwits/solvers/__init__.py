@@ -1,1 +1,1 @@
-"""Exact answers for any board game."""
+"""Exact computation for any board game: its size, its solution, and walks over its positions."""

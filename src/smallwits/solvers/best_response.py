@@ -1,7 +1,8 @@
-"""What a policy gets in each seat, against a best response and against a random player.
+"""Computes a policy's exact results in each seat, against a best response and a random player.
 
-It is one pass from the end of the game to its start. A policy need not be symmetric, so each image
-of a node has a slot of its own: node * images + image.
+It takes one pass from the end of the game to its start. A table merges symmetric positions into one
+node, but a policy need not be symmetric. So the pass works on slots, one for each node under each
+symmetry: slot = node * symmetries + symmetry.
 """
 
 from collections.abc import Iterator
@@ -15,61 +16,69 @@ from torch import Tensor
 from smallwits.core.game import SEATS, State
 from smallwits.runtime.jit import jit
 from smallwits.runtime.memory import require_memory
-from smallwits.solvers.induction import Table
+from smallwits.solvers.induction import SolutionTable
 from smallwits.solvers.levels import DRAW, ILLEGAL, Levels
 from smallwits.solvers.symmetry import first_alike
 
 WON, DRAWN, LOST, LINES, EXPLOITED, EXPECTED = range(FIGURES := 6)
-"""Per slot and seat: three chances against a random player; the lines in which the best moves lose;
-the greatest chance of a loss; and the expected result against a best response."""
+"""The figures kept for each slot and seat, as indices into the last axis of `figures`.
+
+WON, DRAWN and LOST are probabilities against a random player. LINES counts the move sequences that
+beat the agent's best moves. EXPLOITED is the highest probability of a loss that an opponent can
+bring about. EXPECTED is the mean result against a best response.
+"""
 IN_PLAY, BY_BEST_MOVES = range(2)
-"""The worst result that any move of the policy allows, and the worst that its best moves do."""
+"""Indices into `worst`: the worst result if any move of the policy is made, or only best moves."""
 SIGNS = tuple(SEATS.values())
 ENDINGS = -ILLEGAL
-"""The last rows of a ring stand for the ends of the game, where a negative node finds them."""
+"""Terminal values are the buffer's last ENDINGS rows, so negative child indices reach them."""
 
 
 class Chunk(NamedTuple):
-    """Some consecutive slots."""
+    """A range of consecutive slots, with what the pass needs to know about each."""
 
     start: int
     states: State
     players: Tensor
     children: Tensor
-    """[slots, moves]: the slot that each move leads to, or what `Levels.moves` has in its place."""
+    """[slots, moves]: the slot that each move leads to, or a negative code as in `Levels.moves`."""
     scores: Tensor
-    """[slots, moves]: the solver's."""
+    """[slots, moves]: the solver's score for each move."""
     original: Tensor
-    """[slots]: the chunk's first row with the same state."""
+    """[slots]: the first row of this chunk with the same state. Symmetric positions repeat."""
 
 
-def chunks(table: Table, task: str) -> Iterator[Chunk]:
-    """From the end of the game to its start."""
+def chunks(table: SolutionTable, task: str) -> Iterator[Chunk]:
+    """Yields all the slots in chunks, from the end of the game to its start."""
     levels, symmetry = table.levels, table.levels.symmetry
 
     def chunk(nodes: range) -> Chunk:
         state, count = levels.states(nodes), len(symmetry)
-        images, players = symmetry.images(state), levels.game.player(state).long()
+        equivalents, players = symmetry.equivalents(state), levels.game.player(state).long()
         moves = levels.moves(state)
-        slots = _slots(*(part.numpy() for part in (*moves, symmetry.moves, symmetry.seen_from)))
+        slots = _slots(*(part.numpy() for part in (*moves, symmetry.moves, symmetry.relative)))
         scores = table.scores_of(moves.nodes, players).index_select(1, symmetry.moves.flatten())
+        original = first_alike(equivalents) + count * torch.arange(len(state))[:, None]
         return Chunk(
             start=nodes.start * count,
-            states=images.flatten(0, 1),
+            states=equivalents.flatten(0, 1),
             players=players.repeat_interleave(count),
             children=torch.from_numpy(slots).flatten(0, 1),
             scores=scores.view(len(state) * count, -1),
-            original=(first_alike(images) + count * torch.arange(len(state))[:, None]).flatten(),
+            original=original.flatten(),
         )
 
     return levels.backward(chunk, task, len(symmetry))
 
 
 class BestResponse:
-    """It keeps only the slots that a move can still lead to, in a ring."""
+    """The pass's figures, in a ring buffer that holds only the slots that are still needed.
+
+    After the pass, row 0 has the figures of the opening position.
+    """
 
     def __init__(self, reach: int) -> None:
-        """A move goes forward by fewer slots than `reach`."""
+        """`reach` is a bound on the distance from a slot to the slots that its moves lead to."""
         shape = reach + ENDINGS, len(SIGNS)
         require_memory(2 * FIGURES * shape[0] * shape[1], "the audit", "use prove")
         self.figures, self.worst = np.zeros((*shape, FIGURES)), np.zeros((*shape, 2), np.int8)
@@ -82,21 +91,22 @@ class BestResponse:
     def back_up(
         self, start: int, players: Tensor, children: Tensor, policy: Tensor, best: Tensor
     ) -> None:
-        """Works out the slots from `start` on, as a `Chunk` has them. Later ones come first."""
+        """Computes the figures of the slots from `start` on. Later slots must be done already."""
         arrays = (part.numpy() for part in (players, children, policy, best))
         _back_up(self.figures, self.worst, start, *arrays)
 
 
-def count_losing_lines(table: Table, best: "MoveSets", sign: int) -> int:
-    """In Python's integers, for a count past 2^53, where the ring's floats are rounded."""
-    levels, images = table.levels, len(table.levels.symmetry)
-    size, starts = levels.reach * images, np.array(levels.starts) * images
+def count_losing_lines(table: SolutionTable, best: "MoveSets", sign: int) -> int:
+    """Counts losing lines in Python's integers, for counts past 2^53, where a float is rounded."""
+    levels, symmetries = table.levels, len(table.levels.symmetry)
+    size, starts = levels.reach * symmetries, np.array(levels.starts) * symmetries
     ring = np.zeros(size + ENDINGS, object)
     ring[DRAW - sign] = 1
     for chunk in chunks(table, "Counting the losing lines"):
         slots, children = chunk.start + np.arange(len(chunk.states)), chunk.children.numpy()
         possible = best[slots].numpy() | (chunk.players != sign).numpy()[:, None]
         places = np.where(possible, np.where(children < 0, children, children % size), ILLEGAL)
+        # A level depends only on later levels, so each can be summed in one NumPy call.
         inside = starts[(slots[0] < starts) & (starts <= slots[-1])] - chunk.start
         for level in np.split(np.arange(len(slots)), inside)[::-1]:
             rows, moves = (places[level] != ILLEGAL).nonzero()
@@ -106,7 +116,7 @@ def count_losing_lines(table: Table, best: "MoveSets", sign: int) -> int:
 
 
 class MoveSets:
-    """Some moves for each slot, as bits."""
+    """Stores a set of moves for each slot, at one bit per move."""
 
     def __init__(self, levels: Levels) -> None:
         self.levels, self.moves = levels, levels.game.num_moves
@@ -120,30 +130,33 @@ class MoveSets:
         return torch.from_numpy(np.unpackbits(self.bits[slots], axis=1, count=self.moves)).bool()
 
     def at(self, state: State) -> Tensor:
-        """[batch, moves]"""
+        """[batch, moves]: the stored mask for each position."""
         symmetry = self.levels.symmetry
-        canonical, which = symmetry.canonical(state)
-        image = symmetry.seen_from[which, symmetry.identity]
-        return self[(self.levels.index.nodes(canonical) * len(symmetry) + image).numpy()]
+        stored, which = symmetry.representative(state)
+        inverse = symmetry.relative[which, symmetry.identity]
+        return self[(self.levels.index.nodes(stored) * len(symmetry) + inverse).numpy()]
 
 
 @jit(nogil=True)
 def _slots(
     nodes: NDArray[np.int64],
-    images: NDArray[np.int64],
+    symmetries: NDArray[np.int64],
     originals: NDArray[np.int64],
-    seen_from: NDArray[np.int64],
+    relative: NDArray[np.int64],
 ) -> NDArray[np.int64]:
-    """[nodes, images, moves]. An image's moves follow from its node's, so the rules run once."""
+    """[nodes, symmetries, moves]: the child slots, derived from the node's without the rules."""
     count, moves = originals.shape
     slots = np.empty((len(nodes), count, moves), np.int64)
     for row in range(len(nodes)):
-        for image in range(count):
+        for symmetry in range(count):
             for move in range(moves):
-                child = nodes[row, originals[image, move]]
+                child = nodes[row, originals[symmetry, move]]
                 if child >= 0:
-                    child = child * count + seen_from[images[row, originals[image, move]], image]
-                slots[row, image, move] = child
+                    child = (
+                        child * count
+                        + relative[symmetries[row, originals[symmetry, move]], symmetry]
+                    )
+                slots[row, symmetry, move] = child
     return slots
 
 
@@ -167,7 +180,8 @@ def _back_up(
                 child = children[row, move]
                 if child == ILLEGAL:
                     continue
-                at, weight = child if child < 0 else child % size, policy[row, move] if own else 1.0
+                at = child if child < 0 else child % size
+                weight = policy[row, move] if own else 1.0
                 mass += weight
                 for figure in (WON, DRAWN, LOST):
                     totals[figure] += weight * figures[at, seat, figure]
@@ -177,12 +191,13 @@ def _back_up(
                 else:
                     totals[EXPLOITED] = max(totals[EXPLOITED], figures[at, seat, EXPLOITED])
                     totals[EXPECTED] = min(totals[EXPECTED], figures[at, seat, EXPECTED])
-                if weight > 0:  # However small, where a product of chances would round to 0.
+                # Tracked apart from the probabilities, whose product may underflow to 0.
+                if weight > 0:
                     worst_played = min(worst_played, worst[at, seat, IN_PLAY])
                 if best[row, move] or not own:
                     totals[LINES] += figures[at, seat, LINES]
                     worst_best = min(worst_best, worst[at, seat, BY_BEST_MOVES])
-            # Dividing last leaves a sure result exact, however the policy was rounded.
+            # Dividing last keeps a certain result at exactly 1, even if the policy sums to 0.999.
             at = (start + row) % size
             for figure in range(FIGURES):
                 is_mean = figure < LINES or (own and figure > LINES)

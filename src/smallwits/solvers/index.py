@@ -1,4 +1,4 @@
-"""Distinct positions, numbered in the order of their arrival."""
+"""A hash table that numbers distinct positions in the order in which they are added."""
 
 import numpy as np
 import torch
@@ -10,15 +10,17 @@ from smallwits.core.game import State
 from smallwits.runtime.jit import jit
 
 ABSENT = -1
-MIXER = np.uint64(0x9E3779B97F4A7C15)
-LOAD = 0.6
+"""The node number that `find` gives for an unknown state. It also marks an empty bucket."""
+HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+MAX_LOAD = 0.6
+"""The share of the buckets that may be in use before the table grows."""
 
 
 class Index:
-    """A hash table of states. It compares whole rows, so two positions never share a node."""
+    """Maps states to node numbers. It compares whole rows, so a hash collision does no harm."""
 
     def __init__(self, states: State) -> None:
-        """It starts with `states`, which must be distinct, and does not copy them."""
+        """`states` must be distinct. They become nodes 0, 1, 2 and so on, and are not copied."""
         self._rows, self._count = states.contiguous().numpy(), len(states)
         self._rehash(self._count)
 
@@ -30,33 +32,34 @@ class Index:
         return torch.from_numpy(self._rows[: self._count])
 
     def nodes(self, state: State) -> Tensor:
-        """[batch]: each state's node."""
+        """[batch]: each state's node. Raises UserError if a state is unknown."""
         nodes = self.find(state)
         if (nodes == ABSENT).any():
             raise UserError("that position is impossible; give one that play can reach")
         return nodes
 
     def find(self, state: State) -> Tensor:
-        """As `nodes`, with ABSENT for a state that is not known."""
+        """[batch]: each state's node, or ABSENT if the state is unknown."""
         return self._probe(self._as_rows(state), add=False)
 
     def add(self, state: State) -> Tensor:
-        """[batch]: each state's node, which is a new one unless the state was known."""
+        """[batch]: each state's node. Unknown states are added, and get the next numbers."""
         if (dtype := np.promote_types(self._rows.dtype, state.numpy().dtype)) != self._rows.dtype:
-            self._rows = self._rows.astype(dtype)  # A game's step may widen its opening's type.
+            # A game's `step` may give a wider integer type than its `initial`.
+            self._rows = self._rows.astype(dtype)
             self._rehash(self._count)
         most = self._count + len(state)
         if most > len(self._rows):
             rows = np.empty((2 * most, self._rows.shape[1]), self._rows.dtype)
             rows[: self._count] = self._rows[: self._count]
             self._rows = rows
-        if most > LOAD * len(self._buckets):
+        if most > MAX_LOAD * len(self._buckets):
             self._rehash(most)
         return self._probe(self._as_rows(state), add=True)
 
     def _rehash(self, room: int) -> None:
-        self._buckets = np.full(1 << int(room / LOAD + 1).bit_length(), ABSENT, np.int32)
-        _place(self._rows[: self._count], self._buckets)
+        self._buckets = np.full(1 << int(room / MAX_LOAD + 1).bit_length(), ABSENT, np.int32)
+        _fill_buckets(self._rows[: self._count], self._buckets)
 
     def _probe(self, rows: NDArray[np.integer], add: bool) -> Tensor:
         nodes, count = _probe(self._rows, self._count, self._buckets, rows, add)
@@ -68,18 +71,19 @@ class Index:
 
 
 @jit(nogil=True, inline="always")
-def _home(rows: NDArray[np.integer], row: int, buckets: int) -> int:
+def _first_bucket(rows: NDArray[np.integer], row: int, buckets: int) -> int:
+    """Hashes a row to the bucket where probing starts. `buckets` is a power of two."""
     mixed = np.uint64(0)
     for column in range(rows.shape[1]):
-        mixed = (mixed + np.uint64(rows[row, column])) * MIXER
+        mixed = (mixed + np.uint64(rows[row, column])) * HASH_MULTIPLIER
         mixed ^= mixed >> np.uint64(32)
-    return np.int64((mixed * MIXER) >> np.uint64(32)) & (buckets - 1)  # type: ignore[return-value]
+    return np.int64((mixed * HASH_MULTIPLIER) >> np.uint64(32)) & (buckets - 1)  # type: ignore[return-value]
 
 
 @jit(nogil=True)
-def _place(rows: NDArray[np.integer], buckets: NDArray[np.int32]) -> None:
+def _fill_buckets(rows: NDArray[np.integer], buckets: NDArray[np.int32]) -> None:
     for node in range(len(rows)):
-        bucket = _home(rows, node, len(buckets))
+        bucket = _first_bucket(rows, node, len(buckets))
         while buckets[bucket] != ABSENT:
             bucket = (bucket + 1) & (len(buckets) - 1)
         buckets[bucket] = node
@@ -93,9 +97,10 @@ def _probe(
     rows: NDArray[np.integer],
     add: bool,
 ) -> tuple[NDArray[np.int64], int]:
+    """Looks up each row by linear probing. Gives their nodes, and the new count of known rows."""
     nodes, width = np.empty(len(rows), np.int64), rows.shape[1]
     for row in range(len(rows)):
-        bucket = _home(rows, row, len(buckets))
+        bucket = _first_bucket(rows, row, len(buckets))
         while buckets[bucket] != ABSENT:
             node, column = buckets[bucket], 0
             while column < width and known[node, column] == rows[row, column]:

@@ -13,24 +13,31 @@ from smallwits.core.solver import WIN, values_of
 from smallwits.runtime.jit import jit
 from smallwits.solvers import limits
 from smallwits.solvers.levels import DRAW, ILLEGAL, Levels
+from smallwits.solvers.size import Size
 from smallwits.solvers.symmetry import first_alike
 
 
 @dataclass(frozen=True)
-class Table:
-    """A solved game, and its `Solver`."""
+class SolutionTable:
+    """The score of every unfinished position under perfect play. It is also a `Solver`."""
 
     levels: Levels
     scores: Tensor
-    """[nodes], for X."""
+    """[nodes]: from X's point of view, on the scale of `Solver.move_scores`."""
 
     @property
     def game_value(self) -> int:
+        """The result for X under perfect play: +1, 0 or -1."""
         return int(self.scores[0].sign())
 
     @property
     def positions(self) -> int:
+        """The number of unfinished positions. Symmetric positions each count."""
         return self.levels.positions
+
+    @property
+    def size(self) -> Size:
+        return Size.of_count(self.positions)
 
     def move_scores(self, state: State, distances: bool = True) -> Tensor:
         game = self.levels.game
@@ -44,26 +51,29 @@ class Table:
         return self.move_scores(state).amax(1)
 
     def scores_of(self, children: Tensor, players: Tensor) -> Tensor:
-        """As `move_scores`, given the node that each move leads to."""
+        """Like `move_scores`, but from the node that each move leads to and the player to move."""
         arrays = self.scores.numpy(), children.numpy(), players.long().numpy()
         return torch.from_numpy(_move_scores(*arrays))
 
     def optimal(self, state: State) -> Tensor:
-        """[batch, moves]: the moves that keep the position's value, however slowly."""
+        """[batch, moves]: True for the moves that keep the win/draw/loss value, however slowly."""
         values = values_of(self.move_scores(state))
         return argmax_mask(values, values.isfinite())
 
     def sample(self, count: int) -> State:
-        """About so many unfinished positions, each as likely as any other, and always the same."""
+        """A fixed uniform sample of about `count` unfinished positions, without repeats."""
         symmetry, states = self.levels.symmetry, self.levels.index.states
         pairs = len(states) * len(symmetry)
         drawn = np.random.default_rng(0).choice(pairs, min(count, pairs), replace=False)
         nodes, which = map(torch.from_numpy, np.divmod(drawn, len(symmetry)))
-        images, rows = symmetry.images(states[nodes]), torch.arange(len(nodes))
-        return images[rows, which][first_alike(images)[rows, which] == which]
+        equivalents, rows = symmetry.equivalents(states[nodes]), torch.arange(len(nodes))
+        # Several symmetries may give the same position. Accepting only the first keeps it uniform.
+        return equivalents[rows, which][first_alike(equivalents)[rows, which] == which]
 
 
-def solve(levels: Levels) -> Table:
+def solve(levels: Levels) -> SolutionTable:
+    """Scores every node, from the end of the game back to its start."""
+
     def moves(nodes: range) -> tuple[int, Tensor, Tensor]:
         state = levels.states(nodes)
         return nodes.start, levels.moves(state).nodes, levels.game.player(state).long()
@@ -71,11 +81,12 @@ def solve(levels: Levels) -> Table:
     scores = np.zeros(len(levels.index), np.int16)
     for first, children, players in levels.backward(moves, "Solving"):
         _back_up(scores, first, children.numpy(), players.numpy())
-    return Table(levels, torch.from_numpy(scores))
+    return SolutionTable(levels, torch.from_numpy(scores))
 
 
 @jit(nogil=True, inline="always")
 def _move_score(scores: NDArray[np.int16], child: int, player: int) -> float:
+    """The mover's score for a move to `child`, which is a node, ILLEGAL, or a result's code."""
     if child == ILLEGAL:
         return -np.inf
     score = player * (scores[child] if child >= 0 else (child - DRAW) * WIN)

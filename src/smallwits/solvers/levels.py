@@ -1,6 +1,7 @@
-"""Every unfinished position of a game, in an order where each move leads to a later one.
+"""Lists every unfinished position of a game, in an order where each move leads to a later one.
 
-No move is stored. Each pass finds them again by the game's own rules, which keeps a table small.
+Only positions are stored, which keeps a table small. Each pass over them runs the game's rules
+again to find the moves.
 """
 
 from collections.abc import Callable, Iterator
@@ -16,33 +17,37 @@ from smallwits.runtime.parallel import in_parallel
 from smallwits.runtime.progress import counting
 from smallwits.solvers import limits
 from smallwits.solvers.index import Index
+from smallwits.solvers.size import Size, require_size
 from smallwits.solvers.symmetry import Symmetry, first_alike
 
 ILLEGAL, O_WINS, DRAW, X_WINS = range(-4, 0)
-"""In place of a node, for a move that leads to none."""
+"""Codes that stand in for a child node, where a move is illegal or ends the game."""
 Result = TypeVar("Result")
 
 
-class Moves(NamedTuple):
+class Children(NamedTuple):
     """Where each move leads: [batch, moves]."""
 
     nodes: Tensor
-    images: Tensor
-    """Which image of the resulting position that node is."""
+    symmetries: Tensor
+    """The symmetry that maps the position after the move to that node's state."""
 
 
 @dataclass(frozen=True)
 class Levels:
-    """A node is the one image that stands for a position. Node 0 opens."""
+    """The positions as numbered nodes, in levels. A move always leads to a later level.
+
+    Symmetric positions share a node, and node 0 is the opening.
+    """
 
     symmetry: Symmetry
     index: Index
     starts: list[int]
-    """Each level's first node, and last the number of nodes."""
+    """The first node of each level, followed by the number of nodes."""
     graded: bool
-    """Whether each move leads to the very next level, as where every move adds a stone."""
+    """Whether every move leads to the very next level, as in games where each move adds a stone."""
     positions: int
-    """With every distinct image counted."""
+    """The number of unfinished positions. Symmetric positions each count."""
 
     @property
     def game(self) -> Game:
@@ -50,31 +55,31 @@ class Levels:
 
     @property
     def reach(self) -> int:
-        """A move goes forward by fewer nodes than this."""
+        """A bound on the distance from a node's number to the numbers of its children."""
         spans = zip(self.starts, [*self.starts[2:], self.starts[-1]], strict=False)
         return max(stop - start for start, stop in spans) if self.graded else len(self.index)
 
-    def moves(self, state: State) -> Moves:
-        """Of any positions that play can reach."""
+    def moves(self, state: State) -> Children:
+        """The child nodes of any positions that play can reach."""
         game = self.game
         places, after = _legal_steps(game, state)
         over = game.finished(after)
         ends, goes_on = over.nonzero()[:, 0], (~over).nonzero()[:, 0]
         nodes = places.new_full((len(state) * game.num_moves,), ILLEGAL)
-        images = torch.zeros_like(nodes)
+        symmetries = torch.zeros_like(nodes)
         if len(ends):
             nodes[places[ends]] = DRAW + results(game, after.index_select(0, ends)).long()
         if len(goes_on):
-            canonical, which = self.symmetry.canonical(after.index_select(0, goes_on))
+            stored, which = self.symmetry.representative(after.index_select(0, goes_on))
             places = places.index_select(0, goes_on)
-            nodes.index_copy_(0, places, self.index.nodes(canonical))
-            images.index_copy_(0, places, which)
-        return Moves(nodes.view(-1, game.num_moves), images.view(-1, game.num_moves))
+            nodes.index_copy_(0, places, self.index.nodes(stored))
+            symmetries.index_copy_(0, places, which)
+        return Children(nodes.view(-1, game.num_moves), symmetries.view(-1, game.num_moves))
 
     def backward(
         self, work: Callable[[range], Result], task: str, rows_per_node: int = 1
     ) -> Iterator[Result]:
-        """`work` on each chunk of nodes, on several cores. The last chunk's result comes first."""
+        """Runs `work` on chunks of nodes in parallel, and yields the results, last chunk first."""
         size = max(1, limits.chunk_size(self.game) // rows_per_node)
         ends = pairwise([*range(0, len(self.index), size), len(self.index)])
         chunks = [range(start, stop) for start, stop in ends][::-1]
@@ -90,19 +95,20 @@ class Levels:
         return self.index.states[nodes.start : nodes.stop]
 
 
-def walk(symmetry: Symmetry, max_positions: int) -> Levels:
-    """Breadth first, on the CPU."""
+def find_levels(symmetry: Symmetry, at_most: Size) -> Levels:
+    """Searches the whole game breadth first. Raises GameTooLargeError past the size `at_most`."""
     game = symmetry.game
     index, starts, graded, positions = Index(game.initial(1, "cpu")), [0], True, 0
-    row_bytes, size = index.states.nbytes, limits.chunk_size(game)
+    size = limits.chunk_size(game)
 
     def expand(state: State) -> tuple[int, State]:
+        """How many positions these nodes stand for, and their unfinished children."""
         symmetry.check(state)
-        first = first_alike(symmetry.images(state))
+        first = first_alike(symmetry.equivalents(state))
         after = _legal_steps(game, state)[1]
         after = after.index_select(0, (~game.finished(after)).nonzero()[:, 0])
         distinct = int((first == torch.arange(len(symmetry))).sum())
-        return distinct, symmetry.canonical(after)[0] if len(after) else after
+        return distinct, symmetry.representative(after)[0] if len(after) else after
 
     with counting("Finding every position") as add:
         while starts[-1] < len(index):
@@ -112,8 +118,7 @@ def walk(symmetry: Symmetry, max_positions: int) -> Levels:
                 positions += distinct
                 add(distinct)
                 waiting = len(index) - starts[-1]
-                if positions + waiting > max_positions or len(index) * row_bytes > limits.MAX_BYTES:
-                    raise limits.too_large(game)
+                require_size(game, at_most, positions + waiting, index.states.nbytes)
     levels = Levels(symmetry, index, starts, graded, positions)
     levels = levels if graded else _in_topological_order(levels)
     if len(levels.starts) - 1 > game.max_length:
@@ -126,7 +131,10 @@ def walk(symmetry: Symmetry, max_positions: int) -> Levels:
 
 
 def _in_topological_order(levels: Levels) -> Levels:
-    """For a game like Nim, where lines of different lengths meet: Kahn's algorithm."""
+    """Sorts the nodes by Kahn's algorithm, for a game where breadth-first order will not do.
+
+    In Nim, for example, lines of different lengths reach the same position.
+    """
     states, size = levels.index.states, limits.chunk_size(levels.game)
     parents = torch.zeros(len(states), dtype=torch.int32)
 
@@ -153,6 +161,6 @@ def _in_topological_order(levels: Levels) -> Levels:
 
 
 def _legal_steps(game: Game, state: State) -> tuple[Tensor, State]:
-    """Each legal move's place in a flat [batch, moves], and the position after it."""
+    """For each legal move: its index in a flattened [batch, moves], and the position after it."""
     rows, moves = game.legal_moves(state).nonzero().T.contiguous()
     return rows * game.num_moves + moves, game.step(state.index_select(0, rows), moves)

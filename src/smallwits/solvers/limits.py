@@ -1,34 +1,30 @@
-"""How large a game can be solved, and the refusals past that."""
+"""The numeric limits on solving a game, and their errors. `size.py` applies them to a game."""
 
 from smallwits.core.errors import UserError
-from smallwits.core.game import Game, title
+from smallwits.core.game import Game
 
 SMALL = 200_000
-"""A game of so many positions gets a state graph, and is solved afresh by each process."""
+"""The most positions of a small game. A state graph counts the finished ones; a table does not."""
 MAX_POSITIONS = 100_000_000
-"""Unfinished ones, with every symmetric image counted."""
+"""The most unfinished positions in a table. Symmetric positions each count."""
 MAX_BYTES = 2_000_000_000
-"""Of the states that a table holds."""
+"""The most memory that the states of a table may take."""
 MAX_LENGTH = 30_000
+"""The longest game that can be solved. A score is 16 bits, and counts the moves to the end."""
 MOVES_AT_ONCE = 2**17
+"""The size of one batch of work, as positions times moves."""
 
 
 class NoTableError(UserError):
-    """The game cannot be walked into a table."""
+    """The game's positions cannot be listed: it is too large, too long, or involves chance."""
 
 
 class GameTooLargeError(NoTableError):
-    """The game's positions do not fit in one."""
-
-
-def too_large(game: Game) -> GameTooLargeError:
-    return GameTooLargeError(
-        f"{title(game)} is too large to solve or audit whole (the limit is {MAX_POSITIONS:,}"
-        f" positions, in {MAX_BYTES / 1e9:g} GB); use prove, which walks only an agent's own games"
-    )
+    """The game has too many positions to list."""
 
 
 def endless(game: Game) -> UserError:
+    """The error for a game that lasts longer than its `max_length`, or for ever."""
     return UserError(
         f"a game can outlast max_length = {game.max_length};"
         " raise it, and make sure that no position repeats"

@@ -1,4 +1,7 @@
-"""Refuses the rules that would make exact figures false: chance, and games that do not end."""
+"""Random games, and checks that refuse rules for which exact figures would be false.
+
+Such rules involve chance, never end, or have outcomes other than a win, a draw or a loss.
+"""
 
 from collections.abc import Iterator
 
@@ -10,12 +13,15 @@ from smallwits.core.game import Game, State, results
 from smallwits.solvers.limits import NoTableError, endless
 
 SAMPLE, SAMPLE_GAMES = 3_000, 20
+"""`checked_sample` aims at SAMPLE positions, from at least SAMPLE_GAMES games."""
 TRIALS = 20_000
+"""The rows of the one large batch that looks for chance in a rule."""
 CALLS, ROWS_PER_CALL = 300, 100
+"""The separate calls that look for chance which is drawn once per batch, and their size."""
 
 
 def random_games(game: Game, games: int) -> Iterator[State]:
-    """Move by move, the positions of those that have got so far. They are always the same."""
+    """Plays random games from a fixed seed. For each ply, yields the games that reach it."""
     generator, state = torch.Generator().manual_seed(0), game.initial(games, "cpu")
     for _ in range(game.max_length + 1):
         yield state
@@ -30,7 +36,7 @@ def random_moves(legal: Tensor, generator: torch.Generator) -> Tensor:
 
 
 def checked_sample(game: Game) -> State:
-    """The positions of some random games, in which the rules were found sound."""
+    """Checks the rules in the positions of some random games, and gives those positions."""
     plies = list(random_games(game, max(SAMPLE_GAMES, SAMPLE // game.max_length)))
     states = torch.cat(plies)
     check_rules(game, states)
@@ -47,18 +53,18 @@ def check_rules(game: Game, states: State) -> None:
 
 
 def check_no_chance(game: Game, states: State) -> None:
-    """A table would hold one roll of the dice, and pass it off as the rules."""
+    """Refuses a random `initial` or `step`, since a table would take one draw for the rule."""
     rows, moves = game.legal_moves(states).nonzero().T
-    copies = max(2, TRIALS // max(len(rows), 1))  # A rare slip takes many tries to show.
+    copies = max(2, TRIALS // max(len(rows), 1))  # A rare random event takes many tries to show.
     some = slice(None, None, len(rows) // ROWS_PER_CALL + 1)
-    results = [
+    repeated = [
         ("initial", game.initial(TRIALS, "cpu")),
         ("step", game.step(states[rows.repeat(copies)], moves.repeat(copies)).reshape(copies, -1)),
-        # A die may also be rolled once for a whole batch.
+        # A rule may draw one random number for its whole batch, so compare separate calls too.
         ("initial", torch.stack([game.initial(1, "cpu") for _ in range(CALLS)])),
         ("step", torch.stack([game.step(states[rows[some]], moves[some]) for _ in range(CALLS)])),
     ]
-    for rule, tries in results:
+    for rule, tries in repeated:
         if not (tries == tries[0]).all():
             raise NoTableError(
                 f"{type(game).__name__}.{rule} gives different positions for the same arguments,"

@@ -1,23 +1,27 @@
-"""Drops what was worked out for a game object, once its settings or its rules have changed."""
+"""Keeps cached results from outliving a change to a game's rules or settings."""
 
 from collections.abc import Hashable
 from weakref import WeakKeyDictionary
 
 from smallwits.core.game import Game, line_matrix
-from smallwits.solvers.fingerprint import fingerprint
+from smallwits.solvers.cache_keys import RulesKey, rules_key
 from smallwits.solvers.graph import state_graph
-from smallwits.solvers.survey import surely_over
-from smallwits.solvers.tables import is_built_in, solved_once
+from smallwits.solvers.size import surely_over
+from smallwits.solvers.tables import solved_once
 
-_versions = WeakKeyDictionary[Game, str | None]()
+_last_keys = WeakKeyDictionary[Game, RulesKey | None]()
 
 
 def forget_if_changed(game: object) -> None:
-    """Every public function calls this first, since the caches go by the object's identity."""
+    """Clears the caches, unless the game is known to be the same as at the previous call.
+
+    Each public function calls this first, since the caches look games up by identity. A game with
+    no key may have changed in ways that we cannot see, so it always counts as changed.
+    """
     if not (isinstance(game, Game) and isinstance(game, Hashable)):
         return
-    version = repr(vars(game)) if is_built_in(game) else fingerprint(game, game.initial(1, "cpu"))
-    if version is None or _versions.get(game, version) != version:
+    key = rules_key(game)
+    if key is None or _last_keys.get(game, key) != key:
         for cached in (line_matrix, state_graph, surely_over, solved_once):
             cached.cache_clear()
-    _versions[game] = version
+    _last_keys[game] = key

@@ -1,4 +1,4 @@
-"""Large tables on disk. They are a cache: one that is stale or damaged is made again."""
+"""The cache of large tables on disk. A stale or damaged file is replaced."""
 
 import hashlib
 import re
@@ -12,27 +12,33 @@ import torch
 from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
-from smallwits.core.game import Game, title
+from smallwits.core.game import Game, State, title
 from smallwits.runtime.progress import say
 from smallwits.solvers import limits
+from smallwits.solvers.cache_keys import RulesKey
 from smallwits.solvers.index import Index
-from smallwits.solvers.induction import Table
+from smallwits.solvers.induction import SolutionTable
 from smallwits.solvers.levels import Levels
+from smallwits.solvers.size import too_large
 from smallwits.solvers.symmetry import Symmetry
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+LOCK_WAIT_SECONDS = 5
+"""After this long, say that we are waiting for another process."""
 
 
-def stored_table(symmetry: Symmetry, rules: str, solve: Callable[[], Table]) -> Table:
-    """The one on disk, if it has these rules' fingerprint; otherwise that of `solve`."""
+def stored_table(
+    symmetry: Symmetry, rules: RulesKey, sample: State, solve: Callable[[], SolutionTable]
+) -> SolutionTable:
+    """Reads the table from disk if it was made for these rules. Otherwise solves and writes it."""
     game, path = symmetry.game, path_of(symmetry.game)
-    key = f"{FORMAT_VERSION} {limits.MAX_POSITIONS} {rules}"
+    key = f"{FORMAT_VERSION} {limits.MAX_POSITIONS} {rules.digest()} {_play_digest(game, sample)}"
     with ExitStack() as held:
-        with suppress(OSError, NotImplementedError):  # Then the write says what is wrong.
+        with suppress(OSError, NotImplementedError):  # If this fails, `_write` warns of it.
             path.parent.mkdir(parents=True, exist_ok=True)
             lock = FileLock(path.with_suffix(".lock"))
             try:
-                held.enter_context(lock.acquire(timeout=5))
+                held.enter_context(lock.acquire(timeout=LOCK_WAIT_SECONDS))
             except Timeout:
                 say(f"Waiting for another process, which is solving {title(game)}.")
                 held.enter_context(lock)
@@ -42,43 +48,50 @@ def stored_table(symmetry: Symmetry, rules: str, solve: Callable[[], Table]) -> 
         try:
             table = solve()
         except limits.GameTooLargeError:
-            _write(path, key=key)  # So that the next refusal is quick.
+            _write(path, key=key)  # A file with no arrays records "too large" for next time.
             raise
         _write(path, key=key, **_arrays(table))
         return table
 
 
 def path_of(game: Game) -> Path:
-    """One file for a game and its settings, so that a changed rule's table replaces the old."""
+    """The name ignores the rules' version, so a table for edited rules replaces the old one."""
     name = re.sub(r"[^\w=]+", "-", title(game), flags=re.ASCII)[:80]
     digest = hashlib.sha256(f"{type(game).__module__} {title(game)}".encode()).hexdigest()
     return user_cache_path("smallwits") / "tables" / f"{name}-{digest[:8]}.npz"
 
 
-def _arrays(table: Table) -> dict[str, Any]:
+def _play_digest(game: Game, sample: State) -> str:
+    """A hash of what the rules do in some positions. It catches most edits with no new version."""
+    facts = sample, game.successors(sample), game.player(sample), game.outcome(sample)
+    return hashlib.sha256(b"".join(fact.numpy().tobytes() for fact in facts)).hexdigest()
+
+
+def _arrays(table: SolutionTable) -> dict[str, Any]:
     levels = table.levels
     return {
         "states": levels.index.states.numpy(),
         "scores": table.scores.numpy(),
         "starts": levels.starts,
-        "images": len(levels.symmetry),
+        "symmetries": len(levels.symmetry),
         "graded": levels.graded,
         "positions": levels.positions,
     }
 
 
-def _table(symmetry: Symmetry, arrays: dict[str, Any]) -> Table:
+def _table(symmetry: Symmetry, arrays: dict[str, Any]) -> SolutionTable:
     if "states" not in arrays:
-        raise limits.too_large(symmetry.game)
-    symmetry = symmetry if arrays["images"] > 1 else Symmetry.none(symmetry.game)
+        raise too_large(symmetry.game)
+    symmetry = symmetry if arrays["symmetries"] > 1 else Symmetry.none(symmetry.game)
     plain = {name: arrays[name].tolist() for name in ("starts", "graded", "positions")}
     levels = Levels(symmetry, Index(torch.from_numpy(arrays["states"])), **plain)
-    return Table(levels, torch.from_numpy(arrays["scores"]))
+    return SolutionTable(levels, torch.from_numpy(arrays["scores"]))
 
 
 def _read(path: Path, key: str) -> dict[str, Any] | None:
+    """The file's arrays, or None if it is missing, damaged or has another key."""
     try:
-        with path.open("rb") as file, np.load(file) as arrays:  # The zip checks each one's CRC.
+        with path.open("rb") as file, np.load(file) as arrays:  # Reading verifies each array's CRC.
             if arrays["key"] == key and arrays["names"].tolist() == arrays.files[1:]:
                 return dict(arrays)
     except (FileNotFoundError, NotADirectoryError):
@@ -91,7 +104,8 @@ def _read(path: Path, key: str) -> dict[str, Any] | None:
 
 
 def _write(path: Path, **arrays: Any) -> None:
-    partial = path.with_suffix(".partial")  # A killed process leaves it for the next to overwrite.
+    """Writes under another name and then renames, so a killed process leaves no broken table."""
+    partial = path.with_suffix(".partial")
     try:
         with partial.open("wb") as file:
             np.savez(file, names=list(arrays), **arrays)

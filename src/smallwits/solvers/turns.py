@@ -11,14 +11,14 @@ from smallwits.solvers.game_tree import Line
 
 
 class Turn:
-    """A position. It remembers where its moves lead, so the rules run once for each."""
+    """One position. It caches the positions after its moves, so the rules run once for each."""
 
     def __init__(self, game: Game, state: State, known: dict[bytes, "Turn"]) -> None:
         self.game, self.state, self._known = game, state, known
         self.row = state[0].numpy()
         self.player = int(game.player(state))
         self.moves: list[int] = game.legal_moves(state)[0].nonzero()[:, 0].tolist()
-        """The legal ones: none once the game is over."""
+        """The legal moves. The list is empty once the game is over."""
         self.outcome = 0 if self.moves else int(results(game, state))
         self._after: dict[int, Turn] = {}
 
@@ -31,7 +31,7 @@ class Turn:
         return board_arrays(self.game, self.state)[0]
 
     def after(self, move: int) -> "Turn":
-        """Lines that meet in one position get the same object."""
+        """The position after a move. Lines that reach the same position get the same object."""
         if move not in self._after:
             state = self.game.step(self.state.clone(), torch.tensor([move]))
             if (key := state.numpy().tobytes()) not in self._known:
@@ -40,7 +40,7 @@ class Turn:
         return self._after[move]
 
     def along(self, line: Line) -> list["Turn"]:
-        """This position, and the one after each move."""
+        """This position, followed by the position after each move of `line`."""
         turns = [self]
         for move in line:
             turns.append(turns[-1].after(move))
@@ -48,6 +48,6 @@ class Turn:
 
 
 def board_arrays(game: Game, state: State) -> NDArray[Any]:
-    """[batch, rows, columns], as integers if the cells are whole numbers."""
+    """[batch, rows, columns]: the boards for NumPy, as integers if the cells are whole numbers."""
     cells = boards(game, state)
     return (cells.long() if torch.equal(cells, cells.round()) else cells).numpy()

@@ -1,4 +1,4 @@
-"""Learning from its own refutations, with the solver as the teacher."""
+"""The correction learner: a solver corrects the mistakes in the agent's own games."""
 
 from smallwits.learners.correction.learner import Correction
 

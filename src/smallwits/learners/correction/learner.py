@@ -26,7 +26,7 @@ from smallwits.core.metrics import Metrics, Report
 from smallwits.core.registry import spec_of
 from smallwits.encodings import Symbols
 from smallwits.learners.correction.lessons import teach
-from smallwits.learners.correction.walk import MendedWalk, sizes
+from smallwits.learners.correction.walk import CorrectedWalk, sizes
 from smallwits.learners.td import TDLearner
 from smallwits.models import NTupleNetwork
 from smallwits.optim.descent import OptimizerFactory
@@ -34,12 +34,20 @@ from smallwits.runtime.seeds import derive_seed
 from smallwits.solvers import soundness
 from smallwits.solvers.symmetry import Symmetry
 
-FEW, FORCE = 100, 100
-"""The last few exceptions are the stubborn ones, and can be forced without harming much else."""
+FEW_EXCEPTIONS, FINAL_COST_SCALE = 100, 100
+"""With fewer exceptions left than this, a missed margin costs FINAL_COST_SCALE times more.
+
+The last exceptions are the hardest to remove, and forcing so few harms little else.
+"""
 
 
 class Correction(Learner[Agent]):
-    """After `self_play_epochs`, an epoch mends the mistakes of one walk and walks again."""
+    """Trains by TD self-play for `self_play_epochs`, and then learns from the solver.
+
+    Each later epoch fits a second network, the patch, to the moves of a `CorrectedWalk`, and walks
+    again. Positions where the agent is still wrong are stored with it as exceptions, so it is
+    proved after every such epoch.
+    """
 
     unit = "epochs"
     headline = ("correction/exceptions",)
@@ -84,41 +92,43 @@ class Correction(Learner[Agent]):
             compiled=compiled,
         )
         stones = Symbols(game)
-        length = min(patch_length, stones.width // 2)  # A whole position would be an exception.
+        # A tuple over the whole board would only memorize positions, as an exception does.
+        length = min(patch_length, stones.width // 2)
         try:
             patch = NTupleNetwork(stones.width, 1, stones, patch_tuples, length, scattered=True)
         except UserError as error:
             raise UserError(str(error).replace("model.", "learner.patch_")) from None
         symmetry = Symmetry.of(game, soundness.checked_sample(game))
         if len(symmetry) != len(stones.images()):
-            symmetry = Symmetry.none(game)  # The networks would not see them all as one.
+            symmetry = Symmetry.none(game)  # The networks are invariant under only some of them.
         self.game, self.player = game, CorrectedAgent(self.self_play.player, patch, symmetry)
         self.self_play_epochs, self.games_per_epoch = self_play_epochs, games_per_epoch
         self.quick_moves, self.margin, self.reach, self.seed = quick_moves, margin, reach, seed
         self.positions = 0
-        """Of the last walk, which was of the weights as they stand."""
+        """How many positions the agent chose a move in, during the latest walk."""
 
     @property
     def is_taught(self) -> bool:
         return self.progress > self.self_play_epochs
 
     @cached_property
-    def walks(self) -> list[MendedWalk]:
-        """One for each seat that does not lose by force."""
+    def walks(self) -> list[CorrectedWalk]:
+        """A walk for each seat that does not lose by force."""
         game, opening = self.game, self.game.initial(1, "cpu")
         solver = spec_of(game).solver(game)
         if (score := solver.best_scores(opening, distances=False)).isnan():
             raise UserError(f"{title(game)} is too large to solve; choose learner=refutation")
         value, symmetry = int(score.sign() * game.player(opening)), self.player.symmetry
         signs = (sign for sign in SEATS.values() if sign * value >= 0)
-        return [MendedWalk(self.player, solver, symmetry, sign, sign * value) for sign in signs]
+        return [CorrectedWalk(self.player, solver, symmetry, sign, sign * value) for sign in signs]
 
     def step(self, limit: int) -> Metrics:
         metrics = Metrics()
         if self.progress < self.self_play_epochs:
             metrics = self._play()
         else:
-            if not self.walks[0].lessons:  # The first walk, or the last one again after a resume.
+            # There are no lessons before the first walk, nor after a resume: they are not saved.
+            if not self.walks[0].lessons:
                 self.walk(0 if self.is_taught else self.quick_moves)
             self._teach()
             self.walk()
@@ -126,7 +136,7 @@ class Correction(Learner[Agent]):
         return metrics
 
     def walk(self, quick_moves: int = 0) -> None:
-        """Gives the agent the exceptions with which it is proved."""
+        """Walks the agent's games, and stores in it the exceptions that make it play soundly."""
         for walk in self.walks:
             walk.run(quick_moves)
         self.positions = sum(sum(sizes(walk.lessons)) for walk in self.walks)
@@ -158,7 +168,7 @@ class Correction(Learner[Agent]):
     def state_dict(self) -> dict[str, Any]:
         if not self.is_taught:
             return {"progress": self.progress, "self_play": self.self_play.state_dict()}
-        return {  # Self-play is over, and its optimizer is as large as its network.
+        return {  # Self-play is over, so its large optimizer state is left out.
             "progress": self.progress,
             "network": self.player.network.state_dict(),
             "patch": self.player.patch.state_dict(),
@@ -177,13 +187,14 @@ class Correction(Learner[Agent]):
         self.positions = state["positions"]
 
     def _play(self) -> Metrics:
+        """One epoch of self-play. Gives each metric's mean over the epoch's rounds."""
         rounds = []
         while games := (self.progress + 1) * self.games_per_epoch - self.self_play.progress:
             rounds.append(self.self_play.step(games))
         return {tag: fmean(each[tag] for each in rounds if tag in each) for tag in rounds[-1]}
 
     def _teach(self) -> None:
-        force = FORCE if len(self.player.exceptions) < FEW else 1
-        if batches := [batch for walk in self.walks for batch in walk.staked_lessons()]:
+        cost_scale = FINAL_COST_SCALE if len(self.player.exceptions) < FEW_EXCEPTIONS else 1
+        if batches := [batch for walk in self.walks for batch in walk.weighted_lessons()]:
             generator = np.random.default_rng(derive_seed(self.seed, self.progress))
-            teach(self.player, batches, self.margin, self.reach, force, generator)
+            teach(self.player, batches, self.margin, self.reach, cost_scale, generator)

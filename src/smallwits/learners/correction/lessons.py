@@ -1,4 +1,4 @@
-"""A move for each of some positions, and how an agent's patch is brought to make them all."""
+"""Fits an agent's patch network so that the agent prefers a given move in each given position."""
 
 from functools import partial
 from typing import NamedTuple
@@ -13,26 +13,28 @@ from smallwits.optim.margins import widen_gaps
 from smallwits.runtime.parallel import in_parallel
 
 PAIRS_AT_ONCE = 4000
-HIGH_STAKE = 200
-"""A move with so many positions behind it is held against every rival, however distant."""
-GRID = 2**-11
-"""Weights are rounded to it, so that they compress. A margin must be many times as large."""
+HIGH_WEIGHT = 200
+"""A lesson with a greater weight is paired with every other move, not only the close ones."""
+WEIGHT_STEP = 2**-11
+"""The patch is rounded to multiples of this, so that it compresses. Keep `margin` far larger."""
 
 
 class Lessons(NamedTuple):
+    """A batch of positions, and the move that the agent should make in each."""
+
     states: State
     moves: Tensor
 
 
 class Pairs(NamedTuple):
-    """The positions after a lesson's move and after a rival."""
+    """Ranking constraints: the position after a lesson's move, and that after a rival move."""
 
     higher: State
-    """The one that the agent is to value more for X."""
+    """Of each pair, the position that should have the higher value for X."""
     lower: State
     gaps: Tensor
-    """By how much it now does, before tanh."""
-    stakes: Tensor
+    """The present value of `higher` less that of `lower`, before tanh."""
+    weights: Tensor
 
 
 def teach(
@@ -40,29 +42,34 @@ def teach(
     batches: list[tuple[Lessons, float]],
     margin: float,
     reach: float,
-    force: float,
+    cost_scale: float,
     generator: np.random.Generator,
 ) -> None:
-    """Gives each move a lead of `margin` over its rivals. A shortfall costs stake x `force`."""
+    """Changes the patch as little as possible, so that each move leads its rivals by `margin`.
+
+    `batches` holds lessons with their weight. A pair that misses the margin costs its weight times
+    `cost_scale`. Rivals that already trail by `reach` or more are mostly left out.
+    """
     found = in_parallel(partial(_close_pairs, agent, reach), batches)
-    higher, lower, gaps, stakes = map(torch.cat, zip(*found, strict=True))
+    higher, lower, gaps, weights = map(torch.cat, zip(*found, strict=True))
     if not len(gaps):
         return
     sides = (map(agent.stones, side.split(PAIRS_AT_ONCE)) for side in (higher, lower))
     pairs = zip(*sides, strict=True)
-    widen_gaps(agent.patch, pairs, (margin - gaps).numpy(), force * stakes.numpy(), generator)
-    agent.patch.weight.detach().div_(GRID).round_().mul_(GRID)
+    widen_gaps(agent.patch, pairs, (margin - gaps).numpy(), cost_scale * weights.numpy(), generator)
+    agent.patch.weight.detach().div_(WEIGHT_STEP).round_().mul_(WEIGHT_STEP)
 
 
 def _close_pairs(agent: CorrectedAgent, reach: float, batch: tuple[Lessons, float]) -> Pairs:
-    game, ((states, moves), stake) = agent.game, batch
+    """Pairs each lesson's move with its close rivals. Moves that end the game need no network."""
+    game, ((states, moves), weight) = agent.game, batch
     rows, others = game.legal_moves(states).nonzero().T
     after, is_made = game.step(states[rows], others), others == moves[rows]
     sums, going = agent.sums(after), ~game.finished(after)
     made, for_x = is_made.nonzero()[rows, 0], game.player(states)[rows] > 0
     gaps = (sums[made] - sums).where(for_x, sums - sums[made])
-    is_close = (gaps < reach) | (stake > HIGH_STAKE)
+    is_close = (gaps < reach) | (weight > HIGH_WEIGHT)
     rivals = (is_close & ~is_made & going & going[made]).nonzero()[:, 0]
     made, for_x, gaps = made[rivals], for_x[rivals], gaps[rivals]
     higher, lower = made.where(for_x, rivals), rivals.where(for_x, made)
-    return Pairs(after[higher], after[lower], gaps, torch.full_like(gaps, stake))
+    return Pairs(after[higher], after[lower], gaps, torch.full_like(gaps, weight))

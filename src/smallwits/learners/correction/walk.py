@@ -1,4 +1,4 @@
-"""One seat's games against every reply, with the solver mending each mistake on the way."""
+"""Walks an agent's games in one seat, with the solver replacing each mistake on the way."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,12 +14,17 @@ from smallwits.learners.correction.lessons import Lessons
 from smallwits.runtime.parallel import in_parallel
 from smallwits.runtime.progress import counting
 from smallwits.solvers import limits
+from smallwits.solvers.game_tree import GameTree, Steps
 from smallwits.solvers.index import ABSENT, Index
 from smallwits.solvers.symmetry import BrokenSymmetryError, Symmetry
 
 
-class MendedWalk:
-    """Symmetric positions count once. One with a win on the spot needs no network, and is left."""
+class CorrectedWalk:
+    """In each position it follows the agent's highest-scoring move that still achieves `target`.
+
+    Symmetric positions are visited once. The walk stops where the agent has an immediate win,
+    since the agent finds that by the rules and not by its network.
+    """
 
     def __init__(
         self, agent: Agent, solver: Solver, symmetry: Symmetry, sign: int, target: int
@@ -27,92 +32,104 @@ class MendedWalk:
         self.agent, self.game, self.solver, self.symmetry = agent, agent.game, solver, symmetry
         self.sign, self.target = sign, target
         self.lessons: list[list[Lessons]] = []
-        """By the number of moves made: every position in which it chose."""
+        """For each depth, batches of the agent's positions and the move followed in each."""
         self.exceptions: list[list[Lessons]] = []
-        """Those of them in which it was overruled."""
-        self._known = Index(self.game.initial(1, "cpu"))
+        """Likewise, but only where the agent's first choice had to be replaced."""
+        self._previous = Index(self.game.initial(1, "cpu"))
+        """The positions of the previous walk. From all of them the agent can achieve `target`."""
 
     def run(self, quick_moves: int = 0) -> None:
-        """For the first `quick_moves` of a game, a slow win will not do."""
+        """In the first `quick_moves` moves of a game, only the fastest win is accepted."""
         self.lessons, self.exceptions = [], []
-        index, done = Index(self.game.initial(1, "cpu")), 0
+        tree = GameTree(self.game, self.sign, self.symmetry)
         with counting("Walking") as count:
-            while len(level := index.states[done:]):
-                done, parts = len(index), level.split(limits.chunk_size(self.game))
-                expand = partial(self._expand, quick=len(self.lessons) < quick_moves)
+            for depth, level in enumerate(tree.breadth_first()):
                 self.lessons.append([])
                 self.exceptions.append([])
-                for children, (states, moves), overruled in in_parallel(expand, parts):
-                    index.add(children)
-                    _check_size(index)
-                    if len(moves):
-                        self.lessons[-1].append(Lessons(states, moves))
-                        self.exceptions[-1].append(Lessons(states[overruled], moves[overruled]))
-                        count(len(moves))
-        self._known = index
+                follow = partial(self._follow, tree, quick=depth < quick_moves)
+                for steps, lessons, exceptions in in_parallel(follow, tree.batches(level)):
+                    tree.add(steps)
+                    _check_memory(tree)
+                    self.lessons[depth] += lessons
+                    self.exceptions[depth] += exceptions
+                    count(sum(len(batch.moves) for batch in lessons))
+        self._previous = tree.index
 
-    def staked_lessons(self) -> list[tuple[Lessons, float]]:
-        """A lesson's stake is the mean number of positions that hang on a move so early."""
+    def weighted_lessons(self) -> list[tuple[Lessons, float]]:
+        """Weights each batch by the mean size of the subtree at its depth."""
         positions = sizes(self.lessons)
         return [
-            (batch, sum(positions[made:]) / positions[made])
-            for made, level in enumerate(self.lessons)
+            (batch, sum(positions[depth:]) / positions[depth])
+            for depth, level in enumerate(self.lessons)
             for batch in level
         ]
 
-    def _expand(self, state: State, quick: bool) -> tuple[State, Lessons, Tensor]:
-        game, own = self.game, self.game.player(state) == self.sign
+    def _follow(
+        self, tree: GameTree, nodes: Tensor, quick: bool
+    ) -> tuple[Steps, list[Lessons], list[Lessons]]:
+        """The moves out of these nodes, and the lessons and exceptions among them."""
         try:
-            self.symmetry.check(state)
+            self.symmetry.check(tree.states(nodes))
         except BrokenSymmetryError:
             raise UserError("the game's symmetries fail in some position; correct them") from None
-        rows, moves = game.legal_moves(state).nonzero().T
-        after = game.step(state[rows], moves)
-        unwon = own.index_fill(0, rows[self.sign * game.outcome(after) > 0], False)
-        lessons, overruled = self._choose(state[unwon], quick)
-        chosen = torch.full((len(state),), -1).masked_scatter(unwon, lessons.moves)
-        after = after[(~own[rows] | (moves == chosen[rows])) & ~game.finished(after)]
-        return self.symmetry.canonical(after)[0] if len(after) else after, lessons, overruled
+        lessons, exceptions = list[Lessons](), list[Lessons]()
 
-    def _choose(self, state: State, quick: bool) -> tuple[Lessons, Tensor]:
-        """The sound moves that the agent likes best, and where it likes another more."""
+        def choose(state: State) -> Tensor:
+            legal = self.game.legal_moves(state)
+            chosen, rows = torch.zeros_like(legal), self._without_immediate_win(state, legal)
+            if len(rows):
+                moves, is_replaced = self._best_acceptable(state := state[rows], quick)
+                lessons.append(Lessons(state, moves))
+                exceptions.append(Lessons(state[is_replaced], moves[is_replaced]))
+                chosen[rows, moves] = True
+            return chosen
+
+        _, steps = tree.follow(nodes, choose)
+        return steps, lessons, exceptions
+
+    def _without_immediate_win(self, state: State, legal: Tensor) -> Tensor:
+        """The rows of `state` in which no move wins at once."""
+        rows, moves = legal.nonzero().T
+        wins = self.sign * self.game.outcome(self.game.step(state[rows], moves)) > 0
+        return (rows[wins].bincount(minlength=len(state)) == 0).nonzero()[:, 0]
+
+    def _best_acceptable(self, state: State, quick: bool) -> tuple[Tensor, Tensor]:
+        """The agent's highest-scoring acceptable move, and whether it scored another one higher."""
         every = torch.arange(len(state))
-        if not len(state):
-            return Lessons(state, every), every > 0
-        scores, will_do = self.agent.scores(state), self._judge(state, quick)
-        order = scores.argsort(dim=1, descending=True, stable=True)
-        rows, rank = every, torch.zeros_like(every)
-        while len(rows := rows[~will_do(rows, self._after(state[rows], order[rows, rank[rows]]))]):
+        scores, is_acceptable = self.agent.scores(state), self._acceptance_test(state, quick)
+        order, rank = scores.argsort(dim=1, descending=True, stable=True), torch.zeros_like(every)
+        rows = every
+        while len(rows):  # The solver is slow, so it is asked about one candidate at a time.
+            after = self.game.step(state[rows], order[rows, rank[rows]])
+            rows = rows[~is_acceptable(rows, self.symmetry.representative(after)[0])]
             rank[rows] += 1
-        return Lessons(state, order[every, rank]), rank > 0
+        return order[every, rank], rank > 0
 
-    def _after(self, state: State, moves: Tensor) -> State:
-        return self.symmetry.canonical(self.game.step(state, moves))[0]
-
-    def _judge(self, state: State, quick: bool) -> Callable[[Tensor, State], Tensor]:
-        """From some of its rows, and where their moves lead, to whether those will do."""
+    def _acceptance_test(self, state: State, quick: bool) -> Callable[[Tensor, State], Tensor]:
+        """Gives a test that takes rows of `state`, and the position after a move in each."""
 
         def scores(after: State) -> Tensor:
             return self.sign * scores_after(self.game, self.solver, after, quick)
 
-        def is_sound(_: Tensor, after: State) -> Tensor:
-            sound = self._known.find(after) != ABSENT  # As is all that the last walk met.
-            if not sound.all():
-                sound[~sound] = scores(after[~sound]).sign() >= self.target
-            return sound
+        def achieves_target(_: Tensor, after: State) -> Tensor:
+            achieves = self._previous.find(after) != ABSENT
+            if not achieves.all():
+                achieves[~achieves] = scores(after[~achieves]).sign() >= self.target
+            return achieves
 
         if not quick:
-            return is_sound
+            return achieves_target
         best = self.solver.best_scores(state)
         return lambda rows, after: scores(after) >= best[rows]
 
 
 def sizes(levels: list[list[Lessons]]) -> list[int]:
+    """The number of positions at each depth."""
     return [sum(len(batch.moves) for batch in level) for level in levels]
 
 
-def _check_size(index: Index) -> None:
-    if index.states.nbytes > limits.MAX_BYTES:
+def _check_memory(tree: GameTree) -> None:
+    if tree.index.states.nbytes > limits.MAX_BYTES:
         raise UserError(
             f"the agent's games fill the limit of {limits.MAX_BYTES / 1e9:g} GB;"
             " raise learner.self_play_epochs or learner.quick_moves, so that it wins sooner"

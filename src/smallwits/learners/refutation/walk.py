@@ -1,4 +1,4 @@
-"""The worst games that an agent's own moves allow. Only the rules judge them."""
+"""Finds an agent's worst games in one seat, using only the rules and no solver."""
 
 from typing import NamedTuple
 
@@ -6,37 +6,35 @@ import torch
 from torch import Tensor
 
 from smallwits.core.agent import Agent
-from smallwits.solvers import limits
-from smallwits.solvers.game_tree import GameTree
+from smallwits.solvers.game_tree import Endings, GameTree
 
-ANY_RESULT = -1
-LINES = 1000
+MAX_LINES = 1000
 
 
 class Worst(NamedTuple):
     result: int
-    """For the agent: +1, 0 or -1."""
+    """The agent's worst result that was found: +1, 0 or -1."""
     is_exact: bool
-    """Whether it met every reply. If not, it may do worse still."""
+    """Whether the walk covered every reply. If not, a worse result may exist."""
     lines: Tensor
-    """[lines, max_length]: the moves of some games with that result, and then -1."""
+    """[lines, max_length]: the moves of up to MAX_LINES games with that result, padded with -1."""
 
 
 def worst_games(agent: Agent, sign: int, width: int, generator: torch.Generator) -> Worst:
-    """Move by move, keeping at most `width` positions of each."""
-    game, nodes, is_exact = agent.game, torch.tensor([0]), True
-    tree = GameTree(game, sign, ANY_RESULT)
-    tree.endings = []
-    while len(nodes):
-        if len(nodes) > width:
-            nodes, is_exact = nodes[torch.randperm(len(nodes), generator=generator)[:width]], False
-        parts = nodes.split(limits.chunk_size(game))
-        nodes = torch.cat([tree.expand(p, lambda s: agent.policy(s) > 0) for p in parts])
+    """Walks the agent's games breadth first, sampling `width` positions of any larger level."""
+    game, is_exact, found = agent.game, True, list[Endings]()
+    tree = GameTree(game, sign)
+    for level in tree.breadth_first():
+        if len(level) > width:
+            level, is_exact = level[torch.randperm(len(level), generator=generator)[:width]], False
+        for nodes in tree.batches(level):
+            found.append(tree.expand(nodes, lambda state: agent.policy(state) > 0).endings)
 
-    endings = torch.cat(tree.endings)
-    result = int(endings[:, 2].min())
-    endings = endings[endings[:, 2] == result]
-    endings = endings[torch.randperm(len(endings), generator=generator)[:LINES]]
-    lines = [(*tree.line_to(node), move) for node, move, _ in endings.tolist()]
+    parents, moves, results = map(torch.cat, zip(*found, strict=True))
+    result = int(results.min())
+    worst = (results == result).nonzero()[:, 0]
+    worst = worst[torch.randperm(len(worst), generator=generator)[:MAX_LINES]]
+    last_moves = zip(parents[worst].tolist(), moves[worst].tolist(), strict=True)
+    lines = [(*tree.line_to(node), move) for node, move in last_moves]
     padded = [[*line, *[-1] * (game.max_length - len(line))] for line in lines]
     return Worst(result, is_exact, torch.tensor(padded))
