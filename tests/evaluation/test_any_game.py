@@ -1,4 +1,4 @@
-"""The audit where the game is no draw, has extra turns, or is merged by symmetry."""
+"""The audit in games that are not drawn, have extra turns, or are merged by symmetry."""
 
 from functools import cache
 
@@ -24,12 +24,12 @@ GAMES = {
     "misere": lambda: make_game("mnk", misere=True),
     "boxes": lambda: make_game("dots_and_boxes"),
     "connect4": lambda: make_game("connect4", columns=4, rows=3),
-    "nim": lambda: Nim(90),  # Its lines of play pass 2^53.
+    "nim": lambda: Nim(90),  # It has more than 2^53 lines of play.
 }
 
 
 def by_recursion(agent, sign):
-    """A seat's figures, in plain Python over the state graph."""
+    """One seat's audit figures, computed independently by recursion over the state graph."""
     graph = state_graph(agent.game)
     policy = agent.policy(graph.states).tolist()
     children, legal = graph.children.tolist(), graph.legal.tolist()
@@ -74,7 +74,7 @@ def test_an_asymmetric_agents_figures_equal_a_plain_recursion(request, name, mer
         assert found == pytest.approx(floats, abs=1e-12)
     assert sorted(result.mistaken.tolist()) == sorted(mistaken.tolist())
     assert result.mistakes == len(mistaken) > 0
-    # Once about each position.
+    # The agent was asked exactly once about each unfinished position.
     assert sorted(torch.cat(agent.asked).tolist()) == sorted(
         graph.states[~graph.is_finished].tolist()
     )
@@ -109,7 +109,7 @@ def test_nash_conv_is_openspiels(name, options, peer):
 
 
 def test_nash_conv_is_openspiels_with_extra_turns():
-    """Its quicker best response merges boards whose scores differ, and fails."""
+    """Uses `nash_conv`, as TabularBestResponseMDP wrongly merges boards whose scores differ."""
     rules = pyspiel.load_game("dots_and_boxes(num_rows=1,num_cols=2)")
     theirs = pyspiel.nash_conv(rules, pyspiel.UniformRandomPolicy(rules))
     ours = smallwits.audit(load_agent("random", make_game("dots_and_boxes", rows=1))).nash_conv
@@ -128,7 +128,7 @@ def test_the_perfect_agent_is_optimal_with_no_regret(name):
     assert result.unbeatable == (result.game_value == 0)
 
 
-def test_losing_a_lost_seat_is_a_pass():
+def test_losing_in_a_seat_that_loses_by_force_is_still_optimal():
     game = Nim(10)
     assert (
         Auditor(game)
@@ -137,7 +137,7 @@ def test_losing_a_lost_seat_is_a_pass():
     )
 
 
-def test_a_win_let_slip_to_a_draw_is_no_pass():
+def test_drawing_a_won_game_is_not_optimal():
     game = make_game("dots_and_boxes")
     perfect, graph = load_agent("perfect", game), state_graph(game)
     proof_states = graph.states[reached(LowestBestMove(perfect), 1), None]
@@ -154,7 +154,7 @@ def test_a_win_let_slip_to_a_draw_is_no_pass():
     assert "as X it could always win, and does not" in describe(result, agent)
 
 
-def test_a_loss_that_needs_a_tie_is_said_to(game):
+def test_the_verdict_says_if_a_loss_depends_on_a_tie(game):
     agent = OneSlip(game, game.parse(".../.x./..."), [0, 1])
     assert "that game has only a chance" in Auditor(game).report(agent).text
     assert smallwits.prove(agent, "o").result == "refuted"

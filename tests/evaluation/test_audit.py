@@ -33,7 +33,7 @@ def test_an_agent_whose_moves_all_tie_gives_the_control_figures(game):
     assert figures["audit/mistakes"] == 3191
     assert figures["audit/losing_lines_x"] == 77_904
     assert figures["audit/losing_lines_o"] == 131_184
-    assert figures["audit/nash_conv"] == pytest.approx(1.919659391534391)  # By OpenSpiel.
+    assert figures["audit/nash_conv"] == pytest.approx(1.919659391534391)  # OpenSpiel's figure.
     assert figures["versus_random/win_x"] == pytest.approx(737 / 1260)
     assert figures["versus_random/draw_o"] == pytest.approx(8 / 63)
 
@@ -101,6 +101,35 @@ def test_a_policy_with_mass_on_illegal_moves_is_refused(game):
 
     with pytest.raises(ValueError, match="distribution over legal moves"):
         smallwits.audit(Careless(game))
+
+
+def test_a_policy_of_the_wrong_shape_is_refused(game):
+    class Narrow(Lopsided):
+        def policy(self, state):
+            return super().policy(state)[:, :8]
+
+    for measure in smallwits.audit, smallwits.analyze, smallwits.prove:
+        with pytest.raises(ValueError, match="must have the shape"):
+            measure(Narrow(game))
+
+
+def test_an_agent_is_asked_once_and_its_own_best_moves_count(game):
+    class Counted(Lopsided):
+        calls = 0
+
+        def policy(self, state):
+            self.calls += 1
+            return super().policy(state)
+
+    class Contrary(Counted):
+        def best_moves(self, state):
+            return ~super().best_moves(state) & self.game.legal_moves(state)
+
+    for agent, best in (Counted(game), [0]), (Contrary(game), [*range(1, 9)]):
+        assert [move.move for move in smallwits.analyze(agent).moves if move.best] == best
+        assert agent.calls == 1
+        assert agent.answer(game.initial(1, "cpu"))[1][0].nonzero()[:, 0].tolist() == best
+        assert agent.calls == 2
 
 
 def test_perfect_against_random_loses_none_in_either_seat(game):

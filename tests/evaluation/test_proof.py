@@ -11,7 +11,7 @@ from tests.games.nim import Dice, Nim
 
 
 def replayed(agent, line, sign):
-    """The agent's result, if the line is a whole game in which it makes its own moves."""
+    """Checks that the line is a whole game that the agent may play, and gives its result."""
     game, state = agent.game, agent.game.initial(1, "cpu")
     for move in (label - game.first_label for label in line):
         assert game.legal_moves(state)[0, move]

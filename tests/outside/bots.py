@@ -1,4 +1,4 @@
-"""One Connect Four policy, written once for each way in. It is lopsided, so a flip would show."""
+"""One Connect Four policy, written once per interface. It is asymmetric, so a flip would show."""
 
 import json
 import sys
@@ -11,7 +11,7 @@ BIAS = np.arange(COLUMNS, dtype=np.float32) / 8  # So that no two columns tie.
 
 
 def column(mine):
-    """From 0. `mine` is +1 at the mover's stones and -1 at the other's, with row 0 on top."""
+    """The policy's column, from 0. `mine` is +1 at the mover's stones and -1 at the other's."""
     mine = np.reshape(mine, (ROWS, COLUMNS))
     return int(np.where(mine[0] == 0, mine.ravel() @ WEIGHTS + BIAS, -np.inf).argmax())
 

@@ -1,4 +1,4 @@
-"""Agents of every kind that users bring, and a plain walk that judges them by playing."""
+"""Agents of every kind that users bring, and an independent judge that plays all their games."""
 
 import random
 from functools import cache
@@ -28,7 +28,7 @@ def opening(name):
 
 @cache
 def rules(name, row):
-    """The player, the outcome, and the position after each move's label."""
+    """For one state: the player, the outcome, and the next state by the label of each move."""
     game = GAMES[name]
     state = torch.tensor([row], dtype=game.initial(1, "cpu").dtype)
     after, moves = game.successors(state)[0].tolist(), game.legal_moves(state)[0].tolist()
@@ -38,14 +38,14 @@ def rules(name, row):
 
 @cache
 def value(name, row):
-    """For X, by minimax."""
+    """A state's value for X, by plain minimax."""
     player, outcome, children = rules(name, row)
     values = [player * value(name, child) for child in children.values()]
     return player * max(values) if values else outcome
 
 
 def make(kind, name, seed, one_in):
-    """A new copy. It goes wrong at about one of `one_in` chances to, or never if that is 0."""
+    """A new copy of an agent. It errs in about one decision in `one_in`, or never if that is 0."""
     seen, generator = [], random.Random(seed)
 
     def is_flaw(*where):
@@ -85,7 +85,7 @@ def answer_after(new_copy, name, sign, line):
 
 
 def worst_result(new_copy, name, sign, line=()):
-    """Over every game that can be played against it, each from a fresh start."""
+    """The agent's worst result over every possible game, each played against a new copy."""
     row, moves = answer_after(new_copy, name, sign, line)
     results = (worst_result(new_copy, name, sign, (*line, move)) for move in moves)
     return min(results, default=sign * rules(name, row)[1])

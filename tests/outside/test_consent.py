@@ -1,4 +1,4 @@
-"""Only what the user types can run code: never a stored file, and never a request."""
+"""Only a name that the user types can run code. A stored file or an HTTP request never can."""
 
 import json
 import shutil

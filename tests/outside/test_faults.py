@@ -221,7 +221,7 @@ def test_an_agent_that_varies_is_noticed_and_never_proved(cli, tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_so_is_one_that_varies_only_in_its_first_move(seed):
+def test_an_agent_that_varies_only_in_its_first_move_is_noticed(seed):
     choose = random.Random(seed).choice
 
     def bot(position):

@@ -1,4 +1,4 @@
-"""ConnectX submissions as people really have them."""
+"""ConnectX submissions with the slips and habits that real ones have."""
 
 import tarfile
 

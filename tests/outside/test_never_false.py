@@ -12,12 +12,12 @@ from tests.outside import kinds
 
 SIGNS = {"X": 1, "O": -1}
 FLAWS = (0, 0), (1, 4), (2, 15), (3, 60)
-"""Seeds, and how seldom each one's agent goes wrong."""
+"""The `seed` and `one_in` of each agent that `kinds.make` builds. The first has no flaw."""
 
 
 @pytest.fixture(autouse=True)
 def few_repeats(monkeypatch):
-    """They are for chance that moves no generator, which test_verdicts.py covers."""
+    """Saves time. The repeats catch chance with no generator, which test_verdicts.py covers."""
     monkeypatch.setattr(examined, "REPEATS", 100)
     monkeypatch.setattr(examined, "SAMPLE_SECONDS", 0.5)
 
@@ -29,7 +29,7 @@ def written(folder, *arguments):
 
 
 def check_shown(lost, new_copy, name, target):
-    """A game that is shown can be played, and always is if it is shown as certain."""
+    """Checks that a reported loss can be played, and is forced if it is reported as certain."""
     sign = SIGNS[lost.seat]
     row, moves = kinds.answer_after(new_copy, name, sign, lost.moves)
     assert not moves

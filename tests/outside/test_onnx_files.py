@@ -1,4 +1,4 @@
-"""Other people's ONNX files. Each means one rule, whose figures a plain function gives."""
+"""ONNX files from other tools. Each encodes a rule that a plain function also plays, to compare."""
 
 import numpy as np
 import pytest
@@ -11,7 +11,7 @@ FOUR_COLUMNS = "game=mnk", "game.columns=4"
 
 
 def write(shape, weights, bias, as_move=False, inner_batch=-1):
-    """One dense layer over the flattened input, as model.onnx."""
+    """Saves one dense layer over the flattened input as model.onnx."""
     stored = {"s": np.array([inner_batch, len(weights)]), "w": weights, "b": bias}
     nodes = [helper.make_node("Reshape", "xs", "f"), helper.make_node("Gemm", "fwb", "y")]
     nodes += [helper.make_node("ArgMax", "y", "m", axis=1, keepdims=0)] if as_move else []
@@ -28,7 +28,7 @@ def write(shape, weights, bias, as_move=False, inner_batch=-1):
 
 
 def by_planes(order, planes=3, cells=9):
-    """Weights that shun a taken cell. The first two planes hold the marks."""
+    """Weights that give an occupied cell a very low score. The first two planes hold the marks."""
     weights = np.zeros((planes, cells, cells), np.float32)
     weights[:2] = -100 * np.eye(cells)
     return (weights if order == "first" else weights.swapaxes(0, 1)).reshape(-1, cells)

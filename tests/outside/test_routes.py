@@ -1,4 +1,4 @@
-"""Every way in gives the same verdict, and works in every command."""
+"""One policy gets the same verdict through every interface, and works in every command."""
 
 import json
 import shlex
@@ -53,7 +53,7 @@ def save_linear(path, weights, bias, shape=None):
 
 @pytest.fixture(scope="module")
 def expected():
-    """The class alone, with no adapter between it and the audit."""
+    """The audit of the policy as an `Agent` subclass, with no library's adapter in between."""
     result = audit(Batched(GAME))
     assert result.mistakes > 0
     return result
@@ -98,7 +98,7 @@ def test_one_policy_gets_one_verdict_by_every_route(cli, tmp_path, expected, rou
         (BOTS, "kaggle"),
     ],
 )
-def test_and_from_python(expected, agent, interface):
+def test_one_policy_gets_one_verdict_by_every_route_from_python(expected, agent, interface):
     adapted = smallwits.as_agent(agent, GAME, interface)
     assert smallwits.audit(adapted).metrics() == expected.metrics()
 

@@ -164,7 +164,7 @@ def test_an_agent_that_moves_a_generator_varies_whatever_it_answers(draw):
 
 
 def test_one_random_move_in_500_is_found_with_no_generator_to_watch():
-    """It would be missed about once in a million million runs."""
+    """The check is statistical, but would miss this agent only about once in 10^12 runs."""
 
     def bot(position):
         return sound(position) if secrets.randbelow(500) else secrets.choice(position.legal_moves)
@@ -188,7 +188,7 @@ def test_a_submission_that_keeps_its_mark_is_judged_from_a_fresh_start(tmp_path)
     game = smallwits.make_game("connect4", columns=4, rows=4)
     (path := tmp_path / "submission.py").write_text(KEEPS_ITS_MARK)
     agent = smallwits.as_agent(path, game, "kaggle")
-    # The same play, by a function that needs no memory.
+    # A stateless function that makes the same moves.
     plain = smallwits.as_agent(lambda it: it.legal_moves[0 if it.player > 0 else -1], game)
     result, expected = (smallwits.audit(it, whole=False).metrics() for it in (agent, plain))
     assert result == pytest.approx(expected)
@@ -256,7 +256,7 @@ def test_a_policy_keyed_by_history_has_openspiels_nash_conv(first):
 
 def test_an_openspiel_bot_is_driven_as_evaluate_bots_drives_it():
     class Tracker(pyspiel.Bot):
-        """It keeps its own copy of the game, and its choice goes by the first move."""
+        """Keeps its own copy of the game, and lets the game's first move decide its choices."""
 
         def restart_at(self, state):
             self.state, self.told = state.clone(), []

@@ -1,4 +1,4 @@
-"""How good an agent is: the exact audit, and matches with intervals."""
+"""Measures how good an agent is: the exact audit, proofs, and matches with intervals."""
 
 from smallwits.core.evaluator import Evaluator
 from smallwits.core.metrics import Metrics, Report

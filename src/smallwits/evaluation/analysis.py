@@ -1,4 +1,4 @@
-"""What an agent thinks of each move in one position, beside the solver's verdict."""
+"""`analyze`: an agent's score for each move in one position, beside the solver's verdict."""
 
 from dataclasses import dataclass
 from math import inf, isinf, isnan
@@ -17,23 +17,27 @@ from smallwits.evaluation.boards import show_position
 VERDICTS = {1.0: "win", 0.0: "draw", -1.0: "loss"}
 UNSOLVED = "unsolved"
 CELL, CAPTION = 96, 30
+"""In pixels: the side of one move's box, and the height of the caption."""
 PALE, DEEP = (240, 245, 250), (110, 170, 220)
+"""The colours of the lowest and the highest score."""
 
 
 class Move(NamedTuple):
     move: int
     score: float
+    """The agent's own score for the move."""
     verdict: str
-    """What perfect play makes of it: win at once, win, draw, loss, or unsolved."""
+    """The move's result under perfect play: win at once, win, draw, loss, or unsolved."""
     best: bool
-    """Whether it is the agent's choice."""
+    """Whether it is one of the agent's best moves."""
     optimal: bool
     """False if another move is known to be better."""
     distance: int | None
-    """Of a win or a loss: the moves of both sides until the end, this one included."""
+    """For a win or a loss: the moves of both sides until the end, this one included."""
 
     @property
     def outlook(self) -> str:
+        """The verdict with its distance, as in "wins in 3"."""
         if self.distance is None or self.verdict == "win at once":
             return self.verdict
         return f"{'wins' if self.verdict == 'win' else 'loses'} in {self.distance}"
@@ -41,12 +45,12 @@ class Move(NamedTuple):
 
 @dataclass(frozen=True)
 class Analysis:
-    """It prints as a table, and a notebook draws it as a box per move."""
+    """The result of `analyze`. It prints as a table, and a notebook draws a box per move."""
 
     agent: Agent
     state: State
     moves: list[Move]
-    """The legal ones, the highest score first."""
+    """The legal moves, the highest score first."""
 
     def __str__(self) -> str:
         game = self.agent.game
@@ -70,7 +74,10 @@ class Analysis:
         return self.picture()._repr_png_()
 
     def picture(self) -> Image.Image:
-        """Deeper is a higher score, and its choice is framed. Matplotlib would slow every start."""
+        """Draws a box per move, darker for a higher score, with the agent's best moves framed.
+
+        It uses Pillow, since importing Matplotlib would slow the start of every run.
+        """
         game = self.agent.game
         rows, columns = game.move_grid
         picture = Image.new("RGB", (columns * CELL, rows * CELL + CAPTION), "white")
@@ -95,7 +102,7 @@ class Analysis:
             write(square, show_score(move.score), 18, 0.4)
             write(square, move.outlook, 14, 0.66)
         cells = game.cells(self.state)[0].tolist()
-        if len(cells) == game.num_moves:  # Then a move is a cell.
+        if len(cells) == game.num_moves:  # Moves are cells, so draw the marks on the board.
             for square in (square for square, cell in enumerate(cells) if cell):
                 write(square, seat_name(cells[square]), 56)
         caption = f"{self._mover} to move: {self.agent.score_name}, and perfect play"
@@ -109,7 +116,7 @@ class Analysis:
 
 
 def analyze(agent: Agent, position: str | State | None = None) -> Analysis:
-    """`position` is typed, or one of the game's states; by default the opening."""
+    """`position` is text as a person types it, or one of the game's states. None is the opening."""
     game = agent.game
     state = game.initial(1, "cpu")
     if isinstance(position, Tensor) and position.numel() == state.numel():
@@ -146,6 +153,6 @@ def moves_in(agent: Agent, states: State) -> list[list[Move]]:
 def show_score(score: float) -> str:
     if isnan(score):
         return "-"
-    if isinf(score):  # A move that ends the game, beside values on a scale of their own.
+    if isinf(score):  # An ONNX value network scores a move that ends the game as infinite.
         return "win" if score > 0 else "loss"
     return f"{score:z,.0f}" if score.is_integer() else f"{score:.3f}"

@@ -1,66 +1,83 @@
-"""The audit: by position where the agent allows that, and otherwise by the games that it plays."""
+"""The audit's entry point. It picks the method that is valid for the agent.
+
+An agent that depends only on the position is audited over the solution table. Any other is audited
+from the real games that it plays.
+"""
 
 from dataclasses import replace
 
 from smallwits.core.agent import Agent
 from smallwits.evaluation.audit_result import Audit
-from smallwits.evaluation.history_audit import audit_histories
+from smallwits.evaluation.history_audit import audit_histories, shortfall_so_far
 from smallwits.evaluation.table_audit import audit_positions
+from smallwits.outside.agent import History
 from smallwits.outside.examined import SAMPLE_SECONDS, ExaminedAgent, examined
-from smallwits.outside.real_games import MAX_GAMES
 from smallwits.runtime.progress import TIME_BUDGET_SECONDS
-from smallwits.solvers.induction import Table
+from smallwits.solvers.induction import SolutionTable
 from smallwits.solvers.tables import table_of
 
 
 def audit(agent: Agent, whole: bool | None = None) -> Audit:
-    """Unless `whole`, it asks only where the agent's own play leads. None goes by its speed."""
+    """Compares the agent with perfect play.
+
+    With `whole=True` the agent is asked about every position, and with False only about those that
+    its own play can reach. None means True unless the agent is too slow.
+    """
     table = table_of(agent.game)
     agent = examined(agent)
     if whole is None:
         whole = table.positions * agent.seconds_per_move() <= TIME_BUDGET_SECONDS
-    if not isinstance(agent, ExaminedAgent):
-        return audit_positions(agent, table, whole)
-
-    result = _by_position(agent, table, whole) or _by_history(agent, table)
-    if not result.optimal and (result.optimal_when_held or agent.kept.draws_own_moves):
-        held = audit(agent.held_to_best(), whole=False)  # That is a good verdict too.
-        result = replace(result, optimal_when_held=held.optimal)
-    return replace(result, real_games=sum(len(games.results) for games in agent.games.values()))
+    if isinstance(agent, ExaminedAgent):
+        result = _by_position(agent, table, whole) or _by_history(agent, table)
+        result = replace(result, real_games=agent.games_played)
+    else:
+        result = audit_positions(agent, table, whole)
+    return replace(result, optimal_when_held=_is_optimal_only_when_held(agent, result))
 
 
-def _by_position(agent: ExaminedAgent, table: Table, whole: bool) -> Audit | None:
-    """None if real games show that it does not go by the position."""
+def _by_position(agent: ExaminedAgent, table: SolutionTable, whole: bool) -> Audit | None:
+    """None if real games show that the agent's answers depend on more than the position."""
     for sign in agent.games:
-        if agent.kept.sees_history and agent.goes_by_position:
-            agent.play_all(sign)  # Its answers may differ after only a few histories.
+        if agent.kept.history is not History.UNSEEN and agent.goes_by_position:
+            agent.play_all(sign)  # A sample could miss the few histories that change its answer.
     if not agent.goes_by_position:
         return None
     result = audit_positions(agent, table, whole)
-    _check(agent, result)
+    _verify(agent, result)
     return result if agent.goes_by_position else None
 
 
-def _by_history(agent: ExaminedAgent, table: Table) -> Audit:
+def _by_history(agent: ExaminedAgent, table: SolutionTable) -> Audit:
+    """Exact if the agent is deterministic and all its games can be played; otherwise a sample."""
     if agent.goes_by_history and all(map(agent.play_all, agent.games)):
         for games in agent.games.values():
-            games.repeat(len(games.answers), SAMPLE_SECONDS)  # Its last moves were asked only once.
-        _check(agent, result := audit_histories(agent, table))
+            # The last move of each game has been asked only once, so it might still vary.
+            games.repeat(len(games.answers), SAMPLE_SECONDS)
+        _verify(agent, result := audit_histories(agent, table))
         if agent.goes_by_history:
             return result
-    for sign, games in agent.games.items():  # No exact figure can be had, but a lost game may.
-        games.guide = table
-        games.sample(MAX_GAMES, SAMPLE_SECONDS, target=sign * table.game_value)
-    if short := audit_histories(agent, table).shortfall:
-        agent.replay(short.sign, short.line)
+    # No exact figure is possible, but we can still look for a game that the agent loses.
+    for sign in agent.games:
+        agent.seek_shortfall(sign, sign * table.game_value, table)
+    if shortfall := shortfall_so_far(agent, table):
+        agent.verify(shortfall.sign, shortfall.line, is_good=False)
     return audit_histories(agent, table)
 
 
-def _check(agent: ExaminedAgent, result: Audit) -> None:
-    """Puts what the result claims to the test of real games."""
+def _verify(agent: ExaminedAgent, result: Audit) -> None:
+    """Tests the result's claims in real games."""
     for seat in result.seats.values():
-        if seat.shortfall:
-            agent.replay(seat.sign, seat.shortfall.line)
-        if seat.worst >= 0:
-            agent.confirm(seat.sign)
+        line = seat.shortfall.line if seat.shortfall else None
+        agent.verify(seat.sign, line, is_good=seat.worst >= 0)
     agent.compare()
+
+
+def _is_optimal_only_when_held(agent: Agent, result: Audit) -> bool:
+    """Whether an agent that is not optimal would be, if it made only its best moves."""
+    if result.optimal:
+        return False
+    best_moves_suffice = all(seat.worst_of_best == seat.value for seat in result.seats.values())
+    if isinstance(agent, ExaminedAgent) and (best_moves_suffice or agent.kept.draws_own_moves):
+        # This is a good verdict too, so it needs its own check in real games.
+        return audit(agent.held_to_best(), whole=False).optimal
+    return best_moves_suffice

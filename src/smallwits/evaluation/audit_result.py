@@ -1,5 +1,6 @@
-"""What an audit found. A figure that could not be established is NaN, and has no tag."""
+"""The result of an audit. A figure that could not be established is NaN, and gets no tag."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -17,7 +18,7 @@ from smallwits.solvers.best_response import BestResponse
 from smallwits.solvers.game_tree import Line
 
 LARGEST_METRIC = 10**38
-"""TensorBoard keeps 32-bit floats."""
+"""Counts are capped here, because TensorBoard stores 32-bit floats."""
 
 
 class Probabilities(NamedTuple):
@@ -27,17 +28,18 @@ class Probabilities(NamedTuple):
 
 
 class Odds(IntEnum):
-    """What a game needs of the agent, from the likeliest kind to the least."""
+    """How reliably the agent plays its side of a given game, from most to least reliably."""
 
     CERTAIN = 0
-    """Only moves that it always makes."""
+    """The game needs only moves that the agent always makes."""
     BEST = 1
-    """Only moves that are among its best."""
+    """The game needs only moves that are among the agent's best."""
     POSSIBLE = 2
+    """The game needs only moves that have some probability."""
 
 
 class Shortfall(NamedTuple):
-    """A game in which the agent gets less than its seat's value."""
+    """A game in which the agent gets a worse result than perfect play would in its seat."""
 
     sign: int
     line: Line
@@ -45,34 +47,38 @@ class Shortfall(NamedTuple):
 
 
 class Record(Protocol):
-    """The moves that the agent was seen to make."""
+    """The moves that the agent gave during an audit, from which examples are found on demand."""
 
     def shortest(self, sign: int, target: int, odds: Odds) -> Line | None:
-        """The shortest game of that kind in which it gets less than `target`."""
+        """The shortest game, at those odds or better, in which the agent gets under `target`."""
 
-    def mistaken(self) -> State: ...
+    def mistaken(self) -> State:
+        """The positions in which the agent makes a mistake."""
 
 
 @dataclass(frozen=True)
 class SeatAudit:
+    """The audit's figures for one seat."""
+
     sign: int
     value: int
     """What perfect play gets in this seat: +1, 0 or -1."""
     record: Record = field(repr=False, compare=False)
     worst: float = nan
-    """The least that it gets, as it really plays."""
+    """The agent's worst result against any opponent, over every move that it may make."""
     worst_of_best: float = nan
-    """The least that its best moves get."""
+    """The agent's worst result if it makes only its best moves."""
     losing_lines: float = nan
     """Move sequences by which some opponent beats the agent's best moves."""
     versus_random: Probabilities = Probabilities(nan, nan, nan)  # noqa: RUF009  # It is immutable.
     exploitability: float = nan
-    """The probability that it loses to the opponent who is best at beating it."""
+    """The probability that the agent loses to the opponent who is best at beating it."""
     regret: float = nan
-    """The seat's value, less its expected result against a best response."""
+    """The seat's value, less the agent's expected result against a best response."""
 
     @classmethod
     def of(cls, response: BestResponse, sign: int, game_value: int, record: Record) -> Self:
+        """Reads one seat's figures from a finished best-response pass."""
         seat, value = [*SEATS.values()].index(sign), sign * game_value
         *chances, lines, exploited, expected = response.figures[0, seat].tolist()
         worst, worst_of_best = response.worst[0, seat].tolist()
@@ -99,36 +105,40 @@ class SeatAudit:
 
     @cached_property
     def shortfall(self) -> Shortfall | None:
-        """The shortest of the likeliest kind."""
-        for odds in () if self.optimal else Odds:
-            if line := self.record.shortest(self.sign, self.value, odds):
-                return Shortfall(self.sign, line, odds)
-        return None
+        """A game that shows that the agent is not optimal in this seat."""
+        return None if self.optimal else find_shortfall(self.record, self.sign, self.value)
 
 
 @dataclass(frozen=True, eq=False)
 class Audit:
-    """Its verdicts are about every move that the agent may make. Its counts judge the best ones."""
+    """The result of `audit`.
+
+    The verdicts cover every move that the agent may make. The counts of mistakes, missed wins and
+    losing lines judge only its best moves.
+    """
 
     game: Game = field(repr=False)
     positions: int
+    """The number of unfinished positions in the game."""
     asked: int
-    """Of those: all, or the ones that its own play reaches. Mistakes are counted in these."""
+    """How many of them the agent was asked about. Mistakes are counted only in these."""
     game_value: int
-    """For X."""
+    """The result for X under perfect play: +1, 0 or -1."""
     mistakes: int
-    """Unfinished positions where one of its best moves lowers the win/draw/loss value."""
+    """Positions where one of the agent's best moves lowers the win/draw/loss value."""
     missed_wins: int
-    """Positions with a win on the spot that it does not take."""
+    """Positions with an immediate win that the agent does not take."""
     seats: dict[str, SeatAudit]
     optimal_when_held: bool = False
-    """For one that is not optimal: whether it would be, if it were held to its best moves."""
+    """True if the agent is not optimal, but would be if it made only its best moves."""
     real_games: int = 0
-    """How many different ones an agent from outside played."""
+    """How many distinct real games an agent from outside played."""
     goes_by_position: bool = True
+    """Whether the agent's answers depend only on the position."""
     varies: bool = False
+    """Whether the agent may answer the same game in two ways."""
     doubt: str | None = None
-    """Why there is no exact figure, if there is none."""
+    """If the figures are not exact, the reason, in words for the user."""
 
     @property
     def is_exact(self) -> bool:
@@ -136,6 +146,7 @@ class Audit:
 
     @property
     def whole(self) -> bool:
+        """Whether the figures are exact and the agent was asked about every position."""
         return self.is_exact and self.asked == self.positions
 
     @property
@@ -152,9 +163,8 @@ class Audit:
 
     @property
     def shortfall(self) -> Shortfall | None:
-        """The shortest in either seat, of the likeliest kind."""
-        found = (seat.shortfall for seat in self.seats.values() if seat.shortfall)
-        return min(found, key=lambda it: (it.odds, len(it.line)), default=None)
+        """The game, in either seat, that is shown to the user if the agent is not optimal."""
+        return most_reliable(seat.shortfall for seat in self.seats.values())
 
     @property
     def losing_game(self) -> PlayedGame | None:
@@ -164,7 +174,7 @@ class Audit:
 
     @cached_property
     def mistaken(self) -> State:
-        """Those positions, the earliest first."""
+        """The positions in which the agent makes a mistake, the earliest first."""
         return self.seats["X"].record.mistaken()
 
     def __str__(self) -> str:
@@ -202,7 +212,24 @@ class Audit:
         return metrics
 
 
+def find_shortfall(record: Record, sign: int, value: int) -> Shortfall | None:
+    """The shortest game with a result below `value`, at the best odds at which there is one."""
+    for odds in Odds:
+        if line := record.shortest(sign, value, odds):
+            return Shortfall(sign, line, odds)
+    return None
+
+
+def most_reliable(shortfalls: Iterable[Shortfall | None]) -> Shortfall | None:
+    """The shortfall with the best odds, and of several such, the shortest."""
+    found = (shortfall for shortfall in shortfalls if shortfall)
+    return min(found, key=lambda shortfall: (shortfall.odds, len(shortfall.line)), default=None)
+
+
 def errors(scores: Tensor, best: Tensor) -> tuple[Tensor, Tensor]:
-    """[positions] twice: whether a best move is a mistake, and whether it misses a win at once."""
+    """Two [positions] masks: where a best move is a mistake, and where one misses an immediate win.
+
+    `scores` is the solver's, and `best` marks the agent's best moves. Both are [positions, moves].
+    """
     offered, taken = scores.amax(1), scores.where(best, torch.inf).amin(1)
     return taken.sign() < offered.sign(), (offered == WIN - 1) & (taken < offered)

@@ -20,12 +20,17 @@ from smallwits.evaluation.random_match import RandomMatch
 from smallwits.evaluation.table_audit import audit_positions
 from smallwits.evaluation.verdict import describe
 from smallwits.outside.examined import ExaminedAgent, draws_numbers, examined
-from smallwits.solvers import limits
+from smallwits.solvers.size import Size
 from smallwits.solvers.tables import table_if_any, table_of
 
 AFFORDABLE, ON_REQUEST = 20_000_000, 1_000_000_000
-"""Positions times the agent's effort: minutes, or an hour. A clock would make seeds differ."""
+"""The budgets for a whole audit, as positions times `Agent.effort`.
+
+Training allows some minutes' worth, and `evaluate` about an hour's. They are not in seconds, since
+a slower machine would then log other metrics for the same seed.
+"""
 SAMPLE = 5_000
+"""The size of the fixed sample of solved positions that stands in for a whole audit."""
 LOSING_LINES = "audit/losing_lines_x", "audit/losing_lines_o"
 BY_HISTORY = (
     "It keeps state, or goes by the order of the moves, so it cannot be asked about positions"
@@ -34,12 +39,12 @@ BY_HISTORY = (
 
 
 class Auditor(Evaluator[Agent]):
-    """The whole audit where that is affordable; else solved positions; else a match."""
+    """Uses the whole audit if that is affordable, else a set of solved positions, else a match."""
 
     def __init__(
         self, game: Game, path: str | None = None, probe_simulations: Simulations = 64
     ) -> None:
-        # A game that cannot be solved is refused here, before a run claims its folder.
+        # Solving now refuses unsound rules, such as chance, before the run creates its folder.
         self.game, self.table = game, None if path else table_if_any(game)
         self.positions = self._solved_positions(path, probe_simulations)
         self.partial = self.positions or RandomMatch(game, probe_simulations)
@@ -58,7 +63,7 @@ class Auditor(Evaluator[Agent]):
         return self._report(agent, AFFORDABLE)
 
     def report_on_request(self, agent: Agent, whole: bool | None = None) -> Report:
-        """For someone who asked for the audit, and will wait longer."""
+        """The report for `evaluate`, which allows a longer audit than training does."""
         if not self.positions:
             return Report(
                 {}, f"{title(self.game)} is too large to audit; for a verdict, use prove."
@@ -72,15 +77,18 @@ class Auditor(Evaluator[Agent]):
             return Report(result.metrics(), describe(result, agent))
         if isinstance(agent, ExaminedAgent) and agent.goes_by_history:
             return Report({}, BY_HISTORY)
-        hurried = self.positions and not whole and self.positions.thinned_for(agent)
-        report = (hurried or self.partial).report(agent)
+        partial = (
+            self.positions.thinned_for(agent) if self.positions and not whole else self.partial
+        )
+        report = partial.report(agent)
         if not self.table:
             return report
         how = "evaluate" if self._affords(agent, ON_REQUEST) else "prove"
-        note = f"It was not audited in all {self.table.positions:,}, which would take long."
+        note = f"It was not audited in all {self.table.positions:,} positions, to save time."
         return report + Report({}, f"{note} For an exact verdict, use {how}.")
 
     def _solved_positions(self, path: str | None, probe_simulations: int) -> PositionSet | None:
+        """From the user's file, else the game's shipped file, else a sample of its table."""
         game = self.game
         shipped = spec_of(game).solved_positions(game) if built_in_name(game) else None
         if file := Path(path).expanduser() if path else shipped:
@@ -93,15 +101,15 @@ class Auditor(Evaluator[Agent]):
         return PositionSet(game, solved, name, probe_simulations)
 
     def _quick_audit(self, agent: Agent) -> Audit:
-        """For the curves a learner's agent is held to its contract, and plays no real games."""
+        """The audit for the curves. It skips the real games, unless the agent draws numbers."""
         return audit(agent) if draws_numbers(agent) else audit_positions(agent, table_of(self.game))
 
     def _is_small(self) -> bool:
-        return bool(self.table and self.table.positions <= limits.SMALL)
+        return bool(self.table and self.table.size is Size.SMALL)
 
     def _affords(self, agent: Agent, budget: int) -> bool:
         return bool(self.table and self.table.positions * agent.effort <= budget)
 
 
 class PositionAuditor(Auditor):
-    """`evaluator=positions`, whose config has keys for a file and for the search."""
+    """The class of `evaluator=positions`: an `Auditor` whose config file has more keys."""

@@ -1,4 +1,4 @@
-"""Positions and whole games, as text."""
+"""Shows positions and whole games as text."""
 
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -9,7 +9,9 @@ from smallwits.evaluation.drawing import as_svg
 from smallwits.solvers.game_tree import Line, positions_along
 
 WIDTH = 80
+"""The most columns of text that a verdict uses."""
 MAX_HEIGHT = 20
+"""The most lines that the boards of one game may take."""
 INDENT, GAP = "  ", "   "
 
 
@@ -20,9 +22,9 @@ class PlayedGame:
     game: Game
     line: Line
     sign: int
-    """The agent's seat."""
+    """The agent's seat: +1 for X, -1 for O."""
     certain: bool
-    """Whether the agent always makes these moves. If not, the game has only a chance."""
+    """Whether the agent always makes these moves. If not, it may reply otherwise in play."""
 
     @property
     def moves(self) -> list[int]:
@@ -41,7 +43,7 @@ class PlayedGame:
 
 
 def show_game(game: Game, line: Line, with_moves: bool = False) -> str:
-    """The board after each move. A long game has its moves, and then only the last boards."""
+    """The board after each move. A long game gets a list of its moves and only its last boards."""
     boards = _boards(game, line)
     width, height = max(len(text) for board in boards for text in board), max(map(len, boards))
     across = max(1, (WIDTH - len(INDENT) + len(GAP)) // (width + len(GAP)))
@@ -56,7 +58,7 @@ def show_game(game: Game, line: Line, with_moves: bool = False) -> str:
 
 
 def show_position(game: Game, state: State) -> str:
-    """The board, and the numbers of its moves: beside it, if there is room."""
+    """The board, with the numbers of its moves beside it, or below it if there is no room."""
     board, key = game.render(state).splitlines(), game.render_moves(state).splitlines()
     if key == board[-1:]:  # The board already ends with its moves' numbers.
         return "\n".join(board)

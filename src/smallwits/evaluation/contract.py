@@ -1,4 +1,4 @@
-"""The contract that every Game must keep, tried on the positions that play reaches."""
+"""`check_game`: tests a game against the `Game` contract, in positions that play reaches."""
 
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
@@ -12,11 +12,12 @@ from smallwits.solvers.graph import state_graph
 from smallwits.solvers.limits import GameTooLargeError
 from smallwits.solvers.soundness import check_no_chance, random_games
 from smallwits.solvers.stale import forget_if_changed
-from smallwits.solvers.symmetry import wrong_image
+from smallwits.solvers.symmetry import wrong_symmetry
 from smallwits.solvers.tables import table_of
 
 RANDOM_GAMES = 500
 TRIED_ALONE = 50
+"""How many positions are also given to the rules one at a time, to compare with a batch."""
 
 
 def check_game(game: Game) -> None:
@@ -32,17 +33,17 @@ def check_game(game: Game) -> None:
 
 
 def training_warning(game: Game) -> str | None:
-    """The first rule that it breaks in some random games."""
-    with suppress(UserError):  # Chance, which only an audit refuses.
+    """A quick `check_game` on random games only. It gives the first broken rule, or None."""
+    with suppress(UserError):  # Raised for a game with chance, which can still be trained on.
         for broken in _broken_rules(game, whole=False):
             return f"{type(game).__name__}.{broken}"
     return None
 
 
 def _broken_rules(game: Game, whole: bool = True) -> Iterator[str]:
-    """Each check may rely on those before it."""
+    """Yields a message for each broken rule. Take only the first: later checks assume it holds."""
     if not isinstance(game, Hashable):
-        yield "__hash__ is None, and its solution is kept by its hash; use @dataclass(eq=False)"
+        yield "__hash__ is None, and a game must be hashable; use @dataclass(eq=False)"
     for name in ("num_moves", "max_length"):
         if not isinstance(value := getattr(game, name, None), int) or value < 1:
             yield f"{name} is {value}; set it to a whole number, 1 or more"
@@ -65,7 +66,7 @@ def _broken_rules(game: Game, whole: bool = True) -> Iterator[str]:
     if whole:
         with suppress(GameTooLargeError):
             states = state_graph(game).states
-            table_of(game)  # It refuses a game that can outlast max_length by any line.
+            table_of(game)  # Solving raises an error if any line outlasts max_length.
             yield from _values(game, states)
     yield from _symmetries(game, states)
     yield from _aliasing(game, states)
@@ -128,20 +129,21 @@ def _values(game: Game, states: State) -> Iterator[str]:
 
 
 def _symmetries(game: Game, states: State) -> Iterator[str]:
-    if (image := wrong_image(game, states)) is not None:
+    if (i := wrong_symmetry(game, states)) is not None:
         yield (
-            f"symmetries is wrong in image {image}: it must have the original's outcome and player,"
-            " and its move m must lead to the image of the original's move moves[i, m]"
+            f"symmetries is wrong in symmetry {i}: it must keep the outcome and the player, and"
+            f" applying it and then making move m must equal making move moves[{i}, m] and then"
+            " applying it"
         )
 
 
 def _aliasing(game: Game, states: State) -> Iterator[str]:
-    """Two states may look alike only if they play alike, and lead to states that look alike."""
-    states = states[_first_alike(states).unique()]
-    first = _first_alike(_view(game, states) + 0.0)  # Adding turns -0.0 into 0.0.
-    twins = (first != torch.arange(len(states))).nonzero()[:, 0]
-    one, other = states[first[twins]], states[twins]
-    if len(twins) and (differs := (_future(game, one) != _future(game, other)).any(1)).any():
+    """States with the same cells and player must play alike, or no network could learn the game."""
+    states = states[_first_equal(states).unique()]
+    first = _first_equal(_view(game, states) + 0.0)  # Adding turns -0.0 into 0.0.
+    repeats = (first != torch.arange(len(states))).nonzero()[:, 0]
+    one, other = states[first[repeats]], states[repeats]
+    if len(repeats) and (differs := (_future(game, one) != _future(game, other)).any(1)).any():
         yield (
             f"cells and player are the same for the states {one[differs][0].tolist()} and"
             f" {other[differs][0].tolist()}, which play differently, so a network cannot tell"
@@ -150,22 +152,24 @@ def _aliasing(game: Game, states: State) -> Iterator[str]:
 
 
 def _view(game: Game, states: State) -> Tensor:
+    """Everything that a network can see of each state."""
     return torch.cat([game.cells(states), game.player(states)[:, None]], dim=1).double()
 
 
 def _future(game: Game, states: State) -> Tensor:
+    """Each state's legal moves and outcome, and the `_view` after each move, as one row."""
     after = _view(game, game.successors(states).flatten(0, 1)).view(len(states), -1)
     return torch.cat([game.legal_moves(states), game.outcome(states)[:, None], after], dim=1)
 
 
-def _first_alike(rows: Tensor) -> Tensor:
+def _first_equal(rows: Tensor) -> Tensor:
     """[rows]: the index of the first row that equals each."""
     first: dict[bytes, int] = {}
     return torch.tensor([first.setdefault(row.tobytes(), i) for i, row in enumerate(rows.numpy())])
 
 
 def _has_shape(value: object, *shape: int | None) -> bool:
-    """None stands for any size."""
+    """Whether `value` is a tensor of that shape. None in `shape` matches any size."""
     return (
         isinstance(value, Tensor)
         and value.dim() == len(shape)

@@ -1,9 +1,9 @@
-"""A game as a picture. It is drawn from the boards' text, so any game has one."""
+"""Draws a played game as SVG. It works from the boards' text, so it needs nothing from the game."""
 
 from html import escape
 
 ACROSS, DOWN, MARGIN = 10, 20, 14
-"""A character's place, and the room around a board."""
+"""In pixels: the width and height of one character, and the margin around a board."""
 WIDTH = 720
 PAPER, BOARD, INK, CHANGED = "#ffffff", "#f0f3f7", "#333c48", "#ffe28a"
 MARKS = {
@@ -14,7 +14,7 @@ MARKS = {
 
 
 def as_svg(caption: str, opening: list[str], boards: list[list[str]]) -> str:
-    """Each board is a heading and then its lines. What a move changed is lit."""
+    """Each board is a heading followed by its lines of text. What a move changed is highlighted."""
     width = ACROSS * max(len(line) for board in boards for line in board) + 2 * MARGIN
     height = DOWN * max(map(len, boards)) + MARGIN
     across = min(len(boards), max(1, WIDTH // width))

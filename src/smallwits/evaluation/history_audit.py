@@ -1,25 +1,35 @@
-"""The audit of an agent that does not go by the position alone, from the games that it played."""
+"""Audits an agent whose answers depend on more than the position, from its real games."""
 
 from collections import defaultdict
+from functools import cached_property
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from smallwits.core.game import SEATS, State
-from smallwits.evaluation.audit_result import Audit, Odds, SeatAudit, errors
+from smallwits.evaluation.audit_result import (
+    Audit,
+    Odds,
+    SeatAudit,
+    Shortfall,
+    errors,
+    find_shortfall,
+    most_reliable,
+)
 from smallwits.evaluation.odds import Replies
 from smallwits.outside.agent import likeliest
 from smallwits.outside.examined import ExaminedAgent
 from smallwits.outside.real_games import RealGames
 from smallwits.solvers.best_response import BestResponse
 from smallwits.solvers.game_tree import Line
-from smallwits.solvers.induction import Table
+from smallwits.solvers.induction import SolutionTable
 from smallwits.solvers.levels import DRAW, ILLEGAL
 from smallwits.solvers.turns import Turn
 
 
-def audit_histories(agent: ExaminedAgent, table: Table) -> Audit:
-    """It is exact if they are all its games. Otherwise it has only the counts in that sample."""
+def audit_histories(agent: ExaminedAgent, table: SolutionTable) -> Audit:
+    """Gives exact figures if all the agent's games were played, and otherwise only counts."""
     record, value = _Games(agent, table), table.game_value
     doubt = next(filter(None, map(agent.doubt, agent.games)), None)
     seats = {
@@ -28,43 +38,55 @@ def audit_histories(agent: ExaminedAgent, table: Table) -> Audit:
         else SeatAudit.of(_best_response(agent.games[sign]), sign, value, record)
         for name, sign in SEATS.items()
     }
-    held_is_optimal = all(seat.worst_of_best == seat.value for seat in seats.values())
+    is_mistaken, misses_a_win = record.errors
     return Audit(
         game=agent.game,
         positions=table.positions,
-        asked=len(record.states),
+        asked=len(is_mistaken),
         game_value=value,
-        mistakes=int(record.is_mistaken.sum()),
-        missed_wins=int(record.misses_a_win.sum()),
+        mistakes=int(is_mistaken.sum()),
+        missed_wins=int(misses_a_win.sum()),
         seats=seats,
-        optimal_when_held=held_is_optimal and not all(seat.optimal for seat in seats.values()),
         goes_by_position=False,
         varies=agent.varies,
         doubt=doubt,
     )
 
 
-class _Games:
-    """A `Record`. A position has a mistake if the agent makes one there after any history."""
+def shortfall_so_far(agent: ExaminedAgent, table: SolutionTable) -> Shortfall | None:
+    """The losing game that an audit of the games played so far would show."""
+    record, value = _Games(agent, table), table.game_value
+    return most_reliable(find_shortfall(record, sign, sign * value) for sign in SEATS.values())
 
-    def __init__(self, agent: ExaminedAgent, table: Table) -> None:
-        self.agent = agent
-        moves = defaultdict[Turn, set[int]](set)
-        answers = (it for games in agent.games.values() for it in games.answers.items())
+
+class _Games:
+    """The `Record` of real games. A position counts as mistaken if any history errs there."""
+
+    def __init__(self, agent: ExaminedAgent, table: SolutionTable) -> None:
+        self.agent, self.table = agent, table
+
+    @cached_property
+    def best_moves(self) -> tuple[State, Tensor]:
+        """The positions met, the earliest first, and the moves that were best after any history."""
+        moves, every_move = defaultdict[Turn, set[int]](set), range(self.agent.game.num_moves)
+        answers = (it for games in self.agent.games.values() for it in games.answers.items())
         for _, (turn, chances) in sorted(answers, key=lambda it: len(it[0])):
             moves[turn].update(likeliest(chances))
-        self.states = torch.cat([turn.state for turn in moves])
-        best = [[move in made for move in range(agent.game.num_moves)] for made in moves.values()]
-        self.is_mistaken, self.misses_a_win = errors(
-            table.move_scores(self.states), torch.tensor(best)
-        )
+        best = [[move in made for move in every_move] for made in moves.values()]
+        return torch.cat([turn.state for turn in moves]), torch.tensor(best)
+
+    @cached_property
+    def errors(self) -> tuple[Tensor, Tensor]:
+        states, best = self.best_moves
+        return errors(self.table.move_scores(states), best)
 
     def shortest(self, sign: int, target: int, odds: Odds) -> Line | None:
         short = sorted(self.agent.games[sign].short_of(target), key=len)
         return next((line for line in short if self._odds(sign, line) <= odds), None)
 
     def mistaken(self) -> State:
-        return self.states[self.is_mistaken]
+        (states, _), (is_mistaken, _) = self.best_moves, self.errors
+        return states[is_mistaken]
 
     def _odds(self, sign: int, line: Line) -> Odds:
         if (replies := Replies.of(self.agent, sign, line)).are_certain:
@@ -73,10 +95,10 @@ class _Games:
 
 
 def _best_response(games: RealGames) -> BestResponse:
-    """Each history is a slot, as each position is in a table."""
+    """Runs the best-response pass over the tree of histories, with one slot for each history."""
     nodes: list[tuple[Line, Turn]] = [((), games.opening)]
     width = games.opening.game.num_moves
-    size = sum(map(len, games.results))  # At most; each move of a game leaves one history.
+    size = sum(map(len, games.results))  # An upper bound on the number of histories.
     children, policy = np.full((size, width), ILLEGAL), np.zeros((size, width))
     for slot, (line, turn) in enumerate(nodes):
         own = games.answers[line][1] if turn.player == games.sign else None

@@ -1,4 +1,4 @@
-"""95% intervals."""
+"""Estimates with 95% confidence intervals."""
 
 from collections.abc import Sequence
 from statistics import fmean, stdev
@@ -14,6 +14,7 @@ class Estimate(NamedTuple):
         return f"{self.value:.2%} ({self.low:.2%} to {self.high:.2%})"
 
     def within(self, least: float, most: float) -> "Estimate":
+        """The same estimate, with its interval clipped to a range."""
         return Estimate(self.value, max(self.low, least), min(self.high, most))
 
     def metrics(self, tag: str) -> dict[str, float]:
@@ -21,6 +22,7 @@ class Estimate(NamedTuple):
 
 
 def wilson(successes: int, trials: int) -> Estimate:
+    """A proportion, with Wilson's score interval."""
     from scipy.stats import binomtest  # Slow to import, and most runs need no interval.
 
     low, high = binomtest(successes, trials).proportion_ci(method="wilson")

@@ -21,29 +21,31 @@ from smallwits.runtime.progress import TIME_BUDGET_SECONDS, counting
 from smallwits.runtime.seeds import seeded_generator
 from smallwits.solvers import limits
 from smallwits.solvers.game_tree import Line
-from smallwits.solvers.survey import looks_too_large
+from smallwits.solvers.size import Size, size_of
 from smallwits.solvers.turns import Turn
 
 GAMES_AT_ONCE = 10_000
-FEWEST = 10
+FEWEST_GAMES = 10
+"""A slow agent's match is never cut below this."""
 VARIED_OPENING = 4
-"""Random moves that start a large game. Two agents that search would repeat one game."""
+"""How many random moves start each game on a large board, so that the games differ."""
 RESULTS = {"win": 1, "draw": 0, "loss": -1}
 
 
 @dataclass(frozen=True)
 class BoardMatch(Match):
     pairs: Counter[tuple[int, ...]]
-    """By the agent's results as X and as O: +1, 0 or -1. An odd game out has only the first."""
+    """Counts the pairs of the agent's results as X and as O. An odd last game has only X's."""
     opening_moves: int
     is_repetition: bool
-    """Whether all the games in a seat were one and the same, which is then all the evidence."""
+    """Whether each seat played one game over and over, so that there are really only two."""
 
     @property
     def rounds(self) -> Counter[tuple[int, ...]]:
         if self.pairs.total() > 1:
             return self.pairs
-        return Counter((result,) for pair in self.pairs for result in pair)  # One has no error.
+        # A single round has no standard error, so treat its two games as a round each.
+        return Counter((result,) for pair in self.pairs for result in pair)
 
     def metrics(self) -> Metrics:
         metrics = super().metrics()
@@ -83,25 +85,23 @@ class BoardMatch(Match):
 
 
 def within_time_budget(games: int, *sides: BaseAgent) -> int:
-    """So many games, or fewer if an agent from outside is slow."""
-    # Each makes half the moves, of a game that lasts about half as long as it can.
+    """`games`, reduced to about a minute's worth if an agent from outside is slow."""
+    # Each side makes half the moves, and a typical game lasts about half of max_length.
     seconds = sum(
         side.seconds_per_move() * side.game.max_length / 4
         for side in sides
         if isinstance(side, Agent)
     )
-    return (
-        games
-        if games * seconds <= TIME_BUDGET_SECONDS
-        else max(FEWEST, 2 * int(TIME_BUDGET_SECONDS / seconds / 2))
-    )
+    if games * seconds <= TIME_BUDGET_SECONDS:
+        return games
+    return max(FEWEST_GAMES, 2 * int(TIME_BUDGET_SECONDS / seconds / 2))
 
 
 def play_match(
     agent: Agent, opponent: Agent, games: int, seed: int, opening_moves: int | None = None
 ) -> BoardMatch:
     if opening_moves is None:
-        opening_moves = VARIED_OPENING if looks_too_large(agent.game) else 0
+        opening_moves = VARIED_OPENING if size_of(agent.game) is Size.TOO_LARGE else 0
     agent, opponent = examined(agent), examined(opponent)
     generator, seen = seeded_generator(seed, device="cpu"), set[tuple[int, Line]]()
 
@@ -124,7 +124,11 @@ def play_match(
 def play_out(
     seats: dict[int, Agent], openings: Tensor, generator: torch.Generator
 ) -> tuple[list[int], Iterable[Line]]:
-    """A game from each of `Openings.moves`, each sign played by its agent: outcomes and lines."""
+    """Plays a game from each row of `Openings.moves`. Gives the outcomes for X, and the lines.
+
+    `seats` maps each sign to its agent. The games are played as one batch, unless an agent needs a
+    new copy for each game.
+    """
     one_by_one = any(isinstance(a, OutsideAgent) and a.needs_new_copies() for a in seats.values())
     return (_one_by_one if one_by_one else _side_by_side)(seats, openings, generator)
 

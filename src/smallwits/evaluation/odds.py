@@ -1,4 +1,4 @@
-"""How likely an agent is to play a game that is shown, if its opponent does."""
+"""The probability that an agent plays its side of a given game, if its opponent plays the other."""
 
 from dataclasses import dataclass
 from math import prod
@@ -15,10 +15,13 @@ SEEDS_TRIED = 10_000
 
 @dataclass(frozen=True)
 class Replies:
-    """An agent's part in one game."""
+    """An agent's decisions in one game."""
 
     choices: list[tuple[Chances, int]] | None
-    """At each of its turns: its answer, and the move made. None if its answers vary."""
+    """For each of the agent's turns: its move probabilities, and the move made in this game.
+
+    None if the agent's answers vary.
+    """
 
     @classmethod
     def of(cls, agent: Agent, sign: int, line: Line) -> Self:
@@ -38,10 +41,12 @@ class Replies:
         return self.choices is not None and all(move in likeliest(it) for it, move in self.choices)
 
     def seed(self) -> int | None:
-        """One with which `play` draws these moves, if they are in doubt and one is found."""
-        for seed in range(SEEDS_TRIED) if self.choices and not self.are_certain else ():
+        """A seed with which `play` draws exactly these moves. None if none is needed or found."""
+        if not self.choices or self.are_certain:
+            return None
+        for seed in range(SEEDS_TRIED):
             generator = seeded_generator(seed, device="cpu")
-            if all(draw(chances, generator) == move for chances, move in self.choices or ()):
+            if all(draw(chances, generator) == move for chances, move in self.choices):
                 return seed
         return None
 

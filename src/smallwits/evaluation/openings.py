@@ -1,4 +1,4 @@
-"""Varied openings."""
+"""Random openings, which make the games of a match or of self-play differ."""
 
 from typing import NamedTuple
 
@@ -12,11 +12,11 @@ from smallwits.solvers.soundness import random_moves
 class Openings(NamedTuple):
     states: State
     moves: Tensor
-    """[openings, longest]: the moves that lead to each, and then -1."""
+    """[openings, longest]: the moves that lead to each state, padded with -1."""
 
 
 def random_openings(rules: Rules, lengths: Tensor, generator: torch.Generator) -> Openings:
-    """One for each length, of that many random moves. A move that would end it is left out."""
+    """Plays `lengths[i]` random moves in opening i, skipping any move that would end the game."""
     state, longest = rules.initial(len(lengths), "cpu"), min(int(lengths.max()), rules.max_length)
     moves = torch.full((len(lengths), longest), -1)
     for played in range(longest):

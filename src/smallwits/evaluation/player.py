@@ -1,24 +1,23 @@
-"""An agent that is asked for its moves one by one, as in `play`."""
+"""Plays an agent one move at a time, as `play` and the browser do."""
 
 import torch
 
 from smallwits.core.agent import Agent
-from smallwits.outside.adapt import guarded
+from smallwits.outside.adapt import guarded_unless_built_in
 from smallwits.outside.agent import Copy, OutsideAgent, chances_in, draw
-from smallwits.outside.examined import is_ours
 from smallwits.solvers.game_tree import Line
 from smallwits.solvers.turns import Turn
 
 
 class Player:
-    """It draws from the agent's policy. An agent from outside plays by a new copy of it."""
+    """Draws moves from an agent's policy. An agent from outside gets a new copy for each game."""
 
     def __init__(self, agent: Agent, generator: torch.Generator) -> None:
-        self.agent = agent if is_ours(agent) else guarded(agent, type(agent).__name__, None)
+        self.agent = guarded_unless_built_in(agent)
         self.generator = generator
         self._copy: Copy | None = None
         self._known: Line = ()
-        """The game up to the copy's last move."""
+        """The moves of the current game, up to and including the agent's latest."""
 
     def end_game(self) -> None:
         if self._copy:
@@ -26,7 +25,7 @@ class Player:
         self._copy = None
 
     def move(self, turn: Turn, line: Line) -> int:
-        """In the game that it is playing, which has come to `turn` by the moves `line`."""
+        """The agent's next move in the current game, which reached `turn` by `line`."""
         agent = self.agent
         if isinstance(agent, OutsideAgent) and agent.needs_new_copies():
             self._copy = self._copy or agent.new_copy(self.generator)
@@ -37,7 +36,10 @@ class Player:
         return move
 
     def move_after(self, line: Line) -> int:
-        """In any game. After a move is taken back, a new copy plays up to here from the start."""
+        """The agent's move after any line, which need not continue the current game.
+
+        If it does not, as after an undo, a new copy replays the line so that its state is right.
+        """
         *before, turn = Turn.opening(self.agent.game).along(line)
         own = [made for made, it in enumerate(before) if it.player == turn.player]
         is_next = own and self._known == line[: own[-1] + 1]

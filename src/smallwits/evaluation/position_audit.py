@@ -1,4 +1,4 @@
-"""Mistakes in a set of solved positions, where a whole audit is out of reach."""
+"""Counts an agent's mistakes in a set of solved positions, where a whole audit is too costly."""
 
 from collections.abc import Iterator
 
@@ -14,13 +14,14 @@ from smallwits.evaluation.intervals import wilson
 from smallwits.outside.examined import ExaminedAgent
 from smallwits.runtime.progress import TIME_BUDGET_SECONDS
 
-FEWEST = 50
+FEWEST_POSITIONS = 50
+"""A slow agent's share of the positions is never cut below this."""
 STAGES = ("opening", "middle", "end")
-"""By thirds of the longest game, taking each occupied cell for a move made."""
+"""The thirds of the longest game. A position's move number is taken to be its occupied cells."""
 
 
 class PositionSet(Evaluator[Agent]):
-    """A searching agent is also audited without search, and for the curves with a short one."""
+    """An agent that searches is also measured without search. The curves use a short search."""
 
     def __init__(self, game: Game, solved: Labelled, title: str, probe_simulations: int) -> None:
         self.game, self.solved, self.title = game, solved, title
@@ -43,15 +44,17 @@ class PositionSet(Evaluator[Agent]):
                 counts = f"{wrong:,} of {positions:,}"
                 lines.append(f"    {stage:<8}{counts:>16}   {wilson(wrong, positions)}")
         if isinstance(agent, ExaminedAgent) and not agent.goes_by_position:
-            lines.append("Its answers vary, so each position was put once to a new copy of it.")
+            lines.append(
+                "Its answers vary, so a new copy of it was asked once about each position."
+            )
         return Report(metrics, "\n".join(lines))
 
     def thinned_for(self, agent: Agent) -> "PositionSet":
-        """A random share of the positions, if the agent is too slow for all."""
+        """This set, or a random subset if the agent is too slow to answer it all in time."""
         total, seconds = len(self.solved.states), agent.seconds_per_move()
-        if total <= FEWEST or total * seconds <= TIME_BUDGET_SECONDS:
+        if total <= FEWEST_POSITIONS or total * seconds <= TIME_BUDGET_SECONDS:
             return self
-        count = max(FEWEST, int(TIME_BUDGET_SECONDS / seconds))
+        count = max(FEWEST_POSITIONS, int(TIME_BUDGET_SECONDS / seconds))
         rows = torch.randperm(total, generator=torch.Generator().manual_seed(0))[:count]
         title = f"{count:,} of {self.title}, as it is slow (whole=true takes all {total:,})"
         solved = Labelled(*(part[rows] for part in self.solved))
@@ -66,11 +69,12 @@ class PositionSet(Evaluator[Agent]):
 
 
 def mistakes(agent: Agent, solved: Labelled) -> Tensor:
-    """[positions]: whether one of its best moves lowers the win/draw/loss value."""
+    """[positions]: whether one of the agent's best moves lowers the win/draw/loss value."""
     return (agent.best_moves(solved.states) & ~solved.labels).any(1)
 
 
 def _versions(agent: Agent) -> dict[str, Agent]:
+    """By tag: the agent without search, and also with its search if it has one."""
     if (searcher := agent.as_searcher()) and searcher.simulations:
         return {"alone": searcher.with_simulations(0), f"search_{searcher.simulations}": agent}
     return {"alone": agent}

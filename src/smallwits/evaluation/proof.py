@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
 from textwrap import fill, indent
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import torch
 
@@ -19,8 +19,7 @@ from smallwits.core.solver import Solver, values_of
 from smallwits.evaluation.boards import WIDTH, PlayedGame, show_game, show_position
 from smallwits.evaluation.odds import Replies
 from smallwits.evaluation.proof_walk import OUT_OF_TIME, ProofWalk
-from smallwits.outside.examined import SAMPLE_SECONDS, ExaminedAgent, examined
-from smallwits.outside.real_games import MAX_GAMES
+from smallwits.outside.examined import ExaminedAgent, examined
 from smallwits.solvers import soundness
 from smallwits.solvers.game_tree import Line, positions_along
 
@@ -33,12 +32,14 @@ MAX_POSITIONS, MAX_SECONDS = 100_000_000, 900
 
 @dataclass(frozen=True)
 class Proof:
+    """The result of `prove`. It prints as the command does."""
+
     result: Literal["proved", "refuted", "unfinished", "lost_by_force"]
     target: str
     positions: int
-    """That the agent was asked about."""
+    """How many positions the agent was asked about."""
     losing_game: PlayedGame | None = field(repr=False, compare=False)
-    """If refuted, a whole game in which it gets less than the target."""
+    """If the result is `refuted`, a whole game in which the agent gets less than the target."""
     text: str = field(repr=False)
 
     @property
@@ -53,16 +54,21 @@ class Proof:
         return f"<p>{heading}</p>{self.losing_game._repr_svg_() if self.losing_game else ''}"
 
     def report(self) -> Report:
-        names = "result", "target", "positions", "line"
-        return Report({f"proof/{name}": getattr(self, name) for name in names}, self.text)
+        tags: dict[str, Any] = {  # They go to result.json, which holds text and lists too.
+            "proof/result": self.result,
+            "proof/target": self.target,
+            "proof/positions": self.positions,
+            "proof/line": self.line,
+        }
+        return Report(tags, self.text)
 
 
 class _Finding(NamedTuple):
     positions: int
     line: Line | None = None
-    """A game in which the agent falls short."""
+    """A game in which the agent gets less than the target."""
     doubt: str | None = None
-    """Why there may be one, though none was found."""
+    """If no such game was found, the reason why one may still exist."""
 
 
 def prove(
@@ -96,7 +102,9 @@ def prove(
         replies = Replies.of(agent, sign, found.line)
         lost = PlayedGame(game, found.line, sign, replies.are_certain)
         heading = f"Refuted: {subject} {'does not always win' if goal else 'can lose'}. {asked}"
-        text = "\n\n".join([heading, *_story(lost, goal, solver), _how(lost, replies, best_move)])
+        text = "\n\n".join(
+            [heading, *_explanation(lost, goal, solver), _how_to_replay(lost, replies, best_move)]
+        )
         return Proof("refuted", aim, found.positions, lost, text)
     if found.doubt:
         text = f"Unfinished: it is not known whether, {claim}. {asked}\n{fill(found.doubt, WIDTH)}"
@@ -110,34 +118,30 @@ def prove(
 
 
 def _find(walk: ProofWalk, solver: Solver | None) -> _Finding:
-    """By position, and for an agent from outside, unless its real games contradict that."""
-    agent, sign, goal = walk.agent, walk.tree.sign, walk.tree.target
+    """Walks by position. If real games show that to be invalid, it plays real games instead."""
+    agent, sign, goal = walk.agent, walk.sign, walk.target
     if not isinstance(agent, ExaminedAgent):
         line = walk.run(solver)
         return _Finding(walk.asked, line, walk.limit)
     games = agent.games[sign]
     games.deadline = walk.deadline
     if agent.goes_by_position:
-        if line := walk.run(solver):
-            agent.replay(sign, line)
-        elif not walk.limit:
-            agent.confirm(sign)
+        line = walk.run(solver)
+        agent.verify(sign, line, is_good=not (line or walk.limit))
         if agent.goes_by_position:
             is_late = not games.is_complete and time.monotonic() > walk.deadline
             return _Finding(walk.asked, line, walk.limit or (OUT_OF_TIME if is_late else None))
 
-    games.guide = solver
-    games.sample(MAX_GAMES, SAMPLE_SECONDS, goal)
+    agent.seek_shortfall(sign, goal, solver)
     if agent.goes_by_history:
         games.finish(walk.deadline - time.monotonic(), goal)
-    if line := min(games.short_of(goal), key=len, default=None):
-        agent.replay(sign, line)
-    elif games.is_complete:
-        agent.confirm(sign)
+    line = min(games.short_of(goal), key=len, default=None)
+    agent.verify(sign, line, is_good=games.is_complete and not line)
     return _Finding(len({turn for turn, _ in games.answers.values()}), line, agent.doubt(sign))
 
 
-def _story(lost: PlayedGame, goal: int, solver: Solver) -> Iterator[str]:
+def _explanation(lost: PlayedGame, goal: int, solver: Solver) -> Iterator[str]:
+    """Yields paragraphs: the refuting game, and then the agent's first mistake in it."""
     game, line = lost.game, lost.line
     states = positions_along(game, line)
     yield f"It {RESULTS[lost.sign * int(game.outcome(states[-1:]))]} this game:"
@@ -155,7 +159,8 @@ def _story(lost: PlayedGame, goal: int, solver: Solver) -> Iterator[str]:
             break
 
 
-def _how(lost: PlayedGame, replies: Replies, best_move: bool) -> str:
+def _how_to_replay(lost: PlayedGame, replies: Replies, best_move: bool) -> str:
+    """Tells the user how to get the same game in `play`."""
     is_yours = lost.game.player(positions_along(lost.game, lost.line)[:-1]) != lost.sign
     yours = " ".join(map(str, torch.tensor(lost.moves)[is_yours].tolist())) or "none"
     keys = f"seat={seat_name(-lost.sign).lower()}{' best_move=true' if best_move else ''}"

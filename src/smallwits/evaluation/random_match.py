@@ -1,4 +1,4 @@
-"""The measure of a game that has no solved positions: a match against a random player."""
+"""Measures an agent by a match against a random player, in a game with no solved positions."""
 
 from smallwits.agents.baselines import RandomAgent
 from smallwits.core.agent import Agent
@@ -11,7 +11,7 @@ GAMES = 200
 
 
 class RandomMatch(Evaluator[Agent]):
-    """For the curves, a searching agent has a short search."""
+    """For the training curves, an agent that searches is given a short search, to save time."""
 
     headline = ("probe/net",)
 

@@ -1,4 +1,4 @@
-"""The audit of an agent that goes by the position: each is asked once, and every line counted."""
+"""Audits an agent that depends only on the position, by asking it once about each position."""
 
 from dataclasses import replace
 
@@ -6,32 +6,31 @@ import torch
 from torch import Tensor
 
 from smallwits.agents.answers import Answers
-from smallwits.core.agent import Agent, ask, normalize
+from smallwits.core.agent import Agent, normalize
 from smallwits.core.game import SEATS, State
 from smallwits.evaluation.audit_result import Audit, Odds, SeatAudit, errors
-from smallwits.evaluation.own_play import own_play
+from smallwits.runtime.progress import counting
 from smallwits.solvers import best_response
 from smallwits.solvers.best_response import BestResponse, Chunk, MoveSets
-from smallwits.solvers.game_tree import Line, only_choice, shortest_line
-from smallwits.solvers.induction import Table
+from smallwits.solvers.game_tree import GameTree, Line, only_choice, shortest_line
+from smallwits.solvers.induction import SolutionTable
 
 EXACT_FLOATS = 2**53
+"""A float64 holds every integer below this exactly."""
 
 
-def audit_positions(agent: Agent, table: Table, whole: bool = True) -> Audit:
-    """Unless `whole`, it asks only where the agent's own play leads."""
-    answers, levels = None if whole else own_play(agent), table.levels
+def audit_positions(agent: Agent, table: SolutionTable, whole: bool = True) -> Audit:
+    """With `whole=False`, the agent is asked only about positions that its own play can reach."""
+    answers, levels = None if whole else _answers_in_own_games(agent), table.levels
     response, record = BestResponse(levels.reach * len(levels.symmetry)), _MoveTable(table)
     mistakes, missed_wins = 0, 0
     for chunk in best_response.chunks(table, "Auditing"):
         rows = _distinct(chunk)
         state, scores = chunk.states.index_select(0, rows), chunk.scores.index_select(0, rows)
-        policy, best = (
-            _recalled(answers, state, scores) if answers else ask(agent, state, scores > -torch.inf)
-        )
+        policy, best = _recalled(answers, state, scores) if answers else _ask(agent, state)
         mistaken, missed = errors(scores, best)
         mistakes, missed_wins = mistakes + int(mistaken.sum()), missed_wins + int(missed.sum())
-        if len(rows) < len(chunk.states):
+        if len(rows) < len(chunk.states):  # Copy each answer to the slots that repeat its state.
             answer_of = torch.searchsorted(rows, chunk.original)
             policy, best = policy.index_select(0, answer_of), best.index_select(0, answer_of)
         response.back_up(chunk.start, chunk.players, chunk.children, policy, best)
@@ -44,7 +43,6 @@ def audit_positions(agent: Agent, table: Table, whole: bool = True) -> Audit:
         if seat.losing_lines >= EXACT_FLOATS:
             lines = best_response.count_losing_lines(table, record.best, sign)
             seats[name] = replace(seat, losing_lines=lines)
-    held_is_optimal = all(seat.worst_of_best == seat.value for seat in seats.values())
     return Audit(
         game=agent.game,
         positions=table.positions,
@@ -53,14 +51,13 @@ def audit_positions(agent: Agent, table: Table, whole: bool = True) -> Audit:
         mistakes=mistakes,
         missed_wins=missed_wins,
         seats=seats,
-        optimal_when_held=held_is_optimal and not all(seat.optimal for seat in seats.values()),
     )
 
 
 class _MoveTable:
-    """A `Record` as bits. Games and positions are found when wanted, as there can be millions."""
+    """The `Record` of a table audit: the agent's possible and best moves in every position."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: SolutionTable) -> None:
         self.table, self.possible, self.best = table, MoveSets(table.levels), MoveSets(table.levels)
 
     def shortest(self, sign: int, target: int, odds: Odds) -> Line | None:
@@ -81,8 +78,34 @@ class _MoveTable:
         return torch.cat(found[::-1])
 
 
+def _answers_in_own_games(agent: Agent) -> Answers:
+    """Asks the agent about each position that its own moves allow, in either seat.
+
+    These answers decide every figure of an audit but the counts of mistakes and missed wins.
+    """
+    answers = Answers()
+
+    def choose(state: State) -> Tensor:
+        policy, best = answers[state] = _ask(agent, state)
+        add(len(state))
+        return best | (policy > 0)
+
+    with counting("Following its own play") as add:
+        for sign in SEATS.values():
+            tree = GameTree(agent.game, sign)
+            for level in tree.breadth_first():
+                for nodes in tree.batches(level):
+                    tree.expand(nodes, choose)
+    return answers
+
+
+def _ask(agent: Agent, state: State) -> tuple[Tensor, Tensor]:
+    policy, best = agent.answer(state)
+    return policy.double(), best
+
+
 def _recalled(answers: Answers, state: State, scores: Tensor) -> tuple[Tensor, Tensor]:
-    """Perfect moves fill the positions that were not asked about, so they count for nothing."""
+    """Looks up the agent's answers. Other positions get perfect moves, so they add no mistakes."""
     best, known = scores == scores.amax(1, keepdim=True), answers.has(state)
     policy = normalize(best.double())
     policy[known], best[known] = answers[state[known]]
@@ -90,4 +113,5 @@ def _recalled(answers: Answers, state: State, scores: Tensor) -> tuple[Tensor, T
 
 
 def _distinct(chunk: Chunk) -> Tensor:
+    """The rows of the chunk that do not repeat an earlier row's state."""
     return (chunk.original == torch.arange(len(chunk.original))).nonzero()[:, 0]

@@ -1,4 +1,4 @@
-"""An audit in words."""
+"""Turns an `Audit` into the text that `train` and `evaluate` print."""
 
 from collections.abc import Iterator
 from decimal import Decimal
@@ -10,6 +10,7 @@ from smallwits.evaluation.audit_result import Audit, Odds
 from smallwits.evaluation.boards import WIDTH
 
 LONGEST_COUNT = 10**24
+"""A count from here on is printed in scientific notation."""
 OWN_PLAY = (
     "It was asked only where its own play leads, so mistakes elsewhere are not counted. The other"
     " figures are exact all the same. To ask everywhere, give whole=true."
@@ -60,6 +61,7 @@ def _percent(probability: float) -> str:
 
 
 def _method(result: Audit) -> str:
+    """A note on how the figures were found, unless that was the usual whole audit."""
     if result.doubt:
         return result.doubt
     if not result.goes_by_position:

@@ -1,27 +1,32 @@
-"""From anyone's agent to ours."""
+"""Wraps a user's function, class or library agent as an `OutsideAgent`."""
 
 import inspect
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from smallwits.core.agent import Agent, BaseAgent
+from smallwits.core.agent import Agent, BaseAgent, BestMoves
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import BaseGame, Game, title
+from smallwits.core.origin import is_built_in
 from smallwits.core.registry import DEFAULT_GAME, GAMES, spec_named, spec_of
-from smallwits.outside.agent import Copy, OutsideAgent
+from smallwits.outside.agent import Copy, History, OutsideAgent
 from smallwits.outside.batched import BatchedCopy
 from smallwits.outside.code import Source
 from smallwits.outside.faults import TAKES, loading
-from smallwits.outside.function import FunctionCopy
+from smallwits.outside.function import FunctionCopy, HistoryFunction
 from smallwits.outside.guard import Guard
-from smallwits.outside.openspiel import is_openspiels, is_policy
+from smallwits.outside.openspiel import is_openspiels
 
 
 def adapted(
     source: Source, game: BaseGame | None, interface: str | None, move_seconds: float | None
 ) -> BaseAgent:
-    """With no game, it plays its own, or else the first that has its interface."""
+    """Loads the agent and wraps it.
+
+    If `game` is None, an `Agent` plays its own game, and anything else plays the first built-in
+    game that has its interface.
+    """
 
     def load() -> tuple[Any, Guard]:
         guard = Guard(source.name, move_seconds, source.modules())
@@ -42,18 +47,30 @@ def adapted(
     home = first_game_with(interface) if interface else DEFAULT_GAME
     board = board_game(game or spec_named(home).game_class())
     copy = _through(interface, board, home) if interface else _plain(found, board, source.name)
-    if interface == "openspiel":  # Its agents are made once, and told when a game starts.
-        return OutsideAgent(copy(found, guard), partial(copy, found, guard))
-    return OutsideAgent(copy(found, guard), lambda: copy(*load()))
+    kept = copy(found, guard)
+    if kept.history is History.UNSEEN:
+        return OutsideAgent(kept, lambda: copy(*load()))
+    # An agent that is told the history learns from it when a new game starts, so is loaded once.
+    return OutsideAgent(kept, partial(copy, found, guard))
 
 
 def guarded(agent: Agent, name: str, move_seconds: float | None) -> OutsideAgent:
-    """An object, as it is. With no time limit, it is never taken for slow either."""
+    """Wraps an existing `Agent` object. With no time limit, it never counts as a slow agent."""
     if isinstance(agent, OutsideAgent):
         return agent
     _check_has_game(agent, name)
     copy = partial(BatchedCopy, agent, Guard(name, move_seconds, None))
     return OutsideAgent(copy(), copy)
+
+
+def guarded_unless_built_in(agent: Agent) -> Agent:
+    """Wraps an agent of a user's class, with no time limit. Any other is returned as it is."""
+    return agent if is_built_in_agent(agent) else guarded(agent, type(agent).__name__, None)
+
+
+def is_built_in_agent(agent: Agent) -> bool:
+    """Like `is_built_in`, but `BestMoves` counts as whatever agent it wraps."""
+    return is_built_in_agent(agent.agent) if isinstance(agent, BestMoves) else is_built_in(agent)
 
 
 def board_game(game: object) -> Game:
@@ -64,6 +81,7 @@ def board_game(game: object) -> Game:
 
 
 def first_game_with(interface: str) -> str:
+    """The name of the first built-in game that has an adapter for this library."""
     known = {it: name for name in reversed(GAMES) for it in spec_named(name).interfaces}
     if interface not in known:
         raise UserError(f"there is no interface {interface!r}; choose {one_of(known)}")
@@ -76,6 +94,7 @@ def _check_has_game(agent: BaseAgent, name: str) -> None:
 
 
 def _plain(function: Any, game: Game, name: str) -> Callable[[Any, Guard], Copy]:
+    """Gives a maker of copies for a plain function of one `Position`."""
     if isinstance(function, type) or not callable(function):
         raise UserError(f"{name} is no agent; name a function, or a subclass of Agent")
     if _needs_more_arguments(function):
@@ -87,6 +106,7 @@ def _plain(function: Any, game: Game, name: str) -> Callable[[Any, Guard], Copy]
 
 
 def _through(interface: str, game: Game, home: str) -> Callable[[Any, Guard], Copy]:
+    """Gives a maker of copies for another library's agent. `home` is a game to suggest."""
     if not (adapt := spec_of(game).interfaces.get(interface)):
         raise UserError(
             f"{title(game)} has no {interface} interface;"
@@ -94,12 +114,10 @@ def _through(interface: str, game: Game, home: str) -> Callable[[Any, Guard], Co
         )
 
     def copy(found: Any, guard: Guard) -> Copy:
-        with guard:  # A submission's file is run here.
+        with guard:  # The adapter may run the user's code, as Kaggle's runs the submission's file.
             function = adapt(found, game)
-        is_openspiel = interface == "openspiel"
-        return FunctionCopy(
-            function, game, guard, 0, is_openspiel, is_openspiel and is_policy(found)
-        )
+        history = function.history if isinstance(function, HistoryFunction) else History.UNSEEN
+        return FunctionCopy(function, game, guard, first_label=0, history=history)
 
     return copy
 
@@ -125,13 +143,15 @@ def _instance(cls: Any, name: str, game: BaseGame | None) -> BaseAgent:
 
 
 def _with_own_modules(agent: BaseAgent, guard: Guard) -> BaseAgent:
-    """For one that plays no board game: its methods find its modules, if they import late."""
+    """Runs a cribbage policy's public methods under its guard, so late imports find its modules."""
 
     def call(method: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
         with guard:
             return method(*arguments, **keywords)
 
-    for name, _ in inspect.getmembers(type(agent), inspect.isfunction) if guard.modules else ():
+    if not guard.modules:
+        return agent
+    for name, _ in inspect.getmembers(type(agent), inspect.isfunction):
         if not name.startswith("_"):
             vars(agent)[name] = partial(call, getattr(agent, name))
     return agent

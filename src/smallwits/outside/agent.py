@@ -1,7 +1,8 @@
-"""An agent from outside. It may keep state or draw random numbers, so it comes in copies."""
+"""`OutsideAgent`: a user's agent, which can be restarted because it may keep state."""
 
 from abc import abstractmethod
 from collections.abc import Callable
+from enum import Enum, auto
 from typing import TypeAlias
 
 import torch
@@ -18,31 +19,43 @@ Chances: TypeAlias = dict[int, float]
 DRAWN = "a move drawn by its probabilities"
 
 
+class History(Enum):
+    """What an agent is told about the moves that led to a position."""
+
+    UNSEEN = auto()
+    """Nothing. It can know the moves only by keeping state."""
+    IN_ORDER = auto()
+    """It is told each move as the game goes on, as an OpenSpiel bot is."""
+    ANY_ORDER = auto()
+    """It is a function of the history, as an OpenSpiel policy is, so it needs no whole game."""
+
+
 class Copy(Agent):
-    """One running copy of someone's agent. A fault in it becomes one line with the position."""
+    """One running instance of a user's agent. Its faults become errors that name the position."""
 
     guard: Guard
     generator: torch.Generator
-    """For an agent that draws its own moves."""
+    """The generator that is passed to the agent's own `draw_moves`, if it has one."""
     draws_own_moves = False
-    sees_history = False
-    """Whether it is told the order of the moves so far."""
-    is_history_table = False
-    """Whether its own library asks it about any history in any order, as OpenSpiel a policy."""
+    history = History.UNSEEN
 
     @abstractmethod
     def reply(self, turn: Turn, line: Line) -> Chances:
-        """What it does in a game that has come to `turn` by the moves `line`."""
+        """The agent's answer in a real game, which has reached `turn` by the moves `line`."""
 
     @abstractmethod
     def held_to_best(self) -> "Copy": ...
 
     def close(self) -> None:
-        """Ends any process of its own. Left to the collector, that could swallow a Ctrl-C."""
+        """Ends the copy's process, if any. A finalizer doing this could swallow a Ctrl-C."""
 
 
 class OutsideAgent(Agent):
-    """It remembers no answer. A real game gets a new copy, and other questions go to a kept one."""
+    """A user's agent, as an `Agent`. It caches no answers.
+
+    Each real game gets a new copy of the agent. Questions about single positions all go to one
+    long-lived copy, `kept`.
+    """
 
     def __init__(self, kept: Copy, start: Callable[[], Copy]) -> None:
         self.kept, self._start, self.game, self.effort = kept, start, kept.game, kept.effort
@@ -51,22 +64,22 @@ class OutsideAgent(Agent):
         kept.generator = torch.Generator().manual_seed(0)
 
     def new_copy(self, generator: torch.Generator) -> Copy:
-        """Code is loaded again, and a program started again. An object is the same object."""
+        """Runs the agent's file or program again. An object passed from Python is reused."""
         copy = self._start()
         copy.generator = generator
         return copy
 
     def needs_new_copies(self) -> bool:
-        """Whether each game must have its own. It must, until the agent has been examined."""
+        """Whether each game needs its own copy, as it must until the agent has been examined."""
         return True
 
     @property
     def play_name(self) -> str:
-        """Until it has been examined, it is not known to keep to its best move."""
+        """Avoids "its best move", since an agent that is not yet examined may make others."""
         return self.drawn_name or "its own move"
 
     def note(self, chances: Chances) -> None:
-        """Its first answer with unequal chances shows that it does not only play its best move."""
+        """Updates `drawn_name` once an answer shows that the agent may make a less likely move."""
         if len(set(chances.values())) > 1:
             self.drawn_name = self.drawn_name or DRAWN
 
@@ -98,11 +111,12 @@ def draw(chances: Chances, generator: torch.Generator) -> int:
 
 
 def likeliest(chances: Chances) -> Chances:
-    """Its best moves, each as likely as the others."""
+    """The uniform distribution over the moves with the highest probability."""
     most = max(chances.values())
     best = [move for move, chance in chances.items() if chance == most]
     return dict.fromkeys(best, 1 / len(best))
 
 
 def chances_in(policy: Tensor) -> list[Chances]:
+    """Converts each row of a [batch, moves] policy to `Chances`."""
     return [{move: p for move, p in enumerate(row) if p} for row in policy.tolist()]

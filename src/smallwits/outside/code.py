@@ -22,23 +22,27 @@ COLLECT_EVERY_SECONDS = 2
 
 @dataclass(frozen=True)
 class Source:
-    """Where an agent comes from."""
+    """How to load an agent, as often as a fresh copy is needed."""
 
     name: str
     load: Callable[[], object]
-    """Gives the agent. Code is run anew each time, and an object from Python stays as it is."""
+    """Gives the agent. A file or module is run again each time; an object from Python is reused."""
     modules: Callable[[], OwnModules | None] = lambda: None
-    """New ones, in which to call `load`."""
+    """Makes an empty set of private modules, in which to call `load`."""
 
 
 def source_of(shown: str, where: str, name: str | None) -> Source:
-    """`where` is a file or a module. With no `name`, loading gives the file's path."""
+    """`where` is a file or a module, and `name` is what to take from it.
+
+    With no `name`, loading gives the file's path, for an adapter to run. `shown` names the agent in
+    messages.
+    """
     if name and not where.lower().endswith(".py"):
         modules = _NewModules(Path.cwd(), where)
         return Source(shown, lambda: _member(_import(where), where, name), modules)
     if not (path := Path(where).expanduser().absolute()).is_file():
         raise UserError(f"there is no file {where}; check its path")
-    # Under a name of its own, so that `random.py` replaces nothing.
+    # The suffix keeps a file called `random.py` from replacing Python's module.
     modules = _NewModules(path.resolve().parent, main := f"{path.stem}_agent")
     if not name:
         return Source(shown, lambda: path, modules)
@@ -46,7 +50,7 @@ def source_of(shown: str, where: str, name: str | None) -> Source:
 
 
 def compiled(path: Path) -> CodeType:
-    """Python's own loader would miss a change made within a second of its cached copy."""
+    """Compiles a file as it is now. Python's .pyc cache can miss an edit made within a second."""
     return _compiled(path.read_bytes(), path)
 
 
@@ -57,12 +61,14 @@ def _compiled(text: bytes, path: Path) -> CodeType:
 
 @dataclass
 class _NewModules:
+    """Makes the `OwnModules` for each new copy of one agent."""
+
     folder: Path
     main: str
     collected: float = field(default_factory=time.monotonic)
 
     def __call__(self) -> OwnModules:
-        # Only the collector frees an old copy's modules, and each may hold a large model.
+        # Old copies' modules are reference cycles and may hold large models, so collect often.
         if time.monotonic() > self.collected + COLLECT_EVERY_SECONDS:
             gc.collect()
             self.collected = time.monotonic()

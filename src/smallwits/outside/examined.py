@@ -1,6 +1,8 @@
-"""Finds out whether an agent goes by the position alone, as the quick exact methods assume.
+"""Tests whether an agent's answers depend only on the position, as the fast exact methods assume.
 
-It plays real games, and compares them with what one copy says when it is asked out of order.
+The agent plays real games, each with a new copy. One long-lived copy is then asked about the same
+positions out of order. The agent "goes by the position" if the answers agree, "goes by the history"
+if they differ in a repeatable way, and otherwise "varies".
 """
 
 import random
@@ -16,13 +18,15 @@ from typing import TypeAlias, TypeVar
 import torch
 from torch import Tensor
 
-from smallwits.core.agent import Agent, BaseAgent, BestMoves
+from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS, State
-from smallwits.outside.adapt import guarded
-from smallwits.outside.agent import Chances, Copy, OutsideAgent, chances_in
+from smallwits.core.solver import Solver
+from smallwits.outside.adapt import guarded, is_built_in_agent
+from smallwits.outside.agent import Chances, Copy, History, OutsideAgent, chances_in
+from smallwits.outside.batched import has_own_draw_moves
 from smallwits.outside.randomness import own_generators, random_state
-from smallwits.outside.real_games import RealGames, agree
+from smallwits.outside.real_games import MAX_GAMES, RealGames, agree
 from smallwits.runtime.progress import TIME_BUDGET_SECONDS, counting
 from smallwits.solvers.game_tree import Line
 from smallwits.solvers.turns import Turn
@@ -31,17 +35,18 @@ AnyAgent = TypeVar("AnyAgent", bound=BaseAgent)
 Question: TypeAlias = tuple[int, Line]
 """The agent's seat, and the moves of a real game so far."""
 SAMPLE_GAMES, SAMPLE_SECONDS = 50, 5.0
-"""Of each seat, before any figure is given."""
+"""Before any figure is given, the agent plays this many games per seat, or for this long."""
 FEW_GAMES = 5_000
-"""Before a good verdict so many are all played, however long that takes."""
+"""If a seat has at most this many games, all are played before a good verdict, however slowly."""
 REPEATS = 20_000
-"""Before a good verdict it is asked again so often, or for SAMPLE_SECONDS."""
+"""Before a good verdict, this many questions are asked again, or as many as SAMPLE_SECONDS allow.
+"""
 HISTORY_SECONDS = 5 * TIME_BUDGET_SECONDS
-"""For all the games of one seat, where the history may matter."""
+"""The time allowed for playing all of one seat's games, if the history may matter."""
 VARIES = (
     "Its answers vary: it draws random numbers, or does not repeat what it did before. For an"
-    " exact result, have it give each move's probability, and not draw one. Making a network draws"
-    " numbers too, so do that as its file loads."
+    " exact result, have it return each move's probability instead of drawing a move. Building a"
+    " network draws random numbers too, so build it when the file loads and not during a move."
 )
 TOO_MANY = (
     "It keeps state, or goes by the order of the moves, and has too many games to play them all in"
@@ -50,24 +55,21 @@ TOO_MANY = (
 
 
 def examined(agent: AnyAgent, signs: Iterable[int] = SEATS.values()) -> "AnyAgent | ExaminedAgent":
-    """For one audit, proof or match in those seats. One of ours needs no examining."""
+    """Wraps an agent for one audit, proof or match in the given seats.
+
+    A built-in agent that draws no random numbers is returned as it is.
+    """
     if not isinstance(agent, Agent) or isinstance(agent, ExaminedAgent):
         return agent
-    # A run may hold a user's own agent or network, of which nothing can be assumed either.
-    if isinstance(agent, OutsideAgent) or not is_ours(agent) or draws_numbers(agent):
+    # An agent loaded from a run can also be of a user's class, or hold a user's noisy network.
+    if isinstance(agent, OutsideAgent) or not is_built_in_agent(agent) or draws_numbers(agent):
         return ExaminedAgent(guarded(agent, type(agent).__name__, None), signs)
     return agent
 
 
-def is_ours(agent: Agent) -> bool:
-    if isinstance(agent, BestMoves):
-        return is_ours(agent.agent)
-    return type(agent).__module__.startswith("smallwits.")
-
-
 def draws_numbers(agent: Agent) -> bool:
-    """Whether it has its own `draw_moves`, or a policy with noise, as a user's network may."""
-    if agent._overrides("draw_moves"):
+    """Whether the agent has its own `draw_moves`, or its policy draws random numbers."""
+    if has_own_draw_moves(agent):
         return True
     searcher, generators = agent.as_searcher(), own_generators(agent)
     before = random_state(*generators)
@@ -76,7 +78,10 @@ def draws_numbers(agent: Agent) -> bool:
 
 
 class ExaminedAgent(OutsideAgent):
-    """What it finds out lasts as long as this object, which is one call."""
+    """An agent with the real games that it has played.
+
+    Each public call makes a new one, so nothing that the agent answered outlives the call.
+    """
 
     def __init__(self, agent: OutsideAgent, signs: Iterable[int]) -> None:
         generator = torch.Generator().manual_seed(0)
@@ -90,30 +95,37 @@ class ExaminedAgent(OutsideAgent):
 
     @property
     def varies(self) -> bool:
-        """Whether it may answer the same game in two ways."""
+        """Whether the agent may answer the same game in two ways."""
         self.sample()
         return self._is_erratic or any(games.varies for games in self.games.values())
 
     @property
     def goes_by_position(self) -> bool:
-        """As far as is known."""
+        """True until a real game or a repeated question shows otherwise."""
         return not (self.varies or self._disagrees)
 
     @property
     def goes_by_history(self) -> bool:
-        """Whether it keeps state, or goes by the order of the moves, but repeats each game."""
+        """Whether its answers depend on state or move order, but repeat in a repeated game."""
         return not self.varies and self._disagrees
 
     @property
     def play_name(self) -> str:
         return super().play_name if self.varies or self.drawn_name else self.best_name
 
+    @property
+    def games_played(self) -> int:
+        """The number of distinct real games so far."""
+        return sum(len(games.results) for games in self.games.values())
+
     def doubt(self, sign: int) -> str | None:
-        """Why its real games in that seat do not settle how good it is, if they do not."""
-        return VARIES if self.varies else None if self.games[sign].is_complete else TOO_MANY
+        """Why the real games in that seat give no exact verdict, or None if they give one."""
+        if self.varies:
+            return VARIES
+        return None if self.games[sign].is_complete else TOO_MANY
 
     def choices_in(self, sign: int, line: Line) -> list[tuple[Chances, int]] | None:
-        """At each of its turns in a real game: its answer, and the move made. None if it varies."""
+        """The agent's answer and move at each of its turns in a real game. None if it varies."""
         asked = ((self.games[sign].answers.get(line[:at]), move) for at, move in enumerate(line))
         return None if self.varies else [(answer[1], move) for answer, move in asked if answer]
 
@@ -121,7 +133,7 @@ class ExaminedAgent(OutsideAgent):
         return not self.goes_by_position
 
     def sample(self) -> None:
-        """The first look, which is taken once. A quick agent plays all its games."""
+        """Plays the first real games, once. A fast agent plays all of its games here."""
         if not self._is_sampled:
             self._is_sampled = True
             for games in self.games.values():
@@ -132,35 +144,55 @@ class ExaminedAgent(OutsideAgent):
             self.compare()
 
     def play_all(self, sign: int) -> bool:
-        """For an agent that may go by the history. False if its games do not fit in the time."""
+        """Plays all the games of one seat. Gives False if they do not fit in the time allowed."""
         games = self.games[sign]
-        (games.ask_every_history if self.kept.is_history_table else games.finish)(HISTORY_SECONDS)
+        if self.kept.history is History.ANY_ORDER:
+            games.ask_every_history(HISTORY_SECONDS)
+        else:
+            games.finish(HISTORY_SECONDS)
         self.compare()
         return games.is_complete
 
-    def confirm(self, sign: int) -> None:
-        """Before a good verdict: all its games if they are few or quick, and then again."""
+    def seek_shortfall(self, sign: int, target: int, guide: Solver | None) -> None:
+        """Plays for a few seconds, or until the agent gets less than `target` in a game."""
+        self.games[sign].guide = guide
+        self.games[sign].sample(MAX_GAMES, SAMPLE_SECONDS, target)
+
+    def verify(self, sign: int, shortfall: Line | None, is_good: bool) -> None:
+        """Tests the claims of an audit or a proof about one seat, before they are reported.
+
+        The claims are a game in which the agent falls short, a good verdict, or both: it may let a
+        win slip and still never lose. Afterwards, check `goes_by_position` and `varies` again.
+        """
+        if shortfall:
+            self._replay(sign, shortfall)
+        if is_good:
+            self._confirm(sign)
+
+    def _confirm(self, sign: int) -> None:
+        """Plays all the games if they are few or fast, and then repeats games and questions."""
         if self.varies:
             return
         games = self.games[sign]
         games.sample(FEW_GAMES, inf if games.estimate <= FEW_GAMES else SAMPLE_SECONDS)
-        if self.kept.sees_history:
+        if self.kept.history is not History.UNSEEN:
             self.play_all(sign)
-        elif games.estimate * games.pace <= HISTORY_SECONDS:  # The first games are the slowest.
+        # This bound is looser than the budget below, since the early games overstate the pace.
+        elif games.estimate * games.pace <= HISTORY_SECONDS:
             games.finish(TIME_BUDGET_SECONDS)
         games.repeat(REPEATS, SAMPLE_SECONDS)
         self.compare()
         affordable = SAMPLE_SECONDS / max(self._seconds_per_position, SAMPLE_SECONDS / REPEATS)
         self._compare([(sign, line) for line in games.answers], ceil(affordable))
 
-    def replay(self, sign: int, line: Line) -> None:
-        """Before a losing game is shown: a new copy must play it."""
+    def _replay(self, sign: int, line: Line) -> None:
+        """Plays the game against a new copy. If that deviates for no known reason, it varies."""
         is_followed = self.games[sign].replays(line)
         self.compare()
         self._is_erratic |= not (is_followed or self._disagrees)
 
     def compare(self) -> None:
-        """Asks the kept copy about the new positions of the real games, and some old ones."""
+        """Checks the kept copy against the real games' new answers, and their first few again."""
         asked = []
         for sign, games in self.games.items():
             lines = [*games.answers]
@@ -171,7 +203,7 @@ class ExaminedAgent(OutsideAgent):
             self._compare(asked)
 
     def answer(self, state: State) -> tuple[Tensor, Tensor]:
-        """A copy that may keep state is shown only one position."""
+        """Unless the agent goes by the position, each position is put to a new copy."""
         if self.goes_by_position:
             return super().answer(state)
         answers = []
@@ -189,9 +221,11 @@ class ExaminedAgent(OutsideAgent):
         if self.goes_by_position:
             return self._seconds_per_position
         per_game = max(games.pace for games in self.games.values())
-        return per_game * 4 / self.game.max_length  # Half the moves, of half the longest game.
+        # The agent makes half the moves, and a typical game lasts about half of max_length.
+        return per_game * 4 / self.game.max_length
 
     def _compare(self, asked: list[Question], count: int | None = None) -> None:
+        """Asks the kept copy these questions, and records any disagreement or use of randomness."""
         if self.varies or not asked:
             return
         generators = self.kept.generator, *own_generators(self.kept)
@@ -203,9 +237,12 @@ class ExaminedAgent(OutsideAgent):
             self._is_erratic = not self._can_reproduce(asked)
 
     def _can_reproduce(self, asked: list[Question]) -> bool:
-        """State makes the same difference each time, and chance does not."""
+        """Whether two new copies disagree with the real games in the same places.
+
+        If they do, the cause is state. If not, it is chance.
+        """
         with closing(self._new_copy()) as one, closing(self._new_copy()) as other:
-            # Twice round, for state that shows only when the first move is asked again.
+            # Ask everything twice, since some state shows only when the first move is repeated.
             first, second = (self._differing(copy, asked, 2 * len(asked)) for copy in (one, other))
         for sign, line in first[:: len(first) // SAMPLE_GAMES + 1]:
             games = self.games[sign]
@@ -215,18 +252,23 @@ class ExaminedAgent(OutsideAgent):
     def _differing(
         self, copy: Copy, asked: list[Question], count: int | None = None
     ) -> list[Question]:
-        """Where `copy` does not give the real answer. With `count`, it is asked so often in all."""
+        """The questions that `copy`, asked out of order, answers differently from the real games.
+
+        With `count`, the positions are cycled through until that many have been asked.
+        """
         real = [self.games[sign].answers[line] for sign, line in asked]
         first, *others = dict.fromkeys(turn for turn, _ in real)
         random.Random(0).shuffle(others)
-        # A first move comes first, since an agent may take that as the sign to reset itself.
+        # Start with a game's first move, since an agent may reset its state when it sees one.
         turns = [*islice(cycle([first, *others]), count or 1 + len(others))]
         try:
-            policies = [copy.policy(first.state)]  # It may load a model, so it is not timed.
+            policies = [
+                copy.policy(first.state)
+            ]  # Not timed, since the first call may load a model.
             started = monotonic()
             if turns[1:]:
                 policies.append(copy.policy(torch.cat([turn.state for turn in turns[1:]])))
-        except UserError:  # It had no fault in these positions when it met them in a game.
+        except UserError:  # It answered these in real games, so failing now is a difference.
             return asked
         self._seconds_per_position = (monotonic() - started) / len(turns)
         said = defaultdict[Turn, list[Chances]](list)

@@ -1,4 +1,4 @@
-"""Whatever goes wrong in someone's agent, as one line with the position."""
+"""Turns a fault in a user's agent into a one-line error that shows the position."""
 
 import traceback
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from smallwits.core.errors import UserError
 from smallwits.core.game import Game, State, seat_name
 
 MOVE_SECONDS = 30.0
+"""The default time limit for one move."""
 TAKES = "it gets one argument, which has .board, .player and .legal_moves"
 ADVICE = {
     "'Position'": TAKES,
@@ -18,23 +19,26 @@ ADVICE = {
     "No such file": "a path starts from where you typed the command, so for a file beside the"
     " agent's, use Path(__file__).with_name(NAME)",
 }
-"""By some words of an exception's message."""
-OURS, STANDARD_LIBRARY = Path(__file__).parents[1], str(Path(traceback.__file__).parent)
+"""Maps words in an exception's message to the likely fix."""
+OUR_FOLDER, STANDARD_LIBRARY = Path(__file__).parents[1], str(Path(traceback.__file__).parent)
 
 
 class AnswerError(Exception):
-    """Takes what the agent did, and the fix."""
+    """The agent gave an invalid answer. The arguments are what it did, and how to fix that."""
 
 
 class Overtime(BaseException):
-    """Takes the limit, and any advice. An agent that catches every Exception still gets this."""
+    """The agent ran out of time. The arguments are the limit, and then any advice.
+
+    It is a BaseException, so that an agent's `except Exception` does not catch it.
+    """
 
 
 FAULTS = Exception, SystemExit, Overtime
 
 
 def blame(name: str, fault: BaseException, game: Game, state: State) -> UserError:
-    """`state` is the one position that the agent was asked about."""
+    """The error to show for a fault. `state` is the one position that the agent was asked about."""
     where = f"in {game.render_line(state)} with {seat_name(game.player(state).item())} to move"
     if isinstance(fault, AnswerError):
         return UserError(f"{name} {fault.args[0]}, {where}; {fault.args[1]}")
@@ -43,8 +47,8 @@ def blame(name: str, fault: BaseException, game: Game, state: State) -> UserErro
         fix = ", or ".join([*fixes, "if it is only slow, raise move_seconds"])
         return UserError(f"{name} gave no answer within {seconds} s, {where}; {fix}")
     if isinstance(fault, UserError):
-        cause, _, fix = str(fault).partition("; ")
-        return UserError(f"{cause}, {where}{fix and '; '}{fix}")
+        cause, separator, fix = str(fault).partition("; ")
+        return UserError(f"{cause}, {where}{separator}{fix}")
     return UserError(f"{name} raised {summary(fault)}, {where}; {advice(fault)}")
 
 
@@ -53,21 +57,22 @@ def advice(fault: BaseException) -> str:
 
 
 def summary(error: BaseException) -> str:
-    """Its kind and message, and the line of the user's code that it came through."""
+    """An exception's type and message, and the last line of the user's code in its traceback."""
     frames = [it for it in traceback.extract_tb(error.__traceback__) if is_users(it.filename)]
     place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    message = " ".join(str(error).split())
-    return f"{type(error).__name__}{message and ': '}{message:.200}{place}"
+    kind, message = type(error).__name__, " ".join(str(error).split())
+    return f"{kind}: {message:.200}{place}" if message else f"{kind}{place}"
 
 
 def is_users(file: str) -> bool:
-    """Whether a source file is neither ours, nor Python's, nor an installed library's."""
+    """Whether a source file is the user's, and not from smallwits, Python or a library."""
     is_library = file.startswith(("<frozen", STANDARD_LIBRARY)) or "-packages" in file
-    return not (is_library or Path(file).is_relative_to(OURS))
+    return not (is_library or Path(file).is_relative_to(OUR_FOLDER))
 
 
 @contextmanager
 def loading(source: object) -> Iterator[None]:
+    """Turns any fault that occurs while loading a user's code into a UserError."""
     try:
         yield
     except UserError:

@@ -1,4 +1,4 @@
-"""An agent that is a function of one position. Every adapter makes such a function."""
+"""Runs an agent that is a function of one `Position`. Each library's adapter makes one."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -12,7 +12,7 @@ from torch import Tensor
 
 from smallwits.core.errors import one_of
 from smallwits.core.game import Game, State
-from smallwits.outside.agent import Chances, Copy, likeliest
+from smallwits.outside.agent import Chances, Copy, History, likeliest
 from smallwits.outside.faults import FAULTS, AnswerError, blame
 from smallwits.outside.guard import Guard
 from smallwits.runtime.progress import counting
@@ -20,22 +20,36 @@ from smallwits.solvers.game_tree import Line
 from smallwits.solvers.turns import Turn, board_arrays
 
 TOLERANCE = 1e-3
+"""How far probabilities may be from summing to 1, or from each other, and still be accepted."""
 
 
 @dataclass
 class Position:
+    """What a user's function is given. See docs/your_agent.md."""
+
     board: NDArray[Any]
     """[rows, columns]: +1 for X, -1 for O, 0 if empty. Row 0 is on top."""
     player: int
     legal_moves: list[int]
     state: NDArray[np.integer] = field(repr=False)
-    """As the game writes it."""
+    """The game's own row for this position."""
     line: Line | None = field(repr=False)
-    """The moves so far, if it is asked in a real game."""
+    """The moves so far in a real game. None if the position is asked about on its own."""
 
 
 Function: TypeAlias = Callable[[Position], object]
-"""Gives a move, or {move: probability}."""
+"""Takes a position, and gives a move or {move: probability}."""
+
+
+@dataclass(frozen=True)
+class HistoryFunction:
+    """What an adapter gives in place of a plain `Function`, if it passes on `Position.line`."""
+
+    function: Function
+    history: History
+
+    def __call__(self, position: Position) -> object:
+        return self.function(position)
 
 
 @dataclass(eq=False)
@@ -44,10 +58,10 @@ class FunctionCopy(Copy):
     game: Game
     guard: Guard
     first_label: int
-    """What the function calls move 0."""
-    sees_history: bool = False
-    is_history_table: bool = False
+    """The number by which the function calls move 0."""
+    history: History = History.UNSEEN
     best_only: bool = False
+    """Whether to keep only the likeliest moves of each answer."""
 
     def policy(self, state: State) -> Tensor:
         game, legal = self.game, self.game.legal_moves(state).numpy()
@@ -80,7 +94,7 @@ class FunctionCopy(Copy):
     ) -> Chances:
         first = self.first_label
         labels = [first + move for move in moves]
-        # Copies, since the function may write on what it is given.
+        # Pass copies, since the function may modify its argument.
         position = Position(board.copy(), player, labels.copy(), state.copy(), line)
         try:
             answer = probabilities(self.guard.call(self.function, position), labels)
@@ -91,6 +105,7 @@ class FunctionCopy(Copy):
 
 
 def probabilities(answer: object, legal: list[int]) -> dict[int, float]:
+    """Checks a function's answer, and gives it as {move: probability}. Raises AnswerError."""
     if not isinstance(answer, Mapping):
         return {_move(answer, legal): 1.0}
     try:
@@ -103,7 +118,7 @@ def probabilities(answer: object, legal: list[int]) -> dict[int, float]:
 
 
 def _move(answer: Any, legal: list[int]) -> int:
-    if type(answer) is int and answer in legal:  # The usual case, met millions of times.
+    if type(answer) is int and answer in legal:  # A fast path for the usual case.
         return answer
     is_array = isinstance(answer, np.ndarray | np.generic | Tensor)
     move = answer.item() if is_array and answer.reshape(-1).shape == (1,) else answer

@@ -1,4 +1,4 @@
-"""Runs someone's code with its own modules, its printing dropped, and a limit on each move."""
+"""Runs a user's code with its own modules, with its output discarded, and with a time limit."""
 
 import os
 import signal
@@ -13,11 +13,12 @@ from smallwits.outside.faults import Overtime
 from smallwits.outside.modules import OwnModules
 
 Result = TypeVar("Result")
-_lock = threading.RLock()  # What a guard replaces, it replaces for every thread.
+_lock = threading.RLock()
+"""A guard swaps sys.stdout and sys.modules process-wide, so threads must take turns."""
 
 
 class Guard:
-    """Entering it again inside itself costs nothing, so a caller may hold it for a whole game."""
+    """A re-entrant context. Nested entries are cheap, so a caller may hold it for a whole game."""
 
     def __init__(self, name: str, seconds: float | None, modules: OwnModules | None) -> None:
         self.name, self.seconds, self.modules = name, seconds, modules
@@ -33,7 +34,7 @@ class Guard:
         self._undo.enter_context(redirect_stderr(_nowhere()))
         if self.modules:
             self._undo.enter_context(self.modules.installed())
-        # Only Unix's main thread can be interrupted.
+        # The time limit uses SIGALRM, which works only on Unix and in the main thread.
         on_main = threading.current_thread() is threading.main_thread()
         self._has_alarm = bool(self.seconds and on_main and hasattr(signal, "setitimer"))
         if self._has_alarm:
@@ -51,11 +52,12 @@ class Guard:
             _lock.release()
 
     def call(self, function: Callable[[Any], Result], argument: Any) -> Result:
-        """Raises Overtime if it takes too long."""
+        """Calls the function inside the guard. Raises Overtime if it exceeds the time limit."""
         with self:
             if not self._has_alarm:
                 return function(argument)
-            # A bare `except:` may swallow it. So it rings again, and a late answer does not count.
+            # A bare `except:` in the agent may swallow Overtime. So the alarm repeats each second,
+            # and an answer that comes after it is refused.
             self._has_rung = False
             signal.setitimer(signal.ITIMER_REAL, self.seconds or 0, 1)
             try:
@@ -73,5 +75,5 @@ class Guard:
 
 @cache
 def _nowhere() -> TextIO:
-    """A real file, since some code asks `sys.stdout` for its buffer or its number."""
+    """The null device, as a real file: some code uses `sys.stdout.buffer` or `fileno()`."""
     return Path(os.devnull).open("w", encoding="utf-8")

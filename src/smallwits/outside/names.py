@@ -1,4 +1,4 @@
-"""Agents from outside, by the names that the command line gives them."""
+"""Loads agents from outside by the names that `agent=` takes, such as `kaggle:main.py`."""
 
 import json
 import os
@@ -28,16 +28,18 @@ CODE = re.compile(
 
 
 class Code(NamedTuple):
-    """What a name asks to have run."""
+    """A parsed name that asks for code to be run."""
 
     route: str | None
+    """The prefix: exec, kaggle, pettingzoo or openspiel. None for plain Python."""
     source: str
     """A module, a file or a command."""
     name: str | None
+    """What to take from the module or file."""
 
     @classmethod
     def named(cls, agent: object) -> "Code | None":
-        """The name of a folder or a file that exists is never code."""
+        """None if `agent` names no code. A path that exists is never taken for code."""
         found = CODE.fullmatch(agent) if isinstance(agent, str) else None
         if not found or os.path.exists(found[0]):  # noqa: PTH110  # Path raises for a long name.
             return None
@@ -46,7 +48,7 @@ class Code(NamedTuple):
 
 
 def run_code(named: Code, shown: str, game: BaseGame | None, move_seconds: float) -> BaseAgent:
-    """The caller must have the user's consent."""
+    """Runs the named code to get its agent. The caller must have the user's consent."""
     if named.route == "exec":
         return program_agent(named.source, shown, _board_or_default(game), move_seconds)
     return adapted(source_of(shown, named.source, named.name), game, named.route, move_seconds)
@@ -63,7 +65,7 @@ def open_onnx(
     trust: Collection[str],
     move_seconds: float,
 ) -> Agent:
-    """One of ours knows its game."""
+    """Opens an ONNX agent. A file that smallwits exported names its game, so `game` may be None."""
     if not path.is_file():
         raise UserError(f"there is no file {path}; check its path")
     file = OnnxFile(path)

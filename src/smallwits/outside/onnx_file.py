@@ -1,4 +1,4 @@
-"""A network in an ONNX file: one that we exported, or anyone's, given its encoding."""
+"""Plays a network in an ONNX file: one that smallwits exported, or any with a known encoding."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -17,26 +17,29 @@ from smallwits.solvers.soundness import random_games
 
 INPUTS, OUTPUT = ("board", "player"), "policy"
 VERSION, TITLE, GAME = "smallwits.format_version", "smallwits.title", "smallwits.game"
-"""An exported file's metadata. The last two are its game's title and config."""
+"""The metadata keys of an exported file: its format, its game's title and its game's config."""
 FORMAT_VERSION = 1
-QUIET = 4
+LOG_FATAL_ONLY = 4
 TRIAL_GAMES = 100
-MASK = "export its score for each move, so that the best legal one can be taken"
+EXPORT_SCORES = "export its score for each move, so that the best legal one can be taken"
 
 
 class OnnxFile:
     def __init__(self, path: Path, contents: bytes | None = None) -> None:
-        """`contents` are those of a file that is yet to be written."""
+        """Pass `contents` to open a model that has not been written to `path` yet."""
         require_extra("onnx", "an ONNX agent", "onnxruntime")
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.log_severity_level, options.intra_op_num_threads = QUIET, torch.get_num_threads()
+        options.log_severity_level, options.intra_op_num_threads = (
+            LOG_FATAL_ONLY,
+            torch.get_num_threads(),
+        )
         try:
             self.session = onnxruntime.InferenceSession(
                 contents or path, options, ["CPUExecutionProvider"]
             )
-        except Exception as error:  # Its errors share no other class.
+        except Exception as error:  # onnxruntime's errors have no narrower common class.
             reason = str(error).strip().splitlines()[0].rpartition("failed:")[2]
             raise UserError(f"cannot load {path} ({reason:.200}); name an ONNX model") from None
         self.path, self.inputs = path, self.session.get_inputs()
@@ -60,7 +63,7 @@ class OnnxFile:
         found = layouts(self.path, self.inputs[0].shape, encoding, planes)
         agents = [_Encoded(self, encoding, layout) for layout in found]
         if len(agents) > 1:
-            agents = [agent for agent in agents if agent.knows_the_rules()]
+            agents = [agent for agent in agents if agent.prefers_legal_moves()]
         if len(agents) != 1:
             raise UserError(
                 f"the input of {self.path} could have its planes first or last;"
@@ -69,20 +72,27 @@ class OnnxFile:
         return agents[0]
 
     def run(self, inputs: dict[str, Tensor]) -> Tensor:
-        """Its first output: [batch, numbers]."""
+        """The model's first output, as [batch, numbers]."""
         rows = len(next(iter(inputs.values())))
-        if self._takes_batches or rows == 1:
-            arrays = {name: value.float().numpy() for name, value in inputs.items()}
-            with suppress(*([Exception] if rows > 1 else [])):  # Its errors share no other class.
-                outputs = torch.from_numpy(self.session.run(None, arrays)[0])
-                if rows == 1 or outputs.shape[:1] == (rows,):
+        if rows > 1 and self._takes_batches:
+            # Many models declare a batch axis, but were exported for one position at a time.
+            with suppress(Exception):
+                if (outputs := self._first_output(inputs)).shape[:1] == (rows,):
                     return outputs.reshape(rows, -1)
-            self._takes_batches = False  # It was exported for one position, whatever it declares.
-        ones = ({name: value[row, None] for name, value in inputs.items()} for row in range(rows))
-        return torch.cat([self.run(one) for one in ones])
+            self._takes_batches = False
+        singles = (
+            {name: batch[row, None] for name, batch in inputs.items()} for row in range(rows)
+        )
+        return torch.cat([self._first_output(single).reshape(1, -1) for single in singles])
+
+    def _first_output(self, inputs: dict[str, Tensor]) -> Tensor:
+        arrays = {name: value.float().numpy() for name, value in inputs.items()}
+        return torch.from_numpy(self.session.run(None, arrays)[0])
 
 
 class _Exported(Agent):
+    """A file that smallwits exported. It takes the board and the player, and gives the policy."""
+
     def __init__(self, file: OnnxFile, game: Game) -> None:
         self.file, self.game = file, game
 
@@ -92,7 +102,7 @@ class _Exported(Agent):
 
 
 class _Encoded(Agent):
-    """The network gives a score for each move, or a move as an integer, or a position's value."""
+    """Any other file. It takes an encoding, and gives move scores, one move, or a value."""
 
     score_name = "score"
 
@@ -117,14 +127,14 @@ class _Encoded(Agent):
             raise AnswerError("gave NaN", "check that its training did not diverge")
         if self.gives_move and scores[legal].sum() < len(state):
             move = int(self._network(state[:1]))
-            raise AnswerError(f"made the illegal move {move}", MASK)
+            raise AnswerError(f"made the illegal move {move}", EXPORT_SCORES)
         return scores
 
     def policy(self, state: State) -> Tensor:
         return normalize(argmax_mask(self.scores(state), self.game.legal_moves(state)))
 
-    def knows_the_rules(self) -> bool:
-        """Whether its top move is always legal, as it cannot be if it sees a scrambled board."""
+    def prefers_legal_moves(self) -> bool:
+        """Whether the top move is always legal in random games. A wrong layout would fail this."""
         if self.gives_value:
             return False
         state = torch.cat([*random_games(self.game, TRIAL_GAMES)])
@@ -134,11 +144,12 @@ class _Encoded(Agent):
         return not (is_top & ~self.game.legal_moves(state)).any()
 
     def _by_move(self, state: State) -> Tensor:
+        """[batch, moves]: the network's scores, or a one-hot row if it gives a move."""
         output = self._network(state)
         return (output == torch.arange(self.game.num_moves) if self.gives_move else output).double()
 
     def _value(self, state: State) -> Tensor:
-        """For X. It may not know finished games, and its scale is its own, so a win tops it."""
+        """The value for X. A won game gets infinity, since the network's scale is unknown."""
         predicted = self._network(state)[:, 0] * self.encoding.side(state)
         outcome = self.game.outcome(state)
         ended = outcome.where(outcome == 0, outcome * torch.inf)

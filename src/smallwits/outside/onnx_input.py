@@ -1,4 +1,4 @@
-"""Arranges an encoding's features in the shape that someone's network takes."""
+"""Reshapes an encoding's features to the input shape that a user's network declares."""
 
 from collections.abc import Callable, Sequence
 from math import prod
@@ -12,14 +12,15 @@ from smallwits.core.errors import UserError
 from smallwits.core.game import boards
 
 Planes: TypeAlias = Literal["first", "last"]
+"""Whether the axis of the planes comes before the board's axes or after them."""
 Layout: TypeAlias = Callable[[Tensor], Tensor]
-"""From an encoding's [batch, width] to the network's input."""
+"""Reshapes an encoding's [batch, width] to the network's input."""
 
 
 def layouts(
     path: Path, declared: Sequence[object], encoding: Encoding, planes: Planes | None
 ) -> list[Layout]:
-    """Those that fit the `declared` shape. There are two if it has as many planes as rows."""
+    """The layouts that fit the `declared` shape. An ambiguous one, such as [3, 3, 3], has two."""
     if len(declared) < 2:
         raise UserError(f"{path} has no batch axis; export it with an input of [1, width]")
     shape = [size if isinstance(size, int) else -1 for size in declared[1:]]  # -1 is any size.
@@ -55,7 +56,7 @@ def layouts(
 
 
 def _filled(shape: list[int], wanted: list[int]) -> list[int] | None:
-    """`shape` with its open sizes filled in, if it is `wanted` but for axes of size 1."""
+    """`shape` with each -1 filled in, if it matches `wanted` apart from axes of size 1."""
     own, other = ([size for size in it if size != 1] for it in (shape, wanted))
     if len(own) != len(other) or any(a not in (-1, b) for a, b in zip(own, other, strict=True)):
         return None
@@ -64,7 +65,7 @@ def _filled(shape: list[int], wanted: list[int]) -> list[int] | None:
 
 
 def _layout(encoding: Encoding, count: int, order: Planes, shape: list[int]) -> Layout:
-    # An encoding gives each cell's numbers side by side, unless it says that it gives planes.
+    # An encoding with `planes_shape` lists its features plane by plane; any other, cell by cell.
     own = "first" if hasattr(encoding, "planes_shape") else "last"
 
     def arranged(features: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""OpenSpiel's bots and policies, driven as its `evaluate_bots` drives them."""
+"""Adapts OpenSpiel's bots and policies. A bot is driven as its `evaluate_bots` would do it."""
 
 import inspect
 from collections.abc import Callable, Sequence
@@ -7,20 +7,25 @@ from typing import Any
 
 from smallwits.core.errors import UserError, require_extra
 from smallwits.core.game import title
+from smallwits.outside.agent import History
 from smallwits.outside.faults import AnswerError
-from smallwits.outside.function import Function, Position
+from smallwits.outside.function import Function, HistoryFunction, Position
 
 _driver_of: dict[int, object] = {}
-"""By a bot's id, who asked it last. One bot serves every copy, so a hint may restart it."""
+"""Maps a bot's id to the copy that used it last.
+
+All copies share one bot object, so a hint in `play` can restart the bot in the middle of a game. A
+copy that finds another driver here restarts the bot and replays its own game.
+"""
 ONE_EACH = "give a list with one for each player"
 
 
 def is_openspiels(agent: object) -> bool:
-    """Whether it is a bot or a policy, or one for each seat."""
-    return all(hasattr(it, "inform_action") or is_policy(it) for it in _seats(agent))
+    """Whether this is an OpenSpiel bot or policy, or a pair of them with one for each seat."""
+    return all(hasattr(it, "inform_action") or _is_policy(it) for it in _seats(agent))
 
 
-def is_policy(agent: object) -> bool:
+def _is_policy(agent: object) -> bool:
     return all(hasattr(it, "action_probabilities") for it in _seats(agent))
 
 
@@ -30,11 +35,12 @@ def _seats(agent: Any) -> Sequence[Any]:
 
 @dataclass(frozen=True)
 class OpenSpielAdapter:
-    """A game's counterpart in OpenSpiel, whose moves have the same numbers."""
+    """Plays an OpenSpiel agent in one of our games. The two games must number moves alike."""
 
     name: Callable[[Any], str]
+    """Gives the string that `pyspiel.load_game` takes for our game."""
     line_to: Callable[[Any, Position], Sequence[int]]
-    """Some moves that lead to a position, for a question outside a real game."""
+    """Gives some moves that lead to a position that is asked about outside a real game."""
 
     def __call__(self, agent: Any, game: Any) -> Function:
         require_extra("openspiel", "an OpenSpiel agent", "pyspiel")
@@ -45,10 +51,10 @@ class OpenSpielAdapter:
                 f"{agent!r:.60} is no OpenSpiel agent; give a bot, a policy, or one for each player"
             )
         rules = pyspiel.load_game(self.name(game))
-        if type(agent) is pyspiel.Bot:  # It does not tell its seat, and crashes in the other.
+        if type(agent) is pyspiel.Bot:  # A C++ bot hides its seat, and crashes in the wrong one.
             raise UserError(f"that bot may be made for one seat; {ONE_EACH}")
         by_player = _seats(agent)
-        known: list[int] = []  # The game so far, as a bot knows it.
+        known: list[int] = []  # The moves that the bot has been told or has made.
         driver = object()
 
         def function(position: Position) -> object:
@@ -71,17 +77,19 @@ class OpenSpielAdapter:
             known = [*line, move := mover.step(state)]
             return move
 
-        return function
+        return HistoryFunction(
+            function, History.ANY_ORDER if _is_policy(agent) else History.IN_ORDER
+        )
 
 
 def _restart(bot: Any, state: Any) -> list[int]:
-    """Starts the game in which the bot is to move at `state`. Gives the moves that it now knows."""
+    """Restarts a bot that is to move at `state`. Gives the moves that it need not be told."""
     if hasattr(bot, "restart"):
         bot.restart()
     # The `restart_at` that a bot inherits from OpenSpiel's C++ only raises an error.
     if not inspect.isfunction(getattr(type(bot), "restart_at", None)):
         return []
-    # It is never told of a move of its own, so a game in which it has moved starts from here.
+    # A bot is never informed of its own moves, so if it has already moved, restart it at `state`.
     has_moved = any(made.player == state.current_player() for made in state.full_history())
     bot.restart_at(start := state.clone() if has_moved else state.get_game().new_initial_state())
     return start.history()

@@ -1,4 +1,4 @@
-"""PettingZoo's observations, as its own tic-tac-toe and Connect Four give them."""
+"""Adapts PettingZoo policies. Observations are laid out as in its tic-tac-toe and Connect Four."""
 
 import inspect
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from smallwits.outside.function import Function, Position
 def observation(
     board: NDArray[Any], player: int, moves: list[int], num_moves: int
 ) -> dict[str, NDArray[np.int8]]:
-    """The planes are that player's marks, and then the other's. `moves` count from 0."""
+    """Two planes, `player`'s marks and then the opponent's, and a mask of `moves` (from 0)."""
     mask = np.zeros(num_moves, np.int8)
     mask[moves] = 1
     planes = np.stack([board * player > 0, board * player < 0], axis=2)
@@ -23,7 +23,7 @@ def observation(
 
 
 def adapted(policy: Callable[..., object], game: Game) -> Function:
-    """The policy takes the observation and the action mask, or one dict with both."""
+    """Wraps a policy that takes the observation and the action mask, or one dict with both."""
     if not callable(policy):
         raise UserError(
             f"a {type(policy).__name__} is no PettingZoo policy;"

@@ -1,4 +1,4 @@
-"""An agent in any language: a line of JSON goes in for each position, and a move comes out."""
+"""Runs an agent as a subprocess: it reads a line of JSON per position, and prints a move."""
 
 import json
 import math
@@ -24,13 +24,13 @@ from smallwits.outside.function import FunctionCopy, Position, probabilities
 from smallwits.outside.guard import Guard
 
 LONGEST_LINE = 1_000_000
-SECONDS_TO_EXIT, GLANCE_SECONDS = 0.5, 0.1
+SECONDS_TO_EXIT, POLL_SECONDS = 0.5, 0.1
 EXAMPLE = 'as in agent=exec:./engine or "agent=exec:python bot.py"'
 ONE_LINE = "print one line for each position, such as 4, and anything else to standard error"
 
 
 class Program:
-    """It is started when first asked, and ended by any fault."""
+    """A `Function` backed by a process, which starts at the first question and ends on a fault."""
 
     def __init__(self, command: str, move_seconds: float | None) -> None:
         try:
@@ -70,7 +70,7 @@ class ProgramCopy(FunctionCopy):
 
 def program_agent(command: str, name: str, game: Game, move_seconds: float) -> OutsideAgent:
     def start() -> ProgramCopy:
-        # The program's own limit must run out first, as it has the better advice.
+        # The extra second lets `Program` time out first, as its error also suggests flushing.
         guard = Guard(name, move_seconds + 1, None)
         return ProgramCopy(Program(command, move_seconds), game, guard, game.first_label)
 
@@ -78,7 +78,7 @@ def program_agent(command: str, name: str, game: Game, move_seconds: float) -> O
 
 
 def words_of(command: str, on_windows: bool) -> list[str]:
-    """As a shell splits it. On Windows a backslash is part of a path, and escapes nothing."""
+    """Splits a command as a shell does. On Windows, a backslash is part of a path."""
     words = shlex.shlex(command, posix=True)
     words.whitespace_split, words.commenters, words.escape = True, "", "" if on_windows else "\\"
     return list(words)
@@ -95,15 +95,17 @@ def _parsed(line: str) -> object:
 class _Process:
     def __init__(self, words: list[str]) -> None:
         try:
-            # In a session of its own, so that whatever it starts can be ended with it.
-            self.popen = Popen(words, 0, None, PIPE, PIPE, PIPE, start_new_session=True)
+            # A new session makes a process group, so the program's children can be killed with it.
+            self.popen = Popen(
+                words, bufsize=0, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
+            )
         except OSError as error:
             cause = f"cannot start {words[0]} ({error.strerror})"
             raise UserError(f"{cause}; name a program that can be run, {EXAMPLE}") from None
         self.stop = weakref.finalize(self, _stop, self.popen)
-        self.lines, self.last_words = Queue[str](maxsize=2), deque[str](maxlen=2)
+        self.lines, self.last_errors = Queue[str](maxsize=2), deque[str](maxlen=2)
         _read(self.popen.stdout, self.lines.put_nowait)
-        self.listener = _read(self.popen.stderr, self.last_words.append)
+        self.listener = _read(self.popen.stderr, self.last_errors.append)
 
     def ask(self, question: str, seconds: float | None) -> str:
         if self.lines.empty():
@@ -115,24 +117,25 @@ class _Process:
             return line
         self.stop()
         self.listener.join(SECONDS_TO_EXIT)
-        words = "".join(self.last_words).strip()
-        ending = f"ended with status {self.popen.returncode}{words and f' ({words:.200})'}"
+        ending = f"ended with status {self.popen.returncode}"
+        if errors := "".join(self.last_errors).strip():
+            ending += f" ({errors:.200})"
         raise AnswerError(ending, "it must answer each line until its input ends")
 
     def _next_line(self, seconds: float | None) -> str:
-        """Empty if it has ended, even though a child of its own holds the pipe open."""
+        """The next line, or "" if the program has ended, even if its child holds the pipe open."""
         deadline = time.monotonic() + (seconds or math.inf)
         while time.monotonic() < deadline:
             has_ended = self.popen.poll() is not None
             with suppress(Empty):
-                return self.lines.get(timeout=GLANCE_SECONDS)
+                return self.lines.get(timeout=POLL_SECONDS)
             if has_ended:
                 return ""
         raise Overtime(f"{seconds:g}", "flush each line")
 
 
 def _read(pipe: IO[bytes] | None, take: Callable[[str], None]) -> threading.Thread:
-    """Hands on each line that is not blank, and then an empty one."""
+    """Starts a thread that passes each non-blank line to `take`, and "" at the end of the file."""
 
     def read() -> None:
         with BufferedReader(pipe) as lines, suppress(Full):  # type: ignore[type-var]
@@ -147,6 +150,7 @@ def _read(pipe: IO[bytes] | None, take: Callable[[str], None]) -> threading.Thre
 
 
 def _stop(popen: Popen[bytes]) -> None:
+    """Closes the program's input, waits briefly, and then kills its process group."""
     try:
         popen.stdin.close()  # type: ignore[union-attr]
         popen.wait(SECONDS_TO_EXIT)

@@ -1,4 +1,4 @@
-"""Tells whether an agent drew random numbers, by the state of the generators that it can reach."""
+"""Detects that an agent drew random numbers, by comparing generators' states before and after."""
 
 import gc
 import pickle
@@ -12,12 +12,12 @@ import torch
 from smallwits.outside.faults import is_users
 
 GENERATORS = {random.Random, np.random.RandomState, np.random.Generator, torch.Generator}
-NEAREST = 20_000
-"""How many of the objects that an agent refers to are searched, breadth first."""
+MAX_OBJECTS = 20_000
+"""How many of the objects that an agent refers to are searched for generators, nearest first."""
 
 
 def random_state(*generators: object) -> object:
-    """That of Python's, NumPy's and torch's shared generators, and of these others."""
+    """A comparable snapshot of Python's, NumPy's and torch's global generators, and of these."""
     numpy = pickle.dumps(np.random.get_state(legacy=False))
     others = (
         it.get_state().numpy().tobytes() if isinstance(it, torch.Generator) else pickle.dumps(it)
@@ -27,20 +27,25 @@ def random_state(*generators: object) -> object:
 
 
 def own_generators(agent: object) -> list[object]:
-    """Those in its attributes, closures and modules. `SystemRandom` has no state to watch."""
+    """The generators that the agent can reach through its attributes, closures and modules.
+
+    `SystemRandom` is not among them, since it has no state to watch.
+    """
     found, seen, waiting = {}, {id(agent)}, deque([agent])
-    for _ in range(NEAREST):
-        for it in gc.get_referents(waiting.popleft()) if waiting else ():
+    for _ in range(MAX_OBJECTS):
+        if not waiting:
+            break
+        for it in gc.get_referents(waiting.popleft()):
             if type(it) in GENERATORS:
                 found[id(it)] = it
-            elif gc.is_tracked(it) and id(it) not in seen and not _is_librarys(it):
+            elif gc.is_tracked(it) and id(it) not in seen and not _belongs_to_a_library(it):
                 seen.add(id(it))
                 waiting.append(it)
     return [*found.values()]
 
 
-def _is_librarys(it: object) -> bool:
-    """Whether it is a library's class, or the globals of a library's module."""
+def _belongs_to_a_library(it: object) -> bool:
+    """Whether an object is a library's class or a library module's globals, which we skip."""
     if issubclass(type(it), type) and (module := sys.modules.get(it.__module__)):
         it = vars(module)
     if type(it) is not dict or it.get("__spec__") is None:

@@ -1,4 +1,4 @@
-"""Games that an outside agent really plays, each from the first move and by a new copy of it."""
+"""Real games: whole games from the first move, each played by a new copy of the agent."""
 
 import heapq
 import random
@@ -19,28 +19,33 @@ from smallwits.solvers.game_tree import Line
 from smallwits.solvers.turns import Turn
 
 MAX_GAMES = 1_000_000
-"""In one seat. They are kept, and take about 500 MB."""
+"""The most games played in one seat. They are all kept, and so many take about 500 MB."""
 
 
 class RealGames:
-    """One seat's games against every reply. Each new one leaves the others as early as it can."""
+    """One seat's games against every reply, of which more are played on request.
+
+    Each new game branches off the earlier ones as near the opening as possible, so that a small
+    sample is varied.
+    """
 
     def __init__(self, new_copy: Callable[[], Copy], opening: Turn, sign: int) -> None:
         self.new_copy, self.opening, self.sign = new_copy, opening, sign
         self.answers: dict[Line, tuple[Turn, Chances]] = {}
-        """Its first answer after each line of moves."""
+        """For each line after which the agent was to move: the position, and its first answer."""
         self.results: dict[Line, int] = {}
-        """For the agent, of each whole game: +1, 0 or -1."""
+        """The agent's result in each whole game: +1, 0 or -1."""
         self.worst = 1
         self.varies = False
-        """Whether it drew random numbers, or answered one line in two ways."""
+        """Whether the agent drew random numbers, or answered one line in two ways."""
         self.guide: Solver | None = None
-        """If given, the opponent tries its best replies first."""
+        """If set, the opponent tries this solver's best replies first."""
         self.deadline = inf
         self._played, self._sampled, self._seconds = 0, 0, 0.0
         self.estimate = 0.0
-        """About how many games there are, from the choices in those sampled (Knuth, 1975)."""
+        """An estimate of the total number of games, from the sampled ones (Knuth, 1975)."""
         self._unplayed: list[tuple[int, float, Line]] = [(0, 0.0, ())]
+        """A heap of the branches not yet played, as (depth, random tie-break, line)."""
         self._random = random.Random(0)
 
     @property
@@ -49,18 +54,18 @@ class RealGames:
 
     @property
     def pace(self) -> float:
-        """Seconds for a game, with its start."""
+        """The mean seconds per game, including the start of a new copy."""
         return self._seconds / self._played
 
     def sample(self, games: int, seconds: float, target: int = -1) -> None:
-        """Plays new ones, up to either limit or the first in which it gets less than `target`."""
+        """Plays new games, until either limit is reached or the agent gets less than `target`."""
         for line in islice(self._within(seconds, self._new_lines(target)), games):
             ways = min(self._play(line)[1], MAX_GAMES**2)
             self._sampled += 1
             self.estimate += (ways - self.estimate) / self._sampled
 
     def finish(self, seconds: float, target: int = -1) -> None:
-        """Plays the rest, but gives up once they are seen to take longer than that."""
+        """Plays all the remaining games, but stops as soon as they clearly need more time."""
         end = monotonic() + seconds
         for line in self._within(seconds, self._new_lines(target)):
             self._play(line)
@@ -70,7 +75,7 @@ class RealGames:
                 break
 
     def ask_every_history(self, seconds: float) -> None:
-        """As `finish`, for an agent that is a function of the history: it needs no new start."""
+        """A faster `finish` for `History.ANY_ORDER`: one copy, and no replay of shared openings."""
         with self._watched_copy() as copy:
             for line in self._within(seconds, self._new_lines(-1)):
                 self._play_on(copy, self.opening.along(line)[-1], line, ())
@@ -78,7 +83,7 @@ class RealGames:
                     break
 
     def repeat(self, moves: int, seconds: float) -> None:
-        """Plays the same games again, until it has made about so many moves."""
+        """Replays known games until the agent has made about `moves` moves, to see if it varies."""
         lines = self._random.sample([*self.results], min(moves, len(self.results)))
         games = moves * 2 // max(map(len, lines))
         for line in islice(self._within(seconds, cycle(lines)), games):
@@ -86,10 +91,11 @@ class RealGames:
                 break
 
     def replays(self, line: Line) -> bool:
-        """Whether it follows that game, if its opponent does."""
+        """Whether a new copy plays its side of this game, if the opponent plays the other."""
         return self._play(line)[0] == line
 
     def short_of(self, target: int) -> list[Line]:
+        """The games played so far in which the agent got less than `target`."""
         return [line for line, result in self.results.items() if result < target]
 
     def _new_lines(self, target: int) -> Iterator[Line]:
@@ -97,7 +103,10 @@ class RealGames:
             yield heapq.heappop(self._unplayed)[-1]
 
     def _within(self, seconds: float, lines: Iterator[Line]) -> Iterator[Line]:
-        """The first in any case. It takes no line from `lines` that will not be played."""
+        """Yields lines until the time is up, and always at least one.
+
+        It checks the time before it takes a line, since taking one removes it from the heap.
+        """
         end = min(monotonic() + seconds, self.deadline)
         with counting(f"Playing it as {seat_name(self.sign)}", unit="games") as add:
             for line in lines:
@@ -108,14 +117,15 @@ class RealGames:
 
     @contextmanager
     def _watched_copy(self) -> Iterator[Copy]:
-        copy = self.new_copy()  # It may draw random numbers as it loads.
+        """A new copy, under its guard. Sets `varies` if it uses a shared random generator."""
+        copy = self.new_copy()  # Random numbers drawn while loading do not count.
         before = random_state(copy.generator)
         with closing(copy), copy.guard:
             yield copy
         self.varies |= random_state(copy.generator) != before
 
     def _play(self, start: Line) -> tuple[Line, int]:
-        """A game that follows `start` as far as the agent does, and then goes on at random."""
+        """Plays a game that follows `start` for as long as the agent does, and then branches."""
         started = monotonic()
         with self._watched_copy() as copy:
             played = self._play_on(copy, self.opening, (), start)
@@ -123,7 +133,7 @@ class RealGames:
         return played
 
     def _play_on(self, copy: Copy, turn: Turn, line: Line, start: Line) -> tuple[Line, int]:
-        """The whole game, and the product of the numbers of choices on the way."""
+        """Finishes a game. Gives its line, and the product of its branching factors."""
         ways = 1
         while moves := turn.moves:
             if len(line) == turn.game.max_length:
@@ -160,7 +170,7 @@ class RealGames:
 
 
 def agree(one: Chances, other: Chances) -> bool:
-    """But for rounding, which in a network may depend on the size of the batch."""
+    """Whether two answers are equal up to rounding, which in a network can depend on batch size."""
     return one == other or (
         one.keys() == other.keys() and all(abs(one[m] - other[m]) < TOLERANCE for m in one)
     )
