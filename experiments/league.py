@@ -19,7 +19,7 @@ from experiments.cells import mean_cell
 from smallwits.data.move_labels import sampled_moves
 from smallwits.reporting.plots import COLOURS, STYLE
 from smallwits.reporting.spread import mean_within
-from smallwits.solvers import limits
+from smallwits.solvers.size import Size
 from smallwits.solvers.tables import table_of
 from smallwits.training.job import learner_for
 
@@ -73,7 +73,7 @@ def run(keys: str, seconds: float, seed: int) -> Result:
     while (spent := time.process_time() - started) < seconds:
         learner.step(GAMES_PER_STEP)
     agent, games = learner.agent(), learner.progress
-    if (table := table_of(agent.game)).positions <= limits.SMALL:
+    if (table := table_of(agent.game)).size is Size.SMALL:
         audit = smallwits.audit(agent, best_move=True)
         return Result(100 * audit.mistakes / audit.positions, audit.optimal, spent, games)
     states = sampled_moves(table, SAMPLE).states

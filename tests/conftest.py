@@ -66,7 +66,6 @@ def solution(game, graph):
 def table_folder(monkeypatch, tmp_path):
     """Where large tables are kept. It starts empty."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setattr(tables, "_open", {})
     tables.solved_once.cache_clear()
     yield tmp_path / "cache/smallwits/tables"
     tables.solved_once.cache_clear()

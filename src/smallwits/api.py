@@ -19,9 +19,15 @@ from smallwits.evaluation import analysis, proof
 from smallwits.evaluation import audit as audits
 from smallwits.evaluation.audit_result import Audit
 from smallwits.evaluation.match import play_match, within_time_budget
-from smallwits.outside.adapt import adapted, board_game, first_game_with, guarded
+from smallwits.outside.adapt import (
+    adapted,
+    board_game,
+    first_game_with,
+    guarded_unless_built_in,
+    is_built_in_agent,
+)
 from smallwits.outside.code import Source
-from smallwits.outside.examined import examined, is_ours
+from smallwits.outside.examined import examined
 from smallwits.outside.faults import MOVE_SECONDS
 from smallwits.outside.function import Function
 from smallwits.outside.openspiel import is_openspiels
@@ -75,6 +81,7 @@ def as_agent(
     """Anyone's agent: a function, an `Agent`, another library's, or a name as `agent=` takes."""
     seconds = checked_value("move_seconds", move_seconds, MoveSeconds)
     game = None if game is None else board_game(game)
+    forget_if_changed(game)
     if interface:
         first_game_with(interface)
     if isinstance(agent, str | os.PathLike):
@@ -82,7 +89,7 @@ def as_agent(
         return _of_board(load_consented(name, game, move_seconds=seconds))
     name = getattr(agent, "__name__", type(agent).__name__)
     source = Source(name, lambda: agent)
-    is_ready = isinstance(agent, Agent) and is_ours(agent)
+    is_ready = isinstance(agent, Agent) and is_built_in_agent(agent)
     player = _of_board(agent if is_ready else adapted(source, game, interface, seconds))
     check_plays(name, player, game)
     return player
@@ -154,8 +161,8 @@ def _agent(agent: object, game: Any = None) -> BaseAgent:
     if not (isinstance(agent, BaseAgent) or callable(agent) or is_openspiels(agent)):
         raise UserError(f"{agent!r:.60} is no agent; use load_agent or as_agent")
     player = agent if isinstance(agent, BaseAgent) else as_agent(agent, game)
-    if isinstance(player, Agent) and not is_ours(player):
-        player = guarded(player, type(player).__name__, None)
+    if isinstance(player, Agent):
+        player = guarded_unless_built_in(player)
     forget_if_changed(player.game)
     return player
 

@@ -75,7 +75,7 @@ def test_a_sound_game_passes(game):
         (Unhashable(), "eq=False"),
         (nim_with(cells=lambda _, s: s[:, :1]), r"cells must be \+1, 0 or -1"),
         (Blind(), "Blind.cells and player are the same .* cannot tell them apart"),
-        (Unturned(), "Unturned.symmetries is wrong in image 1"),
+        (Unturned(), "Unturned.symmetries is wrong in symmetry 1"),
         (nim_with(num_moves=None), "num_moves is None"),
         (nim_with(max_length=property(lambda _: 3, lambda *_: None)), "max_length is 3"),
         (nim_with(initial=lambda _, n, d: torch.ones(n, 2)), "initial must give an integer"),

@@ -45,7 +45,7 @@ class CorrectedAgent(NTupleAgent):
 
     def _best(self, state: State) -> Tensor:
         """Chosen in the canonical image, so that even a tie is broken alike in every image."""
-        least, image = self.symmetry.canonical(state)
+        least, image = self.symmetry.representative(state)
         moves, found = super()._best(least).byte().argmax(1), self.exceptions.find(least)
         moves[found != ABSENT] = self.moves[found[found != ABSENT]]
         return one_hot(self.symmetry.moves[image, moves], self.game.num_moves).bool()

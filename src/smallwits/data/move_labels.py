@@ -18,7 +18,7 @@ from smallwits.data.data_set import DataSet, Examples
 from smallwits.data.labelled_file import Labelled, read_labelled
 from smallwits.optim.losses import Loss
 from smallwits.solvers.graph import state_graph
-from smallwits.solvers.induction import Table
+from smallwits.solvers.induction import SolutionTable
 from smallwits.solvers.limits import SMALL, GameTooLargeError
 from smallwits.solvers.tables import table_if_any, table_of
 
@@ -30,7 +30,7 @@ def solved_moves(game: Game) -> Labelled:
     return Labelled(states, table_of(game).optimal(states))
 
 
-def sampled_moves(table: Table, count: int) -> Labelled:
+def sampled_moves(table: SolutionTable, count: int) -> Labelled:
     """The table's fixed sample of about so many positions, labelled by the solver."""
     states = table.sample(count)
     return Labelled(states, table.optimal(states))

@@ -10,7 +10,7 @@ from smallwits.evaluation.contract import training_warning
 from smallwits.evaluation.match import play_match
 from smallwits.games.squares import plain_diagram
 from smallwits.outside import pettingzoo
-from smallwits.solvers.survey import looks_too_large
+from smallwits.solvers.size import Size, size_of
 from smallwits.solvers.tables import TableSolver
 
 INTERFACES = {"pettingzoo": pettingzoo.adapted}
@@ -19,19 +19,19 @@ SPEC = GameSpec(
     game_class=Game,
     agents=BASELINES,
     opponent="random",
-    match_games=lambda game: 200 if looks_too_large(game) else 10_000,
+    match_games=lambda game: 200 if size_of(game) is Size.TOO_LARGE else 10_000,
     match=play_match,
     commands=Commands(commands.evaluate, commands.analyze, commands.play, commands.prove),
     interfaces=INTERFACES,
     solver=TableSolver,
     warning=training_warning,
     diagram=plain_diagram,
-    unfit=lambda game: ["perfect"] if looks_too_large(game) else [],
+    unfit=lambda game: ["perfect"] if size_of(game) is Size.TOO_LARGE else [],
 )
 
 LADDER = replace(
     SPEC,
     agents=BASELINES | {"minimax": quick_minimax},
-    default_agent=lambda game, command: "minimax" if looks_too_large(game) else "perfect",
+    default_agent=lambda game, command: "minimax" if size_of(game) is Size.TOO_LARGE else "perfect",
 )
 """For a built-in game that comes in many sizes, and ships with no trained agent."""

@@ -8,9 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from smallwits.core.game import Game, Rules, State, title
+from smallwits.core.game import Game, Rules, State
 from smallwits.solvers import limits, soundness
 from smallwits.solvers.index import Index
+from smallwits.solvers.size import Size, require_size
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,11 +90,7 @@ def state_graph(game: Game) -> StateGraph:
         depths += [depths[-1] + 1 if depths else 0] * len(frontier)
         for part in frontier.split(limits.chunk_size(game)):
             children.append(index.add(game.successors(part).flatten(0, 1)).view(len(part), -1))
-            if game.large or len(index) > limits.SMALL:
-                raise limits.GameTooLargeError(
-                    f"{title(game)} has over {limits.SMALL:,} positions,"
-                    " too many to list them all; choose a smaller game"
-                )
+            require_size(game, Size.SMALL, len(index))
     every = index.states
     soundness.check_rules(game, every)
     return StateGraph(

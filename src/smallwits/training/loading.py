@@ -36,6 +36,7 @@ def load_agent(agent: Name, game: BaseGame | None = None, *, trust: Collection[s
     `game` is the game that it must play; without it, `random` plays tic-tac-toe. `trust` names
     your own modules whose code may be run: a name or a run folder alone never runs any.
     """
+    forget_if_changed(game)
     return load(agent, game, [trust] if isinstance(trust, str) else trust)
 
 
@@ -61,7 +62,6 @@ def load(
 ) -> BaseAgent:
     if not isinstance(game, BaseGame | None):
         raise UserError(f"{game!r:.60} is no game; give one, as in make_game('tictactoe')")
-    forget_if_changed(game)
     agent = agent.folder if isinstance(agent, Run) else agent
     if code := Code.named(agent):
         if code.source not in trust:

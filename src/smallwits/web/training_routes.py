@@ -10,7 +10,7 @@ from pydantic import Field
 
 from smallwits.core.errors import UserError
 from smallwits.core.game import Game
-from smallwits.solvers.survey import looks_small
+from smallwits.solvers.size import Size, size_of
 from smallwits.training.run import Run
 from smallwits.web.catalogue import Catalogue, id_of, run_entry
 from smallwits.web.guard import Body
@@ -40,7 +40,7 @@ def router(catalogue: Catalogue, jobs: Jobs) -> APIRouter:
 
     def is_small(game_id: str) -> bool:
         game = catalogue.game(game_id) if game_id in catalogue.built_in else None
-        return isinstance(game, Game) and looks_small(game)
+        return isinstance(game, Game) and size_of(game) is Size.SMALL
 
     def small(game_id: str) -> str:
         if not is_small(game_id):

@@ -9,7 +9,7 @@ from smallwits.evaluation.odds import Replies
 from smallwits.evaluation.proof import prove
 from smallwits.outside.examined import ExaminedAgent, examined
 from smallwits.solvers.game_tree import Line, only_choice, shortest_line
-from smallwits.solvers.survey import looks_small
+from smallwits.solvers.size import Size, size_of
 from smallwits.solvers.tables import table_of
 
 SECONDS_PER_SEAT = 15
@@ -38,7 +38,7 @@ def weakness(agent: Agent, agent_seat: str) -> Weakness:
             replies = Replies.of(agent, sign, line)
             which = "the shortest sure" if is_whole and replies.are_certain else "one"
             notes.append(f"This is {which} way to beat it as {you}.")
-            if looks_small(game) and sign * table_of(game).game_value < 0:
+            if size_of(game) is Size.SMALL and sign * table_of(game).game_value < 0:
                 notes.append(f"{you} can always win this game, even against perfect play.")
             labels = [game.first_label + move for move in line]
             by_ties = replies.are_its_best and not (replies.are_certain or agent.drawn_name)
@@ -56,7 +56,7 @@ def weakness(agent: Agent, agent_seat: str) -> Weakness:
 
 def _can_walk(agent: Agent) -> bool:
     """An agent from outside is left to `prove`, which checks it in real games."""
-    if isinstance(agent, ExaminedAgent) or not looks_small(agent.game):
+    if isinstance(agent, ExaminedAgent) or size_of(agent.game) is not Size.SMALL:
         return False
     return table_of(agent.game).positions * agent.effort <= AFFORDABLE
 

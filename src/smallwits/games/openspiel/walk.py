@@ -16,7 +16,7 @@ from smallwits.core.game import State
 from smallwits.games.openspiel.positions import Facts, Histories, Positions
 from smallwits.runtime.progress import counting
 from smallwits.solvers import limits
-from smallwits.solvers.survey import at_least
+from smallwits.solvers.size import at_least
 
 Key: TypeAlias = Callable[[Any, Facts], object]
 """What tells two states apart."""
