@@ -49,8 +49,8 @@ class CorrectedAgent(NTupleAgent):
         return None
 
     def _choose(self, state: State) -> Tensor:
-        """Choose on the canonical board, so that symmetric positions break ties the same way."""
-        canonical, symmetry = self.symmetry.canonical(state)
-        moves, found = super()._choose(canonical).byte().argmax(1), self.exceptions.find(canonical)
+        """Choose on one fixed orientation, so that symmetric positions break ties the same way."""
+        board, symmetry = self.symmetry.representative(state)
+        moves, found = super()._choose(board).byte().argmax(1), self.exceptions.find(board)
         moves[found != ABSENT] = self.moves[found[found != ABSENT]]
         return one_hot(self.symmetry.moves[symmetry, moves], self.game.num_moves).bool()
