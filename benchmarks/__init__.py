@@ -1,1 +1,4 @@
-"""Speed and memory, each as a ratio to a peer in the same run: see docs/benchmarks.md."""
+"""Benchmarks of speed and memory.
+
+Each is a ratio to a peer that is timed in the same run: see docs/benchmarks.md.
+"""

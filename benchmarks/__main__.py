@@ -3,14 +3,13 @@
 import sys
 from importlib import import_module
 
-import scipy.linalg  # noqa: F401  # Loads its BLAS, so that it can be limited.
+import scipy.linalg  # noqa: F401  # Loads SciPy's BLAS, so that its threads can be limited.
 import torch
 from threadpoolctl import threadpool_limits
 
 from smallwits.core.errors import one_of
 
 NAMES = [
-    "release",
     "value_net",
     "matchbox",
     "model_free",

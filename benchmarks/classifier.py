@@ -1,4 +1,4 @@
-"""The published classifier, beside scikit-learn's with the same settings, on the same folds."""
+"""Times the published classifier against scikit-learn's, with the same settings and folds."""
 
 import sys
 import warnings
@@ -31,7 +31,8 @@ def comparisons() -> Iterator[Comparison]:
     learner = learner_for("experiment=published_classifier", f"data.path={PUBLISHED_DATA}")
     times, matches = [], []
     for fold, ours in enumerate(learner.fold_estimators):
-        # As ours does, it works in float32, on each distinct row once, weighted by its count.
+        # Give scikit-learn the same work as ours: float32, and each distinct row once, weighted by
+        # its count.
         rows, counts = ours.distinct
         same_work = *(part.numpy() for part in rows), counts.numpy()
         theirs = MLPClassifier(

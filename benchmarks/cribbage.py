@@ -1,4 +1,4 @@
-"""Cribbage matches, beside OpenSpiel's C++ random bots."""
+"""Times cribbage matches against OpenSpiel's C++ random bots, and on one core against two."""
 
 import os
 from collections.abc import Iterator

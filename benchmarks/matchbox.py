@@ -1,4 +1,6 @@
-"""Matchboxes, beside the same rules in plain Python, and in a race with OpenSpiel's Q-learner."""
+"""Times the matchbox learner against the same rules in plain Python, and against OpenSpiel's
+Q-learner in a race to become unbeatable.
+"""
 
 import random
 import statistics
@@ -23,7 +25,7 @@ EXPLORATION_STEPS = 200_000
 
 
 class QLearners(smallwits.Agent):
-    """One learner per seat, and their greedy play as an agent that the audit can ask."""
+    """OpenSpiel's Q-learner for each seat, wrapped as an agent so that it can be audited."""
 
     game = TicTacToe()
 
@@ -74,7 +76,7 @@ def plain_matchboxes(boxes: dict[tuple[int, ...], list[int]], games: int) -> Non
 
 
 def until_unbeatable(train: Callable[[int], None], agent: smallwits.Agent, every: int) -> float:
-    """Seconds of training; the audits are not counted."""
+    """The seconds of training until the agent's best moves are unbeatable, not counting audits."""
     spent = 0.0
     while not smallwits.audit(agent, best_move=True).unbeatable:
         spent += seconds(partial(train, every))

@@ -1,4 +1,4 @@
-"""What the benchmarks share."""
+"""Timing functions, and the row of the results table, shared by all the benchmarks."""
 
 import subprocess
 import sys
@@ -26,7 +26,7 @@ class Comparison(NamedTuple):
 
     @property
     def ratio(self) -> float:
-        """Above 1 where ours is better."""
+        """Above 1 if smallwits did better, whether the unit is a rate or a cost."""
         return self.theirs / self.ours if self.unit in COSTS else self.ours / self.theirs
 
     def __str__(self) -> str:
@@ -47,13 +47,16 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def rate(work: Callable[[int], object], count: int) -> float:
-    """Units a second: the median of three timings, after a warm-up that compiles."""
+    """Units of work per second: the median of three timings, after a warm-up that compiles."""
     work(max(count // 10, 2))
     return count / sorted(seconds(lambda: work(count)) for _ in range(3))[1]
 
 
 def rates_in_turn(*sides: tuple[Callable[[int], object], int]) -> list[float]:
-    """As `rate` for each (work, count). They take turns, so that drift falls on all alike."""
+    """The median rate of each (work, count) over nine timings, after a warm-up.
+
+    The sides are timed alternately, so that a change in the machine's speed affects them equally.
+    """
     rounds = [[count / seconds(partial(work, count)) for work, count in sides] for _ in range(10)]
     return [median(side) for side in zip(*rounds[1:], strict=True)]
 
@@ -63,13 +66,14 @@ def _figure(value: float) -> str:
 
 
 def command(name: str, *arguments: str) -> tuple[float, float]:
-    """A whole command's seconds and peak megabytes, start-up included."""
+    """Runs a command, and returns its seconds and its peak megabytes, start-up included."""
     started = time.perf_counter()
     process = psutil.Popen(
         [sys.executable, "-m", f"src.{name}", *arguments], cwd=ROOT, stdout=subprocess.DEVNULL
     )
     peak = 0
-    while process.poll() is None:  # The system's own peak would start from this process's size.
+    # Poll the memory, because the peak that the OS records for a child starts at its parent's size.
+    while process.poll() is None:
         peak = max(peak, process.memory_info().rss)
         time.sleep(0.02)
     if process.returncode:

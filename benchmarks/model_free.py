@@ -1,6 +1,6 @@
-"""Q-learning, DQN and PPO in tic-tac-toe, beside OpenSpiel's and sb3-contrib's.
+"""Times Q-learning, DQN and PPO in tic-tac-toe against OpenSpiel's and sb3-contrib's.
 
-Each peer gets the same network, batch size and updates per move. It plays one game at a time.
+Each peer gets the same network, batch size and number of updates per move.
 """
 
 from collections.abc import Callable, Iterator
@@ -22,11 +22,14 @@ from smallwits.training.job import learner_for
 
 HIDDEN, ENVIRONMENTS = [128, 128], 64
 PLANES = "encoding=planes", "encoding.symmetry=false"
-"""27 inputs, as OpenSpiel's observation has."""
+"""Overrides for an encoding with 27 inputs, the size of OpenSpiel's observation."""
 
 
 class VersusRandom(gymnasium.Env):
-    """Over OpenSpiel's C++ game, so that little of the time is the environment's."""
+    """Tic-tac-toe against a random player.
+
+    It uses OpenSpiel's C++ rules, so that the environment takes little of the peer's time.
+    """
 
     observation_space, action_space = (
         gymnasium.spaces.Box(0, 1, (27,)),
@@ -51,7 +54,7 @@ class VersusRandom(gymnasium.Env):
 
 
 def moves_a_second(play: Callable[[], float]) -> float:
-    """`play` gives its number of moves. The median of three, after a warm-up."""
+    """The median of three timings, after a warm-up. `play` returns how many moves it made."""
     rates, made = [], []
     for _ in range(4):
         spent = seconds(lambda: made.append(play()))
@@ -86,8 +89,8 @@ def openspiel_dqn(ours: Any) -> Callable[[], float]:
     return play
 
 
-class Body(torch.nn.Sequential):
-    """One network for the policy and the value, as ours is."""
+class SharedTrunk(torch.nn.Sequential):
+    """Makes the peer's policy and value heads share one trunk, as ours do."""
 
     features_dim = HIDDEN[1]
 
@@ -97,7 +100,7 @@ class Body(torch.nn.Sequential):
 
 
 def maskable_ppo(ours: Any, environments: int) -> Callable[[], float]:
-    network = {"features_extractor_class": Body, "net_arch": []}
+    network = {"features_extractor_class": SharedTrunk, "net_arch": []}
     settings = {"batch_size": ours.batch_size, "n_epochs": ours.passes, "policy_kwargs": network}
     tables = DummyVecEnv([VersusRandom] * environments)
     model = MaskablePPO("MlpPolicy", tables, n_steps=2048 // environments, device="cpu", **settings)

@@ -1,4 +1,4 @@
-"""Batched random games, beside Pgx's under JAX."""
+"""Times batches of random games against Pgx, which runs on JAX."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -27,7 +27,7 @@ def play(rules: Rules, games: int) -> None:
 
 
 def pgx_player(name: str, moves: int) -> Callable[[int], None]:
-    import jax  # Only now, so that its threads inherit the one core.
+    import jax  # Imported after the process is pinned to one core, so that JAX's threads are too.
     import pgx
 
     game = pgx.make(name)

@@ -1,4 +1,4 @@
-"""Reading a file of labelled moves takes time in proportion to its size."""
+"""Checks that the time to read a file of labelled moves grows in proportion to its size."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -1,4 +1,4 @@
-"""Time and memory of whole commands, at their usual size and at ten times that."""
+"""Compares the time and memory of whole commands at their usual size and at ten times that."""
 
 from collections.abc import Iterator
 from tempfile import TemporaryDirectory
@@ -14,7 +14,7 @@ CASES = {
 def comparisons() -> Iterator[Comparison]:
     for title, (games, *arguments) in CASES.items():
         with TemporaryDirectory() as folder:
-            # The first only fills the cache of compiled code.
+            # The first, tiny run only fills the cache of compiled code.
             _, usual, large = (
                 command(*arguments, f"games={count}", f"hydra.run.dir={folder}/{count}")
                 for count in (100, games, 10 * games)

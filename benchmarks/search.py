@@ -1,9 +1,7 @@
-"""The tree search on Connect Four, beside OpenSpiel's, with the same work at each leaf."""
+"""Times the tree search on Connect Four against OpenSpiel's, with the same work at each leaf."""
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyspiel
@@ -12,7 +10,6 @@ from open_spiel.python.algorithms import mcts
 
 import smallwits
 from benchmarks.measure import Comparison, rate
-from benchmarks.release import RELEASE, extract, network_in
 from smallwits.agents import SearchAgent
 from smallwits.core.game import State
 from smallwits.games.connect4.rules import ConnectFour
@@ -23,7 +20,7 @@ GAME, THEIR_GAME = ConnectFour(), pyspiel.load_game("connect_four")
 
 
 def rollout(state: State) -> tuple[torch.Tensor, torch.Tensor]:
-    """Uniform priors, and the result of one random game."""
+    """Evaluates leaves with uniform priors and the result of one random game."""
     mover, results = GAME.player(state), torch.zeros(len(state))
     rows = torch.arange(len(state))
     while len(rows):
@@ -35,7 +32,7 @@ def rollout(state: State) -> tuple[torch.Tensor, torch.Tensor]:
 
 
 class NetworkEvaluator(mcts.Evaluator):
-    """Our network in their search. As in their own AlphaZero, a position is evaluated once."""
+    """Lets OpenSpiel's search use our network. Results are cached, as in OpenSpiel's AlphaZero."""
 
     def __init__(self, agent: SearchAgent) -> None:
         self.agent, self.known = agent, dict[tuple[int, ...], tuple[list[float], float]]()
@@ -62,7 +59,8 @@ def ours(leaves: PolicyValueFunction, at_once: int, trees: int) -> None:
     for start in range(0, trees, at_once):
         roots = GAME.initial(min(at_once, trees - start), "cpu")
         found = search(GAME, leaves, roots, SIMULATIONS)
-        assert found.visits.sum() == len(roots) * SIMULATIONS  # No tree was solved early.
+        # Check that no search stopped early, which would flatter our rate.
+        assert found.visits.sum() == len(roots) * SIMULATIONS
 
 
 def theirs_with_rollouts(trees: int) -> None:
@@ -83,9 +81,7 @@ def theirs_with_network(agent: SearchAgent, trees: int) -> None:
 
 
 def comparisons() -> Iterator[Comparison]:
-    with TemporaryDirectory() as release:
-        extract(RELEASE, Path(release))
-        agent = smallwits.load_agent(network_in(Path(release)))
+    agent = smallwits.load_agent("connect4_pretrained")
     cases = {
         "rollouts": (rollout, "C++", rate(theirs_with_rollouts, 100)),
         "the network": (agent.policy_value, "Python", rate(partial(theirs_with_network, agent), 5)),

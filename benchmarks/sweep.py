@@ -1,4 +1,4 @@
-"""Twenty default runs on every core, beside the same twenty one after another."""
+"""Times a sweep of twenty default runs in parallel against the same sweep run serially."""
 
 import json
 import os

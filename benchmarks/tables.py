@@ -1,4 +1,4 @@
-"""Solving and auditing Connect Four: against OpenSpiel, and from one size to the next."""
+"""Times solving and auditing Connect Four: against OpenSpiel, and across two board sizes."""
 
 import os
 import threading
@@ -30,12 +30,12 @@ def connect4(columns: int, rows: int = 4) -> smallwits.Game:
 
 
 def nash_conv(columns: int) -> float:
-    """A new game object, so that it is solved again."""
+    """Solves and audits a new game object, so that no cached table is reused."""
     return smallwits.audit(smallwits.load_agent("random", connect4(columns))).nash_conv
 
 
 def against_openspiel() -> Comparison:
-    ours, found = nash_conv(4), []  # The first compiles.
+    ours, found = nash_conv(4), []  # This first call also compiles the kernels, so it is not timed.
     rules, policy = pyspiel.load_game("connect_four(columns=4,rows=4)"), pyspiel.UniformPolicy()
     process = psutil.Process()
     cores = process.cpu_affinity()
@@ -51,7 +51,10 @@ def against_openspiel() -> Comparison:
 
 
 def cost(columns: int, folder: str, audits: bool) -> Cost:
-    """Runs in a process of its own. It solves the game unless `folder` has its table."""
+    """Measures one board size, in a fresh process.
+
+    The game is solved unless `folder` already holds its table.
+    """
     os.environ["XDG_CACHE_HOME"] = folder
     torch.set_num_threads(1)
     nash_conv(2)

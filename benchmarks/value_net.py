@@ -1,4 +1,4 @@
-"""The published value recipe, beside the plain eager PyTorch loop that anyone would write."""
+"""Times the published value-network recipe against a plain eager PyTorch loop."""
 
 import random
 from collections.abc import Iterator
@@ -14,7 +14,10 @@ LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4
 
 
 class PlainLoop:
-    """Shares no code with smallwits, so the tests use it as an independent peer too."""
+    """The published recipe in plain PyTorch.
+
+    It shares no code with smallwits, so the tests also use it as an independent reference.
+    """
 
     def __init__(self) -> None:
         widths = [(18, 18), (18, 9), (9, 9), (9, 1)]
@@ -22,7 +25,7 @@ class PlainLoop:
         for layer in self.network[::2]:
             nn.init.xavier_uniform_(layer.weight)
             nn.init.zeros_(layer.bias)
-        # PyTorch's docs advise the fused optimizer for speed.
+        # The fused optimizer is PyTorch's fastest, which keeps the comparison fair.
         self.optimizer = torch.optim.Adam(self.network.parameters(), 1e-4, amsgrad=True, fused=True)
 
     def values(self, boards: list[list[int]]) -> torch.Tensor:
