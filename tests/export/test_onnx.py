@@ -24,7 +24,7 @@ numpy.save("policy.npy", session.run(["policy"], dict(numpy.load("inputs.npz")))
 
 
 def played_alone(folder, game, states):
-    """By onnxruntime, in a process that can import neither us nor torch."""
+    """The moves that onnxruntime makes, in a process that cannot import smallwits or torch."""
     board, player = boards(game, states).float(), game.player(states).float()
     np.savez(folder / "inputs.npz", board=board, player=player)
     subprocess.run([sys.executable, "-I", "-c", ALONE], cwd=folder, check=True)

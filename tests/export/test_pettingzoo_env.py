@@ -9,7 +9,8 @@ from smallwits.core.registry import GAMES, spec_named
 BOARD_GAMES = [name for name in GAMES if issubclass(spec_named(name).game_class, smallwits.Game)]
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")  # It dislikes its own games' dicts too.
+# PettingZoo's test warns about dict observations, which its own games use too.
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("name", BOARD_GAMES)
 def test_every_board_game_passes_pettingzoos_own_test(name, capsys):
     api_test(smallwits.pettingzoo_env(smallwits.make_game(name), "ansi"), num_cycles=100)

@@ -1,4 +1,4 @@
-"""Agents for any board game, with flaws that are known."""
+"""Test agents for any board game, whose flaws are known."""
 
 import torch
 
@@ -8,7 +8,7 @@ from smallwits.solvers.graph import state_graph
 
 
 class Hashed(smallwits.Agent):
-    """Its weights follow the state's numbers, so it is not symmetric, and some of its moves tie."""
+    """Derives its policy from the numbers in the state, so it is asymmetric and has some ties."""
 
     def __init__(self, game):
         self.game, self.asked = game, []
@@ -22,7 +22,7 @@ class Hashed(smallwits.Agent):
 
 
 class OneSlip(smallwits.Agent):
-    """It makes the lowest perfect move, but for one position, where `moves` are its best."""
+    """Plays the lowest optimal move, except in one position, where it plays `moves`."""
 
     def __init__(self, game, position, moves):
         self.game, self.position, self.moves = game, position, moves
@@ -36,7 +36,7 @@ class OneSlip(smallwits.Agent):
 
 
 def reached(agent, sign):
-    """The positions that it must answer, by a plain walk."""
+    """The positions in which the agent must move in its own games, found by a simple walk."""
     graph = state_graph(agent.game)
     own, seen, todo = set(), set(), [0]
     while todo:

@@ -1,4 +1,4 @@
-"""A user's game, for tests to train, and to break."""
+"""Nim as a user would write it, and variants that break the `Game` contract."""
 
 import torch
 
@@ -39,7 +39,7 @@ class Nim(smallwits.Game):
 
 
 class Dice(Nim):
-    """Now and then a stone rolls away."""
+    """Breaks the contract with a random `step`: sometimes an extra stone is removed."""
 
     def step(self, state, move):
         after = super().step(state, move)
@@ -48,7 +48,7 @@ class Dice(Nim):
 
 
 class Blind(Nim):
-    """It shows only whether any stone is left."""
+    """Breaks the contract with cells that show only whether any stone is left."""
 
     def cells(self, state):
         return (state[:, :1] > 0).long()

@@ -50,7 +50,7 @@ class Unturned(TicTacToe):
 
 
 class WithHistory(Nim):
-    """Its state also holds the last move, which changes nothing."""
+    """A state also stores the last move, which has no effect on the game."""
 
     def initial(self, batch, device):
         return torch.tensor([self.stones, 1, 0]).repeat(batch, 1)
@@ -128,7 +128,7 @@ def test_training_warns_of_positions_that_look_alike(cli, tmp_path):
     "game", [it for it in BOARD_GAMES if name(it) != "OpenSpielGame"], ids=name
 )
 def test_the_rules_stay_on_the_device_of_the_state(game):
-    """OpenSpiel's own run on the CPU, so they must read the state, and this device has none."""
+    """OpenSpiel's games are left out: they read the state on the CPU, and "meta" holds no data."""
     state = game.initial(4, "meta")
     results = game.successors(state), game.outcome(state), game.cells(state)
     assert all(result.is_meta for result in (*results, *game.canonical(state)))

@@ -1,4 +1,4 @@
-"""On made-up runs, whose true differences are known."""
+"""Tests the comparison on made-up runs, whose true differences are known."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from smallwits.reporting.collect import Finished
+from smallwits.reporting.collect import FinishedRun
 from smallwits.reporting.comparison import compare
 from smallwits.reporting.milestones import milestones
 from smallwits.reporting.summary import group_runs
@@ -19,7 +19,7 @@ NOISES = {
 
 
 def run(seed, metrics, **settings):
-    return Finished(Path(), seed, settings, metrics, {}, {})
+    return FinishedRun(Path(), seed, settings, metrics, {}, {})
 
 
 def differences(values):
@@ -45,7 +45,7 @@ def test_with_no_true_difference_it_claims_one_no_more_than_5_times_in_100(noise
 
 @pytest.mark.parametrize("seeds", [3, 6, 8, 10])
 def test_nor_for_a_metric_that_each_run_passes_or_fails(seeds):
-    """Exactly, over every count of seeds in which only the one or only the other passes."""
+    """Sums the exact risk over every count of seeds in which just one of the settings passes."""
     chances, risk = stats.multinomial(seeds, [0.25, 0.25, 0.5]), 0
     for up in range(seeds + 1):
         for down in range(seeds + 1 - up):

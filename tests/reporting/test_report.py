@@ -42,7 +42,8 @@ def test_it_finds_what_varied_and_gives_students_intervals(cli, sweep):
     row = next(
         r for r in table(sweep) if (r["optimizer"], r["figure"]) == ("sgd", "audit/mistakes")
     )
-    assert list(row) == ["optimizer", "figure", "runs", "mean", "low", "high"]  # Not its lr too.
+    # The learning rate follows from the optimizer, so it gets no column.
+    assert list(row) == ["optimizer", "figure", "runs", "mean", "low", "high"]
     mistakes = [
         json.loads((sweep / j / "result.json").read_text())["audit/mistakes"] for j in "345"
     ]
@@ -138,7 +139,8 @@ def test_curves_are_those_that_tensorboard_reads(sweep):
 @pytest.mark.parametrize("kept", [0, 0.3, 0.9])
 @pytest.mark.parametrize("file", ["history.jsonl", "events.*"])
 def test_a_damaged_history_is_named_and_never_read_as_a_result(cli, sweep, file, kept):
-    if file == "events.*":  # As in a run of format 1.
+    # With no history.jsonl, the curves are read from the TensorBoard events.
+    if file == "events.*":
         (sweep / "0/history.jsonl").unlink()
     (path,) = (sweep / "0").glob(file)
     path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size * 0.7)])

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from smallwits.reporting import plots
-from smallwits.reporting.collect import Finished, collect
+from smallwits.reporting.collect import FinishedRun, collect
 from smallwits.reporting.milestones import milestones
 from smallwits.reporting.ranges import better_way, range_of
 from smallwits.reporting.summary import group_runs
@@ -196,7 +196,7 @@ def test_an_audit_with_no_verdict_meets_no_goal(case):
 
 
 def curve(drawn, tag, *histories):
-    runs = [Finished(Path(), seed, {}, {}, curves, {}) for seed, curves in enumerate(histories)]
+    runs = [FinishedRun(Path(), seed, {}, {}, curves, {}) for seed, curves in enumerate(histories)]
     plots.plot_curves(group_runs(runs), tag, False, [])
     return drawn[-1].axes[0]
 

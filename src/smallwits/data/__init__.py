@@ -1,4 +1,4 @@
-"""Data sets, their folds, and the files of labelled positions."""
+"""Data sets for supervised learning, cross-validation folds, and files of labelled positions."""
 
 from smallwits.data.data_set import DataSet
 from smallwits.data.move_labels import MoveLabels

@@ -1,4 +1,4 @@
-"""What the supervised learner asks of a data set."""
+"""The interface between a data set and the supervised learner."""
 
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
@@ -20,7 +20,11 @@ class Examples(NamedTuple):
 
 
 class DataSet(ABC):
-    """Building one is cheap: rows are made or read on first use, which playing may never need."""
+    """The constructor must be cheap.
+
+    Rows are generated or read on first use, because loading a run only to play it builds the data
+    set too.
+    """
 
     loss: Loss
     outputs: int
@@ -32,17 +36,17 @@ class DataSet(ABC):
     def describe(self) -> str: ...
 
     def groups(self, by: str) -> Tensor:
-        """[rows]: numbers from 0, equal for rows that a fold must keep together."""
+        """[rows]: a group number, from 0, for each row. A group's rows go in the same fold."""
         if by != "rows":
             raise UserError(f"this data set cannot be folded by {by}; use folds_by=rows")
         return torch.arange(len(self.examples().features))
 
     def metrics(self, rows: Tensor, predictions: Tensor) -> Metrics:
-        """Shares, from 0 to 1, that say how good the predictions for those rows are."""
+        """Accuracies, from 0 to 1, of the predictions for those rows."""
         return {}
 
     def state_dict(self) -> dict[str, Any]:
-        """Whatever the config and the seed cannot bring back."""
+        """What a checkpoint must store, since the config and the seed cannot rebuild it."""
         return {}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:  # noqa: B027  # Optional.

@@ -1,4 +1,4 @@
-"""Cross-validation: which rows each fold holds out."""
+"""Splits a data set into folds for cross-validation."""
 
 from functools import cached_property
 
@@ -34,7 +34,7 @@ class Folds:
 
     @cached_property
     def leaked_rows(self) -> int:
-        """Test rows whose very input is also among their fold's training rows."""
+        """Counts the held-out rows whose exact input is also in their fold's training rows."""
         inputs = self.data.examples().features.unique(dim=0, return_inverse=True)[1]
         folds_with_input = torch.unique(inputs * self.count + self.fold_of_row) // self.count
         return int((folds_with_input.bincount()[inputs] > 1).sum())

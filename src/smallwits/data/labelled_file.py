@@ -1,4 +1,4 @@
-"""Files of labelled positions, in each layout of docs/files.md."""
+"""Reads and writes files of labelled positions, in the layouts that docs/files.md describes."""
 
 import json
 import re
@@ -16,7 +16,7 @@ from smallwits.core.game import Game, State, as_text
 from smallwits.data.text_rows import (
     MAX_HEADING_LINES,
     NUMBER,
-    Line,
+    NumberedLine,
     fields_of,
     has_index,
     names_after_index,
@@ -29,10 +29,10 @@ MAX_SCORED_ROWS = 100_000
 JSON_ROW = re.compile(r'^\s*{\s*"|"\s*:\s*\[')
 ILLEGAL = "."
 FULL_COLUMN = (-1000, -99)
-"""What Pons' solver and Kaggle's set write for an illegal move."""
+"""The scores that Pascal Pons' solver and Kaggle's Connect Four data set give an illegal move."""
 
 Row: TypeAlias = tuple[list[int], list[bool]]
-"""A state, and a label for each move."""
+"""One parsed row: a state, and for each move whether it is good."""
 
 
 class Labelled(NamedTuple):
@@ -54,7 +54,11 @@ def write_labelled(path: Path, game: Game, rows: Labelled) -> None:
 
 
 def read_labelled(path: Path, game: Game, every_best_move: bool = False) -> Labelled:
-    """`every_best_move` refuses a layout that may leave one out, and so call it a mistake."""
+    """Reads a file in any known layout.
+
+    With `every_best_move`, a layout that lists only one best move is refused, because an audit
+    would count the other best moves as mistakes.
+    """
     reader, rows = _Reader(game), list[Row]()
     number = 1
     read: Callable[[str], Row]
@@ -75,7 +79,7 @@ def read_labelled(path: Path, game: Game, every_best_move: bool = False) -> Labe
         if scored and len(lines) > MAX_SCORED_ROWS:
             number = lines[MAX_SCORED_ROWS][0]
             raise ValueError(f"that is over the limit of {MAX_SCORED_ROWS:,} positions; use fewer")
-        for number, line in lines:  # noqa: B007  # An error names it.
+        for number, line in lines:  # noqa: B007  # The error below reports `number`.
             rows.append(read(line))
     except ValueError as error:
         raise UserError(f"{path}, line {number}: {error}") from None
@@ -96,11 +100,12 @@ class _Reader:
         self.advice = f"give {one_of(f'{n} values ({what})' for n, what, _ in self.layouts)}"
 
     def text_rows(
-        self, heading: list[Line], lines: list[Line]
+        self, heading: list[NumberedLine], lines: list[NumberedLine]
     ) -> tuple[Callable[[str], Row], Layout]:
-        """The first row decides the layout of all."""
+        """Detects the layout from the first row, and returns a parser for all rows with it."""
         first = fields_of(lines[0][1])
-        if names_after_index(heading, lines) == len(first):  # Else the index would fill the gap.
+        # The row is one value short. Without this check, its index would be read as a value.
+        if names_after_index(heading, lines) == len(first):
             raise ValueError(f"a value is blank; write {ILLEGAL!r} for an illegal move")
         one_too_many = self._layout_of(first[1:]) and not self._layout_of(first)
         skip = 1 if one_too_many and has_index(heading, lines) else 0
@@ -144,11 +149,16 @@ class _Reader:
         return next(iter(fitting), None)
 
     def _is_long(self, field: str) -> bool:
-        """Enough for a position with a slip in it. NumPy writes one cell as 1.000000e+00."""
+        """Whether the field is long enough to be a mistyped position, and is not one cell that
+        NumPy wrote as 1.000000e+00.
+        """
         return len(field) > self.cells / 2 and not (NUMBER.fullmatch(field) and "." in field[1:3])
 
     def _scores(self, fields: list[str]) -> Row:
-        """A score is for the player to move, and only its sign counts."""
+        """Parses a position and its moves' scores, which are for the player to move.
+
+        The good moves are those whose score has the best sign.
+        """
         state, signs = self.game.parse_unfinished(fields[0]), []
         moves = zip(fields[1:], self.game.legal_moves(state)[0].tolist(), strict=True)
         for label, (field, legal) in enumerate(moves, self.game.first_label):
@@ -183,7 +193,7 @@ class _Reader:
         return labels
 
     def _board(self, fields: list[str]) -> tuple[list[int], list[bool]]:
-        """Its state and its legal moves."""
+        """Parses a board's cells into its state and its legal moves."""
         found = self._boards.get(tuple(_number(field, "a cell", (1, -1, 0)) for field in fields))
         if found is None:
             raise ValueError("the board is impossible with O (-1) to move; correct or remove it")
@@ -194,14 +204,15 @@ class _Reader:
     @cached_property
     def _boards(self) -> dict[tuple[int, ...], tuple[list[int], list[bool]]]:
         graph = state_graph(self.game)
-        order = (~graph.is_finished).argsort()  # Of two boards written alike, the last is kept.
+        # Finished positions go first, so that an unfinished one with the same cells replaces them.
+        order = (~graph.is_finished).argsort()
         boards = map(tuple, _written_cells(self.game, graph.states[order]).tolist())
         found = zip(graph.states[order].tolist(), graph.legal[order].tolist(), strict=True)
         return dict(zip(boards, found, strict=True))
 
 
 def _written_cells(game: Game, states: State) -> Tensor:
-    """The player to move is always written as O, -1."""
+    """The cells in the file's convention, in which the player to move is always O (-1)."""
     return (game.cells(states) * -game.player(states)[:, None]).long()
 
 

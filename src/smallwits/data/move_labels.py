@@ -1,4 +1,4 @@
-"""Positions, each labelled with the moves that keep its value."""
+"""A data set of positions, each labelled with its optimal moves."""
 
 from contextlib import suppress
 from functools import cached_property
@@ -31,7 +31,7 @@ def solved_moves(game: Game) -> Labelled:
 
 
 def sampled_moves(table: Table, count: int) -> Labelled:
-    """The table's fixed sample of about so many positions, labelled by the solver."""
+    """A fixed sample of about `count` positions from the table, labelled by the solver."""
     states = table.sample(count)
     return Labelled(states, table.optimal(states))
 
@@ -71,7 +71,8 @@ class MoveLabels(DataSet):
         if by == "rows":
             return torch.arange(len(states))
         shown = self.game.canonical(states)[0] if by == "symmetry" else states
-        with suppress(GameTooLargeError):  # Stored runs drew their folds in the graph's order.
+        # Number the groups in the state graph's order. A saved run's folds depend on that order.
+        with suppress(GameTooLargeError):
             shown = state_graph(self.game).nodes(shown)
         return shown.unique(dim=0, return_inverse=True)[1]
 
@@ -83,12 +84,13 @@ class MoveLabels(DataSet):
         shares = {
             "exact_match": right.all(1),
             "per_label": right,
-            "top_move_optimal": ~(top & ~labels).any(1),  # Of moves that tie, the worst counts.
+            # If several moves tie for the top, all of them must be optimal.
+            "top_move_optimal": ~(top & ~labels).any(1),
         }
         return {name: share.double().mean().item() for name, share in shares.items()}
 
     def state_dict(self) -> dict[str, Any]:
-        # The rows travel with the run, so that it outlives the user's file.
+        # Store the rows in the checkpoint, so that the run still resumes if the file is gone.
         return self.rows._asdict() if self.path else {}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:

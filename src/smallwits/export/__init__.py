@@ -1,1 +1,1 @@
-"""Our games and agents, in the forms that other libraries read."""
+"""Exports for other libraries: an agent as an ONNX file, and a game as a PettingZoo environment."""

@@ -1,4 +1,4 @@
-"""Writes an agent as an ONNX file, once onnxruntime is seen to make its moves."""
+"""Exports an agent as an ONNX file, after checking that onnxruntime makes the same moves."""
 
 import json
 from pathlib import Path
@@ -17,10 +17,10 @@ ROUNDING = 1e-4
 
 
 def write_onnx(name: str, agent: BaseAgent, path: Path) -> str:
-    """Gives what to tell the user."""
+    """Writes the file, and returns the message to print."""
     if not (isinstance(agent, Agent) and (network := agent.as_traceable())):
         raise UserError(
-            f"{name} is no single network for a board game, which is what ONNX holds;"
+            f"{name} is no single network for a board game, so it cannot be written as ONNX;"
             " name a run that trained one, or for a small game give path=FILE.html"
         )
     require_extra("onnx", "an export to ONNX", "onnx", "onnxruntime", "onnxscript")
@@ -40,7 +40,8 @@ def write_onnx(name: str, agent: BaseAgent, path: Path) -> str:
         model.metadata_props.add(key=onnx_file.GAME, value=json.dumps(part_of(game)))
         contents = model.SerializeToString()
         moves = onnx_file.OnnxFile(path, contents).agent(game, None).policy(states).argmax(1)
-    except Exception as error:  # The exporter's and the runtime's share no other class.
+    # The exporter's errors and onnxruntime's have no narrower base class in common.
+    except Exception as error:
         raise UserError(
             f"cannot export {name} ({summary(error)}); its rules, encoding and network"
             " must be torch operations that ONNX has, with no branch on a tensor's value"
@@ -69,6 +70,6 @@ def _differing(agent: Agent, states: State, moves: torch.Tensor) -> int:
     if (wrong := ~(scores.gather(1, both).diff().abs()[:, 0] < ROUNDING)).any():
         raise UserError(
             f"the export would make another move in {agent.game.render_line(states[wrong][:1])};"
-            " see that the rules and the encoding take the same steps for every position"
+            " make sure that the rules and the encoding take the same steps for every position"
         )
     return int(both.diff().count_nonzero())

@@ -1,4 +1,4 @@
-"""An agent's policy as an ONNX graph, traced through its game's rules and its encoding."""
+"""Traces an agent's policy into an ONNX graph, including the game's rules and the encoding."""
 
 import logging
 import warnings
@@ -18,30 +18,38 @@ from smallwits.core.game import boards
 from smallwits.outside.onnx_file import INPUTS, OUTPUT
 
 OPSET = 18
-STAND_INS: dict[object, Callable[..., Tensor]] = {
-    Tensor.__rshift__: torch.bitwise_right_shift,  # The exporter lacks it.
-    # onnxruntime's own reach 1 at another point than torch's, and so make other moves tie.
+REPLACEMENTS: dict[object, Callable[..., Tensor]] = {
+    Tensor.__rshift__: torch.bitwise_right_shift,  # The ONNX exporter does not support >>.
+    # onnxruntime's sigmoid and tanh round to exactly 1 at other inputs than PyTorch's do, which
+    # would change which moves tie.
     Tensor.sigmoid: lambda raw: 1 / (1 + (-raw).exp()),
     Tensor.tanh: lambda raw: raw.double().tanh().to(raw.dtype),
 }
 
 
 def traced(agent: Agent) -> onnx.ModelProto:
-    """A trace fixes the `len` of a batch. So it traces one position, and scans the batch."""
+    """Builds the ONNX model.
+
+    Tracing would fix the batch size, so one position is traced, and a Scan node loops over the
+    batch.
+    """
     game, policy = agent.game, _Policy(agent).eval()
     opening = game.initial(1, "cpu")
     example = boards(game, opening)[0].float(), game.player(opening)[0].float()
-    agent.policy(opening)  # What it caches must be real, and not a part of the trace.
+    # Fill the caches first, so that they hold real tensors and not the tracer's fake ones.
+    agent.policy(opening)
     with torch.no_grad(), _quiet():
         program = torch.onnx.export(
             torch.export.export(policy, example), opset_version=OPSET, optimize=False, verbose=False
         )
         assert program
-        optimizer.fold_constants(program.model)  # The other passes take minutes over Hex.
+        # Run only these two passes. The full optimizer takes minutes on Hex.
+        optimizer.fold_constants(program.model)
         optimizer.remove_unused_nodes(program.model)
     model = program.model_proto
     for node in model.graph.node:
-        del node.metadata_props[:]  # Stack traces, with the user's own paths.
+        # The metadata holds stack traces, which would reveal the user's file paths.
+        del node.metadata_props[:]
     model.graph.CopyFrom(_scanned(model.graph, [*example[0].shape], game.num_moves))
     return model
 
@@ -58,7 +66,9 @@ class _Policy(nn.Module):
 
 
 class _Portable(TorchFunctionMode):
-    """Swaps in the stand-ins, and widens int8, for which onnxruntime lacks most operators."""
+    """While tracing, applies REPLACEMENTS and turns int8 into int64, because onnxruntime lacks most
+    int8 operators.
+    """
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
@@ -66,7 +76,7 @@ class _Portable(TorchFunctionMode):
         def wide(argument: object) -> object:
             return torch.long if argument is torch.int8 else argument
 
-        func = STAND_INS.get(func, func)
+        func = REPLACEMENTS.get(func, func)
         return func(*map(wide, args), **{key: wide(v) for key, v in (kwargs or {}).items()})
 
 
@@ -81,7 +91,7 @@ def _scanned(one: onnx.GraphProto, board: list[int], moves: int) -> onnx.GraphPr
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """The exporter speaks of torchvision, and of its own future."""
+    """Hides the exporter's irrelevant messages about torchvision and its own deprecations."""
     before = logging.root.manager.disable
     logging.disable()
     try:

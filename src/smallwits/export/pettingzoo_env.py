@@ -1,4 +1,4 @@
-"""Any board game as a PettingZoo environment, which acts as its classic games do."""
+"""Wraps any board game as a PettingZoo environment that behaves like PettingZoo's classic games."""
 
 from typing import Any
 
@@ -54,7 +54,8 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in SIGNS}
 
     def observe(self, agent: str) -> dict[str, NDArray[np.int8]]:
-        # PettingZoo's own games go on offering their empty places once they are over.
+        # In PettingZoo's own games, the action mask still shows the empty cells after the game
+        # ends.
         moves = self._legal_moves() or (self._empty_cells() if self._moves_fill_cells else [])
         board, offered = boards(self.game, self.position)[0].numpy(), agent == self.agent_selection
         return observation(board, SIGNS[agent], moves if offered else [], self.game.num_moves)
@@ -82,7 +83,7 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         return None
 
     def close(self) -> None:
-        """It holds nothing."""
+        """There is nothing to release."""
 
     def _legal_moves(self) -> list[int]:
         return self.game.legal_moves(self.position)[0].nonzero()[:, 0].tolist()

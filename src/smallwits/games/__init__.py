@@ -1,1 +1,1 @@
-"""A folder for each board game, with all that is particular to it."""
+"""The built-in board games. Each has a folder with its rules and its `GameSpec`."""

@@ -1,4 +1,7 @@
-"""The record of any board game. A user's game has it as it is."""
+"""The default `GameSpec` for a board game.
+
+A user's game gets it unchanged, and the built-in games override parts of it.
+"""
 
 from dataclasses import replace
 
@@ -34,4 +37,4 @@ LADDER = replace(
     agents=BASELINES | {"minimax": quick_minimax},
     default_agent=lambda game, command: "minimax" if looks_too_large(game) else "perfect",
 )
-"""For a built-in game that comes in many sizes, and ships with no trained agent."""
+"""The starting point for a built-in game that comes in many sizes and ships no trained agent."""

@@ -1,4 +1,4 @@
-"""The diagram of a game on a grid."""
+"""Draws any game on a grid in the browser."""
 
 import torch
 
@@ -10,7 +10,7 @@ GAMES_TRIED = 20
 
 
 class Squares(Diagram):
-    """A place for each cell, which is also a move."""
+    """A grid of squares, in which pressing cell n makes move n."""
 
     def __init__(self, game: Game, aim: str = "") -> None:
         self.game, self.aim = game, aim
@@ -35,7 +35,9 @@ class Squares(Diagram):
 
 
 def plain_diagram(game: Game) -> Diagram:
-    """For a game with none of its own: squares, if each move fills the cell of its number."""
+    """The diagram for a game that defines none: `Squares` if move n always fills cell n in some
+    random games, and otherwise the game's own text.
+    """
     states = torch.cat([*random_games(game, GAMES_TRIED)])
     rows, moves = game.legal_moves(states).nonzero().T
     before = states[rows]

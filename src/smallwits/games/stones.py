@@ -1,4 +1,4 @@
-"""What the games share in which X and O take turns to put a stone on any empty cell.
+"""The base for games in which X and O take turns to put a stone on any empty cell.
 
 A state is the cells, row by row: +1 for X, -1 for O, 0 if empty.
 """
@@ -20,13 +20,13 @@ Side = Annotated[int, Field(ge=1, le=19)]
 
 
 class StoneGame(Game):
-    """The board is the `move_grid`. A subclass says who has won."""
+    """A subclass sets `move_grid` to the shape of the board, and implements `outcome`."""
 
     def initial(self, batch: int, device: torch.device | str) -> State:
         return torch.zeros(batch, self.num_moves, dtype=torch.int8, device=device)
 
     def player(self, state: State) -> Tensor:
-        # As a product, since PyTorch is slow to sum short rows.
+        # A matrix product is faster than `sum` over such short rows.
         lead = state.float() @ torch.ones(self.num_moves, device=state.device)
         return (1 - 2 * lead).long()
 
@@ -63,16 +63,20 @@ class StoneGame(Game):
 
 
 @cache
-@torch.inference_mode(False)  # It outlives the search that first asks for it.
-def grid_images(rows: int, columns: int, device: torch.device) -> Tensor:
-    """[images, cells]: the turns and reflections that keep the shape. The first changes nothing."""
+@torch.inference_mode(False)  # The tensor is cached, so it must stay usable outside inference mode.
+def grid_symmetries(rows: int, columns: int, device: torch.device) -> Tensor:
+    """[symmetries, cells]: the grid's rotations and reflections as permutations, identity first."""
     cells = torch.arange(rows * columns, device=device).view(rows, columns)
     turns = [side.rot90(quarters) for side in (cells, cells.T) for quarters in range(4)]
     return torch.stack([turn for turn in turns if turn.shape == cells.shape]).flatten(1)
 
 
 def line_to(game: StoneGame, position: Position) -> list[int]:
-    """Any order will do, since no part of an unfinished board is a win."""
+    """Moves that lead to the position.
+
+    Any alternating order is legal, because if an unfinished board has no winning line, no part of
+    it has one.
+    """
     cells = position.board.ravel()
     turns = zip_longest((cells > 0).nonzero()[0].tolist(), (cells < 0).nonzero()[0].tolist())
     return [move for turn in turns for move in turn if move is not None]

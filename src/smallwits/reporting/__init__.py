@@ -1,1 +1,1 @@
-"""From a folder of runs to a table and plots."""
+"""The `report` command's work: reads a folder of runs, and makes tables, comparisons and plots."""

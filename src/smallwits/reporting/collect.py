@@ -1,4 +1,4 @@
-"""Finds the runs under some folders, and names those that cannot be counted."""
+"""Reads the runs under some folders, and explains why any of them must be left out of a report."""
 
 import json
 from collections.abc import Collection, Iterable
@@ -33,24 +33,26 @@ EVALUATE_KEYS = (
 
 
 @dataclass(frozen=True)
-class Finished:
+class FinishedRun:
     folder: Path
     seed: int
     settings: dict[str, str]
-    """All but the seed, as a user would type them."""
+    """Every config value but the seed, written as on the command line."""
     metrics: Figures
     curves: Curves | None
-    """None if its history is damaged."""
+    """None if the run's history is damaged or incomplete."""
     presets: dict[str, list[str]]
-    """What each preset set, as `key=value`."""
+    """The `key=value` settings that came from each preset, by the preset's name."""
     typed: Collection[str] = ()
-    """The keys that the user gave."""
+    """The keys that the user overrode."""
     is_evaluation: bool = False
-    """Whether `evaluate` wrote it, so that its seed chose only the match's games."""
+    """True for a result of `evaluate`, whose seed affects only the match and not the audit."""
 
 
-def collect(roots: Iterable[Path], needs_history: bool) -> tuple[list[Finished], dict[Path, str]]:
-    """The finished runs, and the reason for leaving out each of the others."""
+def collect(
+    roots: Iterable[Path], needs_history: bool
+) -> tuple[list[FinishedRun], dict[Path, str]]:
+    """Returns the finished runs, and for each folder left out the reason why."""
     folders: dict[Path, None] = {}
     for root in roots:
         if not root.is_dir():
@@ -61,7 +63,7 @@ def collect(roots: Iterable[Path], needs_history: bool) -> tuple[list[Finished],
         folders |= dict.fromkeys(sorted({file.parent for file in marks}, key=_natural_order))
     if len(folders) > MAX_RUNS:
         raise UserError(f"a report takes up to {MAX_RUNS:,} runs; name a smaller folder")
-    runs: dict[str, Finished] = {}
+    runs: dict[str, FinishedRun] = {}
     left_out = {}
     for folder in folders:
         try:
@@ -71,13 +73,14 @@ def collect(roots: Iterable[Path], needs_history: bool) -> tuple[list[Finished],
         except (OSError, ValueError, LookupError, TypeError):
             left_out[folder] = f"its {RESULT} is damaged"
         else:
-            # The same seed twice would make the interval look narrower than it is.
+            # Count a repeated run once. Counting it twice would make the intervals too narrow.
             identity = f"{run.seed} {sorted(run.settings.items())}"
             if (first := runs.setdefault(identity, run)) is not run:
-                left_out[folder] = f"it repeats {first.folder}, seed and all"
+                left_out[folder] = f"it repeats {first.folder}, with the same settings and seed"
     counted = list(runs.values())
     damaged = [run.folder for run in counted if run.curves is None]
-    if damaged and not needs_history:  # No run gets milestones, or these would read as never.
+    # Skip the milestones of all runs, since a run without curves would seem never to reach them.
+    if damaged and not needs_history:
         words = "damaged or missing, so only the run's final figures count"
         return counted, left_out | {folder / HISTORY: words for folder in damaged}
     left_out |= dict.fromkeys(damaged, "its history is damaged or missing; copy the run again")
@@ -88,7 +91,7 @@ def collect(roots: Iterable[Path], needs_history: bool) -> tuple[list[Finished],
     ], left_out
 
 
-def _read(folder: Path) -> Finished:
+def _read(folder: Path) -> FinishedRun:
     if not (folder / RESULT).exists():
         if (note := folder / FAILURE_NOTE).exists():
             raise UserError(f"failed: {note.read_text(encoding='utf-8').strip()}")
@@ -112,11 +115,13 @@ def _read(folder: Path) -> Finished:
     typed = {k: as_typed(_keys_sorted(v)) for k, v in settings.items() if k != "seed"}
     history = curves if whole else None
     figures = established(metrics)
-    return Finished(folder, result["seed"], typed, figures, history, presets, given, is_evaluation)
+    return FinishedRun(
+        folder, result["seed"], typed, figures, history, presets, given, is_evaluation
+    )
 
 
 def _keys_sorted(value: Any) -> Any:
-    """So that a nested setting reads the same in whatever order its keys were typed."""
+    """Sorts nested keys, so that equal settings compare equal whatever order they were typed in."""
     if isinstance(value, dict):
         return {key: _keys_sorted(value[key]) for key in sorted(value, key=str)}
     return [*map(_keys_sorted, value)] if isinstance(value, list) else value

@@ -1,4 +1,4 @@
-"""Each setting's difference from a baseline, seed by seed, and what can be said of it."""
+"""Compares each setting with a baseline, paired by seed, and tests the difference."""
 
 from collections.abc import Sequence
 from math import copysign, inf, nan
@@ -14,7 +14,7 @@ from smallwits.reporting.summary import ABSENT, Group, spelled
 from smallwits.reporting.verdicts import NOT_ESTABLISHED
 
 RISK = 0.05
-"""The chance of any false claim in a report."""
+"""The family-wise error rate: the chance that any verdict in a report is a false positive."""
 FEWEST_SEEDS = 3
 
 
@@ -24,14 +24,14 @@ class Difference(NamedTuple):
     tag: str
     seeds: int
     estimate: Estimate
-    """The setting's less the baseline's. The interval is NaN if the gaps have no spread."""
+    """The mean of setting minus baseline. The interval is NaN if the differences do not vary."""
     is_clear: bool
     is_unanimous: bool
-    """Whether every seed gave the same gap, and not 0."""
+    """True if every seed gave the same non-zero difference."""
 
     @property
     def is_exact(self) -> bool:
-        """Between two audits, where there is no chance to allow for."""
+        """True if both sides are a single exact audit, so that there is no sampling error."""
         return self.group.is_one_audit(self.tag) and self.baseline.is_one_audit(self.tag)
 
     @property
@@ -64,18 +64,24 @@ class Difference(NamedTuple):
 
 
 def compare(groups: Sequence[Group], tags: Sequence[str], named: str | None) -> list[Difference]:
-    """The risk is shared out among them, as Bonferroni did."""
+    """Compares every setting on every tag, with a Bonferroni correction for the number of tests."""
     pairs = [(g, b, tag) for g, b in _pairs(groups, named) for tag in tags]
-    gaps = [_gaps(*pair) for pair in pairs]
+    gaps = [_differences(*pair) for pair in pairs]
     risk = RISK / max(1, sum(len(found) >= FEWEST_SEEDS for found in gaps))
     return [
-        Difference(*pair, len(found), *_judged(found, risk), len({*found}) == 1 and any(found))
+        Difference(
+            *pair, len(found), *_significance_test(found, risk), len({*found}) == 1 and any(found)
+        )
         for pair, found in zip(pairs, gaps, strict=True)
     ]
 
 
 def _pairs(groups: Sequence[Group], named: str | None) -> list[tuple[Group, Group]]:
-    """With a baseline named by some of the keys, each setting meets the one that has its others."""
+    """Pairs each setting with its baseline.
+
+    If `named` matches several settings, each other setting is paired with the match that has the
+    same values for the remaining keys.
+    """
     if named is None:
         first = next((group for group in groups if group.label == "baseline"), groups[0])
         return [(group, first) for group in groups if group is not first]
@@ -96,13 +102,14 @@ def _pairs(groups: Sequence[Group], named: str | None) -> list[tuple[Group, Grou
     return [(g, b) for g in groups if g not in baselines for b in baselines if agree(g, b)]
 
 
-def _gaps(group: Group, baseline: Group, tag: str) -> list[float]:
+def _differences(group: Group, baseline: Group, tag: str) -> list[float]:
     if group.unknown(tag) or baseline.unknown(tag):
-        return []  # The other seeds alone would be a biased sample.
+        return []  # Using only the seeds with an established figure would bias the comparison.
     ours, theirs = group.values(tag), baseline.values(tag)
     if group.is_one_audit(tag) and baseline.is_one_audit(tag):
         return _subtracted([(max(ours.values()), max(theirs.values()))])
-    # Times are compared only as far as every run was followed, or a short failure would look quick.
+    # Cap all times at the length of the shortest run that missed the goal. Otherwise a short run
+    # that failed would look like a quick success.
     runs = [*group.runs, *baseline.runs]
     lengths = (run.metrics.get(tag) for run in runs if is_cut_short(run.metrics, tag))
     most = min((length for length in lengths if length is not None), default=inf)
@@ -112,7 +119,10 @@ def _gaps(group: Group, baseline: Group, tag: str) -> list[float]:
 
 
 def _subtracted(pairs: Sequence[tuple[float, float]]) -> list[float]:
-    """Gaps whose sizes differ only by rounding get one size, and those next to 0 become 0."""
+    """The difference of each pair, with floating-point noise removed.
+
+    Differences whose sizes are equal up to rounding are given one size, and those near 0 become 0.
+    """
     error = rounding_error([value for pair in pairs for value in pair])
     gaps = [float(ours - theirs) for ours, theirs in pairs]
     size = 0.0
@@ -123,9 +133,13 @@ def _subtracted(pairs: Sequence[tuple[float, float]]) -> list[float]:
     return gaps
 
 
-def _judged(gaps: list[float], risk: float) -> tuple[Estimate, bool]:
-    """Student's test; or if all gaps are of one size, as for pass or fail, the exact sign test."""
-    from scipy.stats import binomtest  # Slow to import.
+def _significance_test(gaps: list[float], risk: float) -> tuple[Estimate, bool]:
+    """Returns the mean difference and whether it is significant.
+
+    It uses the paired t-test, or the exact sign test if all non-zero differences have one size, as
+    they do for a yes-or-no metric.
+    """
+    from scipy.stats import binomtest  # Imported here because it is slow to import.
 
     if len(gaps) >= FEWEST_SEEDS and len({abs(gap) for gap in gaps if gap}) > 1:
         estimate = mean_interval(gaps, 1 - risk)

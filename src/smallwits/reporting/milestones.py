@@ -1,4 +1,6 @@
-"""When a run first became unbeatable, optimal or perfect, and whether it stayed so."""
+"""Metrics of a whole curve: when a run first became unbeatable, optimal or perfect, and whether it
+stayed so.
+"""
 
 from smallwits.reporting.verdicts import GOALS, Figures, established_curves
 from smallwits.training.history import SECONDS, Curves
@@ -9,18 +11,20 @@ MILESTONES = [f"{kind}/{goal}" for kind in KINDS for goal in GOALS]
 
 
 def milestones(curves: Curves) -> Figures:
-    """When the audit first found each goal met, and how often it later did not.
+    """For each goal: whether and when an audit first found it met, and the share of later audits
+    that did not.
 
-    A run that never met it counts with its whole length, which its true time exceeds.
+    If the goal was never met, the time given is the run's whole length, which is a lower bound.
     """
     found: Figures = {}
     judged = established_curves(curves)
     for goal in GOALS:
         verdicts = judged.get(f"audit/{goal}", {})
-        if len(verdicts) < 2:  # A large game is audited only at the end.
+        if len(verdicts) < 2:  # A large game is audited only once, at the end, so it has no curve.
             continue
         steps, met = list(verdicts), list(verdicts.values())
-        if None in met and not any(met):  # It may have met the goal at an audit with no verdict.
+        # An audit without a verdict may have met the goal, so the milestones are unknown.
+        if None in met and not any(met):
             found |= dict.fromkeys(f"{kind}/{goal}" for kind in KINDS)
             continue
         first = met.index(True) if any(met) else len(met) - 1
@@ -33,6 +37,6 @@ def milestones(curves: Curves) -> Figures:
 
 
 def is_cut_short(metrics: Figures, tag: str) -> bool:
-    """Whether that time is only the length of a run that never got there."""
+    """Whether this time to a goal is only a lower bound, because the run never reached it."""
     kind, _, goal = tag.partition("/")
     return kind in TIMES and metrics.get(f"ever/{goal}") is False

@@ -1,4 +1,4 @@
-"""The report's two pictures."""
+"""Draws a report's two plots: the learning curves, and the final figures."""
 
 import re
 from collections.abc import Sequence
@@ -21,14 +21,16 @@ from smallwits.reporting.verdicts import NOT_ESTABLISHED, established_curves
 from smallwits.training.history import SECONDS
 
 STYLE = {
-    "text.parse_math": False,  # A label is the user's text.
+    # Labels come from the user's settings, so a $ in one must not start a formula.
+    "text.parse_math": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
     "grid.alpha": 0.3,
     "font.size": 9,
     "savefig.dpi": 110,
-    "svg.fonttype": "none",  # So that labels stay text, to search and to edit.
+    # Keep labels as text in an SVG, so that they can be searched and edited.
+    "svg.fonttype": "none",
     "pdf.fonttype": 42,
 }
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"]
@@ -51,11 +53,11 @@ KINDS = {
     "cv": "cross-validated {}",
     "match": "{} in the match",
 }
-"""An axis's label, by the first part of its tag."""
+"""The template for an axis label, by the part of the tag before the slash."""
 
 
 def plot_curves(groups: Sequence[Group], tag: str, by_seconds: bool, paths: Sequence[Path]) -> None:
-    """Each setting's mean, with its 95% band, at the steps that all its seeds share."""
+    """Plots each setting's mean with its 95% band, at the steps that all its seeds share."""
     with mpl.rc_context(STYLE):  # type: ignore[arg-type]
         figure = Figure(figsize=(8, min(4 + 0.1 * len(groups), 100)), layout="constrained")
         axes, units, means, scale = figure.subplots(), set(), [], ""
@@ -76,9 +78,8 @@ def plot_curves(groups: Sequence[Group], tag: str, by_seconds: bool, paths: Sequ
                 _draw_band(axes, across, low, high, colour)
                 units.add("games" if "train/games" in group.runs[0].metrics else "epochs")
                 means += [value for value in mean if not isnan(value)]
-        if (
-            min(means, default=0) >= 0 and max(means, default=0) > 100
-        ):  # Counts that fall towards 0.
+        # A large count, such as mistakes, falls towards 0, where a linear axis would hide it.
+        if min(means, default=0) >= 0 and max(means, default=0) > 100:
             axes.set_yscale("symlog", linthresh=10)
             axes.set_ylim(bottom=0)
             scale = " (logarithmic above 10)"
@@ -93,7 +94,7 @@ def plot_curves(groups: Sequence[Group], tag: str, by_seconds: bool, paths: Sequ
 
 
 def plot_finals(groups: Sequence[Group], tags: Sequence[str], paths: Sequence[Path]) -> None:
-    """A panel per metric: each setting's mean and interval, over its single runs."""
+    """Plots a panel for each metric, with each setting's mean, interval and individual runs."""
     with mpl.rc_context(STYLE):  # type: ignore[arg-type]
         size = 2.6 + 2.2 * len(tags), min(1 + 0.3 * len(groups), 100)
         figure = Figure(figsize=size, layout="constrained")
@@ -113,7 +114,7 @@ def plot_finals(groups: Sequence[Group], tags: Sequence[str], paths: Sequence[Pa
 
 
 def _point(group: Group, tag: str, figures: Sequence[float | None]) -> Estimate:
-    """NaN, which leaves a gap in the curve, unless every seed's figure is established."""
+    """The mean over seeds at one step. It is NaN, a gap in the curve, if any figure is unknown."""
     values = [figure for figure in figures if figure is not None]
     return group.estimate(tag, values) if len(values) == len(figures) else Estimate(nan, nan, nan)
 
@@ -126,7 +127,8 @@ def _draw_band(
     colour: str,
 ) -> None:
     axes.fill_between(across, low, high, color=colour, alpha=0.18, linewidth=0)
-    # There is no band where the seeds agree, so an interval between two such steps needs a bar.
+    # A step has no interval if its seeds agree. A band cannot be drawn for a single step between
+    # two such steps, so draw a bar there.
     known = np.pad(~np.isnan(low), 1)
     alone = known[1:-1] & ~known[:-2] & ~known[2:]
     axes.vlines(np.array(across)[alone], low[alone], high[alone], colour, alpha=0.18, linewidth=4)

@@ -1,4 +1,4 @@
-"""The least and the most that each metric can be, and which end is the good one."""
+"""The possible range of each metric, and whether higher or lower is better."""
 
 import re
 from collections.abc import Collection
@@ -15,7 +15,7 @@ RANGES = {
     r"audit/game_value": (-1, 1),
     r"(match|probe|network)/net.*": (-3, 3),
 }
-"""By the pattern of its tag."""
+"""The least and greatest possible values, by a regular expression for the tag."""
 BETTER = {
     r"(audit|reached|sampled)/(mistakes|missed_wins)": -1,
     r"audit/(nash_conv|(losing_lines|exploitability|regret)_.)": -1,
@@ -27,12 +27,14 @@ BETTER = {
 
 
 def range_of(tag: str, others: Collection[str]) -> tuple[float, float] | None:
-    """`others` are the run's other tags."""
+    """The metric's range, if known. `others`, the run's other tags, show which game it is from."""
     if re.fullmatch("(match|probe)/(net|conf)", tag) and "match/draw_rate" in others:
-        return -1, 1  # A board game is worth one point.
+        # Only board games have draws, and each is worth 1 point, where cribbage's are worth up to
+        # 3.
+        return -1, 1
     return next((ends for pattern, ends in RANGES.items() if re.fullmatch(pattern, tag)), None)
 
 
 def better_way(tag: str) -> int:
-    """-1 if less of it is better, +1 if more is, and 0 if that depends on the question."""
+    """-1 if lower is better, +1 if higher is better, and 0 if neither is."""
     return next((way for pattern, way in BETTER.items() if re.fullmatch(pattern, tag)), 0)

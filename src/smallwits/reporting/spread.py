@@ -1,4 +1,4 @@
-"""Tells a real spread between runs from floating-point rounding."""
+"""Distinguishes real variation between runs from floating-point rounding."""
 
 from collections.abc import Sequence
 from math import nan
@@ -7,12 +7,12 @@ from statistics import fmean
 from smallwits.evaluation.intervals import Estimate, mean_interval
 
 RELATIVE_ROUNDING = 1e-6
-"""A few steps of a 32-bit float, which a metric may have passed through."""
+"""A few units in the last place of a float32, in which a metric may have been stored."""
 ROUNDING_NEAR_ZERO = 1e-12
 
 
 def rounding_error(values: Sequence[float]) -> float:
-    """How far apart rounding alone may put figures of this size. Whole numbers are exact."""
+    """The largest gap that rounding alone could put between these values. Integers are exact."""
     if all(value % 1 == 0 for value in values):
         return 0
     return max(ROUNDING_NEAR_ZERO, RELATIVE_ROUNDING * max(map(abs, values)))
@@ -23,9 +23,10 @@ def agree(values: Sequence[float]) -> bool:
 
 
 def mean_within(values: Sequence[float], least: float, most: float) -> Estimate:
-    """The mean, with Student's interval cut off at those ends. Values that agree have none.
+    """The mean, with its 95% t-interval clipped to [least, most].
 
-    An interval of no width would claim that no other seed can differ.
+    If all the values agree, the interval is NaN. One of zero width would wrongly claim that no
+    other seed could give another value.
     """
     if agree(values):
         return Estimate(fmean(values), nan, nan)

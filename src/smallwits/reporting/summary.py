@@ -1,4 +1,4 @@
-"""Finds what varied, and takes the seeds of each setting together."""
+"""Groups runs that differ only in their seed, and summarises each metric over a group."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from smallwits.core.errors import UserError, unknown_key
 from smallwits.evaluation.intervals import Estimate, wilson
-from smallwits.reporting.collect import Finished
+from smallwits.reporting.collect import FinishedRun
 from smallwits.reporting.milestones import MILESTONES, is_cut_short
 from smallwits.reporting.ranges import range_of
 from smallwits.reporting.spread import agree, mean_within
@@ -25,22 +25,25 @@ USUAL_METRICS = (
     "match/win_rate",
 )
 PICKING_GROUPS = ("experiment", "game", "model", "learner")
-"""Their options set keys in other groups too."""
+"""Config groups in which choosing an option also sets keys in other groups."""
 KEYS_IN_A_LABEL = 2
 ABSENT = "-"
 AUDITED = "audit/", "reached/", "versus_random/", "positions/"
-"""How the tags of an audit start. The seed of `evaluate` has no part in them."""
+"""The prefixes of tags that come from an audit, and so do not depend on the seed of `evaluate`."""
 
 
 class Summary(NamedTuple):
     estimate: Estimate
     runs: int
-    """How many runs it is taken over. Those that repeat one audit count as one."""
+    """The number of runs summarised. Runs that only repeat the same audit count as one."""
     is_share: bool
     never: int = 0
-    """For the time to a goal: the runs that never got there, which make it a lower bound."""
+    """For the time to a goal: how many runs never reached it. If any, the mean is a lower bound."""
     unknown: int = 0
-    """The runs for which it is not established. A share counts them as no; a mean omits them."""
+    """How many runs have no established value.
+
+    A share counts them as "no", and a mean omits them.
+    """
 
     @property
     def is_established(self) -> bool:
@@ -51,18 +54,18 @@ class Summary(NamedTuple):
 class Group:
     label: str
     settings: dict[str, str]
-    runs: list[Finished]
+    runs: list[FinishedRun]
 
     def values(self, tag: str) -> dict[int, float]:
-        """By seed, where it is established."""
+        """The metric's value by seed, for the runs in which it is established."""
         return {run.seed: v for run in self.runs if (v := run.metrics.get(tag)) is not None}
 
     def unknown(self, tag: str) -> int:
-        """How many runs have it as not established."""
+        """How many runs report this metric as not established."""
         return sum(run.metrics[tag] is None for run in self.runs if tag in run.metrics)
 
     def is_one_audit(self, tag: str) -> bool:
-        """Whether every run only repeats the same audit of the same agent."""
+        """Whether the runs are evaluations that all repeat the same audit of the same agent."""
         if not tag.startswith(AUDITED) or not all(run.is_evaluation for run in self.runs):
             return False
         values = [*self.values(tag).values()]
@@ -86,7 +89,10 @@ class Group:
         return Summary(estimate, runs, is_share, never, unknown)
 
     def estimate(self, tag: str, values: Sequence[float]) -> Estimate:
-        """One run has no interval. Any other stops at the ends of what the metric can be."""
+        """The mean and its 95% interval, clipped to the metric's range.
+
+        One value has no interval.
+        """
         if len(values) == 1:
             return Estimate(fmean(values), nan, nan)
         if isinstance(values[0], bool):
@@ -97,8 +103,8 @@ class Group:
         return mean_within(values, min(least, *values), max(most, *values))
 
 
-def group_runs(runs: Sequence[Finished]) -> list[Group]:
-    keys = _telling_keys(runs)
+def group_runs(runs: Sequence[FinishedRun]) -> list[Group]:
+    keys = _identifying_keys(runs)
     members = defaultdict(list)
     for run in runs:
         members[_values(run, keys)].append(run)
@@ -112,7 +118,10 @@ def group_runs(runs: Sequence[Finished]) -> list[Group]:
 
 
 def baseline(settings: Sequence[dict[str, str]]) -> dict[str, str]:
-    """With many keys, as in an ablation, labels leave out the commonest value of each."""
+    """The commonest value of each key, which labels then omit to stay short.
+
+    It is empty if there are few enough keys to name them all.
+    """
     if len(settings[0]) <= KEYS_IN_A_LABEL:
         return {}
     return {key: Counter(own[key] for own in settings).most_common(1)[0][0] for key in settings[0]}
@@ -131,21 +140,24 @@ def chosen_metrics(groups: Sequence[Group], asked: Sequence[str] | None) -> list
     if asked == []:
         raise UserError("metrics=[] leaves nothing to report; name a metric, or leave it out")
     for tag in asked or ():
-        # A milestone that no run reached is an answer, not a slip.
+        # A milestone is a valid tag even if no run has it: the answer is then "none".
         if tag not in known and tag not in MILESTONES:
             raise unknown_key(tag, known)
     usual = list(USUAL_METRICS)
     if any(run.metrics.get("audit/game_value") for group in groups for run in group.runs):
-        usual[:1] = "audit/optimal", "audit/nash_conv"  # Even the perfect agent can be beaten.
+        # One seat loses this game even with perfect play, so "unbeatable" would always be false.
+        usual[:1] = "audit/optimal", "audit/nash_conv"
     return list(asked or [tag for tag in usual if tag in known] or known[:4])
 
 
-def _values(run: Finished, keys: Sequence[str]) -> tuple[str, ...]:
+def _values(run: FinishedRun, keys: Sequence[str]) -> tuple[str, ...]:
     return tuple(run.settings.get(key, ABSENT) for key in keys)
 
 
-def _telling_keys(runs: Sequence[Finished]) -> list[str]:
-    """Keys that vary, less those that only follow from the config options picked."""
+def _identifying_keys(runs: Sequence[FinishedRun]) -> list[str]:
+    """The keys that identify a setting: those that vary, except any whose value is fully determined
+    by the config options chosen.
+    """
     keys: list[str] = []
     for key in varied_keys(runs):
         sources = [k for k in keys if k in (*PICKING_GROUPS, key.partition(".")[0])]
@@ -156,13 +168,14 @@ def _telling_keys(runs: Sequence[Finished]) -> list[str]:
     return keys
 
 
-def varied_keys(runs: Sequence[Finished]) -> list[str]:
+def varied_keys(runs: Sequence[FinishedRun]) -> list[str]:
     every = dict.fromkeys(key for run in runs for key in run.settings)
-    # The options picked come first, since the other values follow from them.
+    # List the config groups first, since the other values follow from them.
     picking = [key for key in PICKING_GROUPS if key in every]
     if any("learner" in run.typed for run in runs) and not any(
         "model" in run.typed for run in runs
     ):
-        picking.sort(key="model".__eq__)  # It followed from the learner.
+        # The user chose the learner and it implied the model, so the model goes last.
+        picking.sort(key="model".__eq__)
     ordered = dict.fromkeys([*picking, *every])
     return [key for key in ordered if len({_values(run, [key]) for run in runs}) > 1]

@@ -1,4 +1,4 @@
-"""The tables, for the terminal, as Markdown and as CSV."""
+"""Formats a report's tables as plain text, Markdown and CSV."""
 
 import csv
 import io
@@ -16,7 +16,7 @@ from smallwits.reporting.comparison import FEWEST_SEEDS, Difference
 from smallwits.reporting.summary import Group, all_metrics, baseline, spelled, varied_keys
 from smallwits.reporting.verdicts import NOT_ESTABLISHED
 
-Rows: TypeAlias = list[list[str]]
+TextGrid: TypeAlias = list[list[str]]
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Tables:
         return self._joined(_escaped, _piped) + "\n"
 
     def as_csv(self) -> dict[str, str]:
-        """By the file's name."""
+        """Maps each CSV file's name to its contents."""
         keys, rows = [*self.groups[0].settings], self._summaries()
         files: dict[str, list[list[Any]]] = {
             "table.csv": [[*keys, "figure", "runs", "mean", "low", "high"], *rows],
@@ -57,14 +57,14 @@ class Tables:
 
     @property
     def _every_tag(self) -> list[str]:
-        """The chosen ones first."""
+        """All the metrics, starting with those that the user asked for."""
         return list(dict.fromkeys([*self.tags, *all_metrics(self.groups)]))
 
     def _summaries(self) -> Iterator[list[Any]]:
         for tag, group in product(self._every_tag, self.groups):
             if summary := group.summary(tag):
                 mean, low, high = summary.estimate
-                # Runs that never got there leave only a lower bound.
+                # Some runs never reached the goal, so only the lower end is known.
                 if summary.never:
                     mean, high = nan, nan
                 figure = mean if summary.is_established else None
@@ -77,7 +77,7 @@ class Tables:
             for run in group.runs:
                 yield [*group.settings.values(), run.seed, *(run.metrics.get(t, nan) for t in tags)]
 
-    def _joined(self, words: Callable[[str], str], table: Callable[[Rows], list[str]]) -> str:
+    def _joined(self, words: Callable[[str], str], table: Callable[[TextGrid], list[str]]) -> str:
         lines = [
             *map(words, _caption(self.groups, self.tags)),
             "",
@@ -91,12 +91,12 @@ class Tables:
         return "\n".join([*lines, *map(words, _notes(self.left_out))])
 
 
-def _aligned(rows: Rows) -> list[str]:
+def _aligned(rows: TextGrid) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
-def _piped(rows: Rows) -> list[str]:
+def _piped(rows: TextGrid) -> list[str]:
     head, *body = ([_escaped(cell) for cell in row] for row in rows)
     return [f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *body)]
 
@@ -107,14 +107,14 @@ def _csv(rows: list[list[Any]]) -> str:
             return NOT_ESTABLISHED
         if isinstance(value, float):
             return "" if isnan(value) else f"{value:.7g}"
-        return _inert(value) if isinstance(value, str) else str(int(value))
+        return _without_formula(value) if isinstance(value, str) else str(int(value))
 
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([map(cell, row) for row in rows])
     return text.getvalue()
 
 
-def _comparison(differences: Sequence[Difference]) -> tuple[str, Rows]:
+def _comparison(differences: Sequence[Difference]) -> tuple[str, TextGrid]:
     caption = (
         "Each setting less its baseline, paired by seed. The intervals are widened so that all"
         " hold together, with 95% confidence."
@@ -193,7 +193,7 @@ def _escaped(text: str) -> str:
     return re.sub(r"[\\|<>*`$&\]]|(?<!\w)_", r"\\\g<0>", " ".join(text.splitlines()))
 
 
-def _inert(text: str) -> str:
-    """A spreadsheet would run text that starts like a formula."""
+def _without_formula(text: str) -> str:
+    """Quotes text that starts like a formula, so that a spreadsheet does not execute it."""
     is_formula = text[:1] in tuple("=+-@\t\r") and not re.fullmatch(r"-[\d.e-]*", text)
     return f"'{text}" if is_formula else text

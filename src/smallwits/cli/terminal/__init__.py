@@ -1,1 +1,1 @@
-"""What the terminal shows and asks, for any board game."""
+"""The terminal interface for board games: the interactive game and the commands' output."""

@@ -1,4 +1,6 @@
-"""A person against an agent, at any Game."""
+"""A game in the terminal between a person and an agent, for any `Game`."""
+
+import torch
 
 from smallwits.agents.baselines import RandomAgent
 from smallwits.cli.terminal.prompt import ask
@@ -9,7 +11,7 @@ from smallwits.evaluation.analysis import UNSOLVED, analyze
 from smallwits.evaluation.boards import show_position
 from smallwits.evaluation.player import Player
 from smallwits.runtime.seeds import seeded_generator
-from smallwits.solvers.game_tree import Line, positions_along
+from smallwits.solvers.game_tree import Line
 
 ENDINGS = {1: "You win.", 0: "It is a draw.", -1: "The agent wins."}
 
@@ -19,11 +21,9 @@ class TerminalGame:
         self.agent, self.game, self.seat = agent, agent.game, seat
         self.player = Player(agent, seeded_generator(seed, device="cpu"))
         self.line: Line = ()
-        self.own_turns: list[Line] = []
-
-    @property
-    def state(self) -> State:
-        return positions_along(self.game, self.line)[-1:]
+        self.state = self.game.initial(1, "cpu")
+        self.undo_stack: list[tuple[Line, State]] = []
+        """The moves and the position before each of the person's moves."""
 
     def play(self) -> None:
         game = self.game
@@ -36,21 +36,26 @@ class TerminalGame:
             else:
                 move = self.player.move_after(self.line)
                 print(f"The agent ({seat_name(-self.seat)}) plays {game.first_label + move}.")
-                self.line += (move,)
+                self._make_move(move)
         print(
             f"\n{game.render(self.state)}\n\n{ENDINGS[self.seat * int(game.outcome(self.state))]}"
         )
 
+    def _make_move(self, move: int) -> None:
+        self.line += (move,)
+        # A user's `step` may change its argument, and the undo stack still needs it.
+        self.state = self.game.step(self.state.clone(), torch.tensor([move]))
+
     def _take_turn(self) -> None:
-        """Asks until the position has changed."""
+        """Prompts until the person makes a legal move or undoes one."""
         while True:
             answer = ask(f"Your move ({seat_name(self.seat)}): ")
             if answer in self._legal_moves():
-                self.own_turns.append(self.line)
-                self.line += (int(answer) - self.game.first_label,)
+                self.undo_stack.append((self.line, self.state))
+                self._make_move(int(answer) - self.game.first_label)
                 return
-            if answer in ("u", "undo") and self.own_turns:
-                self.line = self.own_turns.pop()
+            if answer in ("u", "undo") and self.undo_stack:
+                self.line, self.state = self.undo_stack.pop()
                 return
             if answer in ("u", "undo"):
                 print("There is nothing to undo.")
@@ -63,7 +68,8 @@ class TerminalGame:
         return [str(label) for label in legal_labels(self.game, self.state)]
 
     def _hint(self) -> str:
-        # The solver first: an agent that keeps state should not be asked outside its game.
+        # Get the solver's verdicts through a random agent. The real agent may keep state, so it is
+        # asked only if the solver has no answer.
         moves = analyze(RandomAgent(self.game), self.state).moves
         for verdict in ("win at once", "win", UNSOLVED, "draw", "loss"):
             if choices := [move for move in sorted(moves) if move.verdict == verdict]:

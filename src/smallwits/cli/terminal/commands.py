@@ -1,4 +1,4 @@
-"""`evaluate`, `analyze`, `play` and `prove` for any Game."""
+"""The `evaluate`, `analyze`, `play` and `prove` commands for any `Game`."""
 
 from typing import Annotated
 
@@ -30,7 +30,7 @@ def evaluate(
     opening_moves: OpeningMoves | None = None,
     whole: bool | None = None,
 ) -> Report:
-    agent, game = examined(_adjusted(agent, simulations, depth, best_move)), agent.game
+    agent, game = examined(_with_options(agent, simulations, depth, best_move)), agent.game
     verdict = Auditor(game, positions).report_on_request(agent, whole)
     match = play_match(agent, opponent, games, seed, opening_moves)
     heading = f"Match of {agent.play_name} against {name}, which plays {opponent.play_name}"
@@ -48,7 +48,8 @@ def play(
     simulations: Simulations | None = None,
     depth: Depth | None = None,
 ) -> None:
-    TerminalGame(_adjusted(agent, simulations, depth, best_move), SEATS[seat.upper()], seed).play()
+    agent = _with_options(agent, simulations, depth, best_move)
+    TerminalGame(agent, SEATS[seat.upper()], seed).play()
 
 
 def analyze(
@@ -58,7 +59,7 @@ def analyze(
     simulations: Simulations | None = None,
     depth: Depth | None = None,
 ) -> str:
-    return str(analysis.analyze(_adjusted(agent, simulations, depth), position))
+    return str(analysis.analyze(_with_options(agent, simulations, depth), position))
 
 
 def prove(
@@ -72,11 +73,11 @@ def prove(
     simulations: Simulations | None = None,
     depth: Depth | None = None,
 ) -> Report:
-    agent = _adjusted(agent, simulations, depth)
+    agent = _with_options(agent, simulations, depth)
     return proof.prove(agent, seat, target, max_positions, max_seconds, best_move).report()
 
 
-def _adjusted(
+def _with_options(
     agent: Agent, simulations: int | None, depth: int | None, best_move: bool = False
 ) -> Agent:
     agent = agent.with_depth(depth) if depth else agent

@@ -1,10 +1,10 @@
-"""Asks the person at the terminal."""
+"""Reads a person's answer in the terminal."""
 
 import sys
 
 
 def ask(question: str) -> str:
-    """Their answer, in lower case. Raises EOFError when they quit or the input ends."""
+    """Returns the answer in lower case. Raises EOFError if the person quits or the input ends."""
     try:
         answer = input(question).strip().lower()
     except UnicodeDecodeError:
@@ -13,7 +13,7 @@ def ask(question: str) -> str:
         print()
         raise
     if not sys.stdin.isatty():
-        print(answer)  # A pipe does not echo.
+        print(answer)  # Piped input is not echoed, so print it to keep the transcript readable.
     if answer in ("q", "quit", "exit"):
         raise EOFError
     return answer

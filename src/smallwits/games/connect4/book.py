@@ -1,8 +1,8 @@
-"""Markus Thill's opening book: the positions of twelve stones, with their distance to the end.
+"""Reads Markus Thill's opening book, which has the solved positions with twelve stones.
 
-A record is a position's code, as a signed big-endian 32-bit number, and then a signed byte: 0 for a
-draw, else 100 less the moves that remain, negative if O wins. The records are sorted by code, and
-hold one of each pair of mirror images.
+A record is a position's code, as a signed big-endian 32-bit number, followed by a signed byte: 0
+for a draw, and otherwise 100 less the moves that remain, negated if O wins. The records are sorted
+by code. Of a position and its mirror image, only one is stored.
 """
 
 import numpy as np
@@ -21,14 +21,17 @@ kernel = jit(nogil=True, _nrt=False)
 
 
 def open_book() -> NDArray[np.uint8]:
-    """[records, bytes], mapped and not read."""
+    """[records, RECORD_BYTES], memory-mapped so that only the pages searched are read from disk."""
     path = BitBullyDatabases.get_database_path("12-ply-dist")
     return np.asarray(np.memmap(path, np.uint8, "r")).reshape(-1, RECORD_BYTES)
 
 
 @kernel
 def moves_left(book: NDArray[np.uint8], x: int, stones: int) -> int:
-    """Positive if X wins, negative if O does, 0 for a draw; or MISSING."""
+    """The moves until the end of the game: positive if X wins, negative if O wins, 0 for a draw.
+
+    Returns MISSING if the book lacks the position. `x` and `stones` are bitboards.
+    """
     for mirrored in (False, True):
         record = _find(book, _code(x, stones, mirrored))
         if record >= 0:
@@ -39,7 +42,11 @@ def moves_left(book: NDArray[np.uint8], x: int, stones: int) -> int:
 
 @kernel
 def _code(x: int, stones: int, mirrored: bool) -> int:
-    """Column by column from the bottom: 10 for an X, 11 for an O, and 0 to end it. Then a 0."""
+    """The book's code for a position, in binary.
+
+    Each column is written from the bottom up, with 10 for an X and 11 for an O, and ends with a 0.
+    One more 0 ends the code.
+    """
     code = 0
     for column in range(COLUMNS):
         bit = STRIDE * (COLUMNS - 1 - column if mirrored else column)

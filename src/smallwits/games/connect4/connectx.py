@@ -1,4 +1,4 @@
-"""Kaggle's ConnectX submissions, called as kaggle-environments 1.33 calls them."""
+"""Runs a Kaggle ConnectX submission, calling it exactly as kaggle-environments 1.33 does."""
 
 from pathlib import Path
 from typing import Any
@@ -22,19 +22,22 @@ LIMITS = {
 }
 
 
-class Struct(dict[str, Any]):
-    """Submissions write both `observation.board` and `observation["board"]`."""
+class AttributeDict(dict[str, Any]):
+    """A dict whose keys are also attributes, since submissions use both `observation["board"]` and
+    `observation.board`.
+    """
 
     def __init__(self, entries: dict[str, Any]) -> None:
         super().__init__(entries)
         self.__dict__ = self
 
     def __reduce__(self) -> tuple[type, tuple[dict[str, Any]]]:
-        return Struct, (dict(self),)  # So that a copy has the attributes too.
+        # Without this, a pickled or copied instance would lose the link from attributes to keys.
+        return AttributeDict, (dict(self),)
 
 
 def adapted(submission: Any, game: ConnectFour) -> Function:
-    """The submission is a file, or its function."""
+    """Wraps a submission, given as a file or a function, as a function of one `Position`."""
     settings: dict[str, Any] = LIMITS | {"columns": game.columns, "rows": game.rows, "inarow": 4}
     rule = ""
     if isinstance(submission, Path):
@@ -47,11 +50,11 @@ def adapted(submission: Any, game: ConnectFour) -> Function:
         observation = {
             "remainingOverageTime": OVERAGE,
             "step": int(np.count_nonzero(position.board)),
-            "board": (position.board.ravel() % 3).tolist(),  # O's -1 is Kaggle's 2.
+            "board": (position.board.ravel() % 3).tolist(),  # Our -1 for O becomes Kaggle's 2.
             "mark": position.player % 3,
         }
         try:
-            column = submission(*[Struct(observation), Struct(settings)][:wanted])
+            column = submission(*[AttributeDict(observation), AttributeDict(settings)][:wanted])
         except Exception as error:
             if not rule:
                 raise
@@ -66,7 +69,7 @@ def adapted(submission: Any, game: ConnectFour) -> Function:
 
 
 def _callables(path: Path) -> dict[str, Any]:
-    """By name, in the file's order. Helpers and imports count too."""
+    """Runs the file, and returns every callable that it defines or imports, in order, by name."""
     if path.name.lower().endswith(ARCHIVES):
         raise UserError(f"{path.name} is an archive; unpack it, and name kaggle:FOLDER/main.py")
     names: dict[str, Any] = {}

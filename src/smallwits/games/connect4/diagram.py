@@ -1,11 +1,11 @@
-"""Connect Four as discs in a frame. A move is a whole column."""
+"""Draws Connect Four in the browser as discs in a frame. A move is a press on a column."""
 
 from smallwits.core.diagram import Place
 from smallwits.games.connect4.rules import ConnectFour
 from smallwits.games.squares import Squares
 
 FOOT = 0.6
-"""Room under a column for the agent's thought."""
+"""The height, in cells, of the strip under each column where the agent's score is shown."""
 
 
 class ConnectFourDiagram(Squares):

@@ -1,4 +1,4 @@
-"""Connect Four's own encoding."""
+"""The `columns` encoding: hand-designed features for a dense Connect Four network."""
 
 from functools import cache
 
@@ -11,29 +11,33 @@ from smallwits.games.connect4.rules import ConnectFour
 
 NEXT_CELLS = 3
 O_WEIGHT = 5
-HELD_ALONE = (1, 2, 3, O_WEIGHT, 2 * O_WEIGHT, 3 * O_WEIGHT)
-"""With an X counting 1, the sums of the lines that one player holds alone."""
-ENOUGH = (6, 3, 1) * 2
-"""How many such lines through a cell make its feature 1."""
+OPEN_LINE_SUMS = (1, 2, 3, O_WEIGHT, 2 * O_WEIGHT, 3 * O_WEIGHT)
+"""Summing a line with X as 1 and O as O_WEIGHT, these are the sums of a line that holds one, two or
+three stones of one player and none of the other's.
+"""
+SATURATION = (6, 3, 1) * 2
+"""For each kind of open line, how many through one cell make its feature reach 1."""
 
 
 class Columns(Encoding):
-    """The stones, and the open lines through each empty cell, by how far they have got.
+    """Encodes the stones and, for each empty cell, the open lines through it that hold one, two or
+    three stones of each player.
 
-    The lowest empty cells of each column come again by their order, so that what is learned about
-    a move holds at every height.
+    These features are repeated for the three lowest empty cells of each column, so that what the
+    network learns about a move applies at any height.
     """
 
     def __init__(self, game: ConnectFour, mover_view: bool = False, symmetry: bool = False) -> None:
-        super().__init__(game, mover_view, symmetry)  # The annotation refuses other games.
+        # Overridden only for its annotation, which makes the config refuse other games.
+        super().__init__(game, mover_view, symmetry)
 
     def features(self, cells: Tensor) -> Tensor:
         x, o = cells.clamp(min=0), -cells.clamp(max=0)
         empty, lines = 1 - x - o, line_matrix(self.game, cells.device).to(cells)
-        # In place and in floats, since a search spends a fifth of its time here.
-        gaps = ((x + O_WEIGHT * o) @ lines)[:, None] - _column(HELD_ALONE, cells.device)
+        # Uses in-place float operations, because a search spends a fifth of its time here.
+        gaps = ((x + O_WEIGHT * o) @ lines)[:, None] - _column(OPEN_LINE_SUMS, cells.device)
         held = gaps.abs_().clamp_(max=1).neg_().add_(1)
-        through = (held @ lines.T).div_(_column(ENOUGH, cells.device))
+        through = (held @ lines.T).div_(_column(SATURATION, cells.device))
         through.clamp_(max=1).mul_(empty[:, None])
 
         columns = self.game.num_moves
@@ -41,13 +45,13 @@ class Columns(Encoding):
         rows = free - 1 - torch.arange(NEXT_CELLS, device=cells.device)[:, None]
         places = rows.clamp(min=0) * columns + torch.arange(columns, device=cells.device)
         exists = (rows >= 0).flatten(1).float()
-        upcoming = through.gather(2, places.flatten(1)[:, None].expand(-1, len(ENOUGH), -1))
+        upcoming = through.gather(2, places.flatten(1)[:, None].expand(-1, len(SATURATION), -1))
         parts = x, o, through, upcoming * exists[:, None], exists, free & 1, cells.sum(1)[:, None]
         return torch.cat([part.flatten(1).float() for part in parts], dim=1)
 
 
 @cache
-@torch.inference_mode(False)  # It outlives the search that first asks for it.
+@torch.inference_mode(False)  # The tensor is cached, so it must stay usable outside inference mode.
 def _column(numbers: tuple[int, ...], device: torch.device) -> Tensor:
-    """Made once, since a copy to a GPU makes it wait."""
+    """The numbers as a column vector. It is cached, because each copy to a GPU would stall it."""
     return torch.tensor(numbers, dtype=torch.float32, device=device)[:, None]

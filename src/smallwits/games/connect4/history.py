@@ -1,4 +1,4 @@
-"""An order in which the stones of a board could have been played."""
+"""Reconstructs moves that lead to a Connect Four board, for OpenSpiel agents, which need them."""
 
 from smallwits.games.connect4.rules import ConnectFour
 from smallwits.outside.faults import AnswerError
@@ -6,7 +6,11 @@ from smallwits.outside.function import Position
 
 
 def line_to(game: ConnectFour, position: Position) -> list[int]:
-    """No part of an unfinished board is a win, so only the turns have to be kept."""
+    """Finds an order of moves by depth-first search.
+
+    An unfinished board has no four in a row, so no earlier position has one either. The only
+    constraints are gravity and that the players alternate.
+    """
     columns = [[cell for cell in column if cell] for column in position.board[::-1].T.tolist()]
     full, tried = tuple(map(len, columns)), set()
 

@@ -1,4 +1,4 @@
-"""Draws and solves the Connect Four positions that the audit uses by default."""
+"""Generates and solves the shipped Connect Four positions, on which the audit counts mistakes."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -11,20 +11,29 @@ from smallwits.games.connect4.rules import ConnectFour
 from smallwits.games.connect4.solver import UNLIMITED, ConnectFourSolver
 
 STONES = (range(8, 15), range(15, 29), range(29, 35))
-"""In each stage. With fewer than eight, a position can take minutes to solve."""
-GLANCE = 10
-"""A move that the solver settles within so many positions is obvious."""
+"""The number of stones in the early, middle and late positions.
+
+With fewer than eight, a position can take minutes to solve.
+"""
+OBVIOUS_NODES = 10
+"""A move is called obvious if the solver finds its value by searching at most this many nodes."""
 
 
 def solved_lines(per_stage: int = 300, stages: tuple[range, ...] = STONES) -> Iterator[str]:
-    """Lines of a position file: 1 for a move that wins, 0 for a draw and -1 for a loss."""
-    solver = ConnectFourSolver(use_book=False)  # With the book, every early move is obvious.
+    """Yields the lines of the position file: the moves so far, and then each column's value.
+
+    A value is 1 for a win, 0 for a draw, -1 for a loss, and "." for a full column.
+    """
+    # With the book, every early move would count as obvious.
+    solver = ConnectFourSolver(use_book=False)
     for stones in stages:
         yield from islice(_testing_positions(solver, stones), per_stage)
 
 
 def _testing_positions(solver: ConnectFourSolver, stones: range) -> Iterator[str]:
-    """Those where the moves that are not obvious include a best one and a mistake."""
+    """Yields positions that test an agent: of their non-obvious moves, at least one is optimal and
+    at least one is a mistake.
+    """
     game, random, seen = ConnectFour(), np.random.default_rng(stones.start), set()
     while True:
         text, state = _random_position(game, random.choice(stones), random)
@@ -32,19 +41,22 @@ def _testing_positions(solver: ConnectFourSolver, stones: range) -> Iterator[str
         if key in seen or len(text) not in stones:
             continue
         seen.add(key)
-        glance = _move_values(solver, game, state, GLANCE)
-        if (glance == 1).any() or glance.isnan().sum() < 2:
+        quick = _move_values(solver, game, state, OBVIOUS_NODES)
+        if (quick == 1).any() or quick.isnan().sum() < 2:
             continue
         values = _move_values(solver, game, state, UNLIMITED)
         best = values == values.max()
-        if best[glance.isnan()].any() and not best[glance.isnan()].all():
+        if best[quick.isnan()].any() and not best[quick.isnan()].all():
             yield " ".join([text, *(f"{v:.0f}" if v > -torch.inf else "." for v in values)])
 
 
 def _move_values(
     solver: ConnectFourSolver, game: ConnectFour, state: State, node_budget: int
 ) -> torch.Tensor:
-    """[moves] for the mover: +1 win, 0 draw, -1 loss, -inf if illegal, NaN if not settled."""
+    """[moves]: the value of each move for the player making it.
+
+    That is +1, 0 or -1; -inf if the move is illegal; or NaN if `node_budget` was not enough.
+    """
     values = torch.full((game.num_moves,), -torch.inf)
     for move in game.legal_moves(state)[0].nonzero():
         reply = solver.score(game.step(state, move), 1, node_budget)
@@ -55,7 +67,9 @@ def _move_values(
 def _random_position(
     game: ConnectFour, stones: int, random: np.random.Generator
 ) -> tuple[str, State]:
-    """By random moves that leave the opponent no win on the spot. Without one, it stops short."""
+    """Plays random moves that do not let the opponent win at once, and returns them as text with
+    the position. It stops early if there is no such move.
+    """
     text, state = "", game.initial(1, "cpu")
     for _ in range(stones):
         after = game.successors(state)[0]

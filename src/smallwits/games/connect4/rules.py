@@ -1,8 +1,8 @@
 """Connect Four on bitboards.
 
-A state is three numbers: the stones of whoever moved last, all the stones, and how many there are.
-Each column takes a bit more than it has rows, from the bottom up. That bit stays empty, so no line
-wraps around.
+A state is three integers: the stones of the player who moved last, all the stones, and their
+number. Each column uses `rows + 1` bits, from the bottom up. The extra bit stays empty, so that a
+line cannot wrap from one column into the next.
 """
 
 import re
@@ -53,17 +53,17 @@ class ConnectFour(Game):
 
     @property
     def directions(self) -> tuple[int, ...]:
-        """From a cell's bit to its neighbour's: up, down and right, right, up and right."""
+        """The bit shifts to the next cell of a line: up, down-right, right and up-right."""
         return 1, self.stride - 1, self.stride, self.stride + 1
 
     @property
     def bottom(self) -> int:
-        """The bits of the lowest row."""
+        """The bitboard of the bottom row."""
         return sum(1 << self.stride * column for column in range(self.columns))
 
     @property
     def cell_bits(self) -> tuple[int, ...]:
-        """Cells run row by row from the top left."""
+        """The bit of each cell, with the cells listed row by row from the top left."""
         return _cell_bits(self.columns, self.rows)
 
     def initial(self, batch: int, device: torch.device | str) -> State:
@@ -79,7 +79,7 @@ class ConnectFour(Game):
 
     def step(self, state: State, move: Tensor) -> State:
         last, stones, count = state.unbind(1)
-        # The carry stops at the first free cell.
+        # Adding the column's bottom bit carries up to its first empty cell.
         stones = stones | stones + (1 << self.stride * move)
         return torch.stack([stones ^ last, stones, count + 1], dim=1)
 
@@ -90,11 +90,11 @@ class ConnectFour(Game):
         return self._has_four(state[:, 0]) | (state[:, 2] == self.max_length)
 
     def cells(self, state: State) -> Tensor:
-        bits = (state[:, :2, None] >> _on(state.device, self.cell_bits) & 1).to(torch.int8)
+        bits = (state[:, :2, None] >> _tensor_on(state.device, self.cell_bits) & 1).to(torch.int8)
         return (bits[:, 1] - 2 * bits[:, 0]) * self.player(state).to(torch.int8)[:, None]
 
     def from_cells(self, cells: Tensor, player: Tensor) -> State:
-        bits = 1 << _on(cells.device, self.cell_bits)
+        bits = 1 << _tensor_on(cells.device, self.cell_bits)
         last, stones = cells == -player[:, None], cells != 0
         return torch.stack([(last * bits).sum(1), (stones * bits).sum(1), stones.sum(1)], dim=1)
 
@@ -102,20 +102,21 @@ class ConnectFour(Game):
         return cells[:, _lines(self.cell_bits, self.directions, cells.device)]
 
     def symmetries(self, state: State) -> tuple[State, Tensor]:
-        images = state[:, None].repeat(1, 2, 1)
+        variants = state[:, None].repeat(1, 2, 1)
         boards, column = state[:, :2].T.contiguous(), (1 << self.rows) - 1
         starts = range(0, self.stride * self.columns, self.stride)
         mirrored = torch.zeros_like(boards)
         for old, new in zip(starts, reversed(starts), strict=True):
             mirrored |= (boards >> old & column) << new
-        images[:, 1, :2] = mirrored.T
+        variants[:, 1, :2] = mirrored.T
         moves = torch.arange(self.columns, device=state.device)
-        return images, torch.stack([moves, moves.flip(0)])
+        return variants, torch.stack([moves, moves.flip(0)])
 
     def parse(self, text: str) -> State:
         text = as_text(text)
         cells = read_board(text, self.rows, self.columns)
-        if cells and 0 in cells:  # Without an empty cell, digits are moves.
+        # Text with no empty cell is read as moves, since digits such as 1 and 2 could be either.
+        if cells and 0 in cells:
             return self._from_board(cells)
         return self._from_moves(text)
 
@@ -150,8 +151,8 @@ class ConnectFour(Game):
         return states[-1]
 
     def _typed_columns(self, text: str) -> list[int]:
-        """From `4453`, `ddec`, or squares with their rows, as in `d1 d2 e1 c1`."""
-        # A spreadsheet may add `.0` to digits, and a book numbers its moves.
+        """Reads moves written as digits (`4453`), letters (`ddec`) or squares (`d1 d2 e1 c1`)."""
+        # Ignore separators, the `.0` that a spreadsheet adds, and move numbers as in `1. d1 d2`.
         moves = re.sub(r"""[\s,;\[\]'"]|(?<=\w)-|\.0$|\b\d+\.(?=\s*[a-z])""", " ", text.lower())
         number, names = r"\d" if self.columns < 10 else r"\d\d?", ascii_lowercase[: self.columns]
         packed = moves.replace(" ", "")
@@ -194,7 +195,7 @@ def _cell_bits(columns: int, rows: int) -> tuple[int, ...]:
 
 
 @cache
-def _on(device: torch.device, numbers: tuple[int, ...]) -> Tensor:
+def _tensor_on(device: torch.device, numbers: tuple[int, ...]) -> Tensor:
     return torch.tensor(numbers, device=device)
 
 

@@ -1,4 +1,4 @@
-"""The files under assets/, and how `rebuild` makes each again."""
+"""The paths of Connect Four's shipped files, and the functions that `rebuild` makes them with."""
 
 import io
 from dataclasses import replace
@@ -8,6 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from smallwits.core.errors import UserError
 from smallwits.core.game import title
 from smallwits.core.run_files import CHECKPOINT
+from smallwits.export.atomic import write_atomically
 from smallwits.games.connect4.positions import solved_lines
 from smallwits.games.connect4.rules import ConnectFour
 from smallwits.learners.alphazero import AlphaZero
@@ -23,7 +24,7 @@ PROVED = FOLDER / "connect4_proved"
 
 def write_positions(folder: Path, agent: str | None) -> None:
     text = "".join(f"{line}\n" for line in solved_lines())
-    (folder / POSITIONS.name).write_text(text, encoding="utf-8")
+    write_atomically(folder / POSITIONS.name, text.encode())
 
 
 def write_pretrained(folder: Path, agent: str | None) -> None:
@@ -45,7 +46,8 @@ def write_proved(folder: Path, agent: str | None) -> None:
         raise UserError("this needs a run of experiment=connect4_proved; give agent=RUN")
     if not learner.is_taught:
         raise UserError(f"that run is still in self-play; go on with: train resume={run.folder}")
-    # A checkpoint is a zip file, and few of the patterns ever occur, so most weights are 0.
+    # A checkpoint is an uncompressed zip file. Most n-tuple patterns never occur, so most weights
+    # are 0 and it compresses well.
     with ZipFile(run.checkpoint_path) as plain, ZipFile(packed := io.BytesIO(), "w") as deflated:
         for part in plain.infolist():
             deflated.writestr(part, plain.read(part), ZIP_DEFLATED)

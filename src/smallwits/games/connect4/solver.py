@@ -1,7 +1,8 @@
-"""An exact Connect Four solver: alpha-beta with null windows and a table of bounds.
+"""An exact Connect Four solver: null-window alpha-beta search with a transposition table.
 
-The method and the scores are those of Pascal Pons' tutorial, blog.gamesolver.org. A score is for
-the player to move: 0 for a draw, else 22 less the winner's stones at the end, negative for a loss.
+The method and the scores follow Pascal Pons' tutorial, blog.gamesolver.org. A score is for the
+player to move: 0 for a draw, and otherwise 22 less the number of stones that the winner ends with,
+negated for a loss. So a quicker win has a higher score.
 """
 
 from typing import NamedTuple
@@ -23,38 +24,49 @@ BOTTOM, COLUMN = GAME.bottom, (1 << GAME.rows) - 1
 BOARD = BOTTOM * COLUMN
 CENTRE_FIRST = (3, 2, 4, 1, 5, 0, 6)
 TABLE_BITS = 23
-BIAS = 32  # Makes a stored bound positive, in six bits.
-MIXER = 0x1E3779B97F4A7C15
+BIAS = 32  # Added to a stored bound, so that it is positive and fits in six bits.
+HASH_MULTIPLIER = 0x1E3779B97F4A7C15
 GAVE_UP = 99
 UNLIMITED = 2**62
-PARTS = 64  # Of a batch, for the threads: one position may take far longer than the next.
+# A batch is split into this many tasks, since some positions take far longer than others.
+PARTS = 64
 
 
-class Memory(NamedTuple):
+class SolverArrays(NamedTuple):
     table: NDArray[np.int64]
-    """An entry is one number, so threads can share them."""
+    """The transposition table.
+
+    An entry packs its key and both bounds into one integer, so threads can share the table without
+    locks.
+    """
     book: NDArray[np.uint8]
     node_budget: NDArray[np.int64]
-    """One number: how many more positions may be searched."""
+    """[1]: how many more positions may be searched.
+
+    It is an array so that kernels can change it.
+    """
 
 
 class ConnectFourSolver:
-    """For the standard board. It remembers what it has proved, so related positions get quicker."""
+    """Solves the standard 7x6 board.
+
+    Its transposition table persists between calls, so related positions are solved faster.
+    """
 
     def __init__(self, use_book: bool = True) -> None:
         self.table = np.zeros(1 << TABLE_BITS, dtype=np.int64)
         self.book = open_book()[: None if use_book else 0]
 
     def score(self, state: State, limit: int = CELLS, node_budget: int = UNLIMITED) -> int | None:
-        """Of one position, held within +-`limit`; None if `node_budget` positions do not settle it.
+        """The score of one position, clamped to +-`limit`, or None if `node_budget` runs out.
 
-        With a limit of 1 it only tells a win, a draw and a loss apart, which is quicker.
+        A limit of 1 tells only a win, a draw and a loss apart, which is faster.
         """
         last, stones, count = state.flatten().tolist()
         if GAME.finished(state):
             return -min(limit, _win_score(count - 1)) if GAME.outcome(state) else 0
-        memory = Memory(self.table, self.book, np.array([node_budget]))
-        found = _solve(stones ^ last, stones, count, limit, memory)
+        arrays = SolverArrays(self.table, self.book, np.array([node_budget]))
+        found = _solve(stones ^ last, stones, count, limit, arrays)
         return None if found == GAVE_UP else found
 
     def move_scores(self, state: State, distances: bool = True) -> Tensor:
@@ -65,13 +77,13 @@ class ConnectFourSolver:
 
     def best_scores(self, state: State, distances: bool = True) -> Tensor:
         def solved(part: State) -> Tensor:
-            memory = Memory(self.table, self.book, np.array([UNLIMITED]))
+            arrays = SolverArrays(self.table, self.book, np.array([UNLIMITED]))
             limit, found = CELLS if distances else 1, part.new_empty(len(part))
-            _solve_each(part.contiguous().numpy(), limit, memory, found.numpy())
+            _solve_each(part.contiguous().numpy(), limit, arrays, found.numpy())
             return found
 
         scores = torch.cat([*in_parallel(solved, state.chunk(PARTS))])
-        # A score counts the winner's stones, which gives the number of the last move.
+        # Convert Pons' score, which counts the winner's stones, to the number of the last move.
         count = state[:, 2]
         last_move = CELLS + 2 - 2 * scores.abs() - (count + (scores < 0) + 1) % 2
         return (scores.sign() * (WIN - (last_move - count if distances else CELLS))).float()
@@ -79,13 +91,13 @@ class ConnectFourSolver:
 
 @kernel
 def _win_score(count: int) -> int:
-    """Of a win with the next stone, when `count` are on the board."""
+    """The score for winning with the next move, when `count` stones are on the board."""
     return (CELLS + 1 - count) // 2
 
 
 @kernel
 def _threats(own: int, stones: int) -> int:
-    """The empty cells that would complete a line."""
+    """The empty cells where a stone of `own` would complete four in a row."""
     cells = 0
     for step in DIRECTIONS:
         before, after = (own << step) & (own << 2 * step), (own >> step) & (own >> 2 * step)
@@ -95,7 +107,7 @@ def _threats(own: int, stones: int) -> int:
 
 @kernel
 def _safe_moves(own: int, stones: int) -> int:
-    """The cells that can be played without losing on the next move."""
+    """The playable cells that do not let the opponent win with the next move."""
     playable, dangers = (stones + BOTTOM) & BOARD, _threats(own ^ stones, stones)
     forced = playable & dangers
     if forced & (forced - 1):
@@ -105,7 +117,10 @@ def _safe_moves(own: int, stones: int) -> int:
 
 @kernel
 def _move_order(own: int, stones: int, moves: int) -> int:
-    """A byte per column of CENTRE_FIRST: 0 if it is not in `moves`, else 1 + its threats."""
+    """Each move's priority, packed as a byte for each column of CENTRE_FIRST.
+
+    The byte is 0 if the column is not in `moves`, and otherwise 1 plus the threats after the move.
+    """
     order = 0
     for place in range(COLUMNS):
         cell = moves & COLUMN << STRIDE * CENTRE_FIRST[place]
@@ -122,7 +137,7 @@ def _move_order(own: int, stones: int, moves: int) -> int:
 def _by_the_book(
     book: NDArray[np.uint8], x: int, stones: int, low: int, high: int
 ) -> tuple[int, int]:
-    """The bounds on a score, closed if the book has the position."""
+    """Returns the exact score as both bounds if the book has the position, and else (low, high)."""
     left = moves_left(book, x, stones)
     if left == MISSING:
         return low, high
@@ -131,11 +146,15 @@ def _by_the_book(
 
 
 @kernel
-def _exceeds(own: int, stones: int, count: int, alpha: int, memory: Memory) -> int:
-    """A lower bound above `alpha`, or an upper bound up to it. The mover cannot win at once."""
-    table = memory.table
-    memory.node_budget[0] -= 1
-    if memory.node_budget[0] < 0:
+def _exceeds(own: int, stones: int, count: int, alpha: int, arrays: SolverArrays) -> int:
+    """Null-window search: finds out whether the score exceeds `alpha`.
+
+    Returns a lower bound above `alpha` if it does, and otherwise an upper bound of at most `alpha`.
+    The player to move must have no immediate win.
+    """
+    table = arrays.table
+    arrays.node_budget[0] -= 1
+    if arrays.node_budget[0] < 0:
         return GAVE_UP
     moves = _safe_moves(own, stones)
     if not moves:
@@ -143,13 +162,13 @@ def _exceeds(own: int, stones: int, count: int, alpha: int, memory: Memory) -> i
     if count >= CELLS - 2:
         return 0
 
-    key = own + stones  # No two positions share it.
-    slot = (key * MIXER >> 63 - TABLE_BITS) & (1 << TABLE_BITS) - 1
+    key = own + stones  # This sum is unique to the position.
+    slot = (key * HASH_MULTIPLIER >> 63 - TABLE_BITS) & (1 << TABLE_BITS) - 1
     low, high, entry = -_win_score(count + 3), _win_score(count + 2), table[slot]
     if entry >> 12 == key and entry:
         low, high = (entry >> 6 & 63) - BIAS, (entry & 63) - BIAS
     elif count == STONES:
-        low, high = _by_the_book(memory.book, own, stones, low, high)
+        low, high = _by_the_book(arrays.book, own, stones, low, high)
     if low > alpha or high <= alpha:
         return low if low > alpha else high
 
@@ -161,7 +180,7 @@ def _exceeds(own: int, stones: int, count: int, alpha: int, memory: Memory) -> i
                 place = other
         order &= ~(255 << 8 * place)
         cell = moves & COLUMN << STRIDE * CENTRE_FIRST[place]
-        reply = _exceeds(own ^ stones, stones | cell, count + 1, -alpha - 1, memory)
+        reply = _exceeds(own ^ stones, stones | cell, count + 1, -alpha - 1, arrays)
         if reply == GAVE_UP:
             return GAVE_UP
         best = max(best, -reply)
@@ -171,15 +190,15 @@ def _exceeds(own: int, stones: int, count: int, alpha: int, memory: Memory) -> i
 
 
 @kernel
-def _solve(own: int, stones: int, count: int, limit: int, memory: Memory) -> int:
+def _solve(own: int, stones: int, count: int, limit: int, arrays: SolverArrays) -> int:
     if _threats(own, stones) & (stones + BOTTOM):
         return min(limit, _win_score(count))
     low, high = max(-limit, -_win_score(count + 1)), min(limit, _win_score(count))
     while low < high:
         alpha = (low + high) // 2
-        # A quick win or loss is cheap to prove, so look far from a draw first.
+        # Bisect, but test scores far from 0 first, because a quick win or loss is cheap to prove.
         alpha = min(alpha, low // 2) if alpha <= 0 else max(alpha, high // 2)
-        bound = _exceeds(own, stones, count, alpha, memory)
+        bound = _exceeds(own, stones, count, alpha, arrays)
         if bound == GAVE_UP:
             return GAVE_UP
         low, high = (min(bound, high), high) if bound > alpha else (low, max(bound, low))
@@ -188,8 +207,8 @@ def _solve(own: int, stones: int, count: int, limit: int, memory: Memory) -> int
 
 @kernel
 def _solve_each(
-    state: NDArray[np.int64], limit: int, memory: Memory, scores: NDArray[np.int64]
+    state: NDArray[np.int64], limit: int, arrays: SolverArrays, scores: NDArray[np.int64]
 ) -> None:
     for row in range(len(state)):
         last, stones, count = state[row, 0], state[row, 1], state[row, 2]
-        scores[row] = _solve(stones ^ last, stones, count, limit, memory)
+        scores[row] = _solve(stones ^ last, stones, count, limit, arrays)

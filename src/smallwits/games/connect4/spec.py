@@ -1,4 +1,4 @@
-"""Connect Four's record."""
+"""The `GameSpec` of Connect Four: its agents, solver, sizes and shipped files."""
 
 from dataclasses import replace
 from functools import cache
@@ -16,16 +16,15 @@ from smallwits.games.connect4.solver import ConnectFourSolver
 from smallwits.outside.openspiel import OpenSpielAdapter
 from smallwits.training.loading import load_agent
 
-COSMETIC = {"render", "render_moves", "parse", "cells", "lines", "symmetries", "_abc_impl"}
-"""What a subclass may override and still be the game that the book is about."""
-SMALLER = (4, 4), (4, 5), (5, 4), (4, 6), (5, 5), (6, 4)
-_shared_solver = cache(ConnectFourSolver)  # It remembers what it has proved.
+PROVED_EXCEPTIONS = "0 stored exceptions"
+SMALLER_BOARDS = (4, 4), (4, 5), (5, 4), (4, 6), (5, 5), (6, 4)
+# One solver is shared, so that its transposition table is reused.
+_shared_solver = cache(ConnectFourSolver)
 
 
 def _has_book(game: ConnectFour) -> bool:
-    subclasses = set(type(game).__mro__) - set(ConnectFour.__mro__)
-    names = {name for cls in subclasses for name in vars(cls) if not name.startswith("__")}
-    return game.is_standard and names & set(dir(ConnectFour)) <= COSMETIC
+    """Whether the solver and its opening book apply. A subclass may have changed the rules."""
+    return type(game) is ConnectFour and game.is_standard
 
 
 def _solver(game: ConnectFour) -> Solver:
@@ -51,8 +50,9 @@ def _openspiel_name(game: ConnectFour) -> str:
 
 
 def _proved(game: ConnectFour) -> Agent:
+    """The shipped n-tuple agent. A checkpoint does not record which seats the solver taught."""
     agent = load_agent(shipped.PROVED, game)
-    agent.best_name = agent.best_name.replace("solver-taught", "solver-taught as X only")
+    agent.best_name = f"its best move (solver-taught as X only, {PROVED_EXCEPTIONS})"
     return agent
 
 
@@ -71,13 +71,13 @@ SPEC = replace(
         "perfect": _perfect,
         "mcts": MCTSAgent,
     },
-    agent_labels={"connect4_proved": "connect4_proved (as X, with 0 stored exceptions)"},
+    agent_labels={"connect4_proved": f"connect4_proved (as X, with {PROVED_EXCEPTIONS})"},
     default_agent=_default_agent,
     interfaces=default.INTERFACES
     | {"kaggle": connectx.adapted, "openspiel": OpenSpielAdapter(_openspiel_name, history.line_to)},
     solver=_solver,
     boards={"Connect Four": {}}
-    | {f"Connect Four {c}x{r}": {"columns": c, "rows": r} for c, r in SMALLER},
+    | {f"Connect Four {c}x{r}": {"columns": c, "rows": r} for c, r in SMALLER_BOARDS},
     diagram=ConnectFourDiagram,
     unfit=_unfit,
     solved_positions=lambda game: shipped.POSITIONS if game.is_standard else None,

@@ -1,4 +1,4 @@
-"""Connect Four's symbols, for an n-tuple network."""
+"""The `threats` encoding: one symbol for each cell, as input to an n-tuple network."""
 
 import torch
 from torch import Tensor
@@ -9,17 +9,19 @@ from smallwits.games.connect4.rules import ConnectFour
 
 
 class Threats(Symbols):
-    """Tells empty cells apart by whether a stone would land there, and would complete a line.
+    """Gives each cell one of 8 symbols, which show threats as well as stones.
 
-    A stone is 1 if it is the mover's, and else 3. An empty cell is 0; or 5 if it would give the
-    mover a line; or else 4 if it would give the other one. Add 2 if a stone would land there.
+    A stone is 1 if it is the mover's, and 3 if it is the opponent's. An empty cell is 5 if it would
+    complete a line for the mover, 4 if only for the opponent, and otherwise 0. An empty cell that
+    can be played now has 2 added.
     """
 
     symbols = 8
     game: ConnectFour
 
     def __init__(self, game: ConnectFour) -> None:
-        super().__init__(game)  # The annotation refuses other games.
+        # Overridden only for its annotation, which makes the config refuse other games.
+        super().__init__(game)
 
     def features(self, cells: Tensor) -> Tensor:
         return self.digits(self.game.from_cells(cells, 1 - 2 * cells.sum(1))).T
@@ -28,7 +30,7 @@ class Threats(Symbols):
         game, last, stones = self.game, state[:, 0], state[:, 1]
         theirs, own = self._completing(torch.stack([last, last ^ stones])) & ~stones
         planes = torch.stack([stones | own, last | (stones + game.bottom) & ~stones, own | theirs])
-        # Bytes are several times quicker to take apart than whole boards.
+        # Split the bitboards into bytes first. Extracting bits from bytes is several times faster.
         bits = torch.tensor(game.cell_bits, device=state.device)
         shifts = torch.arange(0, max(game.cell_bits) + 1, 8, device=state.device)[:, None, None]
         parts = (planes >> shifts & 255).byte().index_select(0, bits // 8)
@@ -37,7 +39,7 @@ class Threats(Symbols):
         return ones + 2 * twos + 4 * fours
 
     def _completing(self, stones: Tensor) -> Tensor:
-        """The cells that have three of these stones in a line with them."""
+        """The cells where one more stone would make four in a row with `stones`."""
         cells = torch.zeros_like(stones)
         for step in self.game.directions:
             left, right = stones << step, stones >> step

@@ -1,4 +1,7 @@
-"""Dots, the lines between them, and boxes in the colour of whoever closed them."""
+"""Draws dots and boxes in the browser.
+
+A closed box takes the colour of the player who closed it.
+"""
 
 import torch
 
@@ -7,7 +10,10 @@ from smallwits.core.game import State
 from smallwits.games.dots_and_boxes.rules import DotsAndBoxes, box_sides, line_grid
 
 DOT = 0.4
-"""Its room, where a box with one dot is 1 wide. A line is as thick, so that a finger can hit it."""
+"""The width of a dot, where a dot and a box together are 1 wide.
+
+Lines are as thick as a dot, so that they are easy to tap.
+"""
 
 
 class DotsDiagram(Diagram):

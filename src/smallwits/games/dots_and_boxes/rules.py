@@ -1,6 +1,7 @@
-"""Dots and boxes. A state is the lines drawn, as bits; X's lead in boxes; and the player to move.
+"""Dots and boxes.
 
-The horizontal lines come first, row by row, and then the vertical ones, as in OpenSpiel.
+A state is three integers: a bit mask of the lines drawn, X's lead in boxes, and the player to move.
+Lines are numbered as in OpenSpiel: the horizontal ones row by row, and then the vertical ones.
 """
 
 import re
@@ -14,7 +15,7 @@ from torch import Tensor
 
 from smallwits.core.errors import UserError
 from smallwits.core.game import Game, State, as_text, seat_name
-from smallwits.games.stones import grid_images
+from smallwits.games.stones import grid_symmetries
 
 MAX_LINES = 62
 Boxes = Annotated[int, Field(ge=1, le=MAX_LINES)]
@@ -57,7 +58,11 @@ class DotsAndBoxes(Game):
         return state[:, 0] == (1 << self.num_moves) - 1
 
     def cells(self, state: State) -> Tensor:
-        """The lines, marked as the mover's since they have no owner; then a cell per box led."""
+        """A cell for each line, and then a cell for each box.
+
+        Lines have no owner, so a drawn line has the sign of the player to move. The box cells give
+        the lead in unary: a lead of 2 for O is two cells of -1.
+        """
         lead = state[:, 1:2]
         led = torch.arange(self.rows * self.columns, device=state.device) < lead.abs()
         return torch.cat([~self.legal_moves(state) * state[:, 2:], led * lead.sign()], dim=1)
@@ -68,13 +73,13 @@ class DotsAndBoxes(Game):
         return torch.stack([(drawn * bits).sum(1), lead, player], dim=1)
 
     def symmetries(self, state: State) -> tuple[State, Tensor]:
-        moves, by_byte = _images(self.rows, self.columns, state.device)
-        images = state[:, None].repeat(1, len(moves), 1)
-        images[:, :, 0] = sum(
+        moves, by_byte = _symmetry_tables(self.rows, self.columns, state.device)
+        variants = state[:, None].repeat(1, len(moves), 1)
+        variants[:, :, 0] = sum(
             table.index_select(0, state[:, 0] >> 8 * byte & 255)
             for byte, table in enumerate(by_byte)
         )
-        return images, moves
+        return variants, moves
 
     def parse(self, text: str) -> State:
         text, state = as_text(text), self.initial(1, "cpu")
@@ -120,7 +125,10 @@ def _score(state: State) -> str:
 
 
 def line_grid(rows: int, columns: int) -> Tensor:
-    """The board as drawn, with dots at even rows and columns. Each line has its number, or -1."""
+    """The board as a grid in which dots have even coordinates.
+
+    An entry is the number of the line there, or -1 for a dot or a box.
+    """
     grid = torch.full((2 * rows + 1, 2 * columns + 1), -1, device="cpu")
     horizontal = (rows + 1) * columns
     lines = torch.arange(horizontal + rows * (columns + 1), device="cpu")
@@ -136,9 +144,12 @@ def box_sides(rows: int, columns: int) -> Tensor:
 
 
 @cache
-@torch.inference_mode(False)  # It outlives the search that first asks for it.
+@torch.inference_mode(False)  # The tensor is cached, so it must stay usable outside inference mode.
 def _boxes_beside(rows: int, columns: int, device: torch.device) -> Tensor:
-    """[2, lines]: the bits of the box on each side. Beyond the edge, -1, which never closes."""
+    """[2, lines]: for the box on each side of a line, the bit mask of that box's four lines.
+
+    Off the edge of the board it is -1, a mask that can never be complete.
+    """
     sides = box_sides(rows, columns)
     boxes = torch.full((2, int(sides.max()) + 1), -1, device="cpu")
     for side, lines in enumerate(sides):
@@ -148,12 +159,15 @@ def _boxes_beside(rows: int, columns: int, device: torch.device) -> Tensor:
 
 @cache
 @torch.inference_mode(False)
-def _images(rows: int, columns: int, device: torch.device) -> tuple[Tensor, Tensor]:
-    """The moves of each image; and what each byte of the lines becomes, [bytes, 256, images]."""
+def _symmetry_tables(rows: int, columns: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    """Returns each symmetry's permutation of the moves, and a table [bytes, 256, symmetries].
+
+    The table applies the symmetries to the mask of drawn lines, one byte at a time.
+    """
     grid = line_grid(rows, columns)
     lines = grid.flatten()
     places = lines.argsort()[(lines < 0).sum() :]
-    moves = lines[grid_images(*grid.shape, grid.device)[:, places]]
+    moves = lines[grid_symmetries(*grid.shape, grid.device)[:, places]]
     bits = (torch.arange(256, device="cpu")[:, None] >> torch.arange(8, device="cpu")) & 1
     by_byte = [bits[:, : len(new)] @ new for new in (1 << moves.argsort(1)).T.split(8)]
     return moves.to(device), torch.stack(by_byte).to(device)

@@ -1,4 +1,4 @@
-"""The record of dots and boxes."""
+"""The `GameSpec` of dots and boxes."""
 
 from dataclasses import replace
 
@@ -13,12 +13,17 @@ from smallwits.solvers.graph import state_graph
 
 
 def _openspiel_name(game: DotsAndBoxes) -> str:
-    state_graph(game)  # It refuses a board that is too large for `_line_to`.
+    # Called for its error: `_line_to` needs the state graph, so a large board is refused here.
+    state_graph(game)
     return f"dots_and_boxes(num_rows={game.rows},num_cols={game.columns})"
 
 
 def _line_to(game: DotsAndBoxes, position: Position) -> list[int]:
-    """The order decides the lead and the mover, so it is looked up."""
+    """Moves that lead to the position.
+
+    The order of the lines decides the score and the player to move, so they are looked up in the
+    state graph.
+    """
     graph = state_graph(game)
     return graph.line_to(int(graph.nodes(torch.from_numpy(position.state[None]))))
 

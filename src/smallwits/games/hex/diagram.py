@@ -1,4 +1,4 @@
-"""Hex as a rhombus of hexagons, between each player's two edges."""
+"""Draws Hex in the browser as a rhombus of hexagons, with each player's edges coloured."""
 
 from smallwits.core.diagram import Place
 from smallwits.core.game import State
@@ -6,9 +6,9 @@ from smallwits.games.hex.rules import Hex
 from smallwits.games.squares import Squares
 
 PITCH = 3**0.5 / 2
-"""From row to row, where a hexagon is 1 wide."""
+"""The vertical distance between rows, for hexagons of width 1."""
 EDGE, SHORT = 0.12, 0.65
-"""How thick an edge is, and by how much a side is shorter than the board."""
+"""The thickness of a coloured edge, and how much shorter O's edges are than the board's height."""
 
 
 class HexDiagram(Squares):
@@ -24,14 +24,14 @@ class HexDiagram(Squares):
             *cells,
             Place("edge", left, 0, size, EDGE, mark="X"),
             Place("edge", left + shift, top + height + EDGE, size, EDGE, mark="X"),
-            # The style sheet slants these about their tops.
+            # board.css skews these two to follow the rhombus, pivoting on their top edge.
             Place("side", 0, top + SHORT, EDGE, height - SHORT, mark="O"),
             Place("side", size + left - 0.1, top, EDGE, height - SHORT, mark="O"),
             Place("room", size + shift + 2 * left, 0, 0, 0),
         ]
 
     def winning(self, state: State) -> list[int]:
-        """A chain from which no stone can be spared."""
+        """A minimal winning chain, found by removing each stone that the win does not need."""
         outcome, chain = self.game.outcome(state), state.clone()
         for cell in range(chain.shape[1]):
             chain[0, cell] = 0

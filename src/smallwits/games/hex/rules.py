@@ -1,4 +1,4 @@
-"""Hex, without the swap. Each row sits half a cell to the right of the one above."""
+"""Hex, without the swap rule. Each row sits half a cell to the right of the one above."""
 
 import torch
 from torch import Tensor
@@ -18,7 +18,7 @@ class Hex(StoneGame):
 
     def outcome(self, state: State) -> Tensor:
         board = state.T.contiguous().view(self.size, self.size, -1)
-        # Transposed, O's task is X's.
+        # O joins left to right, which is top to bottom on the transposed board.
         return _joins(board > 0).float() - _joins(board.transpose(0, 1) < 0).float()
 
     def symmetries(self, state: State) -> tuple[State, Tensor]:
@@ -33,9 +33,12 @@ class Hex(StoneGame):
 
 
 def _joins(stones: Tensor) -> Tensor:
-    """[rows, columns, batch] bools -> [batch]: whether they join the top row to the bottom."""
+    """[batch]: whether the stones, [rows, columns, batch], join the top row to the bottom one.
+
+    It is a flood fill from the top row.
+    """
     bits = 1 << torch.arange(len(stones), dtype=torch.int32, device=stones.device)
-    own = (stones * bits[:, None]).sum(1, dtype=torch.int32)  # A number for each row.
+    own = (stones * bits[:, None]).sum(1, dtype=torch.int32)  # Each row as a bit mask.
     reached = torch.cat([own[:1], torch.zeros_like(own[1:])])
     for _ in range(len(own) ** 2):
         right, left = reached | reached << 1, reached | reached >> 1
@@ -43,7 +46,7 @@ def _joins(stones: Tensor) -> Tensor:
         near[1:] |= left[:-1]
         near[:-1] |= right[1:]
         before, reached = reached, near & own
-        # A GPU would have to wait for the answer, and a trace has none.
+        # Stop early only on the CPU. The test would stall a GPU, and an ONNX trace cannot branch.
         if own.is_cpu and not torch.compiler.is_exporting() and torch.equal(reached, before):
             break
     return reached[-1].bool()

@@ -1,4 +1,4 @@
-"""The record of Hex."""
+"""The `GameSpec` of Hex."""
 
 from dataclasses import replace
 

@@ -1,4 +1,7 @@
-"""Hexapawn as a corner of a chessboard. A move is a pawn, and then where it goes."""
+"""Draws Hexapawn in the browser as a 3x3 chessboard.
+
+A move is two presses: a pawn and its target.
+"""
 
 from smallwits.core.diagram import Place
 from smallwits.games.hexapawn.rules import Hexapawn, squares_of

@@ -1,7 +1,7 @@
 """Hexapawn. A state is the nine squares, row by row from the top left, and the player to move.
 
-X starts on the bottom row. Move 3s + w takes the pawn on square s one row forward, to the left
-(w = 0), straight on (1) or to the right (2), as the board is drawn.
+X starts on the bottom row. Move 3s + w takes the pawn on square s one row forward: diagonally left
+(w = 0), straight (1) or diagonally right (2), as the board is drawn.
 """
 
 import re
@@ -23,7 +23,7 @@ Number = TypeVar("Number", int, Tensor)
 
 
 def squares_of(move: Number, player: Number) -> tuple[Number, Number]:
-    """Where the pawn stands, and where it goes."""
+    """The square that a move starts from, and the square that it ends on."""
     return move // 3, (move // 3 - 3 * player + move % 3 - 1) % 9
 
 
@@ -56,7 +56,7 @@ class Hexapawn(Game):
         )
 
     def outcome(self, state: State) -> Tensor:
-        """Whoever moved last wins, by reaching the far row or by leaving the other no move."""
+        """The last player to move wins, by reaching the far row or leaving the other no move."""
         return (self.finished(state) * -self.player(state)).float()
 
     def cells(self, state: State) -> Tensor:
@@ -88,7 +88,7 @@ class Hexapawn(Game):
         return "\n".join(" ".join(".XO"[cell] for cell in row) for row in rows)
 
     def render_moves(self, state: State) -> str:
-        """Each pawn's moves, beside its row."""
+        """Lists the legal moves, each on the line of its pawn's row."""
         rows: list[list[str]] = [[], [], []]
         for move in legal_labels(self, state):
             rows[move // 9].append(f"{move}: column {move // 3 % 3 + 1} {WAYS[move % 3]}")

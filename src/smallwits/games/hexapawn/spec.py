@@ -1,4 +1,4 @@
-"""The record of Hexapawn."""
+"""The `GameSpec` of Hexapawn."""
 
 from dataclasses import replace
 

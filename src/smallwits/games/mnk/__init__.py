@@ -1,4 +1,4 @@
-"""The m,n,k games."""
+"""The m,n,k games: k in a row on a board of m by n."""
 
 from smallwits.games.mnk.rules import MNK
 

@@ -1,4 +1,4 @@
-"""k in a row on a board of any size, to win or, in misère, to lose."""
+"""k in a row on a board of any size. Completing a line wins, or in the misère form loses."""
 
 from functools import cache
 
@@ -8,7 +8,7 @@ from torch.nn.functional import softshrink
 
 from smallwits.core.errors import UserError
 from smallwits.core.game import State, line_matrix
-from smallwits.games.stones import Side, StoneGame, grid_images
+from smallwits.games.stones import Side, StoneGame, grid_symmetries
 
 DIRECTIONS = (0, 1), (1, 0), (1, 1), (1, -1)
 
@@ -29,31 +29,36 @@ class MNK(StoneGame):
     def move_grid(self) -> tuple[int, int]:
         return self.rows, self.columns
 
+    # A property, because instance attributes are listed in the game's title as its options.
     @property
-    def line_value(self) -> int:  # type: ignore[override]  # An attribute would enter its title.
+    def line_value(self) -> int:  # type: ignore[override]
         return -1 if self.misere else 1
 
     def outcome(self, state: State) -> Tensor:
-        # With the batch last, and in floats, PyTorch's loops are several times faster.
+        # This is several times faster in floats and with the batch as the last dimension.
         sums = line_matrix(self, state.device).T @ state.float().T
-        full = softshrink(sums, self.k - 1).sum(0)  # Any other line shrinks to 0.
+        # A complete line becomes +1 or -1, and any other 0.
+        full = softshrink(sums, self.k - 1).sum(0)
         return (-full if self.misere else full).sign()
 
     def lines(self, cells: Tensor) -> Tensor:
         lines = _lines(self.rows, self.columns, self.k, cells.device)
-        # With the batch last, each cell is copied in one piece.
+        # With the batch as the last dimension, each cell is one contiguous copy.
         by_cell = cells.T.contiguous().index_select(0, lines.flatten())
         return by_cell.unflatten(0, lines.shape).permute(2, 0, 1)
 
     def symmetries(self, state: State) -> tuple[State, Tensor]:
-        moves = grid_images(self.rows, self.columns, state.device)
+        moves = grid_symmetries(self.rows, self.columns, state.device)
         return state[:, moves], moves
 
 
 @cache
-@torch.inference_mode(False)  # It outlives the search that first asks for it.
+@torch.inference_mode(False)  # The tensor is cached, so it must stay usable outside inference mode.
 def _lines(rows: int, columns: int, k: int, device: torch.device) -> Tensor:
-    """Rows, then columns, then diagonals: stored networks expect this order."""
+    """[lines, k]: the cells of each line.
+
+    Saved networks depend on this order: rows, columns, and then diagonals.
+    """
     lines = [
         [(row + down * i) * columns + column + right * i for i in range(k)]
         for down, right in DIRECTIONS

@@ -1,4 +1,4 @@
-"""The record of the m,n,k games."""
+"""The `GameSpec` of the m,n,k games."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""OpenSpiel's games, by name."""
+"""`game=openspiel`: any OpenSpiel game with two players, turns and perfect information."""
 
 from smallwits.games.openspiel.rules import OpenSpielGame
 

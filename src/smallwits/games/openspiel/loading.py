@@ -1,4 +1,4 @@
-"""Loads a game of OpenSpiel's, and refuses one that cannot be audited."""
+"""Loads an OpenSpiel game by name, and refuses kinds of game that smallwits cannot audit."""
 
 import os
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ def load(name: str) -> Any:
         with _silence():
             game = pyspiel.load_game(name)
             opening = game.new_initial_state()
-    except Exception as error:  # It raises whatever its C++ did.
+    except Exception as error:  # OpenSpiel's C++ errors arrive as many different exception types.
         reason = " ".join(str(error).split())
         raise UserError(
             f"OpenSpiel cannot load {name:.80} ({reason:.200}); write its settings as in {EXAMPLE}"
@@ -51,7 +51,7 @@ def load(name: str) -> Any:
 
 @contextmanager
 def _silence() -> Iterator[None]:
-    """Its C++ prints each error as well as raising it."""
+    """Discards stderr, because OpenSpiel's C++ code prints each error as well as raising it."""
     saved = os.dup(STDERR)
     try:
         with Path(os.devnull).open("w") as nowhere:

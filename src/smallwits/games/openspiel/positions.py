@@ -1,4 +1,8 @@
-"""OpenSpiel's states are objects. Ours are rows of integers, and any state can be its moves."""
+"""Represents OpenSpiel's states, which are objects, as the rows of integers that a `Game` needs.
+
+This module has the interface, and the representation that fits any game: a row lists the moves so
+far. walk.py has a faster one for small games.
+"""
 
 from abc import ABC, abstractmethod
 from functools import lru_cache
@@ -13,17 +17,20 @@ from smallwits.core.errors import UserError
 from smallwits.core.game import State
 
 LONGEST = 1000
-"""A game that gets this long is drawn. Chess may last 17,695 moves, and every row has room."""
-MEMORY, PARENTS = 400_000_000, 1000
+"""A game is scored as a draw after this many moves.
+
+Every row must have room for the longest game, and OpenSpiel's chess may last 17,695 moves.
+"""
+CACHE_BYTES, CACHED_PARENTS = 400_000_000, 1000
 
 
 def longest_game(game: Any) -> int:
-    """Its own figure may be too low: Hex's leaves out the swap."""
+    """Twice OpenSpiel's stated maximum, which can be too low: that of Hex omits the swap move."""
     return min(2 * game.max_game_length(), LONGEST)
 
 
-class Facts(NamedTuple):
-    """What the rules say of one position."""
+class PositionInfo(NamedTuple):
+    """The answers of OpenSpiel's rules about one position."""
 
     player: int
     legal: NDArray[np.bool_]
@@ -31,15 +38,15 @@ class Facts(NamedTuple):
     cells: NDArray[np.float32]
 
 
-class Positions(ABC):
-    """A way to write a game's states as rows. It works on the CPU."""
+class Representation(ABC):
+    """Maps between a game's states and rows of integers. All its tensors are on the CPU."""
 
     def __init__(self, game: Any) -> None:
         self.game, self.x = game, game.new_initial_state().current_player()
         self.max_length: int = longest_game(game)
         size = game.num_distinct_actions() + 4 * (game.observation_tensor_size() + self.max_length)
-        self.room: int = MEMORY // (size + 1000)
-        """About how many positions fit in that many bytes."""
+        self.capacity: int = CACHE_BYTES // (size + 1000)
+        """Roughly how many positions fit in CACHE_BYTES."""
 
     @abstractmethod
     def initial(self, batch: int) -> State: ...
@@ -49,11 +56,11 @@ class Positions(ABC):
 
     @abstractmethod
     def fact(self, name: str, state: State) -> Tensor:
-        """That field of each one's `Facts`."""
+        """One field of `PositionInfo`, by name, for each row."""
 
     @abstractmethod
     def line_to(self, row: NDArray[np.integer]) -> list[int]:
-        """Some moves that lead to it."""
+        """A sequence of moves that leads to the row's position."""
 
     def after(self, line: list[int]) -> Any:
         state = self.game.new_initial_state()
@@ -61,8 +68,8 @@ class Positions(ABC):
             state.apply_action(move)
         return state
 
-    def facts_of(self, state: Any) -> Facts:
-        """A finished game has no player in OpenSpiel. Here it is X's turn."""
+    def facts_of(self, state: Any) -> PositionInfo:
+        """OpenSpiel has no player to move in a finished game, so X is reported there."""
         legal = np.zeros(self.game.num_distinct_actions(), bool)
         over, is_cut = state.is_terminal(), state.move_number() >= self.max_length
         if is_cut and not over and self.max_length < LONGEST:
@@ -71,24 +78,24 @@ class Positions(ABC):
         player = 1 if over or state.current_player() == self.x else -1
         outcome = float(np.sign(state.returns()[self.x])) if over else 0.0
         cells = np.array([*state.observation_tensor(self.x), player], np.float32)
-        return Facts(player, legal, outcome, cells)
+        return PositionInfo(player, legal, outcome, cells)
 
 
-class Histories(Positions):
-    """A row is the moves so far, and then -1s. OpenSpiel plays them again when it is asked."""
+class MoveLists(Representation):
+    """A row is the moves so far, padded with -1. OpenSpiel replays them to answer a query."""
 
     def __init__(self, game: Any) -> None:
         super().__init__(game)
         self._dtype = np.min_scalar_type(-game.num_distinct_actions())
         self._opening = self.facts_of(game.new_initial_state())
-        self._facts = lru_cache(self.room)(self._facts_after)
-        self._parent = lru_cache(PARENTS)(lambda moves: self.after(self._moves(moves)))
+        self._facts = lru_cache(self.capacity)(self._facts_after)
+        self._parent = lru_cache(CACHED_PARENTS)(lambda moves: self.after(self._moves(moves)))
 
     def initial(self, batch: int) -> State:
         return torch.from_numpy(np.full((batch, self.max_length), -1, self._dtype))
 
     def step(self, state: State, move: Tensor) -> State:
-        """An illegal move is left out, as OpenSpiel would not survive it."""
+        """An illegal move leaves the row unchanged, because it could crash OpenSpiel."""
         facts, runs, lengths = self._by_run(state)
         legal = _column(facts, "legal")[runs, move]
         after = state.clone()
@@ -102,8 +109,12 @@ class Histories(Positions):
     def line_to(self, row: NDArray[np.integer]) -> list[int]:
         return row[row >= 0].tolist()
 
-    def _by_run(self, state: State) -> tuple[list[Facts], Tensor, Tensor]:
-        """Most successors are copies. So: facts by run of equal rows, each row's run, its moves."""
+    def _by_run(self, state: State) -> tuple[list[PositionInfo], Tensor, Tensor]:
+        """Asks OpenSpiel once for each run of equal consecutive rows.
+
+        Such runs are common, since the successors by illegal moves are all copies. Returns each
+        run's info, each row's run, and each run's number of moves.
+        """
         rows = state.numpy()
         rows = rows[:, : (rows.max(0, initial=-1) >= 0).sum()]
         starts = np.ones(len(rows), bool)
@@ -113,7 +124,7 @@ class Histories(Positions):
         runs = torch.from_numpy(starts.cumsum() - 1)
         return facts or [self._opening], runs, torch.from_numpy(lengths)
 
-    def _facts_after(self, moves: bytes) -> Facts:
+    def _facts_after(self, moves: bytes) -> PositionInfo:
         if not moves:
             return self._opening
         earlier, last = moves[: -self._dtype.itemsize], self._moves(moves)[-1]
@@ -123,5 +134,5 @@ class Histories(Positions):
         return np.frombuffer(moves, self._dtype).tolist()
 
 
-def _column(facts: list[Facts], name: str) -> Tensor:
+def _column(facts: list[PositionInfo], name: str) -> Tensor:
     return torch.from_numpy(np.array([getattr(one, name) for one in facts]))

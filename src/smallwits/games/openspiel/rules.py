@@ -1,4 +1,7 @@
-"""A game of OpenSpiel's as one of ours. X is whoever opens, and moves keep their numbers."""
+"""Wraps an OpenSpiel game as a `Game`.
+
+X is the player who moves first, and moves keep OpenSpiel's numbers.
+"""
 
 import re
 from functools import cached_property, lru_cache
@@ -12,7 +15,7 @@ from torch import Tensor
 from smallwits.core.errors import UserError
 from smallwits.core.game import Game, State, as_text, legal_labels
 from smallwits.games.openspiel.loading import load
-from smallwits.games.openspiel.positions import Histories, Positions, longest_game
+from smallwits.games.openspiel.positions import MoveLists, Representation, longest_game
 from smallwits.games.openspiel.walk import positions_of
 
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -22,18 +25,19 @@ MOVES_WIDTH = 40
 class OpenSpielGame(Game):
     def __init__(self, name: str = "nim") -> None:
         game = load("".join(name.split()))
-        self.name = str(game).removesuffix("()")  # With its settings in order.
+        # OpenSpiel's own spelling sorts the settings, so equal games get equal names.
+        self.name = str(game).removesuffix("()")
         self.num_moves = game.num_distinct_actions()
         self.max_length = longest_game(game)
         self.board_shape = 1, game.observation_tensor_size() + 1
 
     @cached_property
-    def positions(self) -> Positions:
+    def positions(self) -> Representation:
         return _positions(self.name)
 
     @property
     def large(self) -> bool:  # type: ignore[override]
-        return isinstance(self.positions, Histories)
+        return isinstance(self.positions, MoveLists)
 
     @property
     def move_grid(self) -> tuple[int, int]:
@@ -56,7 +60,7 @@ class OpenSpielGame(Game):
         return self._fact("outcome", state).float()
 
     def cells(self, state: State) -> Tensor:
-        """X's observation tensor, and then the player to move."""
+        """OpenSpiel's observation tensor for X, followed by the player to move."""
         return self._fact("cells", state)
 
     def canonical(self, state: State) -> tuple[State, Tensor]:
@@ -76,7 +80,7 @@ class OpenSpielGame(Game):
         return state
 
     def render(self, state: State) -> str:
-        lines = COLOUR.sub("", str(self._theirs(state))).strip("\n").splitlines()
+        lines = COLOUR.sub("", str(self._openspiel_state(state))).strip("\n").splitlines()
         return "\n".join(line.rstrip() for line in lines)
 
     def render_moves(self, state: State) -> str:
@@ -88,11 +92,11 @@ class OpenSpielGame(Game):
     def _fact(self, name: str, state: State) -> Tensor:
         return self.positions.fact(name, state.cpu()).to(state.device)
 
-    def _theirs(self, state: State) -> Any:
+    def _openspiel_state(self, state: State) -> Any:
         return self.positions.after(self.positions.line_to(state[0].cpu().numpy()))
 
     def _move_names(self, state: State) -> dict[int, str]:
-        name = self._theirs(state).action_to_string
+        name = self._openspiel_state(state).action_to_string
         return {move: "".join(name(move).split()) for move in legal_labels(self, state)}
 
 
@@ -101,5 +105,5 @@ def _listed(names: dict[int, str]) -> str:
 
 
 @lru_cache(maxsize=4)
-def _positions(name: str) -> Positions:
+def _positions(name: str) -> Representation:
     return positions_of(load(name))

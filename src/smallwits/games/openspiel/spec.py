@@ -1,4 +1,4 @@
-"""What shared code needs to know about OpenSpiel's games."""
+"""The `GameSpec` of `game=openspiel`."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ from smallwits.games import default
 from smallwits.games.openspiel.rules import OpenSpielGame
 from smallwits.outside.openspiel import OpenSpielAdapter
 
-ITSELF = OpenSpielAdapter(
+ADAPTER = OpenSpielAdapter(
     lambda game: game.name, lambda game, position: game.positions.line_to(position.state)
 )
 
@@ -15,7 +15,9 @@ SPEC = replace(
     default.SPEC,
     game_class=OpenSpielGame,
     default_agent=lambda game, command: "random" if game.large else "perfect",
-    interfaces={"openspiel": ITSELF},  # Its cells are no marks, so PettingZoo has no planes.
+    # There is no PettingZoo interface, since the cells are not X and O marks to make planes from.
+    interfaces={"openspiel": ADAPTER},
     diagram=Diagram,
-    warning=lambda game: None,  # The rules are not the user's to mend.
+    # Warnings about the rules are off, since the user cannot change OpenSpiel's code.
+    warning=lambda game: None,
 )

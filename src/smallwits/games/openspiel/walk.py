@@ -1,4 +1,4 @@
-"""A small game of OpenSpiel's, walked once, so that a row can be the number of a position."""
+"""Enumerates a small OpenSpiel game once, so that a state can be just a position's number."""
 
 import random
 from collections import Counter, deque
@@ -13,29 +13,36 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from smallwits.core.game import State
-from smallwits.games.openspiel.positions import Facts, Histories, Positions
+from smallwits.games.openspiel.positions import MoveLists, PositionInfo, Representation
 from smallwits.runtime.progress import counting
 from smallwits.solvers import limits
 from smallwits.solvers.survey import at_least
 
-Key: TypeAlias = Callable[[Any, Facts], object]
-"""What tells two states apart."""
+Key: TypeAlias = Callable[[Any, PositionInfo], object]
+"""A function that is equal for two states if they are to count as one position."""
 
 
-def positions_of(game: Any) -> Positions:
-    """States that look alike are one position, unless the moves that led to them matter too."""
+def positions_of(game: Any) -> Representation:
+    """Picks the most compact representation that is correct for the game.
+
+    It first tries merging states that look alike, and then one position for each history. A game
+    too large to enumerate is represented by its moves.
+    """
     if not _surely_large(game):
-        for key in (_looks, _history):
+        for key in (_appearance, _history):
             try:
-                if (walked := Walked(game, key)).is_faithful():
+                if (walked := NumberedPositions(game, key)).is_faithful():
                     return walked
             except limits.GameTooLargeError:
                 break
-    return Histories(game)
+    return MoveLists(game)
 
 
-class Walked(Positions):
-    """Breadth first. Checkpoints hold these numbers, so the order must not change."""
+class NumberedPositions(Representation):
+    """Numbers the positions breadth first.
+
+    Checkpoints store these numbers, so the order must not change.
+    """
 
     def __init__(self, game: Any, key: Key) -> None:
         super().__init__(game)
@@ -54,12 +61,12 @@ class Walked(Positions):
                         facts.append(found)
                         waiting.append(child)
                         self._arrivals.append((node, move))
-                if len(facts) > min(limits.SMALL, self.room):
+                if len(facts) > min(limits.SMALL, self.capacity):
                     raise limits.GameTooLargeError
                 add(1)
         self._children = torch.from_numpy(np.array(children))
         columns = (torch.from_numpy(np.array(column)) for column in zip(*facts, strict=True))
-        self._facts = dict(zip(Facts._fields, columns, strict=True))
+        self._facts = dict(zip(PositionInfo._fields, columns, strict=True))
 
     def initial(self, batch: int) -> State:
         return torch.zeros(batch, 1, dtype=torch.int32, device="cpu")
@@ -78,7 +85,10 @@ class Walked(Positions):
         return line[::-1]
 
     def is_faithful(self) -> bool:
-        """A rule about repetition, or a count of moves, need not show in a position."""
+        """Whether merging the states with equal keys preserves the rules.
+
+        It may not, if the game has a repetition rule or a move limit that the key does not show.
+        """
         return self._always_ends() and self._plays_alike()
 
     def _always_ends(self) -> bool:
@@ -88,7 +98,11 @@ class Walked(Positions):
         return not len(nodes)
 
     def _plays_alike(self) -> bool:
-        """It comes to each position again, but depth first and so mostly by other moves."""
+        """Walks the game again depth first, and checks that every move leads to the same node.
+
+        This reaches most positions by other moves than the first walk did, so it exposes rules that
+        depend on the history.
+        """
         waiting, seen = [(self.game.new_initial_state(), 0)], set[int]()
         children, legal = self._children.numpy(), self._facts["legal"].numpy()
         with counting("Checking the walk", len(children)) as add:
@@ -106,13 +120,17 @@ class Walked(Positions):
         return True
 
 
-def _looks(state: Any, facts: Facts) -> bytes:
-    """Its text alone may leave out whose turn it is, and its tensor the score."""
+def _appearance(state: Any, facts: PositionInfo) -> bytes:
+    """A hash of all that is visible in a state.
+
+    Both the text and the tensor are needed: in some games the text omits the player to move, and in
+    others the tensor omits the score.
+    """
     text = f"{state}{facts.outcome}".encode()
     return blake2b(text + facts.legal.tobytes() + facts.cells.tobytes(), digest_size=16).digest()
 
 
-def _history(state: Any, facts: Facts) -> tuple[int, ...]:
+def _history(state: Any, facts: PositionInfo) -> tuple[int, ...]:
     return tuple(state.history())
 
 

@@ -1,4 +1,4 @@
-"""Tic-tac-toe."""
+"""Tic-tac-toe, which is the m,n,k game with 3, 3 and 3."""
 
 from smallwits.games.mnk import MNK
 
@@ -10,4 +10,4 @@ class TicTacToe(MNK):
     move_grid = (3, 3)
 
     def __init__(self) -> None:
-        """It has no settings."""
+        """Takes no arguments, unlike MNK, so the config accepts no size for this game."""

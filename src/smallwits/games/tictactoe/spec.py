@@ -1,4 +1,4 @@
-"""Tic-tac-toe's record."""
+"""The `GameSpec` of tic-tac-toe."""
 
 from dataclasses import replace
 
