@@ -1,7 +1,7 @@
-"""python -m experiments.calibration GAMES FILE: is the expert's chance of winning true?
+"""python -m experiments.calibration GAMES FILE: checks the expert's estimated chance of winning.
 
-`expert` plays whole games. One keep and one card are drawn from each, so samples are independent,
-and the chance that a hint would show there is set beside the game's result.
+`expert` plays whole games. One throw and one pegged card are sampled from each game, so that the
+samples are independent. The chance that a hint would show there is compared with the game's result.
 """
 
 import sys
@@ -16,7 +16,7 @@ from smallwits.cribbage import Cribbage
 from smallwits.cribbage.builtin import BUILT_IN
 from smallwits.cribbage.play.advice import rank_choices
 from smallwits.cribbage.rules.engine import GOAL, OVER
-from smallwits.cribbage.rules.observations import Choices, Observations, Player, observation_at
+from smallwits.cribbage.rules.observations import BatchPlayer, Choices, Observations, observation_at
 from smallwits.cribbage.rules.simulate import in_chunks, keys_for, new_games, play_deal
 from smallwits.evaluation.intervals import mean_interval, wilson
 
@@ -28,9 +28,9 @@ Floats = NDArray[np.float64]
 
 @dataclass
 class Watched:
-    """A player whose decisions are noted."""
+    """Wraps a player, and records the observation at each of its decisions."""
 
-    player: Player
+    player: BatchPlayer
     throws: list[Observations] = field(default_factory=list)
     plays: list[Observations] = field(default_factory=list)
 
@@ -44,7 +44,7 @@ class Watched:
 
 
 def samples(opponent: str, games: int) -> Floats:
-    """[games, 3]: the chance shown at a throw, that at a card, and 1 if the expert won."""
+    """[games, 3]: the chance shown at a throw, the chance shown at a card, and 1 for a win."""
     expert, other = (BUILT_IN[name](Cribbage()) for name in ("expert", opponent))
 
     def play(game: int, _: int) -> list[float]:

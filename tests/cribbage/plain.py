@@ -1,4 +1,4 @@
-"""The rules of cribbage on card names, slowly and with no code from the engine."""
+"""A slow, independent implementation of cribbage's rules, to test the engine against."""
 
 from itertools import combinations
 

@@ -1,4 +1,4 @@
-"""Games set up by hand."""
+"""Builds games in a given state, for tests."""
 
 from smallwits.cribbage.play.session import Session
 from smallwits.cribbage.rules.cards import mask_of, parse_cards

@@ -7,7 +7,7 @@ import pytest
 import smallwits
 from smallwits.cribbage import match, rank_throws
 from smallwits.cribbage.expert import build
-from smallwits.cribbage.expert.book import blank_book, book_path, save, shipped_book
+from smallwits.cribbage.expert.book import blank_book, book_path, shipped_book, to_bytes
 from smallwits.cribbage.expert.keeps import hand_probabilities
 from smallwits.cribbage.expert.opponent_model import OPPONENT_MODELS
 from smallwits.cribbage.expert.values import Value
@@ -35,7 +35,7 @@ def match_points(value):
 
 
 class BruteForce:
-    """Every hand that Greedy may hold, each in a game of its own, played out by the engine."""
+    """A reference for the search: the engine plays out every hand that Greedy may hold."""
 
     def __init__(self, book, kept, thrown, cut, dealer):
         self.book, self.kept, self.thrown, self.cut = book, kept, thrown, cut
@@ -51,7 +51,8 @@ class BruteForce:
             theirs, state = mask_of([*shown, *holdings[0]]), State.zeros()
             state.kept[[self.seat, 1 - self.seat]] = mask_of(self.kept), theirs
             state.hand[:], state.cut, state.phase, state.turn = state.kept, self.cut, PEGGING, 1
-            state.thrown[0] = mask_of(self.kept)  # Any crib: it is not counted here.
+            # The crib is not counted here, so any cards will do.
+            state.thrown[0] = mask_of(self.kept)
             weight = len(holdings) * self.book.keep_rates[self.dealer, rank_set(theirs)]
             for card in played:
                 ours = card in self.kept
@@ -69,7 +70,7 @@ class BruteForce:
         return Counter({card: 1 / len(best) for card in best})
 
     def after(self, worlds, card, scores):
-        """The summed value of laying the card. Worlds that look alike get the same choices."""
+        """The summed value of laying the card. Worlds that we cannot tell apart share choices."""
         total, alike, waiting = 0, defaultdict(list), [(t, w, card) for t, w in worlds]
         while waiting:
             before, weight, card = waiting.pop()
@@ -126,7 +127,7 @@ def test_on_small_endings_the_search_equals_brute_force(expert, hand, dealer, pl
 
 @pytest.mark.parametrize("name", ["expert", "expert_vs_greedy"])
 def test_a_play_that_the_model_did_not_expect_does_not_break_it(name):
-    # The opponent passes up fifteen with a five, which it then shows, and later pairs nothing.
+    # The opponent declines a fifteen although it holds a five, which the model thinks unlikely.
     obs = situations.pegging("Kc Kd 2c 3c", False, "9s", "Kc As 2c 5h", None)
     ranked = rank_choices(obs, smallwits.load_agent(name))
     assert {advice.cards for advice in ranked} == {"Kd", "3c"}
@@ -145,7 +146,7 @@ def test_the_shipped_openings_are_what_a_rebuild_finds():
 
 @pytest.mark.parametrize("opponent", OPPONENT_MODELS)
 def test_a_saved_book_has_the_shipped_files_arrays(opponent, tmp_path):
-    save(shipped_book(opponent), book_path(opponent, tmp_path))
+    book_path(opponent, tmp_path).write_bytes(to_bytes(shipped_book(opponent)))
     with np.load(book_path(opponent)) as shipped, np.load(book_path(opponent, tmp_path)) as saved:
         assert saved.files == shipped.files
         for name in shipped:

@@ -32,7 +32,7 @@ def test_greedy_against_greedy_matches_an_independent_engine(greedy):
         games = m["match/deals_per_game"], m["match/first_dealer_win_rate"]
         return *games, 1 - skunks, skunks - doubles, doubles, *points
 
-    # 2,000,000 games of an engine that agrees with the course's own, and their standard errors.
+    # Figures and standard errors from 2,000,000 games of an engine that agrees with CPSC 474's.
     theirs = 8.8763, 0.5570, 0.8583, 0.1405, 0.00129, 3.741, 2.306, 7.950, 8.039, 4.763
     errors = 0.0007, 0.0004, 0.0003, 0.0003, 0.00003, 0.001, 0.001, 0.0013, 0.0013, 0.001
     batches = [rows(cribbage.match(greedy, greedy, 10_000, seed).metrics()) for seed in range(50)]

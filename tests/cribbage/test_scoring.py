@@ -11,7 +11,7 @@ from smallwits.cribbage.rules.cards import parse_cards
 from smallwits.cribbage.rules.show import show_points
 from tests.cribbage import plain
 
-# Scores 0 to 29. The hands' row is Steven Lumetta's table.
+# How many deals score 0, 1, ... 29. The counts for hands are from Steven Lumetta's table.
 HANDS = """1009008 99792 2813796 505008 2855676 697508 1800268 751324 1137236 361224 388740 51680
 317340 19656 90100 9168 58248 11196 2708 0 8068 2496 444 356 3680 0 0 0 76 4"""
 CRIBS = """1022208 99792 2839800 508908 2868960 703496 1787176 755320 1118336 358368 378240 43880

@@ -15,7 +15,7 @@ expect.set_options(timeout=120_000)
 
 @pytest.fixture
 def server(tmp_path):
-    """For a test that trains, or stops it."""
+    """A server of its own, for a test that starts training or stops the server."""
     server = Server(tmp_path)
     yield server
     server.stop()
@@ -23,7 +23,7 @@ def server(tmp_path):
 
 @pytest.fixture(scope="session")
 def shared_server(tmp_path_factory, short_run):
-    """It has a run with markup for a name, one of a user's game, and an agent from outside."""
+    """Serves a run whose name is HTML, a run of a user's game, and a user's agent."""
     folder = tmp_path_factory.mktemp("served")
     shutil.copytree(short_run, folder / "outputs" / MARKUP_NAME)
     smallwits.train("games=100", game=Nim(), folder=folder / "outputs/nim", quiet=True)
@@ -43,7 +43,10 @@ def browser():
 
 @pytest.fixture
 def open_url(browser):
-    """On a phone in dark mode. No page may raise, break its policy, or ask another site."""
+    """Opens pages at a phone's size in dark mode.
+
+    The test fails if a page throws, breaks its Content-Security-Policy, or requests another site.
+    """
     problems = []
     context = browser.new_context(viewport={"width": 360, "height": 740}, color_scheme="dark")
     context.set_default_timeout(120_000)

@@ -1,4 +1,4 @@
-"""What a person does on the pages, and what a network does to them."""
+"""Helpers that act on the pages as a person would, and that delay or drop their requests."""
 
 import random
 import re
@@ -48,7 +48,7 @@ class Board:
 
 
 def reach(page, selector):
-    """By Tab alone, and inside a board or a hand by a seeded walk with the arrows."""
+    """Moves the focus to `selector` with the keyboard: Tab, and random arrows within a group."""
     choose = random.Random(0).choice
     for _ in range(500):
         is_there, is_near = page.evaluate(WHERE, selector)
@@ -67,7 +67,8 @@ def click_twice(locator, milliseconds=150):
     box, page = locator.bounding_box(), locator.page
     point = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     session, start = page.context.new_cdp_session(page), time.time()
-    for delay in (0, milliseconds):  # With stamped times, so a busy machine changes nothing.
+    # The events carry their own timestamps, so that a busy machine cannot change the gap.
+    for delay in (0, milliseconds):
         page.wait_for_timeout(delay)
         for kind in ("mousePressed", "mouseReleased"):
             event = {"type": kind, "x": point[0], "y": point[1], "button": "left", "clickCount": 1}
@@ -75,7 +76,7 @@ def click_twice(locator, milliseconds=150):
 
 
 class Held:
-    """Holds back the next request that matches."""
+    """Intercepts the next matching request, until the test delivers it or drops its reply."""
 
     def __init__(self, page, pattern, wanted=lambda body: True):
         self.page, self.routes = page, []
@@ -93,16 +94,17 @@ class Held:
     def deliver(self):
         route = self.route()
         route.fulfill(response=route.fetch())
-        self.page.wait_for_timeout(200)  # Time for a late answer to do its harm.
+        # Give the page time to mishandle the late reply, if it is going to.
+        self.page.wait_for_timeout(200)
 
     def lose_the_reply(self):
-        """The server acts on it, and the page never hears."""
+        """Lets the server process the request, but drops its reply."""
         self.route().fetch()
         self.route().abort()
 
 
 def answering(page, agrees):
-    """Gives the questions that the page asks from now on."""
+    """Accepts or dismisses the next dialog, and returns a list that will receive its text."""
     asked = []
     page.once(
         "dialog", lambda it: asked.append(it.message) or (it.accept() if agrees else it.dismiss())

@@ -5,7 +5,15 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-MATCHBOXES = {"model": "matchbox", "games": 2_000_000, "beads": 10, "win": 3, "tie": 0, "loss": -1}
+MATCHBOXES = {
+    "game": "tictactoe",
+    "model": "matchbox",
+    "games": 2_000_000,
+    "beads": 10,
+    "win": 3,
+    "tie": 0,
+    "loss": -1,
+}
 
 
 class Server:

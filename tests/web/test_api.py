@@ -22,12 +22,14 @@ from smallwits.training.job import learner_for
 from smallwits.training.writer import locked
 from smallwits.web.app import create_app
 from smallwits.web.catalogue import Catalogue, id_of
-from smallwits.web.jobs import Job
-from smallwits.web.recipes import AnyRecipe
+from smallwits.web.forms import AnyForm
+from smallwits.web.processes import TrainingProcess
 from smallwits.web.status import status_of
 from tests.games.nim import Nim
 from tests.runs import stored, wait_for
 from tests.web.server import MATCHBOXES
+
+RANDOM = {"game": "tictactoe", "agent": "built-in:random"}
 
 
 @pytest.fixture
@@ -57,13 +59,15 @@ def test_a_foreign_host_or_origin_is_refused(client, headers):
 
 
 def test_only_runs_under_the_served_folder_can_be_named(client, tmp_path):
-    assert [
-        a["name"] for a in client.get("/api/agents").json()["tictactoe"] if a["kind"] == "run"
-    ] == ["inside"]
-    assert client.post("/api/board/position", json={"agent": "run:inside"}).status_code == 200
+    def status_against(run):
+        return client.post("/api/board/position", json=RANDOM | {"agent": f"run:{run}"}).status_code
+
+    agents = client.get("/api/agents", params={"game": "tictactoe"}).json()
+    assert [agent["id"] for agent in agents if agent["id"].startswith("run:")] == ["run:inside"]
+    assert status_against("inside") == 200
     elsewhere = ["../outside", str(tmp_path / "outside"), str(tmp_path / "served/inside"), "link"]
     for name in (*elsewhere, "inside/../inside", "", "\0", "x" * 900):
-        assert client.post("/api/board/position", json={"agent": f"run:{name}"}).status_code == 400
+        assert status_against(name) == 400
         for route in ("status", "stop"):
             assert client.post(f"/api/training/{route}", json={"run": name}).status_code == 400
 
@@ -76,23 +80,23 @@ def test_only_runs_under_the_served_folder_can_be_named(client, tmp_path):
         ("training/start", MATCHBOXES | {"hydra.run.dir": "x"}, "not permitted"),
         ("training/start", {"model": "mlp_1000"}, "matchbox"),
         ("training/more", {"run": ".", "games": 5}, "no checkpoint.pt"),
-        ("board/position", {"agent": "built-in:random", "moves": [4, 4]}, "4 cannot be played"),
-        ("board/position", {"agent": "built-in:random", "moves": [-1]}, "-1 cannot be played"),
+        ("board/position", RANDOM | {"moves": [4, 4]}, "4 cannot be played"),
+        ("board/position", RANDOM | {"moves": [-1]}, "-1 cannot be played"),
         (
             "board/position",
-            {"agent": "built-in:random", "moves": [0, 3, 1, 4, 2, 5]},
+            RANDOM | {"moves": [0, 3, 1, 4, 2, 5]},
             "5 cannot be played",
         ),
-        ("board/position", {"agent": "built-in:os:getcwd"}, "there is no tictactoe agent"),
-        ("board/position", {"agent": "x" * 5000}, "at most 4096 bytes"),
-        ("board/position", {"agent": "named:"}, "there is no tictactoe agent"),
-        ("board/position", {"agent": "built-in:random", "game": "hex size=19"}, "game: "),
-        ("board/position", {"agent": "built-in:random", "game": "cribbage"}, "game: "),
+        ("board/position", RANDOM | {"agent": "built-in:os:getcwd"}, "there is no tictactoe agent"),
+        ("board/position", RANDOM | {"agent": "x" * 5000}, "at most 4096 bytes"),
+        ("board/position", RANDOM | {"agent": "named:"}, "there is no tictactoe agent"),
+        ("board/position", RANDOM | {"game": "hex size=19"}, "game: "),
+        ("board/position", RANDOM | {"game": "cribbage"}, "game: "),
         ("training/start", MATCHBOXES | {"game": "connect4"}, "cannot be trained here"),
         ("training/start", MATCHBOXES | {"game": "hex _target_=a.B"}, "cannot be trained here"),
         ("cribbage/games", {"agent": "run:inside"}, "inside plays TicTacToe"),
-        ("cribbage/games/nothing", {"cards": []}, "start a new one"),
-        ("cribbage/throws", {"hand": ["5h"] * 6, "dealer": True}, "5h is given twice"),
+        ("cribbage/games/nothing", {"cards": [], "turn": 1}, "start a new one"),
+        ("cribbage/throws", {"hand": "5h " * 6, "dealer": True}, "5h is given twice"),
     ],
 )
 def test_a_bad_request_gets_a_4xx_with_a_reason(client, tmp_path, route, body, words):
@@ -111,7 +115,7 @@ def test_hidden_cards_never_reach_the_page_before_the_show(client, monkeypatch):
             games.append(self)
 
     monkeypatch.setattr(cribbage_routes, "WebGame", Watched)
-    state = client.post("/api/cribbage/games", json={}).json()
+    state = client.post("/api/cribbage/games", json={"agent": "built-in:expert"}).json()
     route, table, agent = (
         f"/api/cribbage/games/{state['id']}",
         games[0].session.state,
@@ -125,7 +129,7 @@ def test_hidden_cards_never_reach_the_page_before_the_show(client, monkeypatch):
             assert set(state["hand"]) <= set(re.findall(r"\w+", sent))
             assert not hidden & set(re.findall(r"\w+", sent))
         cards = state["legal"][: 2 if state["phase"] == "throw" else 1]
-        state = client.post(route, json={"cards": cards}).json()
+        state = client.post(route, json={"cards": cards, "turn": state["turn"]}).json()
     assert max(state["score"], state["agent_score"]) >= 121
 
 
@@ -133,7 +137,7 @@ def test_hidden_cards_never_reach_the_page_before_the_show(client, monkeypatch):
 @pytest.mark.parametrize(("stop", "count"), [(signal.SIGTERM, 2), (signal.SIGINT, 1)])
 def test_jobs_are_capped_and_stopping_the_server_saves_and_ends_them(server, stop, count):
     with httpx.Client(base_url=f"{server.url}/api/training", trust_env=False, timeout=60) as http:
-        runs = [http.post("start", json=MATCHBOXES).json()["run"] for _ in range(count)]
+        runs = [http.post("start", json=MATCHBOXES).json() for _ in range(count)]
         assert count < 2 or http.post("start", json=MATCHBOXES).status_code == 429
         for run in runs:
             wait_for(lambda run=run: http.post("status", json={"run": run}).json()["games"])
@@ -170,7 +174,7 @@ def test_a_run_that_another_process_holds_is_training_and_is_left_alone(client, 
 
 def test_a_run_that_was_resumed_elsewhere_shows_its_new_budget(short_run, tmp_path):
     run = shutil.copytree(short_run, tmp_path / "run")
-    job = Job(run, [], 2000, subprocess.Popen([sys.executable, "-c", ""]))
+    job = TrainingProcess(run, [], 2000, subprocess.Popen([sys.executable, "-c", ""]))
     wait_for(lambda: job.last_saved)
     smallwits.train(f"resume={run}", "games=2500")
     assert [status_of(run, job)[key] for key in ("games", "budget")] == [2500, 2500]
@@ -209,13 +213,13 @@ def test_a_run_of_a_users_game_or_with_only_its_checkpoint_is_listed(client, tmp
     assert "add trust=[tests.games.nim]" in refused.json()["detail"]
 
 
-def test_every_game_offered_has_a_usual_opponent_that_moves(client):
+def test_every_game_offered_has_a_default_opponent_that_moves(client):
     for game in client.get("/api/games").json()["titles"]:
-        agents = client.get("/api/agents", params={"game": game}).json()[game]
-        (usual,) = (agent["id"] for agent in agents if agent["usual"])
+        agents = client.get("/api/agents", params={"game": game}).json()
+        (default,) = (agent["id"] for agent in agents if agent["is_default"])
         body = {
             "game": game,
-            "agent": usual,
+            "agent": default,
             "agent_seat": "X",
             "thoughts": False,
             "simulations": 0,
@@ -234,7 +238,7 @@ def test_every_recipe_offered_builds_with_its_own_values(client):
     for game in ("mnk misere=true", "connect4 columns=4 rows=4"):
         for form in client.get("/api/training/recipes", params={"game": game}).json():
             values = {name: field["value"] for name, field in form["fields"].items()}
-            recipe = TypeAdapter(AnyRecipe).validate_python(
+            recipe = TypeAdapter(AnyForm).validate_python(
                 values | {"game": game, "model": form["model"]}
             )
             assert id_of(part_of(learner_for(*recipe.overrides()).agent().game)) == game
@@ -242,7 +246,8 @@ def test_every_recipe_offered_builds_with_its_own_values(client):
 
 def test_the_game_that_beats_the_shipped_connect_four_network_does(client):
     opponent = {"game": "connect4", "agent": "built-in:connect4_pretrained", "simulations": 0}
-    found = client.post("/api/board/weakness", json=opponent).json()
+    body = opponent | {"agent_seat": "O", "best_move": True}
+    found = client.post("/api/board/weakness", json=body).json()
     assert found["agent_seat"] == "O"
     for made in range(1, len(found["moves"]) + 1, 2):
         body = opponent | {"moves": found["moves"][:made], "agent_seat": "O", "thoughts": False}

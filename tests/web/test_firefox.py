@@ -1,4 +1,4 @@
-"""Playwright drives only its own build of Firefox, so this speaks WebDriver BiDi."""
+"""A smoke test in Firefox, over WebDriver BiDi, since Playwright drives only its own build."""
 
 import json
 import os
@@ -38,7 +38,7 @@ class Tab:
         return answer["result"].get("value")
 
     def text(self, selector, pattern):
-        """Waits for it."""
+        """Waits until the element's text matches the pattern, and returns the match."""
         script = f"document.querySelector({selector!r})?.innerText ?? ''"
         return wait_for(lambda: re.search(pattern, self.value(script)))[0]
 
@@ -56,7 +56,8 @@ class Tab:
 @pytest.fixture
 def tab(tmp_path):
     (profile := tmp_path / "profile").mkdir()
-    (profile / "user.js").write_text('user_pref("network.dns.disabled", true);')  # It calls no one.
+    # Keep Firefox from contacting any outside server.
+    (profile / "user.js").write_text('user_pref("network.dns.disabled", true);')
     command = [FIREFOX, "--headless", "--profile", profile, "--remote-debugging-port=0"]
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, env=os.environ | {"HOME": str(tmp_path)}

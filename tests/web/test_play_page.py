@@ -112,7 +112,7 @@ def test_a_reload_or_a_link_restores_the_game_and_the_choices(open_tab, open_url
     moves, held = board.moves.all_inner_texts(), Held(page, "**/api/games")
     page.reload()
     held.route()
-    page.reload()  # Before the first has ended.
+    page.reload()  # Reload again while the first reload is still waiting.
     page.get_by_role("link", name="Cribbage").click()
     page.get_by_role("link", name="Play").click()
     expect(board.moves).to_have_text(moves)
@@ -123,7 +123,7 @@ def test_a_reload_or_a_link_restores_the_game_and_the_choices(open_tab, open_url
 
 
 def test_undo_takes_back_a_turn_and_leaving_a_game_is_confirmed(open_tab):
-    page = open_tab("connect4")
+    page = open_tab("play?game=connect4")
     board = Board(page)
     board.node.get_by_label("Difficulty").select_option("0")
     board.play("column 1")
@@ -144,7 +144,7 @@ def test_undo_takes_back_a_turn_and_leaving_a_game_is_confirmed(open_tab):
 @pytest.mark.parametrize("milliseconds", [80, 250])
 def test_a_double_click_drops_one_disc(open_tab, milliseconds):
     board = Board(open_tab(CONNECT4))
-    board.play("column 4")  # So that the next answer is quick.
+    board.play("column 4")  # A first move warms up the server, so that the next reply is quick.
     click_twice(board.button("column 1"), milliseconds)
     board.settled()
     assert board.movers() == "XOXO"
@@ -168,7 +168,8 @@ def test_the_person_never_moves_for_the_agent(open_tab, fault):
     board.node.locator(".column").nth(1).dispatch_event("click")
     if fault == "slow":
         held.deliver()
-    elif fault == "crashed":  # A lost one is sent again by itself.
+    # Only a server error needs the button; a lost request is retried automatically.
+    elif fault == "crashed":
         page.get_by_role("button", name="Try again").click()
     board.settled()
     assert board.movers() == "XO"
@@ -180,7 +181,7 @@ def test_the_latest_choice_wins_over_a_late_answer(open_tab, while_it):
     page = open_tab(CONNECT4)
     board = Board(page)
     board.settled()
-    # So that the late answer does arrive, as it would if it were already on its way.
+    # Ignore the page's abort signal, so that the stale reply does arrive.
     page.evaluate(
         "() => { const real = fetch; fetch = (url, { signal, ...rest }) => real(url, rest) }"
     )

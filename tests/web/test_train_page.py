@@ -37,7 +37,10 @@ def test_a_run_is_followed_through_a_lost_poll_a_reload_a_restart_and_more(open_
     page.reload()
     expect(board.moves).to_have_count(2)
 
-    cribbage, play = open_url(f"{server.url}/#cribbage"), Board(open_url(f"{server.url}/#hex"))
+    cribbage, play = (
+        open_url(f"{server.url}/#cribbage"),
+        Board(open_url(f"{server.url}/#play?game=hex")),
+    )
     cribbage.evaluate("sessionStorage.setItem('cribbage', 'from-before')")
     play.settled()
     server.stop()

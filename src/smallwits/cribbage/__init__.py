@@ -1,4 +1,4 @@
-"""Cribbage: an exact, compiled engine. The names here are public: see docs/cribbage.md."""
+"""Cribbage, on a compiled engine. The names exported here are public: see docs/cribbage.md."""
 
 from smallwits.cribbage.matches import Match, match
 from smallwits.cribbage.policies.policy import Cribbage, Policy, View

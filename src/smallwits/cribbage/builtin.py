@@ -1,4 +1,4 @@
-"""The policies that need no training."""
+"""The built-in cribbage agents, by name. None of them needs training."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,7 @@
-"""A match. Every sequence of deals is played twice, with the seats swapped."""
+"""Plays a match of cribbage.
+
+Each sequence of deals is played twice with the seats swapped, which cancels much of the luck.
+"""
 
 import sys
 from collections import Counter
@@ -86,21 +89,26 @@ class Match(BaseMatch):
 
 
 def match(agent: Policy, opponent: Policy, games: int, seed: int = 0) -> Match:
-    """The result depends on the seed alone, not on the threads. An odd `games` is rounded up."""
+    """Plays `games` games, rounded up to an even number.
+
+    The result depends only on the seed, and not on the number of threads.
+    """
     agent, opponent = map(checked_policy, (agent, opponent))
     games, seed = checked_value("games", games, int), checked_value("seed", seed, int)
     if games < 3 or seed < 0:
-        raise UserError("a match needs games=4 or more, for its error, and a seed of 0 or more")
+        raise UserError(
+            "a match needs games=4 or more, to estimate its standard error, and a seed of 0 or more"
+        )
     pairs, keys = (games + 1) // 2, keys_for(seed)
     ours, theirs = agent.batched(), opponent.batched()
     if ours is not None and theirs is not None:
         play = partial(_play, (ours, theirs), keys, GAMES_AT_ONCE)
         parts = in_chunks(play, pairs, GAMES_AT_ONCE // 2)
-    else:  # A user's policy may remember things, so it sees one game at a time, on this thread.
+    else:  # A user's policy may keep state, so it plays one game at a time, on this thread.
         play = partial(_play, (OneByOne(agent), OneByOne(opponent)), keys, 1)
         parts = (play(pair, pair + 1) for pair in range(pairs))
     totals = Totals.zero()
-    # In a log, only a policy that plays one game at a time is slow enough to need a word.
+    # When the output is a log file, show progress only for the slow, one-game-at-a-time path.
     shown = sys.stdout.isatty() or ours is None or theirs is None
     with tqdm(
         total=2 * pairs,

@@ -1,4 +1,4 @@
-"""Cribbage's record."""
+"""The `GameSpec` of cribbage: its agents, commands, assets and web routes."""
 
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 
 def _routes(catalogue: "Catalogue") -> "APIRouter":
-    from smallwits.cribbage.play.routes import router  # FastAPI is an extra.
+    # Imported here because FastAPI is an optional dependency.
+    from smallwits.cribbage.play.routes import router
 
     return router(catalogue)
 

@@ -1,4 +1,4 @@
-"""What a match adds up."""
+"""The statistics that a match accumulates."""
 
 from typing import NamedTuple
 
@@ -10,20 +10,30 @@ from smallwits.cribbage.rules.events import EventKind
 from smallwits.cribbage.rules.simulate import Counts, States, add_points
 
 FULL_DEALS = 4
-"""Points per deal are taken from a game's first deals, which its end almost never cuts short."""
+"""Points per deal are averaged over only this many deals of each game.
+
+A later deal may be cut short by a win, which would bias the mean.
+"""
 
 
 class Totals(NamedTuple):
-    """Whole-number sums, so that the order of the work cannot change them. Side 0 is the agent."""
+    """Sums over games.
+
+    They are integers, so the order in which threads finish cannot change them.
+    """
 
     pairs: Counts
-    """[7, 7]: by the agent's match points + 3 as first dealer, and in the other seat."""
+    """[7, 7]: how many pairs of games had each result.
+
+    The indices are the agent's match points plus 3, in the game that it dealt first and in the
+    other game.
+    """
     points: Counts
-    """[side, is dealer, EventKind]"""
+    """[side, is dealer, EventKind]: the points scored. Side 0 is the agent, and 1 its opponent."""
     counted_deals: Counts
-    """[agent is dealer]"""
+    """[agent is dealer]: how many deals `points` covers."""
     deals: Counts
-    """[1]"""
+    """[1]: the number of deals played. It is an array so that a kernel can add to it."""
 
     @classmethod
     def zero(cls) -> "Totals":
@@ -32,7 +42,7 @@ class Totals(NamedTuple):
 
 @kernel
 def count_deal(states: States, seats: Counts, number: int, totals: Totals) -> bool:
-    """Adds the deal just played, in the games that got so far. True if any game goes on."""
+    """Adds deal `number` of each game that reached it. Returns whether any game is unfinished."""
     going = False
     for row in range(len(states)):
         state, seat = states[row], seats[row]
@@ -48,6 +58,9 @@ def count_deal(states: States, seats: Counts, number: int, totals: Totals) -> bo
 
 @kernel
 def count_pairs(states: States, totals: Totals) -> None:
-    """Finished games: the agent in seat 0, then in seat 1, and so on."""
+    """Adds the results of finished games.
+
+    Rows come in pairs: the agent in seat 0, then in seat 1.
+    """
     for row in range(0, len(states), 2):
         totals.pairs[3 + match_points(states[row]), 3 - match_points(states[row + 1])] += 1

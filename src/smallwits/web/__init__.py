@@ -1,1 +1,1 @@
-"""The browser app: the only place that knows HTTP. The page holds no rule and no agent."""
+"""The browser app. Game rules and agents run in Python, and the page only draws their replies."""

@@ -1,4 +1,4 @@
-"""Puts the routes, the guard and the page together."""
+"""Builds the FastAPI app from the API routes, the request checks and the static page."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -14,22 +14,23 @@ from smallwits.core.errors import UserError
 from smallwits.core.registry import GAMES, spec_named
 from smallwits.web import board_routes, training_routes
 from smallwits.web.catalogue import Catalogue
-from smallwits.web.guard import guard
-from smallwits.web.jobs import Jobs
+from smallwits.web.guard import request_guard
+from smallwits.web.processes import TrainingProcesses
 
 
 def create_app(catalogue: Catalogue, host: str) -> FastAPI:
-    jobs = Jobs()
+    processes = TrainingProcesses()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         try:
             yield
         finally:
-            jobs.stop_all()
+            processes.stop_all()
 
-    app = FastAPI(lifespan=lifespan, openapi_url=None)  # Its docs page loads outside scripts.
-    app.middleware("http")(guard(host))
+    # FastAPI's own documentation page would load scripts from another site, so it is off.
+    app = FastAPI(lifespan=lifespan, openapi_url=None)
+    app.middleware("http")(request_guard(host))
 
     @app.exception_handler(UserError)
     def refused(_: Request, error: UserError) -> JSONResponse:
@@ -42,13 +43,13 @@ def create_app(catalogue: Catalogue, host: str) -> FastAPI:
 
     @app.get("/api/games")
     def games() -> dict[str, Any]:
-        return {"titles": catalogue.boards(), "first": catalogue.first}
+        return {"titles": catalogue.board_titles(), "first": catalogue.first_game}
 
-    app.get("/api/agents")(catalogue.listing)
+    app.get("/api/agents")(catalogue.agent_list)
     app.include_router(board_routes.router(catalogue), prefix="/api/board")
     for name in GAMES:
         if own_routes := spec_named(name).routes:
             app.include_router(own_routes(catalogue), prefix=f"/api/{name}")
-    app.include_router(training_routes.router(catalogue, jobs), prefix="/api/training")
+    app.include_router(training_routes.router(catalogue, processes), prefix="/api/training")
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app

@@ -1,4 +1,7 @@
-"""Board games. The page sends the whole game each time, so tabs share nothing."""
+"""The API routes for board games.
+
+The server stores no game: each request carries all the moves, so browser tabs are independent.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,61 +15,61 @@ from pydantic import Field
 from smallwits.core.agent import Agent
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import Game, State, legal_labels, seat_name
-from smallwits.core.registry import DEFAULT_GAME
 from smallwits.evaluation.analysis import moves_in
 from smallwits.evaluation.player import Player
 from smallwits.outside.agent import OutsideAgent
 from smallwits.web import views
 from smallwits.web.catalogue import Catalogue
-from smallwits.web.guard import Body
+from smallwits.web.guard import RequestBody
 from smallwits.web.weakness import weakness
 
 MAX_MOVES = 700
 
 
-class Opponent(Body):
-    game: str = DEFAULT_GAME
+class BoardRequest(RequestBody):
+    game: str
     agent: str
     simulations: Annotated[int, Field(ge=0, le=2000)] | None = None
-    """For an agent that searches."""
+    """Overrides the number of simulations, if the agent searches."""
     best_move: bool = False
-    """Holds one that acts at random to its best moves."""
+    """Makes an agent that samples its moves play only its best ones."""
 
 
-class Position(Opponent):
+class PositionRequest(BoardRequest):
     moves: Annotated[list[int], Field(max_length=MAX_MOVES)] = []  # noqa: RUF012  # Pydantic copies it.
-    thoughts: bool = True
+    thoughts: bool = False
+    """Whether the reply includes the agent's score and the solver's verdict for each move."""
     agent_seat: Literal["X", "O"] | None = None
-    """The agent makes one move if it is this seat's turn."""
+    """If this is given and it is that seat's turn, the agent makes one move."""
 
 
-class Weakness(Opponent):
-    agent_seat: Literal["X", "O"] = "O"
-    best_move: bool = True
+class WeaknessRequest(BoardRequest):
+    agent_seat: Literal["X", "O"]
 
 
 def router(catalogue: Catalogue) -> APIRouter:
-    routes, kept_player = APIRouter(), cache(_player)
+    routes, cached_player = APIRouter(), cache(_player)
 
     @contextmanager
-    def asking(body: Opponent) -> Iterator[Agent]:
-        if not catalogue.is_board(body.game):
+    def requested_agent(body: BoardRequest) -> Iterator[Agent]:
+        if not catalogue.is_board_game(body.game):
             raise HTTPException(
                 422, f"game: there is no {body.game!r:.80}; choose one from the list"
             )
-        with catalogue.turn_with(body.agent):
+        with catalogue.exclusive_use(body.agent):
             agent = catalogue.agent(body.agent, body.game)
             searcher = body.simulations is not None and agent.as_searcher()
             yield searcher.with_simulations(body.simulations) if searcher else agent
 
     @routes.post("/position")
-    def position(body: Position) -> dict[str, Any]:
-        with asking(body) as agent:
+    def position(body: PositionRequest) -> dict[str, Any]:
+        with requested_agent(body) as agent:
             game, moves = agent.game, body.moves
             states = _replay(game, moves)
             if body.agent_seat and body.agent_seat == _to_move(game, states[-1:]):
-                # Someone's own agent may keep state, so its game goes on from request to request.
-                player = (kept_player if isinstance(agent, OutsideAgent) else _player)(
+                # A user's agent may remember earlier moves, so its Player is reused between
+                # requests.
+                player = (cached_player if isinstance(agent, OutsideAgent) else _player)(
                     agent, body.best_move
                 )
                 move = player.move_after(tuple(label - game.first_label for label in moves))
@@ -77,10 +80,10 @@ def router(catalogue: Catalogue) -> APIRouter:
         return {"moves": moves, "options": options} | about | _board(game, states)
 
     @routes.post("/weakness")
-    def how_to_beat(body: Weakness) -> dict[str, Any]:
-        with asking(body) as agent:
+    def how_to_beat(body: WeaknessRequest) -> dict[str, Any]:
+        with requested_agent(body) as agent:
             found = weakness(agent.held_to_best() if body.best_move else agent, body.agent_seat)
-        return found._asdict() | {"best_name": agent.best_name}
+        return found._asdict()
 
     return routes
 
@@ -98,7 +101,6 @@ def _board(game: Game, states: State) -> dict[str, Any]:
         "layout": views.layout(game),
         "frames": diagram.frames(states),
         "movers": [*map(seat_name, game.player(states[:-1]).tolist())],
-        "cells": [seat_name(cell) if cell else "" for cell in game.cells(state)[0].tolist()],
         "to_move": _to_move(game, state),
         "legal": legal_labels(game, state),
         "winner": seat_name(outcome) if outcome else None,
@@ -111,7 +113,7 @@ def _to_move(game: Game, state: State) -> str | None:
 
 
 def _replay(game: Game, labels: list[int]) -> State:
-    """The opening, and the position after each move."""
+    """The initial position and the position after each move. An illegal move is refused."""
     states = [game.initial(1, "cpu")]
     for label in labels:
         if label not in (legal := legal_labels(game, states[-1])):

@@ -1,4 +1,4 @@
-"""The games and the agents that a request may name."""
+"""The games and agents that the server offers. A request can choose only from these."""
 
 import inspect
 import threading
@@ -18,24 +18,34 @@ from smallwits.core.registry import DEFAULT_GAME, GAMES, spec_named, spec_of
 from smallwits.core.run_files import CHECKPOINT
 from smallwits.training.job import learner_for
 from smallwits.training.loading import load_agent
-from smallwits.web.runs import Runs, version
+from smallwits.web.runs import Runs, modified_at
 
 SECONDS_TO_WAIT = 60
-ROUTINE = ("game", "model", "experiment", "games", "audit_every", "device", "trust", "resume")
-"""Typed keys that do not tell one run from another in a list."""
+KEYS_NOT_IN_LABELS = (
+    "game",
+    "model",
+    "experiment",
+    "games",
+    "audit_every",
+    "device",
+    "trust",
+    "resume",
+)
+"""Config keys that a run's label leaves out, because they say little about how it differs."""
 
 
-class Named(NamedTuple):
-    """An agent that was named when the server started."""
+class NamedAgent(NamedTuple):
+    """The agent given on the command line, as in `serve agent=bot.py:leftmost`."""
 
     name: str
     agent: BaseAgent
 
 
 class Catalogue:
-    """A game's id is its name and any unusual options, as in `hex size=4`.
+    """Looks up games and agents by the ids that the page sends.
 
-    An agent's is `untrained:NAME`, `built-in:NAME`, `run:NAME`, or `named:` for the server's own.
+    A game's id is its name followed by any non-default options, as in `hex size=4`. An agent's id
+    is `untrained:NAME`, `built-in:NAME`, `run:NAME`, or `named:` for the `NamedAgent`.
     """
 
     def __init__(
@@ -43,24 +53,30 @@ class Catalogue:
         root: Path,
         trust: Collection[str],
         game: BaseGame | None = None,
-        named: Named | None = None,
+        named: NamedAgent | None = None,
     ) -> None:
         self.runs, self.trust, self.named = Runs(root), tuple(trust), named
         self._games, self._titles = dict[str, BaseGame](), dict[str, str]()
-        self._untrained, self._turn = dict[tuple[str, str], BaseAgent](), threading.Lock()
+        self._untrained, self._named_lock = dict[tuple[str, str], BaseAgent](), threading.Lock()
         for name, spec in ((name, spec_named(name)) for name in GAMES):
             for heading, options in spec.boards.items():
                 self._titles[self._add(spec.game_class(**options))] = heading
             for label, model in spec.untrained.items():
                 self._untrained[name, label] = _untrained(name, model)
         self.built_in = list(self._titles)
-        self._given = self._add(game) if game else None
-        self.first = self._given if self._given and isinstance(game, Game) else DEFAULT_GAME
-        self._titles.setdefault(self.first, title(self._games[self.first]))
+        self._named_game = self._add(game) if game else None
+        self.first_game = (
+            self._named_game if self._named_game and isinstance(game, Game) else DEFAULT_GAME
+        )
+        self._titles.setdefault(self.first_game, title(self._games[self.first_game]))
 
-    def boards(self) -> dict[str, str]:
-        """By id, the title of each board game: built in, named at the start, or played by a run."""
-        ids = [*self.built_in, self.first, *(id_of(c.game) for c in self.runs.configs().values())]
+    def board_titles(self) -> dict[str, str]:
+        """Maps id to title for each board game that is built in, given to `serve`, or in a run."""
+        ids = [
+            *self.built_in,
+            self.first_game,
+            *(id_of(c.game) for c in self.runs.configs().values()),
+        ]
         return {
             key: self.title(key)
             for key in ids
@@ -70,7 +86,7 @@ class Catalogue:
     def title(self, game_id: str) -> str:
         return self._titles.get(game_id, game_id)
 
-    def is_board(self, game_id: str) -> bool:
+    def is_board_game(self, game_id: str) -> bool:
         return isinstance(self._find(game_id), Game)
 
     def game(self, game_id: str) -> BaseGame:
@@ -78,28 +94,31 @@ class Catalogue:
             raise UserError(f"there is no game {game_id!r:.80}; choose one from the list")
         return game
 
-    def listing(self, game: str | None = None) -> dict[str, list[dict[str, Any]]]:
-        """The agents of that game, or of each at its usual size. The runs come last."""
-        configs = self.runs.configs()
-        ids = [game] if game else [key for key in self.built_in if key in GAMES]
-        return {key: self._entries(key, configs) for key in ids}
+    def agent_list(self, game: str) -> list[dict[str, str | bool]]:
+        """The opponents for a game, with saved runs last. One of them is marked as the default."""
+        labels = self._agent_labels(game)
+        default = self._default_agent(game, labels)
+        return [
+            {"id": agent_id, "label": label, "is_default": agent_id == default}
+            for agent_id, label in labels.items()
+        ]
 
     def agent(self, agent_id: str, game_id: str) -> Any:
         (kind, _, name), game = agent_id.partition(":"), self.game(game_id)
-        if kind == "named" and self.named and game_id == self._given:
+        if kind == "named" and self.named and game_id == self._named_game:
             return self.named.agent
         if kind == "untrained" and (game_id, name) in self._untrained:
             return self._untrained[game_id, name]
         if kind == "built-in" and name in spec_of(game).agents:
-            return _kept(name, game, ()).at(0)
+            return _cached_agent(name, game, ()).at(0)
         if kind == "run" and (checkpoint := self.runs.folder(name) / CHECKPOINT).is_file():
-            return _kept(checkpoint.parent, game, self.trust).at(version(checkpoint))
+            return _cached_agent(checkpoint.parent, game, self.trust).at(modified_at(checkpoint))
         raise UserError(f"there is no {game_id} agent {agent_id!r}; choose one from the list")
 
     @contextmanager
-    def turn_with(self, agent_id: str) -> Iterator[None]:
-        """Someone's own agent is asked by one request at a time."""
-        lock = self._turn if agent_id.partition(":")[0] == "named" else threading.Lock()
+    def exclusive_use(self, agent_id: str) -> Iterator[None]:
+        """Lets one request at a time use the `NamedAgent`, since it may not be thread-safe."""
+        lock = self._named_lock if agent_id.partition(":")[0] == "named" else threading.Lock()
         if not lock.acquire(timeout=SECONDS_TO_WAIT):
             raise UserError(
                 "the agent is still busy with an earlier move; wait, or restart the server"
@@ -120,57 +139,58 @@ class Catalogue:
                 self._games[game_id] = build_game(parts[game_id], self.trust)
         return self._games.get(game_id)
 
-    def _entries(self, game_id: str, configs: dict[str, RunConfig]) -> list[dict[str, Any]]:
+    def _agent_labels(self, game_id: str) -> dict[str, str]:
+        """Maps id to label for each agent that can play the game, in the order of the list."""
         spec = spec_of(game := self.game(game_id))
-        unfit = spec.unfit(game)
-        named = [self.named.name] if self.named and game_id == self._given else []
-        first = [
-            *(
-                _entry("named", name, spec.agent_labels.get(name)) | {"id": "named:"}
-                for name in named
-            ),
-            *(_entry("untrained", n, f"untrained {n}") for g, n in self._untrained if g == game_id),
-        ]
-        built_in = [
-            _entry("built-in", name, spec.agent_labels.get(name))
-            for name in spec.agents
-            if name not in unfit
-        ]
-        runs = [
-            run_entry(n, config) for n, config in configs.items() if id_of(config.game) == game_id
-        ]
-        # `perfect` may have to solve the game first, so a minute would pass before the first move.
-        default = spec.default_agent(game, "play")
-        default = "minimax" if default in (None, "perfect", *unfit) else default
-        own_runs = [] if game_id in self.built_in else runs
-        usual = [*first, *own_runs, {"id": f"built-in:{default}"}][0]["id"]
-        return [entry | {"usual": entry["id"] == usual} for entry in (*first, *built_in, *runs)]
+        labels, unfit = {}, spec.unfit(game)
+        if self.named and game_id == self._named_game:
+            labels["named:"] = spec.agent_labels.get(self.named.name, self.named.name)
+        for its_game, name in self._untrained:
+            if its_game == game_id:
+                labels[f"untrained:{name}"] = f"untrained {name}"
+        for name in spec.agents:
+            if name not in unfit:
+                labels[f"built-in:{name}"] = spec.agent_labels.get(name, name)
+        for name, config in self.runs.configs().items():
+            if id_of(config.game) == game_id:
+                labels[f"run:{name}"] = run_label(name, config)
+        return labels
+
+    def _default_agent(self, game_id: str, agent_ids: Collection[str]) -> str:
+        """The named agent, an untrained one, a run of a user's game, or else a built-in agent."""
+        preferred = ["named:", "untrained:"]
+        if game_id not in self.built_in:
+            preferred.append("run:")
+        for agent_id in agent_ids:
+            if agent_id.startswith(tuple(preferred)):
+                return agent_id
+        game = self.game(game_id)
+        name = spec_of(game).default_agent(game, "play")
+        # `perfect` is never the default, because it may spend a minute solving the game first.
+        if name == "perfect" or f"built-in:{name}" not in agent_ids:
+            name = "minimax"
+        return f"built-in:{name}"
 
 
 def id_of(part: Part) -> str:
-    """It imports nothing that the part names."""
+    """The id of the game that a config describes. No user's module is imported to find it."""
     target = str(part.get("_target_"))
     name = next((n for n, package in GAMES.items() if target.startswith(f"{package}.")), None)
     known = inspect.signature(spec_named(name).game_class).parameters if name else {}
-    usual = {key: parameter.default for key, parameter in known.items()} | {"_target_": target}
-    options = (f"{k}={as_typed(v)}" for k, v in sorted(part.items()) if usual.get(k, ...) != v)
+    defaults = {key: parameter.default for key, parameter in known.items()} | {"_target_": target}
+    options = (f"{k}={as_typed(v)}" for k, v in sorted(part.items()) if defaults.get(k, ...) != v)
     return " ".join([name or target, *options])
 
 
-def run_entry(name: str, config: RunConfig) -> dict[str, Any]:
+def run_label(name: str, config: RunConfig) -> str:
+    """A run's experiment or model, its overrides and its name: "matchbox beads=7 (my_run)"."""
     kind, values = config.choices.get("experiment") or config.choices.get("model"), config.flat()
-    keys = (
-        k for k in config.typed if k in values and k not in ROUTINE and not k.startswith("game.")
-    )
-    settings = [f"{key.rpartition('.')[2]}={as_typed(values[key])}" for key in keys]
-    return _entry("run", name, f"{name} ({kind})") | {
-        "learner": config.choices.get("learner", ""),
-        "summary": f"{' '.join([str(kind), *settings])} ({name})",
-    }
-
-
-def _entry(kind: str, name: str, label: str | None = None) -> dict[str, Any]:
-    return {"id": f"{kind}:{name}", "kind": kind, "name": name, "label": label or name}
+    settings = [
+        f"{key.rpartition('.')[2]}={as_typed(values[key])}"
+        for key in config.typed
+        if key in values and key not in KEYS_NOT_IN_LABELS and not key.startswith("game.")
+    ]
+    return f"{' '.join([str(kind), *settings])} ({name})"
 
 
 @cache
@@ -178,19 +198,22 @@ def _untrained(game: str, model: str) -> BaseAgent:
     return learner_for(f"game={game}", model).agent()
 
 
-class _Latest:
-    """A run that is learning has a new version after each audit, and one may take gigabytes."""
+class _LatestAgent:
+    """Caches only the newest checkpoint of an agent.
+
+    A run in training saves a new one after each audit, and each may take gigabytes.
+    """
 
     def __init__(self, name: str | Path, game: BaseGame, trust: tuple[str, ...]) -> None:
         self._load, self._lock = partial(load_agent, name, game, trust=trust), threading.Lock()
-        self._by_version: dict[int, BaseAgent] = {}
+        self._loaded: dict[int, BaseAgent] = {}
 
-    def at(self, version: int) -> BaseAgent:
+    def at(self, saved_at: int) -> BaseAgent:
         with self._lock:
-            if version not in self._by_version:
-                self._by_version.clear()
-                self._by_version[version] = self._load()
-            return self._by_version[version]
+            if saved_at not in self._loaded:
+                self._loaded.clear()
+                self._loaded[saved_at] = self._load()
+            return self._loaded[saved_at]
 
 
-_kept = lru_cache(maxsize=16)(_Latest)
+_cached_agent = lru_cache(maxsize=16)(_LatestAgent)

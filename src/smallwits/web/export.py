@@ -1,4 +1,7 @@
-"""An agent as one HTML file: every position of its game as a table, and the page that reads it."""
+"""Exports an agent as one HTML file that needs no server.
+
+The file holds the board's scripts and a table of the agent's answer in every position.
+"""
 
 import base64
 import gzip
@@ -28,15 +31,18 @@ from smallwits.web.weakness import weakness
 HERE = Path(__file__).parent
 STYLES = "style.css", "board.css"
 MODULES = "dom", "input", "task", "setup", "diagram", "thoughts", "lesson", "board", "exported"
-"""Each after those that it imports. They are joined into one, so their names must differ."""
+"""The scripts to inline, in dependency order.
+
+They are concatenated into one module, so their top-level names must not clash.
+"""
 IMPORT = re.compile(r"^import .*\n", re.MULTILINE)
-FIELDS = "move", "score", "outlook", "verdict", "best"
-AT_ONCE = 5000
+OPTION_FIELDS = "move", "score", "outlook", "verdict", "best"
+BATCH_SIZE = 5000
 ONE_DRAW = "one fixed draw of its answers"
 
 
 def write_page(name: str, agent: BaseAgent, path: Path) -> str:
-    """Gives what to tell the user."""
+    """Writes the HTML file, and returns the message to print."""
     if not isinstance(agent, Agent):
         raise UserError(f"{name} plays no board game; name an agent that does")
     try:
@@ -62,14 +68,19 @@ def write_page(name: str, agent: BaseAgent, path: Path) -> str:
 
 
 class _Recorded(Agent):
-    """What an agent from outside answered, which is what the page plays and makes claims about."""
+    """A user's agent, asked once about each position.
+
+    The page plays these recorded answers, so its claims about the agent must come from the same
+    answers.
+    """
 
     def __init__(self, name: str, agent: ExaminedAgent, states: State) -> None:
-        audit(agent, whole=False)  # The page gives verdicts, so they are checked in real games.
+        # The audit finds out, by playing real games, whether its moves depend on the history.
+        audit(agent, whole=False)
         if agent.goes_by_history:
             raise UserError(
-                f"{name} keeps state, or goes by the order of the moves, and a page holds one"
-                " answer for each position; play it with serve"
+                f"{name} keeps state or depends on the order of the moves, but an exported page"
+                " stores one answer for each position; play against it with the serve command"
             )
         self.game, self.answers = agent.game, Answers()
         self.answers[states] = policy, best = agent.answer(states)
@@ -89,7 +100,7 @@ def _table(agent: Agent, graph: StateGraph) -> dict[str, Any]:
     options: list[list[Any]] = [[] for _ in graph.states]
     nodes = (~graph.is_finished).nonzero()[:, 0]
     with counting("Asking the agent", len(nodes)) as add:
-        for part in nodes.split(AT_ONCE):
+        for part in nodes.split(BATCH_SIZE):
             rows = _options(agent, graph.states[part], graph.children[part].tolist())
             for node, row in zip(part.tolist(), rows, strict=True):
                 options[node] = row
@@ -112,14 +123,14 @@ def _table(agent: Agent, graph: StateGraph) -> dict[str, Any]:
 
 
 def _options(agent: Agent, states: State, children: list[list[int]]) -> list[list[Any]]:
-    """For each legal move: the node that it leads to, its chance in play, and its thought."""
+    """For each position, a row per legal move: [next node, probability, *OPTION_FIELDS]."""
     first, chances = agent.game.first_label, agent.policy(states).tolist()
     return [
         [
             [
                 after[at := move.move - first],
                 float(f"{chance[at]:.6g}"),
-                *map(views.option(move).get, FIELDS),
+                *map(views.option(move).get, OPTION_FIELDS),
             ]
             for move in moves
         ]
@@ -130,7 +141,8 @@ def _options(agent: Agent, states: State, children: list[list[int]]) -> list[lis
 def _mode(agent: Agent, best_move: bool) -> dict[str, Any]:
     player = agent.held_to_best() if best_move else agent
     return {
-        "about": views.about(agent, best_move) | {"searches": False},  # Its strength is fixed.
+        # The moves are already in the table, so the page cannot offer another search strength.
+        "about": views.about(agent, best_move) | {"searches": False},
         "weakness": {seat: weakness(player, seat)._asdict() for seat in SEATS},
     }
 

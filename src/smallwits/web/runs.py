@@ -1,4 +1,4 @@
-"""The runs under the served folder, which are all that a request may name."""
+"""Finds the runs under the served folder. A request cannot reach anything outside that folder."""
 
 import os
 from contextlib import suppress
@@ -10,7 +10,7 @@ from smallwits.core.errors import UserError
 from smallwits.core.run_files import CHECKPOINT, CONFIG
 from smallwits.training.run import Run
 
-LISTED = 1000
+MAX_LISTED = 1000
 
 
 class Runs:
@@ -20,17 +20,17 @@ class Runs:
         self.root = root.resolve()
 
     def configs(self) -> dict[str, RunConfig]:
-        """By name, the newest first."""
-        saved = {path.parent: version(path) for path in self.root.rglob(CHECKPOINT)}
+        """Maps each run's name to its config, newest first. Unreadable runs are skipped."""
+        saved = {path.parent: modified_at(path) for path in self.root.rglob(CHECKPOINT)}
         found = {}
-        for folder in sorted(saved, key=saved.__getitem__, reverse=True)[:LISTED]:
+        for folder in sorted(saved, key=saved.__getitem__, reverse=True)[:MAX_LISTED]:
             with suppress(UserError):
                 name = self.name_of(folder)
                 found[name] = config_of(self.folder(name))
         return found
 
     def folder(self, name: str) -> Path:
-        """A folder under the root, by its one plain name: no `..`, and no link."""
+        """The folder of the run with this name. Names with `..` or symlinks are refused."""
         with suppress(OSError, ValueError, RuntimeError):
             folder = (self.root / name).resolve()
             inside = (folder / CHECKPOINT).resolve().is_relative_to(self.root)
@@ -42,23 +42,26 @@ class Runs:
         return folder.relative_to(self.root).as_posix()
 
     def without_root(self, message: str) -> str:
-        """The page needs no path of the server's."""
+        """Removes the served folder's path from a message, so that the page never sees it."""
         return message.replace(f"{self.root}{os.sep}", "").replace(str(self.root), ".")
 
 
-def version(path: Path) -> int:
+def modified_at(path: Path) -> int:
+    """The file's modification time in nanoseconds, or 0 if it is missing."""
     with suppress(OSError):
         return path.stat().st_mtime_ns
     return 0
 
 
 def config_of(folder: Path) -> RunConfig:
-    return _config(folder, version(folder / CONFIG) or version(folder / CHECKPOINT))
+    return _config(folder, modified_at(folder / CONFIG) or modified_at(folder / CHECKPOINT))
 
 
-@lru_cache(maxsize=LISTED)
-def _config(folder: Path, version: int) -> RunConfig:
+@lru_cache(maxsize=MAX_LISTED)
+def _config(folder: Path, saved_at: int) -> RunConfig:
+    """`saved_at` is only part of the cache key, so that a changed file is read again."""
     try:
         return Run(folder).read_config()
-    except UserError:  # A run is often shared as its checkpoint alone.
+    # A run is often shared without its config.yaml, so read the copy in the checkpoint.
+    except UserError:
         return Run(folder).load().config

@@ -1,4 +1,4 @@
-"""Training from the page."""
+"""The API routes of the Train page: list, start, watch, stop and extend runs."""
 
 import secrets
 from datetime import datetime
@@ -12,28 +12,28 @@ from smallwits.core.errors import UserError
 from smallwits.core.game import Game
 from smallwits.solvers.survey import looks_small
 from smallwits.training.run import Run
-from smallwits.web.catalogue import Catalogue, id_of, run_entry
-from smallwits.web.guard import Body
-from smallwits.web.jobs import Jobs
-from smallwits.web.recipes import AnyRecipe, Games, forms
+from smallwits.web.catalogue import Catalogue, id_of, run_label
+from smallwits.web.forms import AnyForm, Games, form_descriptions
+from smallwits.web.guard import RequestBody
+from smallwits.web.processes import TrainingProcesses
 from smallwits.web.status import status_of
 
 
-class Named(Body):
+class RunRequest(RequestBody):
     run: str
 
 
-class More(Named):
+class MoreGamesRequest(RunRequest):
     games: Games
 
 
-def router(catalogue: Catalogue, jobs: Jobs) -> APIRouter:
+def router(catalogue: Catalogue, processes: TrainingProcesses) -> APIRouter:
     routes, runs = APIRouter(), catalogue.runs
 
     def status(folder: Path) -> dict[str, Any]:
-        return {"run": runs.name_of(folder)} | status_of(folder, jobs.by_folder.get(folder))
+        return status_of(folder, processes.by_folder.get(folder))
 
-    def ours(name: str) -> Path:
+    def controllable_folder(name: str) -> Path:
         if status(folder := runs.folder(name))["elsewhere"]:
             raise HTTPException(409, "another process is training that run; stop it there, or wait")
         return folder
@@ -42,25 +42,23 @@ def router(catalogue: Catalogue, jobs: Jobs) -> APIRouter:
         game = catalogue.game(game_id) if game_id in catalogue.built_in else None
         return isinstance(game, Game) and looks_small(game)
 
-    def small(game_id: str) -> str:
+    def checked_small(game_id: str) -> str:
         if not is_small(game_id):
             raise UserError(f"{game_id!r:.80} cannot be trained here; choose a game from the list")
         return game_id
 
-    @routes.get("")
-    def running() -> list[str]:
-        return [runs.name_of(job.folder) for job in jobs.running()]
-
     @routes.get("/runs")
-    def listing() -> dict[str, str]:
-        """By name, the summary of each that learns by playing a board game."""
-        boards = catalogue.boards()
+    def run_labels() -> dict[str, str]:
+        """Maps name to label for each run that learns by playing a board game."""
+        boards = catalogue.board_titles()
         saved = {
-            name: f"{boards[game]}: {run_entry(name, config)['summary']}"
+            name: f"{boards[game]}: {run_label(name, config)}"
             for name, config in runs.configs().items()
             if (game := id_of(config.game)) in boards and not config.data
         }
-        return {name: name for name in running()} | saved
+        # A run that has just started has no checkpoint yet, so only its name is known.
+        starting = (runs.name_of(process.folder) for process in processes.running())
+        return {name: name for name in starting} | saved
 
     @routes.get("/games")
     def games() -> dict[str, str]:
@@ -68,40 +66,40 @@ def router(catalogue: Catalogue, jobs: Jobs) -> APIRouter:
 
     @routes.get("/recipes")
     def recipes(game: str) -> list[dict[str, Any]]:
-        return forms(small(game))
+        return form_descriptions(checked_small(game))
 
     @routes.post("/start")
-    def start(body: Annotated[AnyRecipe, Field(discriminator="model")]) -> dict[str, Any]:
-        small(body.game)
+    def start(body: Annotated[AnyForm, Field(discriminator="model")]) -> str:
+        """Returns the name of the new run."""
+        checked_small(body.game)
         now = datetime.now()
         folder = runs.root / f"{now:%Y-%m-%d}" / f"{now:%H-%M-%S-%f}-{body.model}"
-        jobs.start(folder, [*body.overrides(), f"seed={secrets.randbelow(10**6)}"], body.games)
-        return status(folder)
+        processes.start(folder, [*body.overrides(), f"seed={secrets.randbelow(10**6)}"], body.games)
+        return runs.name_of(folder)
 
     @routes.post("/status")
-    def look(body: Named) -> dict[str, Any]:
+    def run_status(body: RunRequest) -> dict[str, Any]:
         return status(runs.folder(body.run))
 
     @routes.post("/stop")
-    def stop(body: Named) -> dict[str, Any]:
-        folder = ours(body.run)
-        jobs.stop([job for job in jobs.running() if job.folder == folder])
-        return status(folder)
+    def stop(body: RunRequest) -> None:
+        folder = controllable_folder(body.run)
+        processes.stop([process for process in processes.running() if process.folder == folder])
 
     @routes.post("/more")
-    def more(body: More) -> dict[str, Any]:
-        folder = ours(body.run)
-        run, job = Run(folder), jobs.by_folder.get(folder)
-        if job and not run.checkpoint_path.exists():  # It was stopped before it began.
-            jobs.start(folder, job.overrides, body.games)
-            return status(folder)
+    def more(body: MoreGamesRequest) -> None:
+        folder = controllable_folder(body.run)
+        run, process = Run(folder), processes.by_folder.get(folder)
+        # It was stopped before its first checkpoint, so start it afresh.
+        if process and not run.checkpoint_path.exists():
+            processes.start(folder, process.overrides, body.games)
+            return
         learner = Run.at(folder).learner(catalogue.trust)
         if learner.unit != "games":
             raise UserError("that run does not learn by playing; resume it with the train command")
         if learner.has_finished():
             raise UserError("that run is proved optimal, and has no more to learn; start another")
         trust = f"trust=[{','.join(catalogue.trust)}]"
-        jobs.start(folder, ["resume=.", "device=cpu", trust], learner.progress + body.games)
-        return status(folder)
+        processes.start(folder, ["resume=.", "device=cpu", trust], learner.progress + body.games)
 
     return routes

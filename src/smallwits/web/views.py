@@ -1,4 +1,4 @@
-"""What a page is told about a board and an agent, by the server or in an exported file."""
+"""The JSON that describes a board and an agent, shared by the server and by exported pages."""
 
 from functools import lru_cache
 from typing import Any
@@ -16,12 +16,14 @@ def diagram_of(game: Game) -> Diagram:
 
 
 def heading(game: Game) -> str:
+    """The title under which the browser lists this game, such as "Hex 4x4"."""
     spec = spec_of(game)
     names = {title(spec.game_class(**options)): name for name, options in spec.boards.items()}
     return names.get(title(game), title(game))
 
 
 def layout(game: Game) -> dict[str, Any]:
+    """The parts of the board to draw, and for each seat and move the parts to press."""
     diagram, moves = diagram_of(game), range(game.num_moves)
     return {
         "aim": diagram.aim,
@@ -38,6 +40,7 @@ def layout(game: Game) -> dict[str, Any]:
 
 
 def about(agent: Agent, best_move: bool) -> dict[str, Any]:
+    """Which controls apply to the agent, and the words that describe how it plays."""
     return {
         "searches": agent.as_searcher() is not None,
         "at_random": agent.drawn_name is not None,
@@ -48,4 +51,11 @@ def about(agent: Agent, best_move: bool) -> dict[str, Any]:
 
 
 def option(move: Move) -> dict[str, Any]:
-    return move._asdict() | {"score": show_score(move.score), "outlook": move.outlook}
+    """One legal move, with the agent's score for it and the solver's verdict."""
+    return {
+        "move": move.move,
+        "score": show_score(move.score),
+        "outlook": move.outlook,
+        "verdict": move.verdict,
+        "best": move.best,
+    }

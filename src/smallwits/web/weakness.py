@@ -1,4 +1,4 @@
-"""A game in which a person beats the agent as it plays them, and what to say about it."""
+"""Finds and explains a game that beats the agent, for the "Show me how to beat it" button."""
 
 from typing import NamedTuple
 
@@ -21,22 +21,27 @@ class Weakness(NamedTuple):
     moves: list[int]
     text: str
     certain: bool = False
-    """Whether the agent always replies like this."""
+    """True if the agent always makes these replies."""
     by_ties: bool = False
-    """Whether it needs only that ties fall like this, which the page then has them do."""
+    """True if each reply is one of the agent's tied best moves.
+
+    While the person follows this game, the page breaks the agent's ties the same way.
+    """
 
 
 def weakness(agent: Agent, agent_seat: str) -> Weakness:
-    """In that seat if it can be beaten there, and otherwise in the other."""
+    """Looks for a loss with the agent in `agent_seat`, and failing that in the other seat."""
     game, first, notes, safe = agent.game, SEATS[agent_seat], list[str](), list[bool]()
     agent = examined(agent)
-    is_whole = _can_walk(agent)
+    is_exhaustive = _can_search_all(agent)
     for sign in (first, -first):
-        line, is_known = (_shortest(agent, sign), True) if is_whole else _scouted(agent, sign)
+        line, is_known = (
+            (_shortest(agent, sign), True) if is_exhaustive else _search_briefly(agent, sign)
+        )
         you, when = seat_name(-sign), f"when it plays {agent.play_name}"
         if line:
             replies = Replies.of(agent, sign, line)
-            which = "the shortest sure" if is_whole and replies.are_certain else "one"
+            which = "the shortest sure" if is_exhaustive and replies.are_certain else "one"
             notes.append(f"This is {which} way to beat it as {you}.")
             if looks_small(game) and sign * table_of(game).game_value < 0:
                 notes.append(f"{you} can always win this game, even against perfect play.")
@@ -54,20 +59,26 @@ def weakness(agent: Agent, agent_seat: str) -> Weakness:
     return Weakness(None, [], text)
 
 
-def _can_walk(agent: Agent) -> bool:
-    """An agent from outside is left to `prove`, which checks it in real games."""
+def _can_search_all(agent: Agent) -> bool:
+    """Whether it is affordable to search all the agent's games for the shortest loss.
+
+    A user's agent always goes through `prove` instead, which confirms its result in real games.
+    """
     if isinstance(agent, ExaminedAgent) or not looks_small(agent.game):
         return False
     return table_of(agent.game).positions * agent.effort <= AFFORDABLE
 
 
 def _shortest(agent: Agent, sign: int) -> Line | None:
-    """One that is certain, if there is one."""
+    """The agent's shortest loss, preferring a game in which it has no choice of move."""
     sure = shortest_line(agent.game, sign, 0, lambda state: only_choice(agent.policy(state) > 0))
     return sure or shortest_line(agent.game, sign, 0, lambda state: agent.policy(state) > 0)
 
 
-def _scouted(agent: Agent, sign: int) -> tuple[Line | None, bool]:
-    """A line if one is found, and whether there is surely none."""
+def _search_briefly(agent: Agent, sign: int) -> tuple[Line | None, bool]:
+    """Runs `prove` for a limited time.
+
+    Returns a losing game if it finds one, and whether it proved that none exists.
+    """
     proof = prove(agent, "x" if sign > 0 else "o", "draw", max_seconds=SECONDS_PER_SEAT)
     return proof.losing_game.line if proof.losing_game else None, proof.result == "proved"

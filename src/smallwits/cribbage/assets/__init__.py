@@ -1,1 +1,1 @@
-"""The expert's books. `rebuild what=cribbage_books` makes them again."""
+"""The expert's precomputed tables, called books. `rebuild what=cribbage_books` regenerates them."""

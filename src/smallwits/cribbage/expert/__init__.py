@@ -1,1 +1,5 @@
-"""The expert: it searches the pegging, and values everything by the score. See docs/expert.md."""
+"""The strongest built-in agent.
+
+It searches the pegging, and takes the game's score into account in every choice. See
+docs/expert.md.
+"""

@@ -1,4 +1,6 @@
-"""The expert's belief about the opponent's hand, and how each card and go updates it."""
+"""The expert's probability distribution over the opponent's hidden cards, updated by Bayes' rule
+after each card that the opponent lays and each go that it says.
+"""
 
 from typing import NamedTuple
 
@@ -15,7 +17,7 @@ from smallwits.cribbage.expert.holdings import (
 )
 from smallwits.cribbage.expert.opponent_model import MOST_POINTS, play_weight
 from smallwits.cribbage.rules.cards import card_of_rank, rank_of, size
-from smallwits.cribbage.rules.compiled import Record, array, kernel
+from smallwits.cribbage.rules.compiled import Struct, array, kernel
 from smallwits.cribbage.rules.observations import Observation, own_cards_and_cut
 from smallwits.cribbage.rules.pile import (
     EMPTY,
@@ -30,38 +32,40 @@ from smallwits.cribbage.rules.pile import (
 LEVELS = 16
 
 
-class SearchWorkspace(Record):
-    """What stays the same in one search, and scratch arrays with a row for each level."""
+class SearchWorkspace(Struct):
+    """The constants of one search, and scratch arrays with a row for each level of the tree."""
 
     dealer: int
     hand_points: int
     cut: int
     negligible: float
-    """A belief of less mass than this is not followed."""
+    """A branch whose `Belief.mass` is below this is pruned."""
     weights = array(np.float64, LEVELS, SETS[4])
-    """Of each set of ranks that the opponent may hold."""
+    """[level, rank set]: the unnormalised probability that the opponent holds that set."""
     shares = array(np.float64, LEVELS, SETS[4])
+    """[level, rank set]: the output of `share_out`."""
     play_weights = array(np.float64, LEVELS, 13)
-    """Of the opponent's laying each rank: 0 if it does not fit."""
+    """[level, rank]: how likely the opponent is to lay that rank; 0 if it would pass 31."""
     play_points = array(np.int64, LEVELS, 13)
 
 
 class Belief(NamedTuple):
-    """The opponent, as far as we know it."""
+    """What is known about the opponent at one node of the search."""
 
     level: int
-    """The workspace's row with the weights of its holdings,"""
+    """The row of `SearchWorkspace.weights` that holds the distribution over its cards."""
     mass: float
-    """whose sum is in proportion to the probability of getting here."""
+    """The sum of that row, which is proportional to the probability of reaching this node."""
     held: int
+    """How many cards the opponent still holds."""
     shown: int | np.int64
-    """The set of the ranks that it has laid."""
+    """The index of the rank set that the opponent has laid so far."""
     score: int
 
 
 @kernel
 def infer_belief(book: Book, workspace: SearchWorkspace, obs: Observation) -> Belief:
-    """Replays the deal, and leaves the weights of the opponent's holdings in row 0."""
+    """Replays the pegging so far, and writes the resulting belief to `workspace.weights[0]`."""
     weights, shares = workspace.weights[0], workspace.shares[0]
     mass = count_ways(4, book.keep_rates[int(obs.dealer)], own_cards_and_cut(obs), weights)
     held, shown, pile, ours_last = 4, 0, EMPTY, False
@@ -87,13 +91,16 @@ def infer_belief(book: Book, workspace: SearchWorkspace, obs: Observation) -> Be
 def predict_play(
     book: Book, workspace: SearchWorkspace, level: int, held: int, pile: Pile, alone: bool
 ) -> None:
-    """Fills in a level's play points, play weights and shares, ready for `after_card`."""
+    """Predicts the opponent's next card: fills this level's `play_points`, `play_weights` and
+    `shares`, which `after_card` then uses. `alone` means that we have said go.
+    """
     play_weights = workspace.play_weights[level]
     for rank in range(13):
         after = lay(pile, card_of_rank(rank))
         play_weights[rank] = 0.0
         if after.total <= LIMIT:
-            points = min(peg_points(after), MOST_POINTS)  # Only a fifth of a rank would make more.
+            # The cap is reached only by an impossible card: the fifth of a rank.
+            points = min(peg_points(after), MOST_POINTS)
             workspace.play_points[level, rank] = points
             play_weights[rank] = play_weight(book.opponent_model, pile, after, points, alone)
     share_out(held, workspace.weights[level], play_weights, workspace.shares[level])

@@ -1,5 +1,9 @@
-"""All that the expert knows before a game, about one kind of opponent, and its file."""
+"""A book is the set of tables that the expert precomputes for one model of the opponent.
 
+This module defines the tables, and reads and writes their file. build.py computes them.
+"""
+
+import io
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,43 +16,47 @@ from smallwits.cribbage import assets
 from smallwits.cribbage.expert.holdings import SETS
 from smallwits.cribbage.expert.opponent_model import OPPONENT_MODELS, OpponentModel, OpponentName
 from smallwits.cribbage.expert.values import VALUE, VALUE32
-from smallwits.cribbage.rules.compiled import Record, array
+from smallwits.cribbage.rules.compiled import Struct, array
 from smallwits.cribbage.rules.engine import GOAL
 
 ASSETS = Path(assets.__file__).parent
 FORMAT_VERSION = 1
 POINTS = 30
-"""A hand, a crib or one player's pegging scores less than this, or is counted as the most."""
+"""The length of a distribution over points. Scores of 29 or more share the last entry."""
 SCORES = GOAL + 1
 NO_LEAD = 13
 REGRET_STEP = 1 / 32
 HEELS = 2 / 13
-"""The dealer's mean points for the cut, which count with the pegging."""
+"""The dealer's mean points from a jack being cut. The tables include them in the pegging."""
 OURS, THEIRS = range(2)
 
 
-class Book(Record):
-    """Every table that starts with a 2 is first indexed by whether we deal."""
+class Book(Struct):
+    """In each table whose first dimension is 2, that index is 1 if we are the dealer."""
 
     opponent_model: OpponentModel
     keep_rates = array(np.float32, 2, SETS[4])
-    """How readily the opponent keeps each set of ranks."""
+    """[we deal, rank set]: how often the opponent keeps that set, per way of being dealt it."""
     throw_rates = array(np.float32, 2, SETS[2])
-    """How readily it throws each pair."""
+    """[we deal, pair of ranks]: the same, for the two cards that it throws."""
     regrets = array(np.uint8, NO_LEAD + 1, SETS[4], 4)
-    """[their lead, our keep, place in the hand]: of our first card, in REGRET_STEPs."""
+    """[their lead or NO_LEAD, our keep, card's index in the hand]: the points lost by playing that
+    card first instead of the best one, in units of REGRET_STEP.
+    """
     mean_pegging = array(np.float32, 2, SETS[4], 2)
-    """[we deal, our keep, OURS or THEIRS]"""
+    """[we deal, our keep, OURS or THEIRS]: the mean points pegged in a deal."""
     usual_pegging = array(np.float64, 2, 2, POINTS)
-    """[we deal, OURS or THEIRS]: the probability of each number of points, over all keeps."""
+    """[we deal, OURS or THEIRS, points]: the distribution of points pegged, over all keeps."""
     their_hand = array(np.float64, 2, POINTS)
+    """[we deal, points]: the distribution of the opponent's hand in the show."""
     crib = array(np.float64, 2, POINTS)
+    """[we deal, points]: the distribution of the crib."""
     values = array(VALUE32, 2, SCORES, SCORES)
-    """[we deal, our score, theirs] before a deal. GOAL is the end."""
+    """[we deal, our score, their score]: the value before a deal. A score of GOAL has won."""
     pegging = array(np.float64, 2, SETS[4], 2, POINTS)
-    """As `usual_pegging`, but by our keep."""
+    """[we deal, our keep, OURS or THEIRS, points]: `usual_pegging`, given our keep."""
     before_crib = array(VALUE, 2, SCORES, SCORES)
-    """As `values`, with only the crib left to count."""
+    """Like `values`, but at the end of a deal, when only the crib remains to be counted."""
 
 
 def blank_book(opponent: OpponentName) -> Book:
@@ -66,21 +74,27 @@ def shipped_book(opponent: OpponentName) -> Book:
     book = blank_book(opponent)
     with np.load(book_path(opponent)) as stored:
         if stored["format_version"] != FORMAT_VERSION:
-            raise UserError("the expert's book is of another version; rebuild what=cribbage_books")
+            raise UserError(
+                "the expert's book has a format that this version cannot read;"
+                " regenerate it with the command: rebuild what=cribbage_books"
+            )
         for name, table in _stored_tables(book).items():
             table[:] = stored[name]
     return completed(book)
 
 
-def save(book: Book, path: Path) -> None:
+def to_bytes(book: Book) -> bytes:
+    """The contents of the book's .npz file."""
     arrays: dict[str, Any] = {"format_version": FORMAT_VERSION, **_stored_tables(book)}
-    np.savez_compressed(path, **arrays)
+    np.savez_compressed(file := io.BytesIO(), **arrays)
+    return file.getvalue()
 
 
 def for_points(book: Book) -> Book:
-    """A copy that values our lead as match points, and our score as the win probability.
+    """A copy of the book with which the expert maximises points instead of match points.
 
-    A search over it maximises our points less theirs, and gives our own points beside that.
+    In its values, `match_points` holds our points less theirs, and `win_probability` holds our own
+    points. The same search then computes the expectation of both.
     """
     copy = Book.copy_of(book)
     ours, theirs = np.ogrid[:SCORES, :SCORES]
@@ -90,9 +104,10 @@ def for_points(book: Book) -> Book:
 
 
 def completed(book: Book) -> Book:
-    """Fills in the tables that follow from the stored ones."""
+    """Computes `pegging` and `before_crib`, which are derived from the stored tables."""
     book.pegging[:] = _tilted(book.usual_pegging[:, None], book.mean_pegging)
-    # Summed as the file packs them: field by field, the last bits differ, and those break ties.
+    # Sum both fields at once, packed as complex numbers. Summing them separately rounds
+    # differently, which would change how the expert breaks ties.
     as_pone, as_dealer = _stored_tables(book)["worths"]
     after = np.minimum(np.arange(SCORES)[:, None] + np.arange(POINTS), GOAL)
     means = as_dealer[:, after] @ book.crib[0], book.crib[1] @ as_pone[after]
@@ -103,7 +118,10 @@ def completed(book: Book) -> Book:
 
 
 def _stored_tables(book: Book) -> dict[str, NDArray[np.number]]:
-    """Views of the book, by the file's names. The file packs a value as one complex number."""
+    """Maps each array name in the file to a view of the book's table.
+
+    The file stores a `Value` as one complex number: match points + i * win probability.
+    """
     return {
         "keep_rates": book.keep_rates,
         "throw_rates": book.throw_rates,
@@ -117,7 +135,10 @@ def _stored_tables(book: Book) -> dict[str, NDArray[np.number]]:
 
 
 def _tilted(usual: NDArray[np.float64], means: NDArray[np.float32]) -> NDArray[np.float64]:
-    """The distributions nearest to the usual ones that have these means, by Newton's method."""
+    """Reweights each distribution by exp(tilt * points) so that it has the given mean.
+
+    This is the closest such distribution in KL divergence. Newton's method finds the tilt.
+    """
     points, tilt = np.arange(POINTS), np.zeros(means.shape)
     for _ in range(12):
         probabilities = usual * np.exp(tilt[..., None] * points)

@@ -1,4 +1,4 @@
-"""Works out a book from nothing but the rules and a model of the opponent."""
+"""Computes the expert's books by simulation, from the rules and a model of the opponent."""
 
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from smallwits.cribbage.expert.book import (
     blank_book,
     book_path,
     completed,
-    save,
+    to_bytes,
 )
 from smallwits.cribbage.expert.holdings import MEMBERS, SETS, count_ways
 from smallwits.cribbage.expert.opponent_model import OPPONENT_MODELS, OpponentName
@@ -27,7 +27,7 @@ from smallwits.cribbage.policies import strategies
 from smallwits.cribbage.policies.strategies import Strategy
 from smallwits.cribbage.rules.cards import DECK, NO_CARD, Cards, card_of_rank, mask_of
 from smallwits.cribbage.rules.events import PEGGING_EVENTS, EventKind
-from smallwits.cribbage.rules.observations import Observation, Player, batch_of
+from smallwits.cribbage.rules.observations import BatchPlayer, Observation, batch_of
 from smallwits.cribbage.rules.pile import EMPTY, lay
 from smallwits.cribbage.rules.show import RANK_SETS
 from smallwits.cribbage.rules.simulate import (
@@ -40,20 +40,21 @@ from smallwits.cribbage.rules.simulate import (
     keys_for,
     points_scored,
 )
+from smallwits.export.atomic import write_atomically
 
 RULES = {"greedy": strategies.greedy, "sound": strategies.heuristic}
-"""Whose keeps each model has,"""
+"""The strategy that chooses the keeps of each opponent model."""
 RANDOM_KEEPS = {"greedy": 0.0, "sound": 0.2}
-"""and how many random ones it adds for each of those."""
+"""The weight of random keeps that is mixed in, relative to 1 for the strategy's keeps."""
 SEED = 1_000_000
-"""Far from those that matches use."""
+"""Far from the small seeds of evaluation matches, so a book is not built on their deals."""
 WATCHED_DEALS, RECORDED_DEALS = 300_000, 30_000
-"""In each seat."""
+"""Deals simulated in each seat: to count the opponent's keeps, and to count points."""
 
 
 def rebuild_books(folder: Path) -> None:
     for opponent in OPPONENT_MODELS:
-        save(build_book(opponent), book_path(opponent, folder))
+        write_atomically(book_path(opponent, folder), to_bytes(build_book(opponent)))
 
 
 def build_book(opponent: OpponentName) -> Book:
@@ -70,13 +71,14 @@ def build_book(opponent: OpponentName) -> Book:
     deals = [_deals(sides, dealer, RECORDED_DEALS) for dealer in range(2)]
     _record_points(book, deals)
     book.values[:] = score_values(*deals)
-    if opponent == "sound":  # Each deal then also counts from the other side.
+    # The "sound" opponent is the expert itself, so each deal also counts from the other seat.
+    if opponent == "sound":
         book.values[:] = between_equals(book.values)
     return completed(book)
 
 
-def modelled_opponent(opponent: OpponentName, book: Book) -> Player:
-    """Who stands for the model in simulated deals."""
+def modelled_opponent(opponent: OpponentName, book: Book) -> BatchPlayer:
+    """The player that acts as this opponent in simulated deals."""
     return Expert(book, to_the_score=False) if opponent == "sound" else RULES[opponent]()
 
 
@@ -88,7 +90,7 @@ def _deals(sides: Sides, dealer: int, count: int) -> States:
 
 
 def _record_keeps(book: Book, dealer: int, rules: Strategy, random_keeps: float) -> None:
-    """How often the opponent keeps and throws each set of ranks, per way to be dealt it."""
+    """Counts how often the opponent keeps and throws each rank set, per way of being dealt it."""
     states = _deals((strategies.random(), rules), dealer, WATCHED_DEALS)
     for held, field, rates in ((4, "kept", book.keep_rates), (2, "thrown", book.throw_rates)):
         cards = (
@@ -97,13 +99,15 @@ def _record_keeps(book: Book, dealer: int, rules: Strategy, random_keeps: float)
         digits = 13 ** np.arange(held)
         counts = np.bincount(cards // 4 @ digits, minlength=13**held)
         count_ways(held, np.ones(SETS[held], np.float32), 0, ways := np.empty(SETS[held]))
-        # Half a count more, so that no holding is ever ruled out.
+        # Add half a count to each, so that no hand has a probability of zero.
         rates[dealer] = (counts[MEMBERS[held, : SETS[held], :held] @ digits] + 0.5) / ways
         rates[dealer] += random_keeps * len(states) / ways.sum()
 
 
 def _search_openings(book: Book) -> None:
-    """Our first card, for every keep: as pone, and after each lead."""
+    """Fills `regrets` and `mean_pegging` by searching our first card for every keep: as pone, and
+    as dealer after each possible lead.
+    """
     expert = Expert(book, to_the_score=False)
 
     def search(start: int, stop: int) -> None:
@@ -118,9 +122,10 @@ def _search_keep(book: Book, expert: Expert, index: int) -> None:
     kept = mask_of(card_of_rank(r) + ranks[:place].count(r) for place, r in enumerate(ranks))
     leads = [rank for rank in range(13) if ranks.count(rank) < 4]
     first = _leading(kept)
-    replies = [_facing(first, card_of_rank(lead) + 3) for lead in leads]  # Spades are kept last.
+    # The lead is a spade, since `kept` takes the other three suits of a rank first.
+    replies = [_facing(first, card_of_rank(lead) + 3) for lead in leads]
     values = expert.card_values(batch_of(first, *replies), exact=True)
-    # In a book for points, these two fields are our lead and our own points.
+    # The expert here plays for points, so these fields hold points: see `for_points`.
     margins, points = values["match_points"], values["win_probability"]
     best = np.arange(len(values)), margins.argmax(1)
     regrets = np.ceil((margins[best][:, None] - margins) / REGRET_STEP - 1e-4)
@@ -134,7 +139,7 @@ def _search_keep(book: Book, expert: Expert, index: int) -> None:
 
 
 def _leading(kept: Cards) -> Observation:
-    """Pone's first decision, with no cut and no throw: the book ignores both."""
+    """The observation of pone about to lead. It has no cut or throw, which the book ignores."""
     return Observation(
         hand=kept,
         kept=kept,
@@ -152,7 +157,7 @@ def _leading(kept: Cards) -> Observation:
 
 
 def _facing(first: Observation, lead: int) -> Observation:
-    """The same hand as dealer, after pone's first card."""
+    """The observation of the dealer holding the same hand, after pone has led `lead`."""
     pile = lay(EMPTY, lead)
     return first._replace(dealer=True, pile=pile, played=pile.cards, opponent_played=1 << lead)
 

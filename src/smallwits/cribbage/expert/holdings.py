@@ -1,4 +1,8 @@
-"""What the opponent may hold: a weight for every set of ranks, narrowed by each card and go."""
+"""Distributions over the opponent's hidden cards, as one weight for each rank set.
+
+A rank set is a hand with its suits ignored, such as (5, 5, J, K). Sets of one size are numbered in
+the order of `rank_sets`.
+"""
 
 from typing import TypeAlias
 
@@ -13,7 +17,7 @@ from smallwits.cribbage.rules.show import rank_sets
 Weights: TypeAlias = NDArray[np.float64]
 
 SETS = np.array([len(rank_sets(held)) for held in range(5)])
-"""How many sets of ranks there are, by the cards held."""
+"""SETS[n] is the number of rank sets of n cards."""
 
 
 def _index_sets() -> tuple[NDArray[np.uint8], NDArray[np.uint16], NDArray[np.uint8]]:
@@ -31,13 +35,19 @@ def _index_sets() -> tuple[NDArray[np.uint8], NDArray[np.uint16], NDArray[np.uin
 
 
 MEMBERS, WITH, COPIES = _index_sets()
-"""MEMBERS[held, set] is the set's ranks, in rising order. WITH[held, rank, set] is the set of one
-card more, and COPIES[held, rank, set] how many of that rank the larger set has."""
+"""Look-up tables, for a rank set of `held` cards with the index `set`.
+
+MEMBERS[held, set] is its ranks in ascending order. WITH[held, rank, set] is the index of the set
+after adding a card of that rank. COPIES[held, rank, set] is how many cards of that rank the larger
+set has.
+"""
 
 
 @kernel
 def count_ways(held: int, rates: NDArray[np.float32], known: Cards, weights: Weights) -> float:
-    """Each set's rate, times the ways to draw it from the cards not known. Returns the sum."""
+    """Sets each rank set's weight to its rate times the number of ways to draw it from the cards
+    that are not `known`. Returns the sum of the weights.
+    """
     total = 0.0
     for index in range(SETS[held]):
         weight, repeats = float(rates[index]), 0
@@ -51,7 +61,11 @@ def count_ways(held: int, rates: NDArray[np.float32], known: Cards, weights: Wei
 
 @kernel
 def share_out(held: int, weights: Weights, play_weights: Weights, shares: Weights) -> None:
-    """Each holding's weight over the sum of its cards' play weights; 0 if it must say go."""
+    """Divides each hand's weight by the total play weight of its cards, into `shares`.
+
+    A share times a card's play weight is then the joint probability of holding that hand and laying
+    that card. A hand with no playable card gets 0.
+    """
     for index in range(SETS[held]):
         total = 0.0
         for slot in range(held):
@@ -63,7 +77,10 @@ def share_out(held: int, weights: Weights, play_weights: Weights, shares: Weight
 def after_card(
     held: int, shares: Weights, rank: int, play_weight: float, weights: Weights
 ) -> float:
-    """The weights of what is left, if it plays this rank. Returns their sum."""
+    """Writes the weights of the remaining cards, given that the opponent laid `rank`.
+
+    Returns their sum.
+    """
     total = 0.0
     for index in range(SETS[held - 1]):
         copies, before = COPIES[held - 1, rank, index], WITH[held - 1, rank, index]
@@ -74,7 +91,10 @@ def after_card(
 
 @kernel
 def after_go(held: int, before: Weights, total: int, weights: Weights) -> float:
-    """The weights of the holdings with no card that fits. Returns their sum."""
+    """Writes the weights given that the opponent said go: only hands with no playable card remain.
+
+    Returns their sum.
+    """
     mass = 0.0
     for index in range(SETS[held]):
         stuck = not held or not playable(1 << card_of_rank(MEMBERS[held, index, 0]), total)

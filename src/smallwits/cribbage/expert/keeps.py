@@ -1,7 +1,7 @@
-"""The value of each keep at this score.
+"""Values each way to keep four of six cards, given the game's score.
 
-The pegging, the hands and the crib each have a distribution, and are counted in the rules' order.
-They are taken to be independent, though they share the cut.
+The points from pegging, the hands and the crib each have a distribution, and are added in the order
+in which the rules count them. They are treated as independent, although they share the cut.
 """
 
 import numpy as np
@@ -21,33 +21,33 @@ from smallwits.cribbage.rules.cards import (
     size,
     suit_of,
 )
-from smallwits.cribbage.rules.compiled import Record, array, kernel
+from smallwits.cribbage.rules.compiled import Struct, array, kernel
 from smallwits.cribbage.rules.engine import GOAL
 from smallwits.cribbage.rules.observations import Observation
 from smallwits.cribbage.rules.show import BY_CUT_RANK, rank_set, suit_points
 
 RARE = 1e-5
-"""Outcomes less likely than this are left out."""
+"""Scores with a lower probability than this are skipped, for speed."""
 
 
-class KeepWorkspace(Record):
-    """Scratch arrays for valuing one hand's keeps."""
+class KeepWorkspace(Struct):
+    """Scratch arrays for `value_keeps`."""
 
     their_throws = array(np.float64, SETS[2])
-    """The weight of each pair of ranks."""
+    """[pair of ranks]: the unnormalised probability that the opponent throws that pair."""
     cuts = array(np.int64, 13)
-    """How many cards of each rank may be cut."""
+    """[rank]: how many cards of that rank could be the cut."""
     hand = array(np.float64, POINTS)
-    """The probability of each number of points, as is `crib`."""
+    """[points]: the distribution of our hand's points. `crib` is that of the crib's."""
     crib = array(np.float64, POINTS)
     ours = array(np.float64, GOAL + POINTS)
-    """The probability of each score, as is `theirs`."""
+    """[score]: the distribution of our total score. `theirs` is that of the opponent's."""
     theirs = array(np.float64, GOAL + POINTS)
 
 
 @kernel
 def value_keeps(book: Book, workspace: KeepWorkspace, obs: Observation, values: Values) -> None:
-    """Fills in the value of each of THROWS."""
+    """Writes the value of each of the 15 `THROWS` to `values`."""
     dealer = int(obs.dealer)
     count_ways(2, book.throw_rates[dealer], obs.hand, workspace.their_throws)
     for throw in range(len(THROWS)):
@@ -70,7 +70,11 @@ def hand_probabilities(kept: Cards, dealt: Cards, probabilities: Weights) -> Non
 
 @kernel
 def crib_probabilities(thrown: Cards, dealt: Cards, workspace: KeepWorkspace) -> None:
-    """Exact in ranks, over the opponent's throws and the cut. Nobs and a flush are added after."""
+    """Writes the distribution of the crib's points to `workspace.crib`.
+
+    The points from ranks are summed exactly over the opponent's throws and the cut. Nobs and a
+    flush are then added as independent events.
+    """
     probabilities = workspace.crib
     probabilities[:] = 0
     first, second, jacks, mass = nth(thrown, 0), nth(thrown, 1), 0.0, 0.0
@@ -82,7 +86,7 @@ def crib_probabilities(thrown: Cards, dealt: Cards, workspace: KeepWorkspace) ->
         by_rank = BY_CUT_RANK[WITH[3, rank_of(second), WITH[2, rank_of(first), pair]]]
         for cut in range(13):
             left = workspace.cuts[cut] - (low == cut) - (high == cut)
-            # Five of a rank cannot happen, but would score past the end.
+            # Five cards of one rank have no weight, but their score would index out of range.
             probabilities[min(int(np.uint8(by_rank[cut])), POINTS - 1)] += weight * left
         mass, jacks = mass + weight, jacks + weight * ((low == JACK) + (high == JACK))
     for points in range(POINTS):
@@ -131,7 +135,7 @@ def _deal_value(book: Book, workspace: KeepWorkspace, obs: Observation, pegging:
 
 @kernel
 def _advance(scores: Weights, probabilities: Weights) -> None:
-    """A player scores, and stops at the goal."""
+    """Adds points with these probabilities to a distribution over scores, capped at GOAL."""
     for score in range(GOAL - 1, -1, -1):
         probability, scores[score] = scores[score], 0.0
         if probability > RARE:
@@ -144,7 +148,11 @@ def _advance(scores: Weights, probabilities: Weights) -> None:
 
 @kernel
 def _settle(values: Values, ours: Weights, theirs: Weights, least: int) -> tuple[Value, float]:
-    """The summed value and mass where a score is `least` or more. Finished games then drop."""
+    """Sums probability times value over the pairs of scores in which either is at least `least`.
+
+    Returns that sum and the total probability. Finished games are then removed from both
+    distributions, so that they are not counted again.
+    """
     total, mass, first, last = ZERO, 0.0, 0, GOAL
     while first < GOAL and theirs[first] <= RARE:
         first += 1

@@ -1,4 +1,4 @@
-"""The expert's decisions: looked up where they repeat, and searched where they do not."""
+"""The expert as a policy. It looks up its first card in the book, and searches the others."""
 
 import numpy as np
 
@@ -14,11 +14,11 @@ from smallwits.cribbage.rules.cards import (
     NO_CARD,
     Cards,
     card_name,
+    format_cards,
     lowest,
     nth,
     of_rank,
     rank_of,
-    show,
     size,
 )
 from smallwits.cribbage.rules.compiled import kernel
@@ -35,14 +35,19 @@ from smallwits.cribbage.rules.pile import playable
 from smallwits.cribbage.rules.show import rank_set
 
 SEARCHED_FROM = (116, 108)
-"""From this score on, pone's and the dealer's first cards are searched: the book plays for points.
+"""The scores from which the first card is searched too, as pone and as dealer.
 
-Pone's search is over ten times longer.
+The book maximises points, which near the end of a game is not the same as winning. Pone's threshold
+is higher because its search takes over ten times as long.
 """
 
 
 class Expert(BatchPolicy):
-    """Without `to_the_score` it plays for points, and its values are in points."""
+    """Maximises expected match points.
+
+    With `to_the_score=False` it ignores the game's score and maximises its points less the
+    opponent's, and its values are then in points.
+    """
 
     def __init__(self, book: Book, to_the_score: bool = True) -> None:
         self.book, self.to_the_score = book if to_the_score else for_points(book), to_the_score
@@ -56,15 +61,16 @@ class Expert(BatchPolicy):
         return cards_at(observations, self.card_values(observations)["match_points"].argmax(1))
 
     def keep_values(self, observations: Observations) -> Values:
-        """[rows, THROWS]"""
+        """[rows, 15]: the value of each of `THROWS`."""
         values = np.empty((len(observations), len(THROWS)), VALUE)
         _value_keeps(self.book, KeepWorkspace.zeros(), self._scored(observations), values)
         return values
 
     def card_values(self, observations: Observations, exact: bool = False) -> Values:
-        """[rows, place in the hand], WORST where there is no playable card.
+        """[rows, 4]: the value of each card in the hand, padded with WORST after the playable ones.
 
-        Unless they must be `exact`, only the differences in match points hold.
+        Without `exact`, the book may be used, and then only the differences between the cards'
+        `match_points` are meaningful.
         """
         values = np.full((len(observations), 4), np.array(WORST, VALUE))
         _value_cards(self.book, SearchWorkspace.zeros(), self._scored(observations), exact, values)
@@ -74,7 +80,7 @@ class Expert(BatchPolicy):
         if obs.cut == NO_CARD:
             (values,) = self.keep_values(batch_of(obs))
             choices = [kept_by(obs.hand, throw) for throw in range(len(THROWS))]
-            names = [show(obs.hand & ~kept) for kept in choices]
+            names = [format_cards(obs.hand & ~kept) for kept in choices]
         else:
             (values,) = self.card_values(batch_of(obs), exact=True)
             legal = playable(obs.hand, obs.pile.total)
@@ -121,8 +127,10 @@ def _value_cards(
 
 @kernel
 def _look_up(book: Book, obs: Observation, values: Values) -> bool:
+    """Fills `values` without a search if that is possible, and returns whether it did."""
     cards = playable(obs.hand, obs.pile.total)
-    if cards == of_rank(cards, rank_of(lowest(cards))):  # There is no choice.
+    # All the playable cards have the same rank, so there is nothing to decide.
+    if cards == of_rank(cards, rank_of(lowest(cards))):
         for place in range(size(cards)):
             put(values, place, ZERO)
         return True

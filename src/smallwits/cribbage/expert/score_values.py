@@ -1,4 +1,4 @@
-"""The value of every pair of scores, by backward induction over recorded deals."""
+"""Computes the value of every pair of game scores, by backward induction over recorded deals."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,19 +11,24 @@ from smallwits.cribbage.rules.simulate import States
 
 
 def score_values(as_pone: States, as_dealer: States) -> Values:
-    """[we deal, our score, theirs]. Each deal is replayed from each score, a point at a time."""
+    """[we deal, our score, their score]: the value before a deal.
+
+    Every recorded deal is replayed from every pair of scores, event by event, so that whoever
+    reaches 121 first wins.
+    """
     values = np.zeros((2, SCORES, SCORES), VALUE)
     for loser in range(GOAL):
         values[:, GOAL, loser] = Value(stake(loser), 1)
         values[:, loser, GOAL] = Value(-stake(loser), 0)
-    # Only a keep's estimate gets here, when both may peg out.
+    # Both players cannot really reach the goal. This entry is read only by keeps.py, which adds
+    # their pegging independently, so it gives each half the chance.
     values[:, GOAL, GOAL] = Value(0, 0.5)
     _fill(values, np.stack([_gains(as_pone, 1), _gains(as_dealer, 0)]))
     return values
 
 
 def between_equals(values: Values) -> Values:
-    """The mean of each value and the opponent's own view of it."""
+    """Makes the values zero-sum, by averaging each with the negated value from the other seat."""
     theirs, mean = values[::-1].swapaxes(1, 2), np.empty_like(values)
     mean["match_points"] = (values["match_points"] - theirs["match_points"]) / 2
     mean["win_probability"] = (values["win_probability"] + 1 - theirs["win_probability"]) / 2
@@ -31,7 +36,9 @@ def between_equals(values: Values) -> Values:
 
 
 def _gains(states: States, seat: int) -> NDArray[np.int8]:
-    """[deals, events]: our points, or minus theirs, in order. Zeros come last."""
+    """[deals, events]: each scoring event in order, positive if we scored and negative if the
+    opponent did, padded with zeros.
+    """
     events = states["events"]
     gains = np.where(events["seat"] == seat, events["points"], -events["points"])
     gains[np.arange(gains.shape[1]) >= states["event_count"][:, None]] = 0
@@ -40,7 +47,10 @@ def _gains(states: States, seat: int) -> NDArray[np.int8]:
 
 @kernel
 def _fill(values: Values, gains: NDArray[np.int8]) -> None:
-    """Somebody scores in every deal, so a pair of scores only needs higher ones."""
+    """Works down from the highest scores.
+
+    Someone scores in every deal, so each value depends only on values that are already filled in.
+    """
     for ours in range(GOAL - 1, -1, -1):
         for theirs in range(GOAL - 1, -1, -1):
             for dealer in range(2):
@@ -53,7 +63,7 @@ def _fill(values: Values, gains: NDArray[np.int8]) -> None:
 
 @kernel
 def _replay(gains: NDArray[np.int8], ours: int, theirs: int) -> tuple[int, int]:
-    """The scores after one deal, which stops when somebody reaches the goal."""
+    """The two scores after one recorded deal, which ends as soon as either reaches the goal."""
     for gain in gains:
         if not gain or ours >= GOAL or theirs >= GOAL:
             break

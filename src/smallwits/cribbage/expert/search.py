@@ -1,8 +1,8 @@
-"""Expectimax over the pegging: the best of our cards, and the mean over the opponent's.
+"""Expectimax search of the pegging: the maximum over our cards, the mean over the opponent's.
 
-It is exact for the book's opponent, and never peeks: our later cards depend only on what has been
-laid by then. The turn always passes, and a player who cannot play says go. A test holds that
-equal to the engine's rules.
+The result is exact against the book's opponent model. It uses no hidden information: our later
+cards depend only on the cards laid by then. In this search the turn always alternates, and a player
+who cannot play says go. A test checks that this scores the same as the engine.
 """
 
 from typing import NamedTuple
@@ -30,11 +30,11 @@ from smallwits.cribbage.rules.pile import EMPTY, LIMIT, Pile, lay, peg_points, p
 from smallwits.cribbage.rules.show import BY_CUT_RANK, show_points
 
 NEGLIGIBLE = 1e-7
-"""A line less likely than this is not followed."""
+"""A line of play with a lower probability than this is pruned."""
 
 
 class Node(NamedTuple):
-    """A position in the tree, but for the opponent's part, which is a `Belief`."""
+    """Our side of a position in the search. The opponent's side is a `Belief`."""
 
     hand: Cards
     score: int
@@ -45,7 +45,10 @@ class Node(NamedTuple):
 
 @kernel
 def search_cards(book: Book, workspace: SearchWorkspace, obs: Observation, values: Values) -> None:
-    """Fills in the value of each playable card, by its place. With no cut, no show follows."""
+    """Writes the value of each playable card to `values`, in the order of the hand.
+
+    If the observation has no cut, the hands are not counted after the pegging.
+    """
     workspace.dealer, workspace.cut = obs.dealer, obs.cut
     workspace.hand_points = show_points(obs.kept, obs.cut, False)
     belief = infer_belief(book, workspace, obs)
@@ -53,7 +56,8 @@ def search_cards(book: Book, workspace: SearchWorkspace, obs: Observation, value
     cards, value = playable(obs.hand, obs.pile.total), ZERO
     for place in range(size(cards)):
         card, cards = lowest(cards), rest(cards)
-        if card == lowest(of_rank(obs.hand, rank_of(card))):  # Suits make no difference.
+        # Search each rank once. Another card of the same rank reuses the previous value.
+        if card == lowest(of_rank(obs.hand, rank_of(card))):
             child = _after_our_card(obs.hand, obs.score, obs.pile, card)
             value = divided(_expectimax(book, workspace, belief, child), belief.mass)
         put(values, place, value)
@@ -61,10 +65,10 @@ def search_cards(book: Book, workspace: SearchWorkspace, obs: Observation, value
 
 @kernel
 def _expectimax(book: Book, workspace: SearchWorkspace, belief: Belief, node: Node) -> Value:
-    """The node's value, times the belief's mass.
+    """The node's value, multiplied by `belief.mass`.
 
-    Both players' turns are in one function, and every call passes the same types: Numba cannot
-    cache a recursion otherwise.
+    Both players' turns are in one function, and every call passes the same types, because Numba
+    cannot otherwise cache a recursive function.
     """
     level, mass, held, shown, their_score = belief
     hand, score, pile, our_turn, after_a_go = node
@@ -77,7 +81,8 @@ def _expectimax(book: Book, workspace: SearchWorkspace, belief: Belief, node: No
         return times(_show(book, workspace, shown, ours, theirs), mass)
     if held == 1 and not rest(hand):
         return _last_cards(book, workspace, belief, Node(hand, score, pile, our_turn, after_a_go))
-    # Two goes in a row end the count, and the second is said by whoever laid its last card.
+    # Two goes in a row end the count. The second is said by the player who laid the last card, who
+    # scores a point for it.
     pile_after_go = EMPTY if after_a_go else pile
 
     if our_turn:
@@ -123,7 +128,10 @@ def _after_our_card(hand: Cards, score: int, pile: Pile, card: int) -> Node:
 
 @kernel
 def _last_cards(book: Book, workspace: SearchWorkspace, belief: Belief, node: Node) -> Value:
-    """As `_expectimax`, once nobody has a choice. Most of the tree is here, so it only loops."""
+    """`_expectimax` for when each player has at most one card, so that neither has a choice.
+
+    Most nodes of the tree are of this kind, so it is a plain loop with no recursion.
+    """
     total = ZERO
     for rank in range(13):
         weight = workspace.weights[belief.level, rank]
@@ -136,10 +144,10 @@ def _last_cards(book: Book, workspace: SearchWorkspace, belief: Belief, node: No
 
 @kernel
 def _play_out(node: Node, their_hand: Cards, their_score: int) -> tuple[int, int]:
-    """Our score and theirs at the end of the pegging, when each has one card at most."""
+    """Our score and the opponent's after the pegging, when each has at most one card left."""
     hand, score, pile, our_turn, after_a_go = node
     other_hand, other_score = their_hand, their_score
-    if not our_turn:  # From here on, `hand` and `score` are those of the player to move.
+    if not our_turn:  # From here on, `hand` and `score` belong to the player to move.
         hand, other_hand, score, other_score = other_hand, hand, other_score, score
     while hand | other_hand and max(score, other_score) < GOAL:
         if playable(hand, pile.total):
@@ -157,7 +165,7 @@ def _play_out(node: Node, their_hand: Cards, their_score: int) -> tuple[int, int
 def _show(
     book: Book, workspace: SearchWorkspace, shown: int | np.int64, score: int, their_score: int
 ) -> Value:
-    """The hands count in order, pone's first, and only until somebody is out."""
+    """The value after both hands are counted: pone's first, stopping if a player reaches 121."""
     ours = score + workspace.hand_points
     theirs = their_score + BY_CUT_RANK[shown, rank_of(workspace.cut)]
     if score >= GOAL or their_score >= GOAL or workspace.cut == NO_CARD:

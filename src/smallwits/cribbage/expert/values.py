@@ -1,4 +1,4 @@
-"""The value of a position: two numbers that are always averaged together."""
+"""The expert's value of a position, and the arithmetic that kernels use to average values."""
 
 from typing import NamedTuple, TypeAlias
 
@@ -10,7 +10,7 @@ from smallwits.cribbage.rules.compiled import dtype_of, kernel
 
 class Value(NamedTuple):
     match_points: float
-    """What the expert maximises."""
+    """The expected match points, which the expert maximises."""
     win_probability: float
 
 
@@ -18,7 +18,7 @@ ZERO, WORST = Value(0.0, 0.0), Value(-np.inf, 0.0)
 VALUE = dtype_of(Value)
 VALUE32 = np.dtype([(name, np.float32) for name in Value._fields])
 Values: TypeAlias = NDArray[np.void]
-"""An array of VALUE or VALUE32. A kernel reads an element as it reads a `Value`."""
+"""An array with the dtype VALUE or VALUE32. In a kernel, an element has the fields of a `Value`."""
 
 
 @kernel

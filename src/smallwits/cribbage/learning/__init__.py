@@ -1,1 +1,1 @@
-"""Cribbage's encodings, data sets, trained agents and evaluator."""
+"""What the trainer needs for cribbage: encodings, data sets, trained agents and an evaluator."""

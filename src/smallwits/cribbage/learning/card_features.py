@@ -1,4 +1,4 @@
-"""A pegging decision as a network sees it: one row of numbers for each card that could be laid."""
+"""The network's input for a pegging decision: a feature vector for each playable card."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,19 +21,26 @@ from smallwits.cribbage.rules.pile import (
 )
 
 RANK, BEFORE, HELD, SHOWN, KNOWN, REPLY, ANSWER, TOTAL = range(0, 8 * 13, 13)
-"""Where each block starts. The first seven go by rank."""
+"""The offset of each block of features. TOTAL is the count after the card, one-hot.
+
+The others have an entry for each rank: this card; the card before it; our remaining cards; the
+opponent's played cards; all cards seen; the points for a reply of that rank; and the points for our
+best answer to that reply.
+"""
 THEY_HOLD = TOTAL + LIMIT + 1
 POINTS, DEALER, ALONE, WIDTH = range(THEY_HOLD + 5, THEY_HOLD + 9)
 SCALE = 1 / 4
-CANNOT = -1 * SCALE
+UNPLAYABLE = -1 * SCALE
+"""The feature's value for a reply or an answer that would take the count past 31."""
 
 
 def card_features(
     observations: Observations,
 ) -> tuple[NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_]]:
-    """By [row, place in the hand]: the features, the cards to choose from, and those that go out.
+    """Returns the features [rows, 4, WIDTH] and two masks [rows, 4], by card in the hand.
 
-    Of several cards of one rank, only the first is to choose from.
+    The first mask marks the playable cards, with only one card of each rank. The second marks those
+    that win the game at once.
     """
     features = np.zeros((len(observations), 4, WIDTH), np.float32)
     options, winning = np.zeros((2, len(observations), 4), np.bool_)
@@ -74,11 +81,11 @@ def _describe(obs: Observation, card: int, out: NDArray[np.float32]) -> None:
         out[SHOWN + rank] = size(of_rank(obs.opponent_played, rank))
         out[KNOWN + rank] = -SCALE * size(of_rank(known, rank))
         if not playable(1 << card_of_rank(rank), pile.total):
-            out[REPLY + rank] = CANNOT
+            out[REPLY + rank] = UNPLAYABLE
             continue
         replied = lay(pile, card_of_rank(rank))
         out[REPLY + rank] = SCALE * peg_points(replied)
-        answers, best = playable(hand, replied.total), CANNOT
+        answers, best = playable(hand, replied.total), UNPLAYABLE
         while answers:
             answer, answers = lowest(answers), rest(answers)
             best = max(best, SCALE * peg_points(lay(replied, answer)))

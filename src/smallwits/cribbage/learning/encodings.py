@@ -10,7 +10,10 @@ from smallwits.cribbage.rules.show import RANK_COUNTS
 
 
 class RankCounts(BaseEncoding):
-    """Four cribbage cards as 13 counts by rank, over 4; with `dealer`, a 14th says who deals."""
+    """Encodes four cards as the number of each of the 13 ranks, divided by 4.
+
+    With `dealer=True`, a 14th input is 1 if the player is the dealer.
+    """
 
     def __init__(self, game: Cribbage, dealer: bool = False) -> None:
         self.dealer = dealer
@@ -25,7 +28,7 @@ class RankCounts(BaseEncoding):
 
 
 class CardFeatures(BaseEncoding):
-    """A cribbage pegging decision, as a row for each card that could be laid."""
+    """Encodes a pegging decision as a feature vector for each playable card."""
 
     width = card_features.WIDTH
     __call__ = staticmethod(card_features.card_features)

@@ -1,4 +1,7 @@
-"""Cribbage has no solver, so its agents are measured against Greedy."""
+"""The evaluator for cribbage.
+
+There is no solver, so an agent is measured by a match against Greedy.
+"""
 
 from math import hypot
 from typing import Annotated
@@ -26,7 +29,7 @@ class GreedyMatch(Evaluator[Policy]):
         self.games, self.probe_games, self.seed = games, probe_games, seed
 
     def measure(self, agent: Policy) -> Metrics:
-        # The same deals every time, so that the curve moves only when the agent does.
+        # Use the same deals each time, so that the curve changes only when the agent does.
         probe = match(agent, self.greedy, self.probe_games, derive_seed(self.seed, PROBE))
         return {"probe/net": probe.net, "probe/stderr": probe.stderr}
 
@@ -45,7 +48,8 @@ def match_report(result: Match, opponent: str) -> Report:
 
 
 def _gain(result: Match, rules_alone: Match) -> Report:
-    # The two matches share their deals, so treating them as independent errs on the wide side.
+    # The two matches use the same deals, so treating them as independent makes the interval wider
+    # than it needs to be, never narrower.
     gain, margin = result.net - rules_alone.net, 1.96 * hypot(result.stderr, rules_alone.stderr)
     return Report(
         {

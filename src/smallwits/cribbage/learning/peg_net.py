@@ -1,4 +1,4 @@
-"""A cribbage agent that pegs by a network, with no search."""
+"""A cribbage agent that chooses its pegging cards with a network, without search."""
 
 import numpy as np
 import torch
@@ -13,7 +13,10 @@ from smallwits.cribbage.rules.observations import Choices, Observations, cards_a
 
 
 class PegNetAgent(BatchPolicy):
-    """It keeps as the expert does. The network plays for points, but a card that wins is taken."""
+    """Keeps as the expert does, and pegs the card that the network values most.
+
+    The network does not see the game's score, so a card that wins the game overrides it.
+    """
 
     def __init__(
         self, predict: Predictor, game: Cribbage, encoding: CardFeatures, opponent: OpponentName

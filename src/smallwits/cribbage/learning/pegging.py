@@ -1,4 +1,4 @@
-"""A cribbage agent whose keep adds a network's prediction of the pegging."""
+"""A cribbage agent that chooses its keep with a network's prediction of how well it will peg."""
 
 from typing import Annotated
 
@@ -14,11 +14,17 @@ from smallwits.cribbage.policies.policy import Cribbage, RulePolicy
 from smallwits.cribbage.rules.show import RANK_SETS
 
 LEAST, MOST = -18, 19
-"""The published range of one deal's pegging difference, which the network sees as 0 to 1."""
+"""The range of a deal's pegging difference in the published recipe.
+
+Targets are scaled from this range to 0..1.
+"""
 
 
 class PeggingAgent(RulePolicy):
-    """The heuristic's rules, with one forward pass over every rank set as a table to look up."""
+    """The heuristic agent, with the network's prediction added to the value of each keep.
+
+    The network is run once on all 1,820 rank sets, and its outputs are then looked up.
+    """
 
     def __init__(
         self,

@@ -1,4 +1,7 @@
-"""Simulated cribbage deals: four random cards, and how they pegged against Greedy."""
+"""A data set of simulated deals.
+
+The input is four random cards, and the target is the points that they pegged less Greedy's.
+"""
 
 from typing import Annotated
 

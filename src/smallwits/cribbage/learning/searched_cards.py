@@ -1,4 +1,4 @@
-"""The expert's pegging as a data set: each card that it weighed, and by how much it fell short."""
+"""A data set of the expert's pegging decisions, with the search's value for each playable card."""
 
 from typing import Annotated
 
@@ -21,7 +21,7 @@ from smallwits.runtime.seeds import derive_seed
 
 
 class SearchedCards(DataSet):
-    """A target is the card's value in points, less the mean of the cards that could be laid."""
+    """A card's target is its value in points, less the mean value of all the playable cards."""
 
     loss = Loss.REGRESSION
     outputs = 1
@@ -53,6 +53,8 @@ class SearchedCards(DataSet):
 
 
 class _Teacher(Expert):
+    """An expert that records the examples from each decision in which it has a choice."""
+
     def __init__(self, book: Book, encoding: CardFeatures) -> None:
         super().__init__(book, to_the_score=False)
         self.encoding, self.batches = encoding, list[Examples]()

@@ -1,4 +1,8 @@
-"""The random streams of cribbage's data sets and evaluator, clear of the learner's own."""
+"""Stream numbers for `derive_seed`.
+
+They differ from the learner's, so that cribbage's data sets and evaluator get independent random
+numbers.
+"""
 
 DEALERS, CARDS = 100, 101
 PROBE, VERDICT = 200, 201

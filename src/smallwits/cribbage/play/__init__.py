@@ -1,1 +1,1 @@
-"""Cribbage for a person: the commands, the terminal game, the web routes and advice."""
+"""Cribbage for a human player: the commands, the terminal game, the web routes and advice."""

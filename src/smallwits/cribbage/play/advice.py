@@ -1,4 +1,4 @@
-"""The expert's view of a person's choices."""
+"""Hints and reviews: the expert's evaluation of a person's choices."""
 
 from collections.abc import Iterable
 
@@ -7,17 +7,20 @@ from smallwits.cribbage.expert.player import Expert
 from smallwits.cribbage.play import situations
 from smallwits.cribbage.play.session import Decision
 from smallwits.cribbage.policies.policy import Advice, Policy
-from smallwits.cribbage.rules.cards import NO_CARD, card_name, show
+from smallwits.cribbage.rules.cards import NO_CARD, card_name, format_cards
 from smallwits.cribbage.rules.observations import Observation
 from smallwits.cribbage.rules.pile import unpack
 
 NOTICEABLE = 0.005
-"""In match points. The expert's own estimates are no finer."""
+"""The smallest cost, in match points, that a review reports.
+
+Smaller gaps are within the expert's own error.
+"""
 MISTAKES_SHOWN = 5
 
 
 def rank_choices(obs: Observation, agent: Policy | None = None) -> list[Advice]:
-    """The best first, by the agent if it can value them, and else by `expert`."""
+    """Every legal choice, best first. The expert ranks them unless `agent` can do so itself."""
     choices = None if agent is None else agent.advise(obs)
     if choices is None:
         choices = Expert(shipped_book("sound")).advise(obs)
@@ -25,7 +28,7 @@ def rank_choices(obs: Observation, agent: Policy | None = None) -> list[Advice]:
 
 
 def warm_up() -> None:
-    """Compiles or loads the expert, so that any wait comes before a game and not in it."""
+    """Compiles or loads the expert's kernels, so that the wait comes before the game starts."""
     rank_choices(situations.throwing("Ac 2c 3c 4c 5c 6c", dealer=False))
     rank_choices(situations.pegging("Ac 2c 3c 4c", False, "5c", "Ac Kd 2c Qd", None))
 
@@ -39,7 +42,7 @@ def hint(obs: Observation, best: Advice) -> str:
 
 
 def review(decisions: Iterable[Decision], seat: int) -> list[str]:
-    """Where this seat's choices cost most, judged by what it could see at the time."""
+    """Lists the costliest choices made in a seat, judged only by what that player could see."""
     mistakes = []
     for decision in (decision for decision in decisions if decision.seat == seat):
         best, *_ = ranked = rank_choices(decision.obs)
@@ -65,12 +68,12 @@ def _describe(decision: Decision, made: Advice, best: Advice) -> str:
         if obs.cut == NO_CARD
         else (f"after {pile}, count {obs.pile.total}" if pile else "on the lead", "played")
     )
-    # A game won instead of lost is worth 2. What that leaves of the gap comes from the stakes.
+    # Turning a loss into a win gains 2 match points. Any remaining gap comes from skunks.
     by_wins = 2 * (best.win_probability - made.win_probability)
     why = ", mostly for the skunks" if by_wins < (best.match_points - made.match_points) / 2 else ""
     return (
-        f"deal {decision.deal}, {obs.score} to {obs.opponent_score}, holding {show(obs.hand)}"
-        f" {when}, you {verb} {made.cards} ({_worth(made)});"
+        f"deal {decision.deal}, {obs.score} to {obs.opponent_score},"
+        f" holding {format_cards(obs.hand)} {when}, you {verb} {made.cards} ({_worth(made)});"
         f" {best.cards} was better{why} ({_worth(best)})."
     )
 

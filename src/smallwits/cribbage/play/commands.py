@@ -1,4 +1,4 @@
-"""`evaluate`, `analyze` and `play` for cribbage."""
+"""Cribbage's versions of the `evaluate`, `analyze` and `play` commands."""
 
 from collections.abc import Iterator
 from typing import Annotated
@@ -10,10 +10,10 @@ from smallwits.cribbage.learning.greedy_match import match_report
 from smallwits.cribbage.matches import match
 from smallwits.cribbage.play import situations
 from smallwits.cribbage.play.advice import rank_choices
-from smallwits.cribbage.play.terminal import TerminalGame
+from smallwits.cribbage.play.terminal import TerminalCribbage
 from smallwits.cribbage.policies.policy import Advice, OneByOne, Policy
 from smallwits.cribbage.policies.throws import rank_throws
-from smallwits.cribbage.rules.cards import card_name, names, parse_cards, show
+from smallwits.cribbage.rules.cards import card_name, format_cards, names, parse_cards
 from smallwits.cribbage.rules.engine import GOAL
 from smallwits.cribbage.rules.observations import Observation
 from smallwits.cribbage.rules.pile import lay, peg_points
@@ -22,7 +22,7 @@ from smallwits.cribbage.rules.scoring import hand_items
 from smallwits.cribbage.rules.show import Show
 from smallwits.evaluation import Report
 
-JUDGED = "the order is the expert's."
+RANKED_BY = "the order is the expert's."
 VALUE_HEADING = "    wins  match points"
 Score = Annotated[int, Field(ge=0, lt=GOAL)]
 
@@ -32,7 +32,7 @@ def evaluate(agent: Policy, opponent: Policy, name: str, games: int, seed: int) 
 
 
 def play(agent: Policy, seed: int, *, dealer: bool = False) -> None:
-    TerminalGame(agent, dealer, seed).play()
+    TerminalCribbage(agent, dealer, seed).play()
 
 
 def analyze(
@@ -84,7 +84,7 @@ def _items(items: Show, score: int, opponent_score: int) -> Iterator[str]:
 
 def _throws(obs: Observation, agent: Policy, title: str) -> Iterator[str]:
     points = {t.throw: t for t in rank_throws(names(obs.hand), obs.dealer, agent)}
-    yield f"{title}. Points are yours less the opponent's; {JUDGED}\n"
+    yield f"{title}. Points are yours less the opponent's; {RANKED_BY}\n"
     yield f"keep         throw   total    hand  lowest  highest    crib  pegging{VALUE_HEADING}"
     for advice in rank_choices(obs, agent):
         t = points[advice.cards]
@@ -92,11 +92,11 @@ def _throws(obs: Observation, agent: Policy, title: str) -> Iterator[str]:
             f"{t.keep}  {t.throw}  {t.total:6.2f}  {t.hand:6.2f}  {t.lowest:6}  {t.highest:7}"
             f"  {t.crib:+6.2f}  {t.pegging:+7.2f}{_value_columns(advice)}"
         )
-    yield f"\nThe agent itself throws {show(obs.hand & ~OneByOne(agent).ask(obs))}."
+    yield f"\nThe agent itself throws {format_cards(obs.hand & ~OneByOne(agent).ask(obs))}."
 
 
 def _cards(obs: Observation, agent: Policy, title: str) -> Iterator[str]:
-    yield f"{title}, and a count of {obs.pile.total}; {JUDGED}\n"
+    yield f"{title}, and a count of {obs.pile.total}; {RANKED_BY}\n"
     yield f"card  count  points{VALUE_HEADING}"
     for advice in rank_choices(obs, agent):
         pile = lay(obs.pile, advice.choice)

@@ -1,7 +1,7 @@
-"""What happened, in words, for the person in one seat."""
+"""Describes the events of a deal in words, from the human player's point of view."""
 
 from smallwits.cribbage.play.session import Session
-from smallwits.cribbage.rules.cards import card_name, show
+from smallwits.cribbage.rules.cards import card_name, format_cards
 from smallwits.cribbage.rules.engine import match_points
 from smallwits.cribbage.rules.events import Event, EventKind
 from smallwits.cribbage.rules.pile import Pile, peg_items, unpack
@@ -12,7 +12,7 @@ CARDS_PEGGED = 8
 
 
 def narrate(session: Session, person: int) -> list[str]:
-    """This deal so far, a line per event. It names no card before the rules reveal it."""
+    """A line for each event of the deal so far. No card is named before the rules reveal it."""
     if session.throwing:
         return []
     cut, played, lines = int(session.state.cut), 0, []
@@ -49,4 +49,4 @@ def _line(event: Event, person: int, cut: int, all_played: bool) -> str:
         case EventKind.HAND | EventKind.CRIB:
             items = itemised(show_items(event.cards, cut, event.kind is EventKind.CRIB))
             what = f"{whose} {event.kind.name.lower()}"
-            return f"{what}, {show(event.cards)}, scores {event.points}: {items}."
+            return f"{what}, {format_cards(event.cards)}, scores {event.points}: {items}."

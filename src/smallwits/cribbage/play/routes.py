@@ -1,4 +1,7 @@
-"""Cribbage. Games stay on the server, since the page may not know the hidden cards."""
+"""The API routes for cribbage.
+
+Games are stored on the server, because the browser must not see the hidden cards.
+"""
 
 import threading
 from typing import Annotated, Any
@@ -7,33 +10,34 @@ from fastapi import APIRouter, HTTPException
 from pydantic import Field
 
 from smallwits.core.errors import UserError
-from smallwits.cribbage.play.advice import hint, rank_choices, review
-from smallwits.cribbage.play.table import WebGame
+from smallwits.cribbage.play.advice import rank_choices, review
+from smallwits.cribbage.play.web_game import WebGame
 from smallwits.cribbage.policies.throws import rank_throws
 from smallwits.cribbage.rules.cards import DECK, card_name
 from smallwits.web.catalogue import Catalogue
-from smallwits.web.guard import Body
+from smallwits.web.guard import RequestBody
 
 MAX_GAMES = 1000
-"""Past this, the game that has been left alone longest is forgotten."""
-Cards = Annotated[list[str], Field(max_length=6)]
+"""With more games than this, the least recently used one is dropped."""
 
 
-class Opponent(Body):
-    agent: str = "built-in:expert"
+class NewGameRequest(RequestBody):
+    agent: str
 
 
-class Hand(Body):
-    agent: str = "built-in:heuristic"
-    hand: Cards
+class ThrowsRequest(RequestBody):
+    hand: str
     dealer: bool
 
 
-class Turn(Body):
-    cards: Cards
-    """Two to throw, one to play, or none for the next deal."""
-    turn: int | None = None
-    """The turn that it answers. If that has been taken, it is ignored, so it can be sent twice."""
+class TurnRequest(RequestBody):
+    cards: Annotated[list[str], Field(max_length=6)]
+    """Two cards to throw, one card to peg, or none to ask for the next deal."""
+    turn: int
+    """The number of the turn being played.
+
+    A turn that was already played is ignored, so the page can safely resend a request.
+    """
 
 
 def router(catalogue: Catalogue) -> APIRouter:
@@ -44,7 +48,7 @@ def router(catalogue: Catalogue) -> APIRouter:
             raise HTTPException(
                 404, "the server was restarted, or has forgotten that game; start a new one"
             )
-        games[game_id] = games.pop(game_id)  # Now the most recent.
+        games[game_id] = games.pop(game_id)  # Move it to the end, as the most recently used.
         return games[game_id]
 
     @routes.get("/deck")
@@ -52,44 +56,51 @@ def router(catalogue: Catalogue) -> APIRouter:
         return [card_name(card) for card in range(DECK)]
 
     @routes.post("/throws")
-    def throws(body: Hand) -> list[dict[str, Any]]:
-        agent = catalogue.agent(body.agent, "cribbage")
-        return [throw._asdict() for throw in rank_throws(body.hand, body.dealer, agent)]
+    def throws(body: ThrowsRequest) -> list[dict[str, Any]]:
+        expert = catalogue.agent("built-in:expert", "cribbage")
+        return [throw._asdict() for throw in rank_throws(body.hand, body.dealer, expert)]
 
     @routes.post("/games")
-    def start(body: Opponent) -> dict[str, Any]:
+    def start(body: NewGameRequest) -> dict[str, Any]:
         game = WebGame(catalogue.agent(body.agent, "cribbage"), body.agent)
         with lock:
             games[game.id] = game
             if len(games) > MAX_GAMES:
                 del games[next(iter(games))]
-            return game.shown()
+            return game.as_json()
 
     @routes.get("/games/{game_id}")
-    def look(game_id: str) -> dict[str, Any]:
+    def get_game(game_id: str) -> dict[str, Any]:
         with lock:
-            return find(game_id).shown()
+            return find(game_id).as_json()
 
     @routes.post("/games/{game_id}")
-    def act(game_id: str, body: Turn) -> dict[str, Any]:
+    def act(game_id: str, body: TurnRequest) -> dict[str, Any]:
         with lock:
             game = find(game_id)
-            if body.turn in (None, game.turns):
+            if body.turn == game.turns:
                 game.take_turn(body.cards)
-            return game.shown()
+            return game.as_json()
 
     @routes.get("/games/{game_id}/hint")
     def advise(game_id: str) -> dict[str, Any]:
         with lock:
             session = find(game_id).session
             if not session.in_deal:
-                raise UserError("there is nothing to decide now")
+                raise UserError("there is no choice to give a hint for; wait for the next deal")
             view = session.view()
-        ranked = rank_choices(view.seen)
-        return {"hint": hint(view.seen, ranked[0]), "choices": [it._asdict() for it in ranked]}
+        choices = [
+            {
+                "cards": advice.cards,
+                "match_points": advice.match_points,
+                "win_probability": advice.win_probability,
+            }
+            for advice in rank_choices(view.seen)
+        ]
+        return {"choices": choices}
 
     @routes.get("/games/{game_id}/review")
-    def look_back(game_id: str) -> dict[str, list[str]]:
+    def review_game(game_id: str) -> dict[str, list[str]]:
         with lock:
             game = find(game_id)
             decisions = list(game.session.decisions)

@@ -1,10 +1,10 @@
-"""One game, a decision at a time, for a person to take part in."""
+"""One game of cribbage, advanced a decision at a time, so that a person can take part."""
 
 from typing import NamedTuple
 
 from smallwits.cribbage.policies.policy import OneByOne, Policy, View
 from smallwits.cribbage.rules import engine
-from smallwits.cribbage.rules.cards import Typed
+from smallwits.cribbage.rules.cards import CardsText
 from smallwits.cribbage.rules.engine import OVER, PEGGING, THROWING, State
 from smallwits.cribbage.rules.events import Event, EventKind
 from smallwits.cribbage.rules.legal import checked_card, checked_throw
@@ -17,7 +17,7 @@ class Decision(NamedTuple):
     deal: int
     obs: Observation
     choice: int
-    """The cards kept, as a mask, or the card laid."""
+    """A bit mask of the four cards kept, or the number of the card pegged."""
 
 
 class Session:
@@ -32,7 +32,7 @@ class Session:
 
     @property
     def in_deal(self) -> bool:
-        """Whether somebody has a decision to make."""
+        """True while a deal is in progress, so that one of the players has a decision to make."""
         return self.state.phase in (THROWING, PEGGING)
 
     @property
@@ -46,18 +46,18 @@ class Session:
         return View.of(self._observe())
 
     def events(self) -> list[Event]:
-        """Of this deal so far."""
+        """The events of the current deal so far."""
         events = self.state.events[: self.state.event_count].tolist()
         return [Event(EventKind(kind), *others) for kind, *others in events]
 
-    def throw(self, cards: Typed) -> None:
+    def throw(self, cards: CardsText) -> None:
         self._choose(checked_throw(self._observe(), cards))
 
-    def peg(self, card: Typed) -> None:
+    def peg(self, card: CardsText) -> None:
         self._choose(checked_card(self._observe(), card))
 
     def ask(self, policy: Policy) -> None:
-        """Makes the policy's next decision."""
+        """Lets the policy make the next decision, and plays it."""
         self._choose(OneByOne(policy).ask(self._observe()))
 
     def _observe(self) -> Observation:

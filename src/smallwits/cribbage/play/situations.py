@@ -1,10 +1,10 @@
-"""A decision as a person describes it."""
+"""Builds an `Observation` from the cards that a person types for `analyze`."""
 
 from smallwits.core.errors import UserError
 from smallwits.cribbage.rules import engine
 from smallwits.cribbage.rules.cards import (
     DECK,
-    Typed,
+    CardsText,
     card_name,
     mask_of,
     parse_cards,
@@ -19,7 +19,7 @@ from smallwits.cribbage.rules.ranks import bare_ranks, with_suits
 def suited(
     hand: str, cut: str | None, played: str | None, thrown: str | None
 ) -> tuple[str, str | None, str | None, str | None]:
-    """The same, with suits wherever there were ranks alone."""
+    """Returns the four arguments, with suits added to any that were given as ranks alone."""
     held, laid = (
         bare_ranks(c) or [card // 4 for card in parse_cards(c or "")] for c in (hand, played)
     )
@@ -29,7 +29,7 @@ def suited(
     return hand, cut and starter, played and so_far, thrown and crib
 
 
-def throwing(hand: Typed, dealer: bool) -> Observation:
+def throwing(hand: CardsText, dealer: bool) -> Observation:
     state = State.zeros()
     engine.deal(state, int(not dealer), mask_of(parse_exactly(hand, 6, "a hand to throw from")))
     state.turn = int(not dealer)
@@ -37,7 +37,10 @@ def throwing(hand: Typed, dealer: bool) -> Observation:
 
 
 def pegging(hand: str, dealer: bool, cut: str, played: str, thrown: str | None) -> Observation:
-    """`hand` is the four cards kept, and `played` both players' cards so far, in order."""
+    """The observation of a player about to peg.
+
+    `hand` is the four cards that they kept, and `played` is both players' cards so far, in order.
+    """
     kept, laid = parse_exactly(hand, 4, "the hand that you kept"), parse_cards(played)
     crib = [] if thrown is None else parse_exactly(thrown, 2, "a throw")
     (starter,) = parse_exactly(cut, 1, "the cut")
@@ -48,7 +51,8 @@ def pegging(hand: str, dealer: bool, cut: str, played: str, thrown: str | None) 
     if set(kept) <= set(laid):
         raise UserError("you have played all four cards; leave the last out of played=")
 
-    # Any cards will do for the rest of theirs, if they are high enough to explain every go.
+    # The engine needs the opponent's unplayed cards. Use the highest cards left in the deck, which
+    # are consistent with any go that the opponent said.
     highest = [card for card in reversed(range(DECK)) if card not in known]
     state, seat = State.zeros(), int(not dealer)
     state.kept[[seat, 1 - seat]] = mask_of(kept), mask_of([*theirs, *highest][:4])

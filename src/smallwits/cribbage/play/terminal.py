@@ -1,4 +1,4 @@
-"""A person against an agent, at cribbage."""
+"""A game of cribbage in the terminal, between a person and an agent."""
 
 from smallwits.cli.terminal.prompt import ask
 from smallwits.core.errors import UserError
@@ -9,7 +9,7 @@ from smallwits.cribbage.policies.policy import Policy, View
 from smallwits.cribbage.rules.simulate import keys_for
 
 
-class TerminalGame:
+class TerminalCribbage:
     def __init__(self, agent: Policy, deals_first: bool, seed: int) -> None:
         self.agent, self.seat = agent, 0 if deals_first else 1
         self.session = Session(keys_for(seed))
@@ -23,16 +23,16 @@ class TerminalGame:
             whose = "your" if state.dealer == self.seat else "the agent's"
             you, it = state.score[self.seat], state.score[1 - self.seat]
             print(f"\nDeal {state.deals}, {whose} crib. You have {you}, the agent {it}.")
-            told = 0
+            lines_seen = 0
             while session.in_deal:
                 if state.turn == self.seat:
                     self._decide(session.view())
                 else:
                     session.ask(self.agent)
                 lines = narrate(session, self.seat)
-                for line in lines[told:]:
+                for line in lines[lines_seen:]:
                     print(f"  {line}")
-                told = len(lines)
+                lines_seen = len(lines)
         self._review()
         print(f"\n{ending(session, self.seat)}")
 
@@ -40,7 +40,7 @@ class TerminalGame:
         print("\n" + "\n  ".join(review(self.session.decisions, self.seat)))
 
     def _decide(self, view: View) -> None:
-        """Asks until the answer is legal."""
+        """Prompts until the person gives a legal throw or card, and plays it."""
         throwing = self.session.throwing
         question = "Throw two:" if throwing else f"The count is {view.count}. Play one:"
         while True:

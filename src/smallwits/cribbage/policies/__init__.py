@@ -1,1 +1,1 @@
-"""What a policy is, and the policies that follow fixed rules."""
+"""The `Policy` interface, and the policies that follow fixed rules."""

@@ -1,4 +1,4 @@
-"""Which four cards to keep. Every built-in rule is one sum, over different tables."""
+"""Rules for which four cards to keep. Each built-in rule is a `KeepRule` with its own tables."""
 
 from itertools import combinations
 from typing import NamedTuple
@@ -33,24 +33,25 @@ from smallwits.cribbage.rules.show import (
 IGNORE_HAND, WITHOUT_CUT, OVER_CUTS = range(3)
 OVER_WHOLE_DECK = 4 * BY_CUT_RANK[:, :NO_CUT].sum(1, dtype=np.int16)
 THROWS = tuple(combinations(range(6), 2))
-"""The 15 ways to throw two of six cards, by their order in the hand."""
+"""The 15 ways to throw two of six cards, as pairs of indices into the sorted hand."""
 
 
 class KeepRule(NamedTuple):
-    """hand + crib as dealer, or - crib as pone, + pegging. Tables start with [is dealer]."""
+    """Values a keep as its hand's points, plus the crib (minus it as pone), plus its pegging."""
 
     hand: int
+    """How the hand is scored: IGNORE_HAND, WITHOUT_CUT, or OVER_CUTS for the mean over cuts."""
     crib: NDArray[np.float64]
-    """[2, 13, 13]: the crib's value by the ranks thrown."""
+    """[is dealer, low rank, high rank]: the crib's value, given the two cards thrown."""
     pegging: NDArray[np.float64] = np.zeros((2, len(RANK_SETS)))
-    """[2, rank sets]: own pegging points less the opponent's."""
+    """[is dealer, rank set]: the player's expected pegging points less the opponent's."""
     endgame_factor: float = 1.0
     endgame_from: int = GOAL
-    """From this score on, pegging counts `endgame_factor` times."""
+    """From this score on, the pegging term is multiplied by `endgame_factor`."""
 
 
 def thrown_points() -> NDArray[np.float64]:
-    """Greedy's idea of the crib: 2 for a pair or a fifteen among its own two cards."""
+    """Greedy's crib table: 2 points if the two cards thrown are a pair or add up to fifteen."""
     table = np.zeros((2, 13, 13))
     table[:, range(13), range(13)] = 2
     for low, high in combinations(range(13), 2):
@@ -80,7 +81,7 @@ def mean_over_cuts(kept: Cards, dealt: Cards) -> float:
 
 @kernel
 def choose_keep(rule: KeepRule, obs: Observation) -> Cards:
-    """The best of the 15 splits. Ties are uniform."""
+    """The keep that the rule values most, with ties broken uniformly at random."""
     dealer = int(obs.dealer)
     factor = rule.endgame_factor if obs.score >= rule.endgame_from else 1.0
     best = NOTHING_YET

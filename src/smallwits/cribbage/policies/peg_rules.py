@@ -1,4 +1,4 @@
-"""Which card to lay."""
+"""Rules for which card to peg: at random, greedily, or by looking two cards ahead."""
 
 import numpy as np
 
@@ -19,18 +19,20 @@ from smallwits.cribbage.rules.pile import LIMIT, Pile, lay, peg_points, playable
 
 RANDOM, GREEDY, LOOK_AHEAD = range(3)
 WINNING = 30.0
-"""What going out is worth, in points."""
+"""The value, in points, of a play that wins the game."""
 KEPT_SHARE = np.array([1.0, 1.05, 1.05, 1.1, 1.45, 1.05, 1.0, 1.0, 0.95, 0.95, 1.1, 0.9, 0.85])
-"""How readily each rank is kept: fives seldom go to the crib, and kings often do."""
+"""The relative chance that a player keeps each rank. Fives are seldom thrown, and kings often."""
 NEIGHBOURS = np.array([1.9, 1.5, 1.2])
-"""Hands hold pairs and runs: a rank is likelier at distance 0, 1 or 2 from a card already shown."""
+"""How much likelier a hidden card is at a distance of 0, 1 or 2 ranks from a card that the opponent
+has played. Players keep pairs and runs.
+"""
 LOW_CARD_SAVED = 0.02
-"""Per rank. A low card is worth holding back for the go."""
+"""A bonus for each rank above the ace, so that low cards are saved for winning the go."""
 
 
 @kernel
 def choose_card(rule: int, obs: Observation) -> int:
-    """The legal card that the rule values most. Ties are uniform over cards."""
+    """The playable card that the rule values most, with ties broken uniformly at random."""
     cards = playable(obs.hand, obs.pile.total)
     if not rest(cards):
         return lowest(cards)
@@ -49,13 +51,13 @@ def choose_card(rule: int, obs: Observation) -> int:
 @kernel
 def _greedy_value(obs: Observation, card: int) -> float:
     pile = lay(obs.pile, card)
-    # After the opponent's go, the course's Greedy values 31 at 1.
+    # The original Greedy (Yale's CPSC 474) values 31 at 1 point, not 2, after the opponent's go.
     return peg_points(pile) - (obs.opponent_passed and pile.total == LIMIT)
 
 
 @kernel
 def _look_ahead(obs: Observation, card: int) -> float:
-    """The card's points, less the likely reply's, plus those of the best answer to that."""
+    """The card's points, less those of the opponent's expected reply, plus our best answer's."""
     pile, hand = lay(obs.pile, card), obs.hand & ~(1 << card)
     points = peg_points(pile)
     value = _points_value(points, obs.score) + LOW_CARD_SAVED * rank_of(card)
@@ -65,8 +67,8 @@ def _look_ahead(obs: Observation, card: int) -> float:
     if obs.opponent_passed or not held:
         return value + _alone(pile, hand, score)
 
-    # The opponent is taken to score whenever it can: sort the unseen cards into those that would
-    # score, those that could only be laid, and the rest.
+    # Assume that the opponent scores whenever it can. Split the unseen cards into those that would
+    # score, those that are playable but score nothing ("quiet"), and the unplayable.
     unseen = ALL_CARDS & ~(own_cards_and_cut(obs) | obs.opponent_played)
     everything = scoring = quiet = after_scoring = after_quiet = 0.0
     for rank in range(13):
@@ -90,14 +92,14 @@ def _look_ahead(obs: Observation, card: int) -> float:
 
 @kernel
 def _answer(pile: Pile, hand: Cards, score: int) -> float:
-    """The value of our turn, after the opponent's card."""
+    """The value of our best card after the opponent's reply, or -1 if we must say go."""
     cards = playable(hand, pile.total)
     if not cards:
         return 0.0 if pile.total == LIMIT else -1.0
     best = 0.0
     while cards:
         after, cards = lay(pile, lowest(cards)), rest(cards)
-        # The nearer to 31, the likelier that ours is the last card.
+        # The nearer the count is to 31, the likelier we are to get the point for the go.
         go = 0.0 if after.total == LIMIT else max(after.total - 21, 0) / 10
         best = max(best, _points_value(peg_points(after), score) + go)
     return best
@@ -105,7 +107,7 @@ def _answer(pile: Pile, hand: Cards, score: int) -> float:
 
 @kernel
 def _alone(pile: Pile, hand: Cards, score: int) -> float:
-    """The value of finishing the count by ourselves, taking the most at each card."""
+    """The value of playing out the count after the opponent's go, greedily at each card."""
     points = 0
     while playable(hand, pile.total):
         cards, most, choice = playable(hand, pile.total), -1, 0

@@ -1,4 +1,4 @@
-"""Policies, and what they are shown."""
+"""The `Policy` interface for cribbage agents, and the `View` that a policy decides from."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
@@ -10,13 +10,13 @@ from smallwits.core.agent import BaseAgent
 from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame
 from smallwits.cribbage.policies.strategies import Strategy, heuristic
-from smallwits.cribbage.rules.cards import NO_CARD, Cards, Typed, card_name, names
+from smallwits.cribbage.rules.cards import NO_CARD, Cards, CardsText, card_name, names
 from smallwits.cribbage.rules.legal import checked_card, checked_keep
 from smallwits.cribbage.rules.observations import (
+    BatchPlayer,
     Choices,
     Observation,
     Observations,
-    Player,
     batch_of,
     observation_at,
 )
@@ -24,31 +24,34 @@ from smallwits.cribbage.rules.pile import playable, unpack
 
 
 class Cribbage(BaseGame):
-    """Two players, six cards, to 121. With chance and hidden cards, it is not a `Game`."""
+    """Two-player, six-card cribbage to 121.
+
+    It has chance and hidden cards, so it is not a `Game`.
+    """
 
 
 @dataclass(frozen=True)
 class View:
-    """What the player to decide knows. Cards are names, such as "5h" and "Td"."""
+    """Everything that the deciding player may know. Cards are names, such as "5h" and "Td"."""
 
     hand: tuple[str, ...]
     legal: tuple[str, ...]
-    """The cards of the hand that fit under 31."""
+    """The cards in the hand that would not take the count past 31."""
     thrown: tuple[str, ...]
     cut: str | None
-    """None until both have thrown."""
+    """None until both players have thrown to the crib."""
     dealer: bool
     score: int
     opponent_score: int
     pile: tuple[str, ...]
-    """The cards of this count, in playing order."""
+    """The cards laid since the count last restarted from 0, in playing order."""
     count: int
     played: tuple[str, ...]
     """Both players' cards in this deal, in playing order."""
     opponent_played: tuple[str, ...]
-    """Sorted by rank, like the hand, and not in playing order."""
+    """The opponent's cards in this deal, sorted by rank and not in playing order."""
     seen: Observation = field(repr=False)
-    """The same, as compiled rules read it."""
+    """The same information as bit masks, for compiled code."""
 
     @property
     def own_played(self) -> tuple[str, ...]:
@@ -75,45 +78,51 @@ class View:
 
 class Advice(NamedTuple):
     choice: int
-    """As the engine takes it: the cards kept, or the card laid."""
+    """The choice in the engine's form: a bit mask of the cards kept, or the card's number."""
     cards: str
-    """The two to throw, or the one to lay."""
+    """The names of the two cards to throw, or of the card to peg."""
     match_points: float
     win_probability: float
 
 
 class Policy(BaseAgent, ABC):
-    """A keep rule and a peg rule. The other methods are optional, and say what more it can do."""
+    """A cribbage agent. A subclass must define `keep` and `peg`; the other methods are optional."""
 
     game: Cribbage = Cribbage()
 
     @abstractmethod
-    def keep(self, view: View) -> Typed:
-        """Four of the six cards in `view.hand`."""
+    def keep(self, view: View) -> CardsText:
+        """Returns the four cards to keep, out of the six in `view.hand`."""
 
     @abstractmethod
     def peg(self, view: View) -> str:
-        """One card of `view.legal`, which is never empty: the engine says go for you."""
+        """Returns one card of `view.legal`.
 
-    def batched(self) -> Player | None:
-        """The same policy for many games at once, if it can play so."""
+        That is never empty, because the engine says go for you.
+        """
+
+    def batched(self) -> BatchPlayer | None:
+        """A version that decides for many games at once, or None if there is none."""
         return None
 
     def without_network(self) -> "Policy | None":
-        """The same rules with no network, if a network only adds to them."""
+        """The same rules without their network, to measure what the network adds; or None."""
         return None
 
     def advise(self, obs: Observation) -> list[Advice] | None:
-        """Every legal choice, if it can value them in match points."""
+        """The value of every legal choice, or None if the policy cannot estimate match points."""
         return None
 
     def crib_and_pegging(self, dealt: Cards, kept: Cards, dealer: bool) -> tuple[float, float]:
-        """The crib's mean points, and our pegging less theirs. By default, the heuristic's."""
+        """Estimates, for one keep, the crib's points and our pegging points less the opponent's.
+
+        The default is the heuristic agent's estimate.
+        """
         return heuristic().crib_and_pegging(dealt, kept, dealer)
 
 
 class BatchPolicy(Policy):
-    """One that decides for many games at once, as a Player."""
+    """A policy that decides for many games at once, by implementing `BatchPlayer`."""
 
     @abstractmethod
     def keeps(self, observations: Observations) -> Choices: ...
@@ -121,7 +130,7 @@ class BatchPolicy(Policy):
     @abstractmethod
     def cards(self, observations: Observations) -> Choices: ...
 
-    def batched(self) -> Player:
+    def batched(self) -> BatchPlayer:
         return self
 
     def keep(self, view: View) -> tuple[str, ...]:
@@ -132,9 +141,9 @@ class BatchPolicy(Policy):
 
 
 class Team(BatchPolicy):
-    """One player's keeps and another's cards."""
+    """A policy that keeps as one player does and pegs as another does."""
 
-    def __init__(self, keeper: Player, pegger: Player) -> None:
+    def __init__(self, keeper: BatchPlayer, pegger: BatchPlayer) -> None:
         self.keeper, self.pegger = keeper, pegger
 
     def keeps(self, observations: Observations) -> Choices:
@@ -154,7 +163,10 @@ class RulePolicy(Team):
 
 
 class OneByOne:
-    """Any policy as a Player. Its answers are checked before the engine gets them."""
+    """Adapts any policy to `BatchPlayer` by asking it about one game at a time.
+
+    Each answer is checked for legality before the engine gets it.
+    """
 
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
@@ -167,12 +179,12 @@ class OneByOne:
     cards = keeps
 
     def ask(self, obs: Observation) -> int:
-        name, check = ("keep", checked_keep) if obs.cut == NO_CARD else ("peg", checked_card)
-        answer = getattr(self.policy, name)(View.of(obs))
+        is_keep, view = obs.cut == NO_CARD, View.of(obs)
+        answer = self.policy.keep(view) if is_keep else self.policy.peg(view)
         try:
-            return check(obs, answer)
+            return checked_keep(obs, answer) if is_keep else checked_card(obs, answer)
         except UserError as error:
-            who = f"{type(self.policy).__name__}.{name}"
+            who = f"{type(self.policy).__name__}.{'keep' if is_keep else 'peg'}"
             raise UserError(f"{who} gave {answer!r}: {error}") from None
 
 

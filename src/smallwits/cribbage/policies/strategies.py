@@ -1,4 +1,4 @@
-"""The rule-based strategies, and the crib tables that the engine computes for them."""
+"""The random, greedy and heuristic strategies, each a keep rule paired with a peg rule."""
 
 from functools import cache
 from typing import NamedTuple
@@ -44,7 +44,9 @@ class Strategy(NamedTuple):
         return choices
 
     def crib_and_pegging(self, dealt: Cards, kept: Cards, dealer: bool) -> tuple[float, float]:
-        """The pegging is from the keep rule's table, or else simulated against Greedy."""
+        """The pegging estimate comes from the keep rule's table if it has one, and otherwise from
+        simulated deals against Greedy.
+        """
         seat, thrown = int(dealer), dealt & ~kept
         crib = crib_table()[seat, rank_of(nth(thrown, 0)), rank_of(nth(thrown, 1))]
         if self.keep.pegging.any():
@@ -55,7 +57,7 @@ class Strategy(NamedTuple):
 
 
 class _FixedKeep:
-    """A strategy's pegging, with one keep."""
+    """A player that always keeps the given cards, and pegs as the strategy does."""
 
     def __init__(self, strategy: Strategy, kept: Cards) -> None:
         self.cards, self.kept = strategy.cards, kept
@@ -69,7 +71,7 @@ def random() -> Strategy:
 
 
 def greedy() -> Strategy:
-    """The baseline of Yale's CPSC 474 course."""
+    """The baseline agent of Yale's CPSC 474 course."""
     return Strategy(KeepRule(WITHOUT_CUT, thrown_points()), GREEDY)
 
 
@@ -79,7 +81,9 @@ def heuristic() -> Strategy:
 
 @cache
 def crib_table() -> NDArray[np.float64]:
-    """[is dealer, low rank, high rank]: the mean crib, when Greedy throws the other two."""
+    """[is dealer, low rank, high rank]: the crib's mean points when we throw those two ranks and
+    Greedy throws the other two cards.
+    """
     sums, counts = np.zeros((2, 2, 13, 13), np.int64)
     _sum_cribs(State.zeros(), greedy().keep, keys_for(0), sums, counts)
     return sums / np.maximum(counts, 1)
@@ -99,12 +103,15 @@ def _cards(rule: int, observations: Observations, choices: Choices) -> None:
 
 @kernel
 def _sum_cribs(state: State, opponent: KeepRule, keys: Keys, sums: Counts, counts: Counts) -> None:
-    """Tries every two cards that are left, beside each throw of the opponent's."""
+    """For each throw that the opponent makes, scores the crib with every pair of cards that we
+    could add.
+    """
     for index in range(CRIB_DEALS):
         start_paired_game(state, keys, index, 0)
         deal(state, 0, 0)
         for dealer in range(2):
-            state.turn = dealer  # Seat 0 deals, so the opponent is seat 1 when we do.
+            # The opponent's seat. Seat 0 deals, so the opponent has seat 1 when we are the dealer.
+            state.turn = dealer
             obs = observe(state)
             thrown = obs.hand & ~choose_keep(opponent, obs)
             lows = ALL_CARDS & ~(obs.hand | 1 << state.cut)

@@ -1,4 +1,4 @@
-"""The 15 throws from six cards, ranked."""
+"""Ranks the 15 ways to throw two of six cards, by expected points."""
 
 from itertools import combinations
 from statistics import fmean
@@ -7,29 +7,42 @@ from typing import NamedTuple
 from smallwits.core.errors import UserError
 from smallwits.cribbage.policies import strategies
 from smallwits.cribbage.policies.policy import Policy, RulePolicy, checked_policy
-from smallwits.cribbage.rules.cards import DECK, Typed, mask_of, parse_exactly, show, spaced
+from smallwits.cribbage.rules.cards import (
+    DECK,
+    CardsText,
+    format_cards,
+    mask_of,
+    parse_exactly,
+    spaced,
+)
 from smallwits.cribbage.rules.ranks import warn_of_bare_ranks, with_suits
 from smallwits.cribbage.rules.show import show_points
 
 
 class Throw(NamedTuple):
-    """In points for the player."""
+    """One way to throw, with its expected points for the player."""
 
     keep: str
     throw: str
     total: float
     hand: float
-    """The mean over the 46 cuts."""
+    """The kept cards' mean points over the 46 possible cuts.
+
+    The next two fields are their range.
+    """
     lowest: int
     highest: int
     crib: float
-    """Negative when it is the opponent's."""
+    """The crib's mean points, negative if it is the opponent's crib."""
     pegging: float
-    """Own points less the opponent's."""
+    """The player's mean pegging points less the opponent's."""
 
 
-def rank_throws(hand: Typed, dealer: bool, agent: Policy | None = None) -> list[Throw]:
-    """The best first. Pegging is the agent's own estimate, or else simulated against Greedy."""
+def rank_throws(hand: CardsText, dealer: bool, agent: Policy | None = None) -> list[Throw]:
+    """All 15 throws, best first.
+
+    The pegging is the agent's own estimate if it has one, and otherwise simulated against Greedy.
+    """
     if isinstance(dealer, str):
         raise UserError(f"dealer={dealer!r} is text; give True or False")
     warn_of_bare_ranks(hand := spaced(hand))
@@ -44,8 +57,8 @@ def rank_throws(hand: Typed, dealer: bool, agent: Policy | None = None) -> list[
         mean, crib = fmean(shows), crib if dealer else -crib
         throws.append(
             Throw(
-                keep=show(kept),
-                throw=show(dealt & ~kept),
+                keep=format_cards(kept),
+                throw=format_cards(dealt & ~kept),
                 total=mean + crib + pegging,
                 hand=mean,
                 lowest=min(shows),

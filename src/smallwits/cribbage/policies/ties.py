@@ -1,4 +1,4 @@
-"""The best of several options, one at a time, with ties broken uniformly."""
+"""A running argmax for kernels, which breaks ties uniformly at random by reservoir sampling."""
 
 from typing import NamedTuple
 

@@ -1,1 +1,1 @@
-"""Cards, scoring and the compiled engine, for one game or for many in step."""
+"""Cribbage's rules: cards, scoring, and a compiled engine that plays one game or a batch."""

@@ -1,4 +1,4 @@
-"""Cards as numbers, rank * 4 + suit, and sets of cards as bit masks."""
+"""A card is the number rank * 4 + suit, from 0 to 51. A set of cards is a bit mask."""
 
 import re
 from collections.abc import Iterable
@@ -13,17 +13,17 @@ RANKS, SUITS = "A23456789TJQK", "cdhs"
 DECK, JACK, NO_CARD = 52, RANKS.index("J"), -1
 
 Cards: TypeAlias = int
-"""Bit c is set if card c is among them."""
+"""A set of cards: bit c is set if card c is in it."""
 ALL_CARDS: Cards = (1 << DECK) - 1
 Four: TypeAlias = tuple[int, int, int, int]
-Typed: TypeAlias = str | Iterable[str]
+CardsText: TypeAlias = str | Iterable[str]
 """Cards as people type them: "5h 10d", "5HTD", "5♥, 10♦" or ["5h", "Td"]."""
 
 SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", 2 * SUITS, "\N{VARIATION SELECTOR-16}\N{VARIATION SELECTOR-15}")
 
 
-def parse_cards(cards: Typed) -> list[int]:
-    """In the order given. A repeated card is refused."""
+def parse_cards(cards: CardsText) -> list[int]:
+    """The cards' numbers, in the order given. A repeated card is refused."""
     found = [_parse_card(word) for word in re.findall(r"(?:10|\S)\S?", spaced(cards))]
     for card in found:
         if found.count(card) > 1:
@@ -31,14 +31,14 @@ def parse_cards(cards: Typed) -> list[int]:
     return found
 
 
-def spaced(cards: Typed) -> str:
-    """As one string, with letters for the suits and spaces for any separators."""
+def spaced(cards: CardsText) -> str:
+    """The cards as one string, with suit symbols turned into letters and separators into spaces."""
     several = isinstance(cards, Iterable) and not isinstance(cards, str)
     text = " ".join(map(str, cards)) if several else str(cards)
     return re.sub(r"""[-\N{EN DASH},;/|+\[\]()'"]""", " ", text.translate(SYMBOLS))
 
 
-def parse_exactly(cards: Typed, count: int, what: str) -> list[int]:
+def parse_exactly(cards: CardsText, count: int, what: str) -> list[int]:
     found = parse_cards(cards)
     if len(found) != count:
         wanted = "1 card" if count == 1 else f"{count} cards"
@@ -64,7 +64,7 @@ def names(cards: Cards) -> tuple[str, ...]:
     return tuple(card_name(card) for card in range(DECK) if cards >> card & 1)
 
 
-def show(cards: Cards) -> str:
+def format_cards(cards: Cards) -> str:
     return " ".join(names(cards))
 
 
@@ -84,13 +84,13 @@ def suit_of(card: int) -> int:
 
 @kernel
 def card_of_rank(rank: int) -> int:
-    """The club, for where the suit makes no difference."""
+    """The club of that rank, for use where the suit does not matter."""
     return 4 * rank
 
 
 @kernel
 def pips(card: int) -> int:
-    """What it adds to a count."""
+    """What the card adds to the count: 1 for an ace, up to 10 for a ten or a face card."""
     return min(rank_of(card) + 1, 10)
 
 
@@ -101,7 +101,7 @@ def lowest(cards: Cards) -> int:
 
 @kernel
 def rest(cards: Cards) -> Cards:
-    """All but the lowest."""
+    """The set without its lowest card."""
     return cards & (cards - 1)
 
 

@@ -1,4 +1,4 @@
-"""What cribbage's compiled code is made of: kernels, and the typed records that they work on."""
+"""The building blocks of cribbage's Numba code: the `kernel` decorator and typed records."""
 
 from enum import Enum
 from inspect import get_annotations
@@ -11,14 +11,16 @@ from smallwits.runtime.jit import jit
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
-# A kernel works on plain numbers and on memory that it is given, so it needs no allocator or lock.
+# Kernels never allocate, so Numba's reference counting (_nrt) is off. They release the GIL, so that
+# threads can run them in parallel.
 kernel = jit(nogil=True, _nrt=False, error_model="numpy")
 
 
-class Record:
-    """Declares a NumPy record, which a kernel takes as one pointer and changes in place.
+class Struct:
+    """Declares a NumPy structured record, which a kernel receives by pointer and can modify.
 
-    A field is a name with a type, or a name set to an `array`.
+    Declare a scalar field with an annotation (`score: int`), and an array field by assignment
+    (`hand = array(np.int64, 2)`).
     """
 
     dtype: ClassVar[np.dtype[np.void]]
@@ -36,19 +38,22 @@ class Record:
 
 
 def array(element: type[Scalar] | np.dtype[Scalar], *shape: int) -> NDArray[Scalar]:
-    """A field of a `Record`. The class holds its dtype, and each record the array."""
+    """Declares an array field of a `Struct`.
+
+    It really returns a dtype. The cast tells type checkers what the field of an instance holds.
+    """
     return cast(NDArray[Scalar], np.dtype((element, shape)))
 
 
 def dtype_of(declared: type) -> np.dtype[np.void]:
-    """The layout of a `Record` or a named tuple, with the same field names."""
+    """The structured dtype with the same fields as a `Struct` or a named tuple."""
     typed = [(name, _field_dtype(kind)) for name, kind in get_annotations(declared).items()]
     arrays = [(name, kind) for name, kind in vars(declared).items() if isinstance(kind, np.dtype)]
     return np.dtype([*typed, *arrays], align=True)
 
 
 def _field_dtype(kind: type) -> np.dtype[np.generic]:
-    if issubclass(kind, Record):
+    if issubclass(kind, Struct):
         return kind.dtype
     if issubclass(kind, tuple):
         return dtype_of(kind)

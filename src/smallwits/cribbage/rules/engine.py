@@ -1,12 +1,12 @@
-"""The game to 121, one decision at a time. Every way to play goes through these functions.
+"""The rules of a game to 121, as a state machine that advances one decision at a time.
 
-Seats are 0 and 1, and seat 0 deals first.
+Matches, the terminal and the browser all use these functions. Seat 0 deals first, then seat 1.
 """
 
 import numpy as np
 
 from smallwits.cribbage.rules.cards import DECK, JACK, NO_CARD, Cards, rank_of, size
-from smallwits.cribbage.rules.compiled import Record, array, dtype_of, kernel
+from smallwits.cribbage.rules.compiled import Struct, array, dtype_of, kernel
 from smallwits.cribbage.rules.events import Event, EventKind
 from smallwits.cribbage.rules.observations import Observation
 from smallwits.cribbage.rules.pile import LIMIT, Pile, lay, pack, peg_points, playable
@@ -18,8 +18,8 @@ MAX_EVENTS = 32
 DEALING, THROWING, PEGGING, OVER = range(4)
 
 
-class State(Record):
-    """Everything about one game, hidden or not. The arrays of two go by seat."""
+class State(Struct):
+    """The full state of one game, hidden cards included. Arrays of length 2 are indexed by seat."""
 
     deck_key: np.uint64
     luck_key: np.uint64
@@ -40,7 +40,7 @@ class State(Record):
     thrown = array(np.int64, 2)
     said_go = array(np.int64, 2)
     events = array(dtype_of(Event), MAX_EVENTS)
-    """The first `event_count` are those of the current deal."""
+    """The log of the current deal. Only the first `event_count` entries are valid."""
 
 
 @kernel
@@ -52,7 +52,7 @@ def start_game(state: State, deck_key: np.uint64, luck_key: np.uint64) -> None:
 
 @kernel
 def deal(state: State, seat: int, given: Cards) -> None:
-    """Starts the next deal. `given` is 0, or cards that `seat` must get."""
+    """Starts the next deal. `seat` is dealt the cards in `given`, which may be empty (0)."""
     key = split(state.deck_key, state.deals)
     state.dealer = state.deals % 2
     state.hand[seat], state.hand[1 - seat] = given, 0
@@ -93,7 +93,7 @@ def observe(state: State) -> Observation:
 
 @kernel
 def keep(state: State, cards: Cards) -> None:
-    """The player to decide keeps these four of their cards."""
+    """The player to move keeps these four cards, and throws the other two to the crib."""
     seat = state.turn
     state.thrown[seat] = state.hand[seat] & ~cards
     state.hand[seat] = state.kept[seat] = cards
@@ -107,7 +107,10 @@ def keep(state: State, cards: Cards) -> None:
 
 @kernel
 def peg(state: State, card: int) -> None:
-    """The player to decide lays this legal card. Play then runs on to the next decision."""
+    """The player to move lays this card, which must be legal.
+
+    Any go, last card and show that follow are scored too, up to the next decision.
+    """
     seat, other = state.turn, 1 - state.turn
     pile = lay(Pile(state.pile, state.total), card)
     state.hand[seat] &= ~(1 << card)
@@ -135,13 +138,13 @@ def peg(state: State, card: int) -> None:
 
 @kernel
 def stake(loser: int) -> int:
-    """The match points that change hands, by the loser's score."""
+    """The match points that the winner gets, given the loser's score."""
     return 3 if loser <= DOUBLE_SKUNK else 2 if loser <= SKUNK else 1
 
 
 @kernel
 def match_points(state: State) -> int:
-    """What a finished game is worth to seat 0."""
+    """The match points of a finished game for seat 0, negative if it lost."""
     points = stake(min(state.score[0], state.score[1]))
     return points if state.score[0] >= GOAL else -points
 
@@ -164,7 +167,7 @@ def _show(state: State) -> None:
 
 @kernel
 def _score(state: State, kind: EventKind, seat: int, points: int, cards: int) -> None:
-    """Nothing counts once somebody has reached the goal."""
+    """Logs an event and adds its points, unless a player has already won."""
     if state.phase == OVER:
         return
     event = state.events[state.event_count]

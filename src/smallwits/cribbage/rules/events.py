@@ -1,4 +1,4 @@
-"""What happens in a deal, as the engine logs it."""
+"""The events that the engine logs during a deal."""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -21,5 +21,5 @@ class Event(NamedTuple):
     seat: int
     points: int
     cards: int
-    """The packed pile after a CARD, and the mask of a HAND or CRIB."""
+    """For a CARD, the packed pile with that card on it. For a HAND or a CRIB, its bit mask."""
     total: int

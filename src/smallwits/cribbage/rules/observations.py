@@ -1,4 +1,4 @@
-"""What the player to decide may know: of one game, or of a batch of games."""
+"""What the deciding player may know, for one game or for a batch of games."""
 
 from typing import NamedTuple, Protocol, TypeAlias
 
@@ -11,38 +11,43 @@ from smallwits.cribbage.rules.pile import Pile
 
 
 class Observation(NamedTuple):
-    """A policy gets this, and never the state."""
+    """A player's view of the game.
+
+    Policies get this and never the `State`, so they cannot cheat.
+    """
 
     hand: Cards
     kept: Cards
     thrown: Cards
     cut: int
-    """NO_CARD until both have thrown."""
+    """NO_CARD until both players have thrown to the crib."""
     dealer: bool
     score: int
     opponent_score: int
     pile: Pile
     played: int
-    """This deal's cards so far, packed like a pile."""
+    """All the cards pegged in this deal, packed like `Pile.cards`."""
     opponent_played: Cards
     opponent_passed: bool
-    """The opponent can add nothing to this count."""
+    """True if the opponent cannot lay another card in this count."""
     luck: int
-    """Random bits to break ties with, from a stream that has nothing to do with the deck."""
+    """Random bits for breaking ties. They are independent of the deck, so they reveal no card."""
 
 
 OBSERVATION = dtype_of(Observation)
 Observations: TypeAlias = NDArray[np.void]
-"""[rows] of OBSERVATION."""
+"""A batch: a one-dimensional array with the dtype OBSERVATION."""
 Choices: TypeAlias = NDArray[np.int64]
 
 
-class Player(Protocol):
+class BatchPlayer(Protocol):
+    """Anything that can make decisions for a batch of games at once."""
+
     def keeps(self, observations: Observations, /) -> Choices:
-        """Four cards for each row, as a mask."""
+        """The four cards to keep in each game, as a bit mask."""
 
     def cards(self, observations: Observations, /) -> Choices:
-        """A legal card for each row."""
+        """A legal card to peg in each game."""
 
 
 def batch_of(*observations: Observation) -> Observations:
@@ -56,7 +61,7 @@ def without_scores(observations: Observations) -> Observations:
 
 
 def cards_at(observations: Observations, places: Choices) -> Choices:
-    """The card at each place of the hand, which is in rising order."""
+    """For each game, the card at the given index of the hand in ascending order."""
     hands = observations["hand"]
     return np.array([nth(hand, place) for hand, place in zip(hands, places, strict=True)])
 

@@ -1,4 +1,4 @@
-"""The pile, the cards of one count, and what laying one on it scores."""
+"""The pile is the cards laid since the count was last 0. This module scores a card laid on it."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,10 @@ CARD_MASK = 2**CARD_BITS - 1
 
 class Pile(NamedTuple):
     cards: int
-    """Packed, the last card lowest, each as its number plus one."""
+    """The cards packed into one integer, CARD_BITS each, with the latest in the lowest bits.
+
+    A card is stored as its number plus one, so that 0 means an empty pile.
+    """
     total: int
 
 
@@ -27,7 +30,7 @@ class Peg(NamedTuple):
 
 
 def unpack(cards: int) -> list[int]:
-    """Packed cards, in playing order."""
+    """The list of cards in a packed integer, in playing order."""
     return [*unpack(cards >> CARD_BITS), (cards & CARD_MASK) - 1] if cards else []
 
 
@@ -38,7 +41,7 @@ def pack(cards: int, card: int) -> int:
 
 @kernel
 def card_from_end(cards: int, later: int) -> int:
-    """Of packed cards, the one with `later` cards after it."""
+    """The card that was laid `later` cards before the latest one, in a packed integer."""
     return (cards >> CARD_BITS * later & CARD_MASK) - 1
 
 
@@ -55,7 +58,7 @@ def playable(cards: Cards, total: int) -> Cards:
 
 @kernel
 def peg_items(pile: Pile) -> Peg:
-    """What the pile's last card scored, the go left out."""
+    """The points for the pile's latest card, by kind. The point for a go is not included."""
     cards, last = pile.cards, rank_of(card_from_end(pile.cards, 0))
     alike = 0
     while cards and rank_of(card_from_end(cards, 0)) == last:

@@ -1,4 +1,4 @@
-"""The show: what a hand or a crib is worth."""
+"""Scores the show, which is the counting of the hands and the crib after the pegging."""
 
 from itertools import combinations_with_replacement, product
 from typing import NamedTuple
@@ -19,12 +19,12 @@ from smallwits.cribbage.rules.compiled import kernel
 
 
 def rank_sets(held: int) -> list[tuple[int, ...]]:
-    """The ways to hold so many ranks, each in rising order."""
+    """Every rank set of `held` cards: a hand with suits ignored, as a tuple of ascending ranks."""
     return list(combinations_with_replacement(range(13), held))
 
 
 RANK_SETS = np.array(rank_sets(4))
-"""The 1,820 ways to hold four."""
+"""[1820, 4]: every rank set of four cards."""
 RANK_COUNTS = (RANK_SETS[:, :, None] == np.arange(13)).sum(1)
 SET_OF_RANKS = np.zeros((13,) * 4, np.int16)
 SET_OF_RANKS[tuple(RANK_SETS.T)] = np.arange(len(RANK_SETS))
@@ -33,7 +33,7 @@ FIFTEENS, PAIRS, RUNS = range(3)
 
 
 def _rank_points() -> NDArray[np.int8]:
-    """[rank sets, cut rank or NO_CUT, 3]: fifteens, pairs and runs, which ignore suits."""
+    """[rank set, cut's rank or NO_CUT, 3]: the points for fifteens, pairs and runs."""
     cuts = np.arange(NO_CUT + 1)
     counts = RANK_COUNTS[:, None] + (cuts[:, None] == np.arange(13))
     held, cut = np.minimum(RANK_SETS + 1, 10), np.minimum(cuts + 1, 10)
@@ -42,7 +42,8 @@ def _rank_points() -> NDArray[np.int8]:
     fifteens = 2 * ((sums == 15).sum(2) + with_cut)
     pairs = (counts * (counts - 1)).sum(2)
     runs = np.zeros_like(pairs)
-    for length in (3, 4, 5):  # Five cards hold one stretch at most, and the longest counts.
+    # Five cards cannot hold two separate runs, so a longer run simply replaces a shorter.
+    for length in (3, 4, 5):
         ways = np.lib.stride_tricks.sliding_window_view(counts, length, axis=2).prod(3).sum(2)
         runs = np.where(ways > 0, length * ways, runs)
     return np.stack([fifteens, pairs, runs], axis=2).astype(np.int8)
@@ -68,7 +69,10 @@ def rank_set(cards: Cards) -> int:
 
 @kernel
 def suit_points(cards: Cards, suit: int, crib: bool) -> tuple[int, int]:
-    """The flush and nobs, given the suit of the cut, or NO_CARD."""
+    """The points for a flush and for nobs.
+
+    `suit` is the cut's suit, or NO_CARD if there is no cut.
+    """
     flush = 0
     for held in range(4):
         if cards == of_suit(cards, held):
@@ -78,7 +82,7 @@ def suit_points(cards: Cards, suit: int, crib: bool) -> tuple[int, int]:
 
 @kernel
 def show_items(cards: Cards, cut: int, crib: bool) -> Show:
-    """Four cards and the cut, or NO_CARD for the four alone."""
+    """The points for four cards and the cut, by kind. With NO_CARD, the four are scored alone."""
     points = RANK_POINTS[rank_set(cards), NO_CUT if cut == NO_CARD else rank_of(cut)]
     flush, nobs = suit_points(cards, NO_CARD if cut == NO_CARD else suit_of(cut), crib)
     return Show(points[FIFTEENS], points[PAIRS], points[RUNS], flush, nobs)

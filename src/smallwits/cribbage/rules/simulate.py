@@ -1,4 +1,4 @@
-"""Many games in step, so that a player decides for all of them at once, on every core."""
+"""Plays batches of games in lockstep, so that a player decides for a whole batch in one call."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -22,7 +22,13 @@ from smallwits.cribbage.rules.engine import (
     start_game,
 )
 from smallwits.cribbage.rules.events import PEGGING_EVENTS, EventKind
-from smallwits.cribbage.rules.observations import OBSERVATION, Choices, Observations, Player, store
+from smallwits.cribbage.rules.observations import (
+    OBSERVATION,
+    BatchPlayer,
+    Choices,
+    Observations,
+    store,
+)
 from smallwits.cribbage.rules.show import rank_set
 from smallwits.runtime.seeds import derive_seed
 from smallwits.runtime.streams import split
@@ -30,26 +36,28 @@ from smallwits.runtime.streams import split
 Result = TypeVar("Result")
 Counts: TypeAlias = NDArray[np.int64]
 States: TypeAlias = NDArray[np.void]
-"""[games] of `State`."""
-Sides: TypeAlias = tuple[Player, Player]
-"""The agent and its opponent."""
+"""A batch of games: a one-dimensional array with the dtype of `State`."""
+Sides: TypeAlias = tuple[BatchPlayer, BatchPlayer]
+"""The two players: the agent, and then its opponent."""
 
 CHUNKS_IN_FLIGHT = 64
 GAMES_AT_ONCE = 1000
 
 
 class Keys(NamedTuple):
+    """The seeds of two independent random streams: for dealing, and for breaking ties."""
+
     deck: int
     luck: int
 
 
 class Deals(NamedTuple):
-    """Single deals from the start of a game, as the agent saw them."""
+    """The results of simulated first deals, from the agent's side. Each array is [deals]."""
 
     rank_set: Counts
     dealer: Counts
     pegging: Counts
-    """Its pegging points less the opponent's, heels left out."""
+    """The agent's pegging points less the opponent's, not counting heels."""
 
 
 def keys_for(seed: int) -> Keys:
@@ -57,7 +65,9 @@ def keys_for(seed: int) -> Keys:
 
 
 def in_chunks(work: Callable[[int, int], Result], count: int, chunk: int) -> Iterator[Result]:
-    """`work(start, stop)` over a range, in order. NUMBA_NUM_THREADS limits the threads."""
+    """Calls `work(start, stop)` on each chunk of `range(count)` in a thread pool, and yields the
+    results in order. NUMBA_NUM_THREADS limits the threads.
+    """
     starts = range(0, count, chunk)
     pool = ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS)
     try:
@@ -75,7 +85,7 @@ def new_games(keys: Keys, pairs: Counts, seats: Counts) -> States:
 
 
 def play_deal(states: States, seats: Counts, sides: Sides) -> None:
-    """The next deal of each unfinished game, with the agent in `seats`."""
+    """Plays the next deal of each unfinished game. `seats` gives the agent's seat in each."""
     rows, observations = np.empty_like(seats), np.empty(len(states), OBSERVATION)
     _deal(states, 0 * seats, 0)
     for phase in (THROWING, PEGGING):
@@ -90,9 +100,10 @@ def play_deal(states: States, seats: Counts, sides: Sides) -> None:
 
 
 def first_deals(sides: Sides, dealer: Counts, keys: Keys, start: int, given: Cards = 0) -> States:
-    """One deal for each entry of `dealer`, which is 1 where the agent deals, and so has seat 0.
+    """Plays the first deal of one game for each entry of `dealer`.
 
-    `given` is 0, or cards that the agent must get.
+    Where `dealer` is 1 the agent deals, and so has seat 0. The agent is dealt the cards in `given`,
+    which may be empty (0).
     """
     states = new_games(keys, start + np.arange(len(dealer)), 0 * dealer)
     _deal(states, 1 - dealer, given)
@@ -115,7 +126,7 @@ def simulate_deals(sides: Sides, dealer: Counts, seed: int, given: Cards = 0) ->
 
 
 def points_scored(states: States, kinds: list[EventKind]) -> Counts:
-    """[games, seat]: the points from these kinds of event, in the current deal."""
+    """[games, seat]: the points that these kinds of event scored in the current deal."""
     points = np.zeros((len(states), 2, len(EventKind)), np.int64)
     _add_all_points(states, points)
     return points[..., kinds].sum(2)
@@ -123,7 +134,7 @@ def points_scored(states: States, kinds: list[EventKind]) -> Counts:
 
 @kernel
 def add_points(state: State, seat: int, by_kind: Counts) -> None:
-    """Adds the seat's points in the current deal, by EventKind."""
+    """Adds the seat's points in the current deal to `by_kind`, which is indexed by EventKind."""
     for index in range(state.event_count):
         event = state.events[index]
         if event.seat == seat:
@@ -132,7 +143,7 @@ def add_points(state: State, seat: int, by_kind: Counts) -> None:
 
 @kernel
 def start_paired_game(state: State, keys: Keys, pair: int, seat: int) -> None:
-    """Both games of a pair deal the same cards to each seat."""
+    """Starts one game of a pair. Both games share a deck key, so each seat gets the same cards."""
     start_game(state, split(keys.deck, pair), split(keys.luck, 2 * pair + seat))
 
 

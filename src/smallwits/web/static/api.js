@@ -1,4 +1,7 @@
-/** A GET, or with a body a POST. Throws the server's reason, with its `status`: 0 if it gave no answer. */
+/**
+ * Calls the server: a GET, or a POST if there is a body. On failure it throws an Error with the
+ * server's message and the HTTP `status`, which is 0 if the server did not answer.
+ */
 export async function api(path, signal, body) {
   const post = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const fail = (status, message) => {

@@ -1,8 +1,9 @@
-// A board game in progress. `setup` is the truth: every choice changes it first, and the page follows.
-// A source (the server, or an exported table) says what is legal, who has won, and what the agent plays.
+// One board game against an agent. `setup` (see setup.js) is the only state: each action changes
+// it, and the board is then redrawn. A source, either the server or an exported table, supplies the
+// legal moves, the result and the agent's moves.
 
 import { Diagram, moveName } from "./diagram.js";
-import { offer, say } from "./dom.js";
+import { setOptions, setText } from "./dom.js";
 import { keepingFocus } from "./input.js";
 import { Lesson } from "./lesson.js";
 import { other } from "./setup.js";
@@ -45,12 +46,18 @@ const MARKUP = `
 
 export class Board {
   setup;
-  /** What the source last said. Unless `#isCurrent`, that was about an earlier setup, and it is only drawn. */
+  /**
+   * The source's latest reply. While `#isCurrent` is false it describes an older setup, so it is
+   * drawn but accepts no move.
+   */
   #view;
   #isCurrent = false;
   #lesson;
-  /** How often the opponent has learned something. */
-  #age = 0;
+  /**
+   * Counts the times that the opponent has been trained further, so that stale replies can be
+   * recognised.
+   */
+  #agentVersion = 0;
   #task = new Task(() => this.#draw());
   #teaching = new Task(() => this.#draw());
   #node;
@@ -58,25 +65,28 @@ export class Board {
   #remember;
   #diagram;
 
-  /** `remember` is given each new setup, before any request about it. */
+  /**
+   * `remember` is called with each new setup before any request is sent, so that a reload loses no
+   * move.
+   */
   constructor(node, source, remember) {
     [this.#node, this.#source, this.#remember] = [node, source, remember];
     node.classList.add("play-area");
     node.innerHTML = MARKUP;
-    this.#diagram = new Diagram(this.#find(".board"), (move) => this.#go({ moves: [...this.setup.moves, move] }));
+    this.#diagram = new Diagram(this.#find(".board"), (move) => this.#update({ moves: [...this.setup.moves, move] }));
     const form = this.#find("form");
     const changes = {
-      seat: () => (this.mayLeave() ? this.#go({ seat: form.seat.value, moves: [] }) : this.#draw()),
-      thoughts: () => this.#go({ thoughts: form.thoughts.checked }),
-      simulations: () => this.face({ simulations: form.simulations.value }),
-      best_move: () => this.face({ best_move: form.best_move.checked }),
+      seat: () => (this.mayLeave() ? this.#update({ seat: form.seat.value, moves: [] }) : this.#draw()),
+      thoughts: () => this.#update({ thoughts: form.thoughts.checked }),
+      simulations: () => this.changeOpponent({ simulations: form.simulations.value }),
+      best_move: () => this.changeOpponent({ best_move: form.best_move.checked }),
     };
     const clicks = {
-      again: () => this.mayLeave() && this.#go({ moves: [] }),
-      undo: () => this.#go({ moves: this.setup.moves.slice(0, this.#lastOwnMove) }),
+      again: () => this.mayLeave() && this.#update({ moves: [] }),
+      undo: () => this.#update({ moves: this.setup.moves.slice(0, this.#lastOwnMove) }),
       beat: () => this.#teach(),
-      try: () => this.mayLeave() && this.#go({ seat: this.#lesson.seat, moves: [] }),
-      back: () => this.#go({}),
+      try: () => this.mayLeave() && this.#update({ seat: this.#lesson.seat, moves: [] }),
+      back: () => this.#update({}),
     };
     form.onchange = ({ target }) => changes[target.name]();
     form.onsubmit = () => false;
@@ -84,24 +94,27 @@ export class Board {
     this.#draw();
   }
 
-  /** With no setup, it shows nothing. */
+  /** Shows the game that `setup` describes, or hides the board if there is none. */
   open(setup) {
     this.#task.cancel();
     this.#teaching.cancel();
     [this.setup, this.#view, this.#lesson] = [setup, undefined, undefined];
-    if (setup) this.#go({});
+    if (setup) this.#update({});
     else this.#draw();
   }
 
-  /** Another opponent takes over the game, unless it has ended. */
-  face(opponent) {
+  /**
+   * Changes the opponent or its settings. A game in progress continues, and a finished one
+   * restarts.
+   */
+  changeOpponent(opponent) {
     this.#lesson = undefined;
-    this.#go({ ...opponent, ...(this.#isOver && { moves: [] }) });
+    this.#update({ ...opponent, ...(this.#isOver && { moves: [] }) });
   }
 
-  /** For when the opponent has learned something. */
+  /** Asks again what the agent thinks. Call it after the agent has been trained further. */
   refresh() {
-    this.#age++;
+    this.#agentVersion++;
     if (this.#lesson) this.#lesson.isOld = true;
     if (this.#task.state === "idle") this.#task.run((signal) => this.#think(signal), { quiet: true });
     else this.#draw();
@@ -119,12 +132,15 @@ export class Board {
     return String(this.#view?.moves) === String(this.setup.moves) && !this.#view.to_move;
   }
 
-  /** A move that the source has not yet confirmed is the person's. */
+  /**
+   * The index of the person's last move, or -1. A move that the source has not confirmed yet must
+   * be the person's.
+   */
   get #lastOwnMove() {
     return this.setup.moves.findLastIndex((_, at) => (this.#view?.movers[at] ?? this.setup.seat) === this.setup.seat);
   }
 
-  #go(changes) {
+  #update(changes) {
     this.#teaching.cancel();
     if (this.#lesson) this.#lesson.ply = null;
     this.#remember((this.setup = { ...this.setup, ...changes }));
@@ -145,8 +161,8 @@ export class Board {
   }
 
   async #think(signal) {
-    for (let age; age !== this.#age && this.setup.thoughts && this.#view.to_move; ) {
-      age = this.#age;
+    for (let version; version !== this.#agentVersion && this.setup.thoughts && this.#view.to_move; ) {
+      version = this.#agentVersion;
       await this.#ask({ thoughts: true }, signal);
     }
   }
@@ -161,9 +177,9 @@ export class Board {
   async #teach() {
     this.#lesson = undefined;
     await this.#teaching.run(async (signal) => {
-      const age = this.#age;
+      const version = this.#agentVersion;
       const lesson = (this.#lesson = await Lesson.about(this.#source, this.setup, signal));
-      lesson.isOld = age !== this.#age;
+      lesson.isOld = version !== this.#agentVersion;
       lesson.ply = lesson.view ? 0 : null;
       this.#draw();
       this.#find(".lesson").scrollIntoView({ block: "nearest" });
@@ -201,7 +217,7 @@ export class Board {
       const isReplay = Number.isInteger(lesson?.ply);
       const open = this.#isCurrent && !isReplay && view.to_move === this.setup.seat;
       const options = open && this.setup.thoughts ? view.options : [];
-      say(this.#find(".status"), isReplay ? lesson.caption : this.#status);
+      setText(this.#find(".status"), isReplay ? lesson.caption : this.#status);
       this.#drawControls();
       this.#drawLesson(isReplay);
       for (const part of [".board", ".thoughts", ".played"]) this.#find(part).hidden = !view;
@@ -217,10 +233,10 @@ export class Board {
     const [setup, view, form] = [this.setup, this.#view, this.#find("form")];
     form.seat.value = setup.seat;
     [form.thoughts.checked, form.best_move.checked] = [setup.thoughts, setup.best_move];
-    offer(form.simulations, DIFFICULTIES, setup.simulations);
+    setOptions(form.simulations, DIFFICULTIES, setup.simulations);
     form.simulations.parentNode.hidden = !view?.searches;
     form.best_move.parentNode.hidden = !view?.at_random;
-    say(this.#find(".key"), view ? `${view.layout.aim} The agent plays ${this.#isCurrent ? `${view.plays}.` : "…"}` : "");
+    setText(this.#find(".key"), view ? `${view.layout.aim} The agent plays ${this.#isCurrent ? `${view.plays}.` : "…"}` : "");
     this.#find("[name=undo]").disabled = this.#lastOwnMove < 0;
   }
 
@@ -228,7 +244,7 @@ export class Board {
     const lesson = this.#lesson;
     this.#find(".lesson").hidden = !lesson;
     if (!lesson) return;
-    say(this.#find(".lesson p"), lesson.explanation);
+    setText(this.#find(".lesson p"), lesson.explanation);
     this.#find(".lesson ol").hidden = !lesson.view;
     this.#find(".lesson .actions").hidden = !isReplay;
     if (lesson.view) drawMoves(this.#find(".lesson ol"), lesson.view, lesson.seat, lesson.ply);

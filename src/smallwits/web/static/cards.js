@@ -2,15 +2,15 @@ import { element } from "./dom.js";
 
 const SUITS = { c: ["♣", "clubs"], d: ["♦", "diamonds"], h: ["♥", "hearts"], s: ["♠", "spades"] };
 const RANKS = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king" };
-const AS_TEXT = "\ufe0e"; // Or a phone draws the suit as an emoji.
+const AS_TEXT = "\ufe0e"; // This variation selector stops phones from drawing the suit as an emoji.
 
 const printed = (rank) => rank.replace("T", "10");
 
-/** "Td" becomes "10♦", wherever it stands in a text. */
+/** Rewrites every card name in a text with its suit symbol: "Td" becomes "10♦". */
 export const withSymbols = (text) =>
   text.replace(/\b([A2-9TJQK])([cdhs])\b/g, (_, rank, suit) => printed(rank) + SUITS[suit][0] + AS_TEXT);
 
-/** A button if it has something to do, and otherwise a picture. */
+/** A card as a button if `onclick` is given, and otherwise as a picture. */
 export function card(name, onclick) {
   const [rank, suit] = name;
   const attributes = {
@@ -26,7 +26,7 @@ export function card(name, onclick) {
 
 export const hiddenCard = () => element("span", { class: "card back", role: "img", "aria-label": "a hidden card" });
 
-/** Shows which of a group's cards are among `picked`. */
+/** Marks the cards of `group` whose names are in `picked` as pressed. */
 export function showPicked(group, picked) {
   for (const button of group.children) button.setAttribute("aria-pressed", picked.includes(button.dataset.card));
 }

@@ -3,7 +3,10 @@ import { shape } from "./dom.js";
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [400, 200, 58, 392, 32, 176];
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
-/** `series` maps a name to [games, value] points. `scale` has the ticks, and maps a value to 0..1. */
+/**
+ * Draws a line chart. `series` maps each line's name to its [games, value] points. `scale` gives
+ * the y axis's ticks, and maps a value to a height from 0 to 1.
+ */
 export function drawChart(figure, series, games, scale) {
   const x = (value) => LEFT + ((RIGHT - LEFT) * value) / Math.max(games, 1);
   const y = (value) => BOTTOM - (BOTTOM - TOP) * scale.position(value);
@@ -21,7 +24,7 @@ export function drawChart(figure, series, games, scale) {
     const left = 4 + index * 134;
     parts.push(
       shape("polyline", { class: style, points: points.map(([at, value]) => `${x(at)},${y(value)}`).join(" ") }),
-      // The latest point, which may be the only one.
+      // Mark the latest point with a dot, since a line of one point would be invisible.
       ...points.slice(-1).map(([at, value]) => shape("circle", { class: style, cx: x(at), cy: y(value), r: 2 })),
       shape("line", { class: style, x1: left, x2: left + 20, y1: 11, y2: 11 }),
       shape("text", { x: left + 25, y: 15 }, label),
@@ -39,7 +42,8 @@ export const SHARES = {
   format: (share) => `${Math.round(100 * share)}%`,
 };
 
-// Logarithmic, because the last few mistakes are the interesting ones.
+// A y axis for counts of mistakes. It is logarithmic, because the last few mistakes are the
+// interesting ones.
 export function countsUpTo(most) {
   const powers = Math.max(1, Math.floor(Math.log10(most)));
   return {

@@ -1,19 +1,26 @@
-// A whole game of cribbage. The server holds and scores it, and sends only what the person may see.
+// A game of cribbage against an agent. The server stores and scores the game, and sends only the
+// cards that the person may see.
 
 import { api } from "./api.js";
 import { showPicked, toggled, withSymbols } from "./cards.js";
-import { agentLabels, byId, offer, say } from "./dom.js";
+import { agentLabels, byId, defaultAgent, setOptions, setText } from "./dom.js";
 import { drawFelt, drawHint, drawReview } from "./felt.js";
 import { keepingFocus, useArrows } from "./input.js";
 import { Task } from "./task.js";
 
 const [table, hand, opponents] = ["crib-table", "crib-hand", "crib-agent"].map(byId);
 const [playing, advising] = [new Task(draw), new Task(draw)];
-/** `game` is the server's latest word. `picked` and `advice` belong to it, and go with it. */
+/**
+ * `game` is the server's latest reply, and `drawn` the one on screen. `picked` and `advice` are
+ * reset with each new reply.
+ */
 let game, drawn, picked, advice;
 let isStarting = false;
 
-/** Every request that gives a game. Each is safe to repeat: a turn carries its number. */
+/**
+ * Sends a request whose reply is the game. Retrying is safe, because the server ignores a turn
+ * number that it has already seen.
+ */
 function send(request) {
   advising.cancel();
   return playing.run(async (signal) => {
@@ -33,36 +40,41 @@ function forget() {
   sessionStorage.removeItem("cribbage");
 }
 
-/** After a turn that got no answer, nobody knows how the table stands until it is sent again. */
-const isOpen = () => ["idle", "refused"].includes(playing.state);
+/**
+ * False while a request is pending or unanswered, since the page then does not know the true state
+ * of the game.
+ */
+const acceptsInput = () => ["idle", "refused"].includes(playing.state);
 
 function turn(cards) {
   const { id, turn: number } = game;
-  if (isOpen()) send((signal) => api(`cribbage/games/${id}`, signal, { cards, turn: number }));
+  if (acceptsInput()) send((signal) => api(`cribbage/games/${id}`, signal, { cards, turn: number }));
 }
 
 function press(name) {
   if (game.phase !== "throw") return turn([name]);
-  if (isOpen()) picked = toggled(picked, name);
+  if (acceptsInput()) picked = toggled(picked, name);
   draw();
 }
 
 function start() {
   const agent = opponents.value;
-  // A game that could not be fetched is still the person's.
+  // Check the stored id, not `game`: a game that failed to load may still be in progress on the
+  // server.
   if (sessionStorage.getItem("cribbage") && game?.phase !== "over" && !confirm("Leave this game unfinished?")) return draw();
   isStarting = true;
   send((signal) => api("cribbage/games", signal, { agent }));
 }
 
+/** Fetches a "hint" or a "review", and scrolls to the element that shows it. */
 async function consult(kind, answerId) {
-  if (!isOpen()) return;
+  if (!acceptsInput()) return;
   await advising.run(async (signal) => (advice = await api(`cribbage/games/${game.id}/${kind}`, signal)));
   byId(answerId).firstElementChild?.scrollIntoView({ block: "nearest" });
 }
 
 function prompt() {
-  if (!isOpen()) return playing.state === "busy" ? "…" : "The game is on hold.";
+  if (!acceptsInput()) return playing.state === "busy" ? "…" : "The game is on hold.";
   if (!game) return "Start a new game.";
   if (picked.length > 2) return `You have picked ${picked.length} cards. Put ${picked.length - 2} back.`;
   const prompts = {
@@ -76,8 +88,8 @@ function prompt() {
 }
 
 function draw() {
-  say(byId("crib-state"), prompt());
-  table.setAttribute("aria-busy", !isOpen());
+  setText(byId("crib-state"), prompt());
+  table.setAttribute("aria-busy", !acceptsInput());
   keepingFocus(byId("crib-game"), ["#crib-hand button", "#crib-next", "#crib-new"], () => {
     table.hidden = !game;
     if (!game) return;
@@ -103,8 +115,8 @@ byId("crib-review").onclick = () => consult("review", "crib-slips");
 
 export const openCribbage = () =>
   send(async (signal) => {
-    const { cribbage: agents } = await api("agents?game=cribbage", signal);
-    offer(opponents, agentLabels(agents), opponents.value || agents.find(({ usual }) => usual).id);
+    const agents = await api("agents?game=cribbage", signal);
+    setOptions(opponents, agentLabels(agents), opponents.value || defaultAgent(agents));
     const id = sessionStorage.getItem("cribbage");
     return id ? api(`cribbage/games/${id}`, signal) : undefined;
   });

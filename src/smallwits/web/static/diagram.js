@@ -1,17 +1,24 @@
-// Draws any board from its places, and turns presses into moves. It knows no game.
+// Draws any board from the list of places that the server sends, and turns clicks into moves.
+// Nothing here is specific to a game.
 
 import { element } from "./dom.js";
 import { useArrows } from "./input.js";
 
 const TAKEN = "?";
 
-/** Each place's mark after so many moves. */
+/**
+ * Each place's mark after `ply` moves. A place marked TAKEN gets the mark of the player whose move
+ * took it.
+ */
 function marksAt({ frames, movers }, ply) {
   const firstMover = (place) => movers[frames.findIndex((frame) => frame[place] === TAKEN) - 1];
   return [...frames[ply]].map((mark, place) => (mark === TAKEN ? firstMover(place) : mark.replace(".", "")));
 }
 
-/** Beside a verdict, "chance" would be read as the chance of that result. */
+/**
+ * The page calls a move's probability "preference", because next to a verdict "chance" would be
+ * read as the chance of that result.
+ */
 export const scoreName = (view) => (view.score_name === "chance" ? "preference" : view.score_name);
 
 export function moveName({ places, presses }, mover, move) {
@@ -24,7 +31,10 @@ export class Diagram {
   #shown;
   #layout;
   #places;
-  /** The places pressed so far, of a move that takes several. */
+  /**
+   * The places pressed so far, for a move that takes several presses, such as a pawn and its
+   * target.
+   */
   #picked = [];
 
   constructor(node, onMove) {
@@ -32,7 +42,11 @@ export class Diagram {
     useArrows(node);
   }
 
-  /** `shown` has the `view`, the `ply` to draw, whether it is `open` to a move, any `options`, and any `advised` move. */
+  /**
+   * `shown` holds the source's reply (`view`), the number of moves to draw (`ply`), whether the
+   * person may move (`open`), the agent's thoughts (`options`) and the move to highlight
+   * (`advised`).
+   */
   draw(shown) {
     const { view, ply, open } = (this.#shown = shown);
     if (!open) this.#picked = [];
@@ -65,7 +79,7 @@ export class Diagram {
     this.#node.replaceChildren(...(places.length ? [board] : [element("pre"), element("div", { class: "actions" })]));
   }
 
-  /** The legal moves that begin with these presses, each with its places. */
+  /** The legal moves whose presses begin with `start`, each with its full list of places. */
   #paths(start) {
     const { view, open } = this.#shown;
     const paths = (open ? view.legal : []).map((move) => ({ move, places: view.layout.presses[view.to_move][move] }));
@@ -107,7 +121,9 @@ export class Diagram {
     });
   }
 
-  /** The style sheet shows as much of it as the place has room for. */
+  /**
+   * The agent's score and the solver's verdict for one place. board.css hides what does not fit.
+   */
   #thought({ score, verdict }) {
     const figure = element("span", { class: "figure" }, `${scoreName(this.#shown.view)} ${score.replace(/,000,000$/, "M")}`);
     return element("span", { class: "thought" }, figure, element("b", {}, verdict.replace(" at once", "").replace("unsolved", "?")));

@@ -1,4 +1,5 @@
-// Text only ever goes in as text nodes, so a run's name cannot become markup.
+// Helpers that build elements. They insert text only as text nodes, so a run's name cannot inject
+// HTML.
 
 export const byId = (id) => document.getElementById(id);
 
@@ -14,23 +15,30 @@ export const element = (tag, attributes = {}, ...children) =>
 export const shape = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-/** Leaves equal text alone, so that a screen reader does not repeat it. */
-export function say(node, text) {
+/**
+ * Sets a node's text only if it has changed, so that a screen reader does not announce it again.
+ */
+export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
 export const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-/** A row of a table. Its first cell is its heading. */
+/** A table row whose first cell is a heading. */
 export const row = (heading, ...cells) =>
   element("tr", {}, element("th", { scope: "row" }, heading), ...cells.map((cell) => element("td", {}, cell)));
 
-/** `labels` is by value. A choice that is not among them is shown all the same, so that the box never misleads. */
-export function offer(select, labels, chosen = Object.keys(labels)[0]) {
+/**
+ * Fills a <select> from `labels`, which maps value to label. If `chosen` is not among them it is
+ * added, so that the box always shows the real choice.
+ */
+export function setOptions(select, labels, chosen = Object.keys(labels)[0]) {
   const entries = Object.entries(Object.hasOwn(labels, chosen) ? labels : { [chosen]: chosen, ...labels });
   const same = entries.length === select.length && entries.every(([value, label], at) => select[at].value === value && select[at].text === label);
   if (!same) select.replaceChildren(...entries.map(([value, label]) => new Option(label, value)));
   select.value = chosen;
 }
 
-export const agentLabels = (agents) => Object.fromEntries(agents.map(({ id, label, summary }) => [id, summary ?? label]));
+export const agentLabels = (agents) => Object.fromEntries(agents.map(({ id, label }) => [id, label]));
+
+export const defaultAgent = (agents) => agents.find((agent) => agent.is_default).id;

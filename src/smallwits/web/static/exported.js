@@ -1,4 +1,5 @@
-// An exported page. Its source is a table of every position, so it holds no rule of any game.
+// The entry point of an exported page. It answers the board's questions from an embedded table of
+// every position, in place of the server.
 
 import { Board } from "./board.js";
 import { byId } from "./dom.js";

@@ -1,7 +1,7 @@
-// Lays out a game of cribbage as the server describes it.
+// Draws the cribbage table from the server's description of the game.
 
 import { card, hiddenCard, withSymbols } from "./cards.js";
-import { byId, element, row, say } from "./dom.js";
+import { byId, element, row, setText } from "./dom.js";
 
 const lines = (texts) => texts.map((text) => element("li", {}, withSymbols(text)));
 
@@ -10,7 +10,10 @@ function scoreRow(who, score, deals) {
   return [element("span", {}, deals ? `${who} (crib)` : who), track, element("b", {}, String(score))];
 }
 
-/** The agent's cards lie nearer to it. Those of an earlier count stay, smaller. */
+/**
+ * The cards pegged so far. The agent's cards sit higher than the person's, and cards of finished
+ * counts are drawn smaller.
+ */
 function pegged({ counts, count }) {
   return counts.map((plays, at) => {
     const cards = plays.map(({ card: name, yours }) => {
@@ -31,7 +34,7 @@ export function drawFelt(game, onCard) {
   byId("crib-scores").replaceChildren(...scoreRow("You", game.score, game.dealer), ...scoreRow("The agent", game.agent_score, !game.dealer));
   byId("crib-backs").replaceChildren(...Array.from({ length: game.agent_holds }, hiddenCard));
   byId("crib-cut").replaceChildren(game.cut ? card(game.cut) : hiddenCard());
-  say(byId("crib-count"), game.phase === "peg" ? `Count: ${game.count}` : "The play");
+  setText(byId("crib-count"), game.phase === "peg" ? `Count: ${game.count}` : "The play");
   byId("crib-pile").replaceChildren(...pegged(game));
   byId("crib-pile").parentNode.hidden = game.phase === "throw";
   byId("crib-news").replaceChildren(...lines(game.news));
@@ -42,7 +45,10 @@ export function drawFelt(game, onCard) {
   byId("crib-log").replaceChildren(...lines(game.log));
 }
 
-/** `choices` are the best first. */
+/**
+ * Shows the table of hints, and highlights the best cards in the hand. `choices` is sorted best
+ * first.
+ */
 export function drawHint(choices) {
   const rows = choices.map(({ cards, match_points: points, win_probability: wins }, rank) =>
     row(withSymbols(cards), rank ? `−${(choices[0].match_points - points).toFixed(3)}` : "best", `${(100 * wins).toFixed(1)}%`),

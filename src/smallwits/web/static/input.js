@@ -1,10 +1,11 @@
-// What the mouse and the keyboard do on every page.
+// Mouse and keyboard behaviour shared by all pages.
 
 const DOUBLE_CLICK = { milliseconds: 350, pixels: 24 };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 let lastClick;
 
-// The second half of a double click would land on whatever the first half brought there.
+// Ignore the second click of a double click, which would hit whatever button the first click put
+// under the pointer.
 addEventListener(
   "click",
   (click) => {
@@ -26,7 +27,10 @@ function centre(node) {
   return [x + width / 2, y + height / 2];
 }
 
-/** Makes a group one stop for Tab. Each arrow goes to the nearest button that way. */
+/**
+ * Makes a group of buttons a single Tab stop, within which each arrow key moves to the nearest
+ * button in its direction.
+ */
 export function useArrows(group) {
   group.addEventListener("focusin", ({ target }) => {
     for (const button of buttonsIn(group)) button.tabIndex = button === target ? 0 : -1;
@@ -45,7 +49,10 @@ export function useArrows(group) {
   });
 }
 
-/** If `redraw` takes away the button that has the focus, the first that is usable of these `selectors` gets it. */
+/**
+ * Runs `redraw`. If that hides or disables the focused button, the focus moves to the first usable
+ * match of `selectors`.
+ */
 export function keepingFocus(container, selectors, redraw) {
   const focused = container.contains(document.activeElement) && document.activeElement;
   redraw();

@@ -1,15 +1,19 @@
-// The game that beats the agent. It is shown over the game in progress, which it leaves alone.
+// A lesson is a game that beats the agent. It is replayed on the board without changing the
+// person's game in progress.
 
 import { moveName } from "./diagram.js";
 import { other } from "./setup.js";
 
 export class Lesson {
-  /** How far the replay has got, or null if the board shows the game in progress. */
+  /** The number of moves replayed so far, or null while the board shows the person's own game. */
   ply = null;
-  /** Whether the agent has been trained since. */
+  /** True if the agent has been trained further since this game was found. */
   isOld = false;
 
-  /** `view` is that of the game's end, if there is such a game. */
+  /**
+   * The first argument is the server's Weakness. `view` describes the final position, if a winning
+   * game was found.
+   */
   constructor({ agent_seat: agentSeat, text, certain, by_ties: byTies }, view, isHeld) {
     const isChancy = !(certain || byTies);
     const canHold = isChancy && view?.at_random && !isHeld;
@@ -35,13 +39,16 @@ export class Lesson {
     return this.text + (this.isOld ? " It has learned since, so ask again." : sure);
   }
 
-  /** The next move, for as long as the person's game follows this one. */
+  /** The lesson's next move, or undefined once the person's game has left the lesson's. */
   nextMove({ seat, moves }) {
     const follows = seat === this.seat && moves.every((move, at) => move === this.view.moves[at]);
     return follows ? this.view.moves[moves.length] : undefined;
   }
 
-  /** The agent's next move, if the game needs its ties to fall as they were shown. */
+  /**
+   * The reply to force on the agent, when the lesson works only if its ties are broken as they were
+   * shown.
+   */
   reply(setup) {
     return this.byTies && !this.isOld ? this.nextMove(setup) : undefined;
   }

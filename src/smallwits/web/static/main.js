@@ -8,12 +8,11 @@ const PAGES = { play: [openPlay], train: [openTrain], cribbage: [openCribbage, o
 
 function route() {
   const [asked, query = ""] = location.hash.slice(1).split("?");
-  // A game's name leads to that game, as in #connect4.
-  const [name, wanted] = Object.hasOwn(PAGES, asked) ? [asked, query] : ["play", asked && `game=${asked}`];
+  const name = Object.hasOwn(PAGES, asked) ? asked : "play";
   for (const page of document.querySelectorAll("[data-page]")) page.hidden = page.dataset.page !== name;
   for (const link of document.querySelectorAll("nav a")) link.setAttribute("aria-current", link.hash === `#${name}` && "page");
   Task.cancelAll();
-  for (const open of PAGES[name]) open(wanted);
+  for (const open of PAGES[name]) open(query);
 }
 
 addEventListener("hashchange", route);

@@ -1,8 +1,8 @@
-// The page where a person picks a game and an opponent. Its address holds the whole game.
+// The Play page, where a person picks a game and an opponent. The whole game is stored in the URL.
 
 import { api } from "./api.js";
 import { Board } from "./board.js";
-import { agentLabels, byId, offer } from "./dom.js";
+import { agentLabels, byId, defaultAgent, setOptions } from "./dom.js";
 import { SERVER } from "./served.js";
 import { queryFor, setupFrom } from "./setup.js";
 import { Task } from "./task.js";
@@ -12,10 +12,11 @@ const loading = new Task();
 const board = new Board(byId("play-board"), SERVER, (setup) => {
   link.hash = `#play?${queryFor(setup)}`;
   history.replaceState(null, "", link.hash);
-  sessionStorage.setItem("play", queryFor(setup)); // For the way back from another page.
+  // Restores the game when the person returns from another page.
+  sessionStorage.setItem("play", queryFor(setup));
 });
 
-agents.onchange = () => board.face({ agent: agents.value, simulations: "", best_move: false });
+agents.onchange = () => board.changeOpponent({ agent: agents.value, simulations: "", best_move: false });
 games.onchange = () => {
   if (board.mayLeave()) location.hash = `play?${queryFor({ game: games.value, thoughts: board.setup?.thoughts, moves: [] })}`;
   else games.value = board.setup.game;
@@ -28,10 +29,10 @@ export function openPlay(query) {
   return loading.run(async (signal) => {
     const { titles, first } = await api("games", signal);
     const game = setup.game ?? first;
-    offer(games, titles, game);
-    const { [game]: listed } = await api(`agents?${new URLSearchParams({ game })}`, signal);
-    const agent = setup.agent ?? listed.find(({ usual }) => usual).id;
-    offer(agents, agentLabels(listed), agent);
+    setOptions(games, titles, game);
+    const listed = await api(`agents?${new URLSearchParams({ game })}`, signal);
+    const agent = setup.agent ?? defaultAgent(listed);
+    setOptions(agents, agentLabels(listed), agent);
     board.open({ ...setup, game, agent });
   });
 }

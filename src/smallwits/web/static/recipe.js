@@ -1,7 +1,7 @@
-// The form for a new run. The server says which games, learners and settings there are.
+// The form that starts a new run. The server supplies the games, the learners and their settings.
 
 import { api } from "./api.js";
-import { byId, element, offer, say } from "./dom.js";
+import { byId, element, setOptions, setText } from "./dom.js";
 import { Task } from "./task.js";
 
 const [form, fields] = ["train-form", "train-fields"].map(byId);
@@ -18,22 +18,22 @@ function field([name, { title, value, enum: choices, minimum, maximum, type }]) 
 
 function drawRecipe() {
   const recipe = recipes.find(({ model }) => model === form.model.value);
-  say(byId("train-about"), recipe.about);
+  setText(byId("train-about"), recipe.about);
   byId("train-settings").replaceChildren(...Object.entries(recipe.fields).map(field));
 }
 
 const loadRecipes = () =>
   loading.run(async (signal) => {
-    if (!form.game.length) offer(form.game, await api("training/games", signal));
+    if (!form.game.length) setOptions(form.game, await api("training/games", signal));
     recipes = await api(`training/recipes?${new URLSearchParams({ game: form.game.value })}`, signal);
-    offer(form.model, Object.fromEntries(recipes.map(({ model, title }) => [model, title])), form.model.value || undefined);
+    setOptions(form.model, Object.fromEntries(recipes.map(({ model, title }) => [model, title])), form.model.value || undefined);
     drawRecipe();
   });
 
 form.game.onchange = loadRecipes;
 form.model.onchange = drawRecipe;
 
-/** `start` is given the settings when the person asks for a run. */
+/** Shows the form. `start` is called with its settings when the person submits it. */
 export function openRecipe(start) {
   form.onsubmit = (event) => {
     event.preventDefault();

@@ -1,7 +1,7 @@
-// One run: how it stands, its curves, and the settings that it really has.
+// Draws one run on the Train page: its progress, its curves and its settings.
 
 import { SHARES, countsUpTo, drawChart } from "./chart.js";
-import { plural, row, say } from "./dom.js";
+import { plural, row, setText } from "./dom.js";
 
 const STATES = { running: "Training…", finished: "Finished.", stopped: "Stopped and saved.", unfinished: "Not finished." };
 const BEFORE_THE_FIRST_SAVE = { running: "Starting…", stopped: "Stopped before it began." };
@@ -12,14 +12,17 @@ export function stateOf({ state, playable, failure, elsewhere }) {
   return (!playable && BEFORE_THE_FIRST_SAVE[state]) || STATES[state];
 }
 
-/** `shown` is every run on the page, since they share their axes. */
+/**
+ * `shown` lists every run on the page, so that their charts can share axes and their differing
+ * settings can be marked.
+ */
 export function drawRun(node, status, shown) {
   node.hidden = !status;
   if (!status) return;
   const find = (selector) => node.querySelector(selector);
   const { unit, games, budget, verdict, curves, settings } = status;
   find("progress").value = games / Math.max(budget, 1);
-  say(find(".figures"), `${games.toLocaleString("en")} of ${plural(budget, unit.slice(0, -1))}. ${verdict}`);
+  setText(find(".figures"), `${games.toLocaleString("en")} of ${plural(budget, unit.slice(0, -1))}. ${verdict}`);
 
   const longest = Math.max(...shown.flatMap((run) => [run.games, run.budget]));
   const most = Math.max(0, ...shown.flatMap((run) => run.curves.mistakes.map(([, count]) => count)));

@@ -1,4 +1,4 @@
-// The server, as a board's source.
+// The source for a Board that asks the server. exported.js has the offline equivalent.
 
 import { api } from "./api.js";
 import { other } from "./setup.js";

@@ -1,4 +1,5 @@
-// A board game in progress is these few values, so a link can hold it.
+// A setup is the whole state of a board game: the game, the opponent, the person's seat and the
+// moves. It fits in a URL's query string.
 
 export const other = (seat) => (seat === "X" ? "O" : "X");
 

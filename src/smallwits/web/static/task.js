@@ -1,4 +1,5 @@
-// The one model of a request in flight: the latest wins, a long one shows, and a failed one says so.
+// Every request runs in a Task. A Task cancels its previous request when a new one starts, shows a
+// notice during a long wait, and reports failures.
 
 import { byId, element } from "./dom.js";
 
@@ -10,7 +11,10 @@ const WAITS = [
 const tasks = [];
 
 export class Task {
-  /** "idle", "busy", "refused" if the server said no, or "failed" if it is not known what it did. */
+  /**
+   * "idle", "busy", "refused" after a 4xx reply, or "failed" when it is unknown whether the server
+   * acted.
+   */
   state = "idle";
   #control = new AbortController();
   #timers = [];
@@ -36,8 +40,10 @@ export class Task {
   }
 
   /**
-   * Ends any earlier work. Whatever `work` awaits must take its signal, and so throws if it comes too late.
-   * Unless `once`, it must be safe to repeat. A `quiet` one may take its time unremarked.
+   * Cancels any earlier work and runs `work(signal)`. Everything that `work` awaits must take the
+   * signal, so that a late reply throws instead of being applied.
+   * Failed work may be retried unless `options.once` is set. `options.quiet` hides the notice about
+   * a long wait.
    */
   async run(work, options = {}) {
     this.cancel();

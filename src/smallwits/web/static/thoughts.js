@@ -1,4 +1,4 @@
-// The two lists beside a board: what the agent thinks, and the moves so far.
+// The two lists beside a board: the agent's score for each legal move, and the moves played so far.
 
 import { moveName, scoreName } from "./diagram.js";
 import { element, row } from "./dom.js";
@@ -18,7 +18,9 @@ export function drawThoughts(table, view, options) {
   );
 }
 
-/** `seat` is the person's. The move that led to `ply` is marked. */
+/**
+ * Lists the moves played. `seat` is the person's seat. If `ply` is given, that move is highlighted.
+ */
 export function drawMoves(list, { layout, moves, movers }, seat, ply) {
   const items = moves.map((move, at) => {
     const text = `${movers[at] === seat ? "You" : "It"}: ${moveName(layout, movers[at], move)}`;

@@ -1,8 +1,9 @@
-// Pick or type six cards, and see the 15 throws ranked.
+// The "Which two to throw?" panel: the person picks or types six cards, and sees the 15 throws
+// ranked.
 
 import { api } from "./api.js";
 import { card, showPicked, toggled, withSymbols } from "./cards.js";
-import { byId, row, say } from "./dom.js";
+import { byId, row, setText } from "./dom.js";
 import { useArrows } from "./input.js";
 import { Task } from "./task.js";
 
@@ -20,12 +21,15 @@ function drawThrows() {
   table.hidden = !throws.length;
   showPicked(deck, picked);
   const waiting = ranking.state === "busy" ? "…" : picked.length < 6 ? `Pick six cards: ${6 - picked.length} to go.` : "";
-  say(state, throws.length ? withSymbols(`Throw ${throws[0].throw}, and keep ${throws[0].keep}.`) : waiting);
+  setText(state, throws.length ? withSymbols(`Throw ${throws[0].throw}, and keep ${throws[0].keep}.`) : waiting);
 }
 
-/** The server reads the typed hand, and the deck then shows what it made of it. */
+/**
+ * Asks the server to rank the typed hand, and then highlights in the deck the cards that the server
+ * read.
+ */
 function rank() {
-  const hand = { agent: "built-in:expert", hand: [form.hand.value], dealer: form.dealer.checked };
+  const hand = { hand: form.hand.value, dealer: form.dealer.checked };
   throws = [];
   ranking.run(async (signal) => {
     throws = await api("cribbage/throws", signal, hand);
@@ -35,7 +39,7 @@ function rank() {
 }
 
 function pick(cards) {
-  if (cards.length > 6) return say(state, "That is six. Put one back first.");
+  if (cards.length > 6) return setText(state, "That is six. Put one back first.");
   [picked, throws, form.hand.value] = [cards, [], cards.join(" ")];
   ranking.cancel();
   if (picked.length === 6) rank();

@@ -1,8 +1,9 @@
-// Starts, follows and stops runs. One is in front, and can be played; a second may stand beside it.
+// The Train page, which starts, follows and stops runs. It shows one main run, which can be played
+// against, and optionally a second run for comparison.
 
 import { api } from "./api.js";
 import { Board } from "./board.js";
-import { byId, offer, plural, say } from "./dom.js";
+import { byId, setOptions, plural, setText } from "./dom.js";
 import { keepingFocus } from "./input.js";
 import { openRecipe } from "./recipe.js";
 import { drawRun, stateOf } from "./run.js";
@@ -14,13 +15,16 @@ const POLL_MILLISECONDS = { running: 400, resting: 2000 };
 const more = byId("train-more");
 const [watching, acting] = [new Task(draw), new Task(draw)];
 const board = new Board(byId("train-board"), SERVER, (setup) => sessionStorage.setItem(setup.agent, queryFor(setup)));
-/** Each has the run chosen, which outlives a reload, and the latest word on it. */
+/**
+ * The two panels. Each has the name of its run, which is saved across reloads, and that run's
+ * latest status.
+ */
 const slots = ["run", "compared"].map((key) => {
   const panel = byId(`train-${key}`);
   panel.querySelector(".run").append(byId("run-template").content.cloneNode(true));
   return { key, panel, run: sessionStorage.getItem(key) ?? "", status: null, problem: "" };
 });
-const [front] = slots;
+const [main] = slots;
 let names = {};
 
 function choose(slot, run) {
@@ -28,7 +32,7 @@ function choose(slot, run) {
   sessionStorage.setItem(slot.key, run);
 }
 
-async function look(slot, signal) {
+async function fetchStatus(slot, signal) {
   try {
     [slot.status, slot.problem] = [await api("training/status", signal, { run: slot.run }), ""];
   } catch (error) {
@@ -37,16 +41,19 @@ async function look(slot, signal) {
   }
 }
 
-/** It never ends, since a run may be trained or deleted from outside. */
+/**
+ * Polls the runs for as long as the page is open, because another process may train or delete a run
+ * at any time.
+ */
 function watch() {
   const stages = () => String(slots.map(({ status }) => [status?.state, status?.playable]));
   const poll = async (signal) => {
     for (let listed; ; ) {
-      const before = front.status?.games;
-      await Promise.all(slots.filter(({ run }) => run).map((slot) => look(slot, signal)));
+      const before = main.status?.games;
+      await Promise.all(slots.filter(({ run }) => run).map((slot) => fetchStatus(slot, signal)));
       if (listed !== stages()) [listed, names] = [stages(), await api("training/runs", signal)];
       draw();
-      if (board.setup && before !== undefined && before !== front.status.games) board.refresh();
+      if (board.setup && before !== undefined && before !== main.status.games) board.refresh();
       const isRunning = slots.some(({ status }) => status?.state === "running");
       await pause(POLL_MILLISECONDS[isRunning ? "running" : "resting"], signal);
     }
@@ -56,42 +63,42 @@ function watch() {
 
 async function act(path, body) {
   if (acting.state === "busy") return;
-  const asked = front.run;
+  const asked = main.run;
   const send = async (signal) => {
-    const status = await api(`training/${path}`, signal, body);
-    if (front.run === asked && status.run !== asked) choose(front, status.run);
+    const newRun = await api(`training/${path}`, signal, body); // Only "start" returns a name.
+    if (newRun && main.run === asked) choose(main, newRun);
   };
   await acting.run(send, { once: true });
-  if (front.panel.checkVisibility()) watch();
+  if (main.panel.checkVisibility()) watch();
 }
 
 function draw() {
   const shown = slots.map(({ status }) => status).filter(Boolean);
   const isStale = watching.state === "failed";
   for (const { panel, run, status, problem } of slots) {
-    offer(panel.querySelector("select"), { "": "None", ...names }, run);
+    setOptions(panel.querySelector("select"), { "": "None", ...names }, run);
     const state = isStale ? "Out of touch with the server." : status ? stateOf(status) : problem;
-    say(panel.querySelector(".status"), run ? state || "…" : "");
+    setText(panel.querySelector(".status"), run ? state || "…" : "");
     drawRun(panel.querySelector(".run"), status, shown);
   }
-  keepingFocus(front.panel, ["button", "select"], drawButtons);
+  keepingFocus(main.panel, ["button", "select"], drawButtons);
   drawBoard();
 }
 
 function drawButtons() {
-  const { state, elsewhere, unit, games, budget } = front.status ?? {};
+  const { state, elsewhere, unit, games, budget } = main.status ?? {};
   byId("train-stop").hidden = state !== "running" || elsewhere;
   more.hidden = unit !== "games" || state === "running";
   more.finish.hidden = !(games < budget);
-  say(more.finish, games < budget ? `Finish: ${plural(budget - games, "more game")}` : "");
+  setText(more.finish, games < budget ? `Finish: ${plural(budget - games, "more game")}` : "");
 }
 
 function drawBoard() {
-  const agent = front.status?.playable && front.status.game ? `run:${front.run}` : undefined;
+  const agent = main.status?.playable && main.status.game ? `run:${main.run}` : undefined;
   byId("train-play").hidden = !agent;
   if (agent === board.setup?.agent) return;
-  // Each run keeps its own game in progress.
-  board.open(agent && { ...setupFrom(sessionStorage.getItem(agent) ?? ""), game: front.status.game, agent });
+  // A separate game in progress is saved for each run.
+  board.open(agent && { ...setupFrom(sessionStorage.getItem(agent) ?? ""), game: main.status.game, agent });
 }
 
 for (const slot of slots) {
@@ -100,12 +107,12 @@ for (const slot of slots) {
     watch();
   };
 }
-byId("train-stop").onclick = () => act("stop", { run: front.run });
+byId("train-stop").onclick = () => act("stop", { run: main.run });
 more.onsubmit = (event) => {
   event.preventDefault();
-  act("more", { run: front.run, games: more.games.valueAsNumber });
+  act("more", { run: main.run, games: more.games.valueAsNumber });
 };
-more.finish.onclick = () => act("more", { run: front.run, games: Math.min(front.status.budget - front.status.games, more.games.max) });
+more.finish.onclick = () => act("more", { run: main.run, games: Math.min(main.status.budget - main.status.games, more.games.max) });
 
 export function openTrain() {
   for (const slot of slots) choose(slot, slot.run);

@@ -1,4 +1,4 @@
-"""One game as the page lays it out, for the person in one seat."""
+"""A game of cribbage between a person in the browser and an agent."""
 
 import secrets
 from typing import Any
@@ -28,19 +28,23 @@ class WebGame:
         session = self.session
         if session.over:
             raise UserError("the game is over; start a new one")
-        told = len(narrate(session, self.seat))
+        lines_seen = len(narrate(session, self.seat))
         if session.in_deal:
             (session.throw if session.throwing else session.peg)(cards)
         elif cards:
             raise UserError("this deal is over; ask for the next one")
         else:
             session.deal()
-        self.turns, self.told = self.turns + 1, told
+        self.turns, self.lines_seen = self.turns + 1, lines_seen
         while session.in_deal and session.state.turn != self.seat:
             session.ask(self.agent)
 
-    def shown(self) -> dict[str, Any]:
-        """Cards come only from the person's own view and from the events of the deal."""
+    def as_json(self) -> dict[str, Any]:
+        """The game as the page draws it.
+
+        Cards are taken only from the person's own view and from the deal's public events, so no
+        hidden card can leak.
+        """
         session, state = self.session, self.session.state
         view = session.view() if session.in_deal else None
         phase = (
@@ -59,17 +63,16 @@ class WebGame:
             "hand": view.hand if view else [],
             "legal": view.legal if view else [],
             "cut": None if session.throwing else card_name(state.cut),
-            "pile": view.pile if view else [],
             "count": view.count if view else 0,
             "counts": self._counts(),
             "show": show,
             "log": log,
-            "news": log[self.told : len(log) - len(show)],
+            "news": log[self.lines_seen : len(log) - len(show)],
             "ending": ending(session, self.seat) if session.over else None,
         }
 
     def _counts(self) -> list[list[dict[str, Any]]]:
-        """The cards pegged in this deal, in a list for each count."""
+        """The cards pegged in this deal, grouped into one list for each count up to 31."""
         counts: list[list[dict[str, Any]]] = []
         for event in self.session.events():
             if event.kind is EventKind.CARD:

@@ -1,4 +1,4 @@
-"""Training runs in processes of their own, through the ordinary command."""
+"""Starts and stops training runs. Each is the ordinary `train` command in a subprocess."""
 
 import os
 import signal
@@ -13,62 +13,65 @@ from fastapi import HTTPException
 
 from smallwits.core.run_files import CHECKPOINT
 from smallwits.training.signals import STOPS
-from smallwits.web.runs import version
+from smallwits.web.runs import modified_at
 
 MAX_RUNNING = 2
 SECONDS_TO_SAVE = 30
 LOG = "train.log"
-# On Windows SIGTERM kills outright. Ctrl-Break can be caught, by a job in a group of its own.
+# On Windows, SIGTERM kills a process before it can save. Ctrl-Break can be caught instead, but only
+# by a process that was started in its own process group.
 STOP = getattr(signal, "CTRL_BREAK_EVENT", signal.SIGTERM)
 OWN_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
-STOPPED = {0 - signal.SIGTERM, *(128 + number for number in STOPS if number)}
+STOPPED_EXIT_CODES = {0 - signal.SIGTERM, *(128 + number for number in STOPS if number)}
 
 
 @dataclass
-class Job:
+class TrainingProcess:
     folder: Path
     overrides: Sequence[str]
     budget: int
     process: subprocess.Popen[bytes]
     last_saved: int | None = None
-    """The version of the checkpoint when it ended."""
+    """The checkpoint's modification time when the process ended, or None while it runs."""
 
     def __post_init__(self) -> None:
-        def note_the_end() -> None:
+        def record_last_save() -> None:
             self.process.wait()
-            self.last_saved = version(self.folder / CHECKPOINT)
+            self.last_saved = modified_at(self.folder / CHECKPOINT)
 
-        threading.Thread(target=note_the_end, daemon=True).start()
+        threading.Thread(target=record_last_save, daemon=True).start()
 
     def is_latest(self) -> bool:
-        """Whether no other process has trained the run since."""
-        return self.last_saved in (None, version(self.folder / CHECKPOINT))
+        """False if some other process has trained the run since this one ended."""
+        return self.last_saved in (None, modified_at(self.folder / CHECKPOINT))
 
     @property
     def state(self) -> str:
         code = self.process.poll()
         if code is None:
             return "running"
-        return "finished" if code == 0 else "stopped" if code in STOPPED else "failed"
+        return "finished" if code == 0 else "stopped" if code in STOPPED_EXIT_CODES else "failed"
 
     def failure(self) -> str:
         if (code := self.process.returncode) < 0:
             return f"the training process was killed by signal {-code}"
         lines = (self.folder / LOG).read_text(encoding="utf-8", errors="replace").splitlines()
-        return lines[-1].removeprefix("error: ") if lines else f"it ended with status {code}"
+        return lines[-1].removeprefix("error: ") if lines else f"its exit status was {code}"
 
 
-class Jobs:
+class TrainingProcesses:
     def __init__(self) -> None:
-        self.by_folder: dict[Path, Job] = {}
+        self.by_folder: dict[Path, TrainingProcess] = {}
         self.lock = threading.Lock()
 
-    def running(self) -> list[Job]:
-        return [job for job in list(self.by_folder.values()) if job.state == "running"]
+    def running(self) -> list[TrainingProcess]:
+        return [
+            training for training in list(self.by_folder.values()) if training.state == "running"
+        ]
 
     def start(self, folder: Path, overrides: Sequence[str], budget: int) -> None:
         with self.lock:
-            if any(job.folder == folder for job in self.running()):
+            if any(training.folder == folder for training in self.running()):
                 raise HTTPException(409, "that run is already training")
             if len(self.running()) >= MAX_RUNNING:
                 raise HTTPException(
@@ -76,8 +79,9 @@ class Jobs:
                 )
             folder.mkdir(parents=True, exist_ok=True)
             (folder / LOG).unlink(missing_ok=True)
-            # Working in the folder keeps its name out of the command, and -P keeps its files off
-            # Python's path. PYTHONPATH gives the job the same modules as the server.
+            # The run folder is the working directory, so its name never has to be parsed as an
+            # override. -P keeps that folder off sys.path, and PYTHONPATH gives the subprocess the
+            # same modules as the server.
             command = [sys.executable, "-P", "-m", "smallwits", "train", "hydra.run.dir=."]
             with (folder / LOG).open("xb") as log:
                 process = subprocess.Popen(
@@ -90,18 +94,18 @@ class Jobs:
                     stderr=subprocess.STDOUT,
                     creationflags=OWN_GROUP,
                 )
-            self.by_folder[folder] = Job(folder, overrides, budget, process)
+            self.by_folder[folder] = TrainingProcess(folder, overrides, budget, process)
 
-    def stop(self, jobs: Sequence[Job]) -> None:
-        """Returns when they have saved and gone."""
-        for job in jobs:
-            job.process.send_signal(STOP)
-        for job in jobs:
+    def stop(self, trainings: Sequence[TrainingProcess]) -> None:
+        """Asks the processes to save and exit, and waits. Any that takes too long is killed."""
+        for training in trainings:
+            training.process.send_signal(STOP)
+        for training in trainings:
             try:
-                job.process.wait(SECONDS_TO_SAVE)
+                training.process.wait(SECONDS_TO_SAVE)
             except subprocess.TimeoutExpired:
-                job.process.kill()
-                job.process.wait()
+                training.process.kill()
+                training.process.wait()
 
     def stop_all(self) -> None:
         self.stop(self.running())
