@@ -1,4 +1,4 @@
-"""Each study's README holds the commands that make its results."""
+"""The studies. Each one's README holds the commands that produce its results."""
 
 import re
 import shlex
@@ -11,6 +11,6 @@ STUDIES = sorted(
 
 
 def commands(study: Path) -> list[list[str]]:
-    """Each as the module to run and its arguments."""
+    """The `python -m` commands in the study's README, each as [module, *arguments]."""
     text = (study / "README.md").read_text(encoding="utf-8").replace("\\\n", " ")
     return [shlex.split(line) for line in re.findall(r"^python -m (.*)", text, re.MULTILINE)]

@@ -1,4 +1,4 @@
-"""A mean over seeds, as a cell of a study's own table."""
+"""Formats a mean over seeds for the studies that write their own tables."""
 
 from collections.abc import Sequence
 from math import inf, isnan
@@ -9,7 +9,7 @@ from smallwits.reporting.spread import mean_within
 def mean_cell(
     values: Sequence[float], decimals: int, ends: tuple[float, float] = (-inf, inf), unit: str = ""
 ) -> str:
-    """With its 95% interval, to as many more decimals as it takes to tell the ends apart."""
+    """The mean and its 95% interval, with extra decimals if its ends would look equal."""
     mean, low, high = mean_within(values, *ends)
     while round(low, decimals) == round(high, decimals):
         decimals += 1

@@ -1,4 +1,4 @@
-"""`expert_vs_greedy`, built up a part at a time from `heuristic`."""
+"""The agents between `heuristic` and `expert_vs_greedy`. Each adds one part of the expert."""
 
 from smallwits.cribbage.expert.book import shipped_book
 from smallwits.cribbage.expert.player import Expert

@@ -1,6 +1,7 @@
-"""python -m experiments.delaying_defender RUN GAMES: how often it wins as X against best play.
+"""python -m experiments.delaying_defender RUN GAMES: an agent's wins as X against perfect play.
 
-The defender picks at random among the moves with the best score, so when lost it lasts longest.
+The defender picks at random among the moves with the solver's best score, so in a lost position it
+delays the loss for as long as possible.
 """
 
 import sys

@@ -1,6 +1,6 @@
-"""python -m experiments.exceptions ROUNDS FOLDER: where the mistakes lie, as the solver mends them.
+"""python -m experiments.exceptions ROUNDS FOLDER: how the solver's teaching removes mistakes.
 
-It makes connect4_proved again, and counts each walk's exceptions by the number of moves made.
+It trains connect4_proved again, and after each round counts the exceptions at each move number.
 """
 
 import csv

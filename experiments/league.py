@@ -1,6 +1,6 @@
-"""python -m experiments.league SEEDS FOLDER: every learner in every game, for like CPU time.
+"""python -m experiments.league SEEDS FOLDER: every learner in every game, with equal CPU time.
 
-The trainer's budget is in games, so this steps the learners itself.
+The trainer's budget is counted in games and not seconds, so this script steps the learners itself.
 """
 
 import sys
@@ -32,7 +32,7 @@ GAMES = {
     "Connect Four 5x4": (LARGE, "game=connect4 game.columns=5 game.rows=4"),
     "4,4,4": (LARGE, "game=mnk game.rows=4 game.columns=4 game.k=4"),
 }
-"""Each one's seconds of CPU a run, and its keys."""
+"""For each game: the seconds of CPU that a run gets, and the overrides that select the game."""
 RATES = "optimizer.lr", ("3e-4", "1e-3", "3e-3")
 FAST_RATES = RATES[0], ("1e-3", "3e-3", "1e-2")
 STEPS = "learner.step_size", ("0.1", "0.5", "1")
@@ -51,16 +51,16 @@ LEARNERS = {
         *FAST_RATES,
     ),
 }
-"""Each one's keys, the key that is tuned, and the values tried."""
+"""For each learner: the overrides that select it, the key to tune, and the values to try."""
 TUNING_SEED, SAMPLE, GAMES_PER_STEP = 100, 20_000, 5000
 PERCENT = 0, 100
 
 
 class Result(NamedTuple):
     mistakes: float
-    """As a percentage of the positions."""
+    """The percentage of positions in which the agent's best move is a mistake."""
     optimal: bool
-    """Whether its best moves are. Matchboxes also draw other moves, which may lose."""
+    """Whether the agent's best moves are optimal. Matchboxes also sample moves that may lose."""
     seconds: float
     games: int
 
@@ -170,6 +170,7 @@ def _plot(runs: dict[tuple[str, str], list[Result]], path: Path) -> None:
 
 
 if __name__ == "__main__":
-    from experiments import league  # The workers and the cache need its real name.
+    # Import it by name, since joblib cannot pickle or cache functions of __main__.
+    from experiments import league
 
     league.main(*sys.argv[1:])

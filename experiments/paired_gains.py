@@ -1,6 +1,6 @@
 """python -m experiments.paired_gains SWEEP FILE: what each agent adds to the one before it.
 
-A seed gives every agent the same deals, so differences are taken seed by seed.
+With the same seed every agent gets the same deals, so the differences are paired by seed.
 """
 
 import sys

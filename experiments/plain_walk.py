@@ -1,6 +1,6 @@
 """python -m experiments.plain_walk AGENT: does it win Connect Four as X against every reply?
 
-A check on `prove` that shares only the rules with it: no solver, hash table or symmetry.
+This is an independent check on `prove`. It uses only the rules: no solver, hash table or symmetry.
 """
 
 import sys
@@ -17,7 +17,11 @@ AT_ONCE = 50_000
 
 
 def walk(agent: Agent, level: State) -> tuple[int, Counter[int]]:
-    """From that position: how many it was asked about as X, and the last moves by result."""
+    """Follows the agent's moves as X, and all of O's replies, breadth first from `level`.
+
+    Returns the number of positions that the agent was asked about, and a count of the game-ending
+    moves by outcome.
+    """
     game, asked, results = agent.game, 0, Counter[int]()
     while len(level):
         own, going = game.player(level)[0] > 0, []

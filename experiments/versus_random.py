@@ -1,6 +1,7 @@
-"""python -m experiments.versus_random SEEDS FOLDER: it no longer loses to a random player. So what?
+"""python -m experiments.versus_random SEEDS FOLDER: is never losing to a random player enough?
 
-Each learner trains against one in tic-tac-toe, and stops when it loses none of 1,000 test games.
+Each learner trains against a random player in tic-tac-toe until it loses none of 1,000 test games.
+The audit then finds out whether it can still be beaten.
 """
 
 import sys
@@ -67,6 +68,6 @@ def main(seeds: str, folder: str) -> None:
 
 
 if __name__ == "__main__":
-    from experiments import versus_random  # The workers and the cache need its real name.
+    from experiments import versus_random  # joblib cannot cache functions of __main__.
 
     versus_random.main(*sys.argv[1:])
