@@ -113,9 +113,8 @@ def test_a_run_of_another_size_is_not_picked_or_offered(cli):
     assert cli("train", *small, "model=matchbox", "games=1").code == 0
     assert "Using the newest run" in cli("analyze", *small).out
     assert "Using a built-in" in cli("analyze", "game=connect4", "simulations=0").out
-    assert {entry["kind"] for entry in Catalogue(Path("outputs"), []).listing()["connect4"]} == {
-        "built-in"
-    }
+    offered = Catalogue(Path("outputs"), []).agent_list("connect4")
+    assert {agent["id"].partition(":")[0] for agent in offered} == {"built-in"}
 
 
 def test_a_size_without_its_game_gets_the_fix(refusal):

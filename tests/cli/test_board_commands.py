@@ -104,7 +104,7 @@ def test_a_sweeps_folder_points_to_its_runs(refusal, short_run, tmp_path):
 def test_in_a_lost_position_the_hint_is_the_longest_defence():
     agent = smallwits.load_agent("random")
     game = TerminalGame(agent, -1, 0)
-    game.line = 0, 1, 4  # Any move but the block loses at once.
+    game.state = agent.game.parse("xo./.x./...")  # Any move but the block loses at once.
     assert game._hint() == "Hint: play 8. With perfect play it is a loss."
 
 

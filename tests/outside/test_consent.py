@@ -15,6 +15,7 @@ from smallwits.web.app import create_app
 from smallwits.web.catalogue import Catalogue
 
 EXPORTED = Path(__file__).parents[1] / "fixtures/onnx_1/agent.onnx"
+BOARD = {"game": "tictactoe"}
 NAMES = ["marker.py:f", "marker:f", "kaggle:marker.py", "pettingzoo:marker:f", "exec:touch ran"]
 
 
@@ -81,7 +82,10 @@ def test_no_request_can_name_code_even_if_a_run_is_called_so(short_run, tmp_path
     with TestClient(app, base_url="http://localhost:8000") as client:
         for name in NAMES:
             for agent in (name, f"built-in:{name}", f"run:{name}", f"untrained:{name}"):
-                for route in ("board/position", "cribbage/games"):
-                    assert client.post(f"/api/{route}", json={"agent": agent}).status_code == 400
+                for route, game in (("board/position", BOARD), ("cribbage/games", {})):
+                    reply = client.post(f"/api/{route}", json=game | {"agent": agent})
+                    assert reply.status_code == 400
             shutil.copytree(short_run, tmp_path / name)
-            assert client.post("/api/board/position", json={"agent": f"run:{name}"}).is_success
+            assert client.post(
+                "/api/board/position", json=BOARD | {"agent": f"run:{name}"}
+            ).is_success

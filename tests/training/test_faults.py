@@ -24,7 +24,7 @@ from smallwits.training.history import read_curves
 from smallwits.training.job import learner_for
 from smallwits.training.progress import Progress
 from smallwits.training.run import Run
-from smallwits.web import jobs
+from smallwits.web import processes
 from tests.runs import assert_same, curves, stored, wait_for
 
 RELEASED = Path(__file__).parents[1] / "fixtures/format_1_sweep"
@@ -177,7 +177,7 @@ def test_stop_uses_a_signal_that_windows_lets_a_job_catch(monkeypatch):
     monkeypatch.setattr(signal, "CTRL_BREAK_EVENT", 1, raising=False)
     monkeypatch.setattr(signal, "SIGBREAK", signal.SIGUSR1, raising=False)
     monkeypatch.setattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 512, raising=False)
-    server, job = (runpy.run_path(module.__file__) for module in (jobs, signals))
+    server, job = (runpy.run_path(module.__file__) for module in (processes, signals))
     assert (server["STOP"], server["OWN_GROUP"]) == (1, 512)
     assert signal.SIGBREAK in job["STOPS"]
 

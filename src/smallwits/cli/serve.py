@@ -30,14 +30,14 @@ def job(job: Job) -> None:
     import uvicorn
 
     from smallwits.web.app import create_app
-    from smallwits.web.catalogue import Catalogue, Named
+    from smallwits.web.catalogue import Catalogue, NamedAgent
 
     with _listen(request.host, request.port) as listener:
         # Connections inherit it. Without it, each reply on a kept one would wait 40 ms.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         game, named = request.game(job), None
         if request.agent is not None:
-            named = Named(request.agent, request.load_named(request.agent, game))
+            named = NamedAgent(request.agent, request.load_named(request.agent, game))
             game = named.agent.game
         catalogue = Catalogue(Path(request.runs).expanduser(), request.trust, game, named)
         app = create_app(catalogue, request.host)
