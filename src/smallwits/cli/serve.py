@@ -30,14 +30,14 @@ def job(job: Job) -> None:
     import uvicorn
 
     from smallwits.web.app import create_app
-    from smallwits.web.catalogue import Catalogue, Named
+    from smallwits.web.catalogue import Catalogue, NamedAgent
 
     with _listen(settings.host, settings.port) as listener:
         # Connections inherit this. Without it, each reply on a kept-alive one waits 40 ms.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         game, named = settings.game(job), None
         if settings.agent is not None:
-            named = Named(settings.agent, settings.load_named(settings.agent, game))
+            named = NamedAgent(settings.agent, settings.load_named(settings.agent, game))
             game = named.agent.game
         catalogue = Catalogue(Path(settings.runs).expanduser(), settings.trust, game, named)
         app = create_app(catalogue, settings.host)
