@@ -59,7 +59,7 @@ class OptionFiles:
 
 def dotted(values: dict[str, Any]) -> dict[str, Any]:
     """Turns {"learner": {"discount": 1}} into {"learner.discount": 1}."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in values.items():
         if isinstance(value, dict):
             flat |= {f"{key}.{name}": setting for name, setting in value.items()}

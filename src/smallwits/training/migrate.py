@@ -71,7 +71,7 @@ def config(stored: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _part(stored: Part) -> Part:
-    target = MOVED_TARGETS.get(stored["_target_"], stored["_target_"])
+    target: str = MOVED_TARGETS.get(stored["_target_"]) or stored["_target_"]
     # AlphaZero is recognized by its keys, because the class may be a user's subclass.
     is_alphazero = stored.keys() >= {"simulations", "replay_size", *RENAMED_ALPHAZERO_KEYS}
     renamed = RENAMED_ALPHAZERO_KEYS if is_alphazero else {}
