@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: train serve test quick-test lint wheel-check release-check ladder-check experiments benchmarks
+.PHONY: train serve test test-all lint wheel-check ladder-check experiments benchmarks
 
 train: .venv/.has-core
 	@$(BIN)/python -m src.train $(ARGS)
@@ -9,15 +9,14 @@ train: .venv/.has-core
 serve: .venv/.has-web
 	@$(BIN)/python -m src.serve $(ARGS)
 
-# Three workers fill two cores, since many tests wait for a browser or another process.
+PYTEST := $(BIN)/python -m pytest --dist loadfile --no-loadscope-reorder
+
 test: .venv/.has-dev
-	$(BIN)/python -m pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(PYTEST) -n 2 -m "not slow" $(ARGS)
 
-# The library alone: no commands, browser, studies, notebooks or stored releases.
-LIBRARY := agents cribbage data evaluation games learners optim search solvers test_encodings.py
-
-quick-test: .venv/.has-dev
-	$(BIN)/python -m pytest -n 2 $(addprefix tests/,$(LIBRARY)) $(ARGS)
+# Three workers fill two cores, since many slow tests wait for a browser or another process.
+test-all: .venv/.has-dev
+	$(PYTEST) -n 3 $(ARGS)
 
 lint: .venv/.has-dev
 	$(BIN)/ruff check .
@@ -27,9 +26,6 @@ lint: .venv/.has-dev
 
 wheel-check:
 	PYTHON=$(PYTHON) .ci/check-wheel
-
-release-check: .venv/.has-dev
-	$(BIN)/python -m tests.release.same_weights f38c069
 
 ladder-check: .venv/.has-dev
 	$(BIN)/python tests/solvers/ladder.py

@@ -22,7 +22,7 @@ from smallwits.solvers import limits, tables
 from smallwits.solvers.graph import state_graph
 
 ROOT = Path(__file__).parents[1]
-SLOW_FIRST = "play_page", "experiments.py", "training/", "web/", "cli/", "notebooks", "export/"
+LONGEST_FIRST = "experiments.py", "outside/", "web/", "training/", "cli/", "docs.py", "learners/"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -33,9 +33,13 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # Tests alread
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts ignoring it.
 
 
+@pytest.hookimpl(tryfirst=True)  # Before `-m` selects by mark.
 def pytest_collection_modifyitems(items):
-    """Workers take a file at a time. With the short ones last, they finish together."""
-    items.sort(key=lambda item: [name not in item.nodeid for name in SLOW_FIRST])
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+    # Workers take a file at a time. With the short files last, they finish together.
+    items.sort(key=lambda item: [name not in item.nodeid for name in LONGEST_FIRST])
 
 
 class Outcome(NamedTuple):

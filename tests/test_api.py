@@ -69,6 +69,7 @@ def test_a_game_may_have_an_argument_with_a_reserved_name(tmp_path):
     assert smallwits.load_agent(run, trust=[__name__]).game.seed == 3
 
 
+@pytest.mark.slow
 def test_a_built_in_game_trains_alike_as_an_object_and_by_name(tmp_path):
     short = "games=20", "learner.parallel_games=20"
     smallwits.train(*short, game=smallwits.make_game("connect4"), folder=tmp_path / "object")
@@ -113,6 +114,7 @@ def test_bad_arguments_are_explained(call, words):
         call()
 
 
+@pytest.mark.slow
 def test_train_works_inside_another_hydra_app(tmp_path):
     (tmp_path / "theirs.yaml").write_text("rounds: 10")
     script = """
@@ -129,6 +131,7 @@ def test_train_works_inside_another_hydra_app(tmp_path):
     assert python(script, tmp_path) == "10 20 1.2\n"
 
 
+@pytest.mark.slow
 def test_an_audit_loads_no_other_game(short_run, tmp_path):
     script = f"""
         import sys, smallwits

@@ -15,6 +15,7 @@ DOCS = ROOT / "docs"
 EXTENDING = DOCS / "extending.md"
 
 
+@pytest.mark.slow
 def test_the_tutorial(cli, tmp_path):
     text = (DOCS / "tutorial.md").read_text().replace("games=100000", "games=1000")
     text = text.replace("outputs/champion", "outputs/champion games=200000")  # To save time.
@@ -42,6 +43,7 @@ def test_the_readmes_shortest_audit(capsys):
     assert "X: " in boards[0]
 
 
+@pytest.mark.slow
 def test_auditing_your_own_agent(cli, tmp_path):
     text = (DOCS / "your_agent.md").read_text(encoding="utf-8")
     function, proof, zoo, mcts, connectx, program, _, _ = follow(cli, tmp_path, text)
@@ -73,6 +75,7 @@ def test_an_agent_from_outside_is_audited(cli, tmp_path):
 
 
 @pytest.mark.parametrize("heading", ["A model", "A learner"])
+@pytest.mark.slow
 def test_a_part_from_outside_learns_away_half_of_its_mistakes(cli, tmp_path, heading):
     follow(cli, tmp_path, section(EXTENDING, heading))
     mistakes = Run(next(tmp_path.rglob("result.json")).parent).history["audit/mistakes"].values

@@ -79,6 +79,7 @@ def tiny_scripts(monkeypatch):
 
 
 @pytest.mark.parametrize("study", STUDIES, ids=lambda study: study.name)
+@pytest.mark.slow
 def test_a_study_runs_and_reports_the_settings_that_its_committed_tables_have(cli, tmp_path, study):
     for module, *arguments in commands(study):
         if (command := module.removeprefix("src.")) == module:

@@ -40,6 +40,7 @@ def block(tmp_path, *folders):
 
 
 @pytest.mark.parametrize("install", ["writable", "read-only"])
+@pytest.mark.slow
 def test_an_edit_to_a_callee_in_a_sibling_folder_is_compiled(twice, tmp_path, install):
     if install == "read-only":
         block(tmp_path, "kit/left/__pycache__", "kit/right/__pycache__")
@@ -58,6 +59,7 @@ def test_it_runs_with_nowhere_to_write(twice, tmp_path):
 
 
 @pytest.mark.parametrize(("suffix", "kept"), [("nbc", 100), ("nbi", 0)])
+@pytest.mark.slow
 def test_a_damaged_cache_is_made_again(twice, tmp_path, suffix, kept):
     twice(1)
     for file in tmp_path.rglob(f"*.{suffix}"):
@@ -65,6 +67,7 @@ def test_a_damaged_cache_is_made_again(twice, tmp_path, suffix, kept):
     assert [twice(1), twice(1)] == [(2, "compiled"), (2, "cached")]
 
 
+@pytest.mark.slow
 def test_an_index_saved_without_its_code_never_points_at_older_code(twice, tmp_path):
     twice(1)
     older = {file: file.read_bytes() for file in tmp_path.rglob("*.nbc")}

@@ -30,6 +30,7 @@ def test_each_game_trains_each_model_and_opens_again(tmp_path, name, model):
     assert again.metrics().items() <= run.result.items()
 
 
+@pytest.mark.slow
 def test_matchboxes_learn_hexapawn_and_the_report_judges_by_the_games_value(cli):
     sweep = "game=hexapawn", "model=matchbox", "games=1,20000", "hydra.sweep.dir=sweep"
     assert "it never falls short; as it really plays, it does." in cli("train", "-m", *sweep).out

@@ -32,6 +32,7 @@ def test_the_shipped_network_is_small_and_beats_minimax(cli, tmp_path, positions
     assert figures["match/net"] > 0.4
 
 
+@pytest.mark.slow
 def test_the_proved_player_is_small_names_its_exceptions_and_wins_the_games_tried():
     """The whole proof takes too long for a test."""
     assert sum(file.stat().st_size for file in shipped.PROVED.iterdir()) <= 20e6
@@ -75,6 +76,7 @@ def test_training_logs_mistakes_by_stage_and_its_network_can_be_shipped(cli, tmp
     torch.testing.assert_close(first, second, atol=0.005, rtol=0)
 
 
+@pytest.mark.slow
 def test_a_value_network_learns_to_beat_its_untrained_self(cli, positions):
     short = "games=3000", f"evaluator.path={positions}", "hydra.run.dir=run"
     assert cli("train", "game=connect4", "model=value_net", *short).code == 0

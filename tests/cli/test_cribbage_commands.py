@@ -29,6 +29,7 @@ class Cheat(Lowest):
 """
 
 
+@pytest.mark.slow
 def test_the_regressor_learns_what_a_hand_pegs(tmp_path):
     run = smallwits.train(
         "game=cribbage", "model=regressor", "data.rows=200000", *SMALL, folder=tmp_path

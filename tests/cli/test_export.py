@@ -33,6 +33,7 @@ def no_work(monkeypatch):
 
 
 @pytest.mark.parametrize("path", PATHS)
+@pytest.mark.slow
 def test_a_full_disk_gets_one_line_and_leaves_no_file(cli, refusal, short_run, tmp_path, path):
     # First with room, so that nothing is left to compile and cache.
     assert f" {path}" in cli("export", *keys(path, short_run)).out

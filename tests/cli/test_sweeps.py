@@ -13,6 +13,7 @@ from tests.runs import assert_same, stored, wait_for
 SWEEP = ["-m", "model=matchbox", "seed=0,1,2,3", "games=600000", "audit_every=150000"]
 
 
+@pytest.mark.slow
 def test_a_parallel_sweep_killed_and_run_again_equals_a_serial_one(cli, spawn, tmp_path):
     parallel = [
         *SWEEP,
@@ -39,6 +40,7 @@ def test_a_parallel_sweep_killed_and_run_again_equals_a_serial_one(cli, spawn, t
         assert_same(*(stored(tmp_path / kind / job)["learner"] for kind in ("parallel", "serial")))
 
 
+@pytest.mark.slow
 def test_a_failed_job_does_not_stop_the_rest_and_the_report_names_it(cli):
     code, _, err = cli("train", "-m", "games=10,-5,20", "hydra.sweep.dir=sweep")
     assert code == 1
@@ -89,6 +91,7 @@ def stopped(cli, tmp_path):
         (f"seed=0,1 {' '.join(TUNING)}", "hydra/sweeper=basic, not optuna;"),
     ],
 )
+@pytest.mark.slow
 def test_another_sweep_is_refused_whole_in_a_stopped_ones_folder(refusal, stopped, other, words):
     before = contents(stopped)
     assert words in refusal("train", *QUICK, *other.split())
@@ -106,6 +109,7 @@ def test_another_command_is_refused_in_a_stopped_sweeps_folder(refusal, stopped)
     [("seed=0,1", [0, 1]), ("seed=range(3)", [0, 1, 2]), ("learner.win=3 seed=0,1", [0, 1])],
     ids=["the same", "more seeds", "a default spelled out"],
 )
+@pytest.mark.slow
 def test_a_stopped_sweep_is_finished_by_its_own_jobs(cli, stopped, again, seeds):
     code, out, err = cli("train", *again.split(), *QUICK)
     assert code == 0, err
@@ -120,6 +124,7 @@ def test_a_sweep_with_a_slip_is_corrected_in_the_same_folder(cli, tmp_path, slip
     assert Run(tmp_path / "sweep/1").result["seed"] == 1
 
 
+@pytest.mark.slow
 def test_a_tunings_folder_takes_more_trials_and_no_other_sweep(cli, refusal, tmp_path):
     tuning, space = ("train", *QUICK, *TUNING), "learner.win=range(1,50)"
     assert cli(*tuning, space, "hydra.sweeper.n_trials=1").code == 0
@@ -171,6 +176,7 @@ def test_a_repeated_sweep_keeps_its_stored_config_when_a_default_has_changed(cli
     assert (tmp_path / "sweep/0/result.json").exists()
 
 
+@pytest.mark.slow
 def test_optuna_tunes_for_the_objective(spawn, tmp_path):
     keys = "-m", "hydra/sweeper=optuna", "hydra.sweeper.n_trials=3", "hydra.sweep.dir=tuned"
     space = "optimizer.lr=tag(log,interval(1e-5,1e-2))", "games=500"

@@ -28,6 +28,7 @@ def test_every_combination_runs(tmp_path, encoding, optimizer, learner):
     assert shapes == [[18, width], [9, 18], [9, 9], [1, 9]]
 
 
+@pytest.mark.slow
 def test_every_network_runs_with_either_kind_of_learner(cli, tmp_path):
     sweep = ["model=value_net,mlp_1000,regressor", "learner=td,supervised"]
     assert cli("train", "-m", *sweep, *TINY).code == 0
@@ -66,7 +67,8 @@ def test_every_network_runs_with_either_kind_of_learner(cli, tmp_path):
         ("model=5", "model=5 is not an option"),
         ("game.large=true", "large = True in your game's class"),
         ("~game", "game is missing"),
-        ("model=matchbox encoding.symmetry=true", "the encoding has settings but no class"),
+        ("model=matchbox encoding.symmetry=true", "did you mean model.symmetry"),
+        ("model=matchbox +encoding.symmetry=true", "the encoding has settings but no class"),
     ],
 )
 def test_a_combination_that_makes_no_sense_gets_the_valid_choices(refusal, overrides, words):
@@ -126,7 +128,7 @@ def test_the_commands_that_it_suggests_work(cli):
         ("games", "write key=value"),
         ("games=${nothing}", "nothing"),
         ("learner.exploration=2", "less than or equal to 1"),
-        ("optimizer.lr=-1", "greater than or equal to 0"),
+        ("optimizer.lr=-1", "Invalid learning rate: -1.0"),
         ("optimizer.lr=nan", "finite"),
         ("model.activation=sigmoid", "'tanh' or 'relu'"),
         ("model.hidden=[0]", "model.hidden=[0] is not valid"),

@@ -39,6 +39,7 @@ NEEDS = {"learner=beads": "model=matchbox", "model=peg_net": "game=cribbage"}
 
 
 @pytest.mark.parametrize("choice", ALL_CHOICES)
+@pytest.mark.slow
 def test_cfg_job_prints_the_config_that_the_run_stores(cli, monkeypatch, tmp_path, choice):
     def stop_before_the_first_audit(trainer):
         trainer._save()
@@ -88,6 +89,7 @@ def test_a_preset_names_real_options_and_real_keys(row):
         assert value in BUILT_IN.names(key) if is_group else "." in key or key in top_level
 
 
+@pytest.mark.slow
 def test_a_run_and_its_report_show_what_a_preset_set(cli):
     sweep = "-m game=connect4 learner=td,monte_carlo games=10 learner.parallel_games=10"
     for out in cli("train", *sweep.split(), "hydra.sweep.dir=s").out, cli("report", "runs=s").out:
@@ -178,6 +180,7 @@ SEARCH_KEYS = {
 }
 
 
+@pytest.mark.slow
 def test_each_search_key_changes_what_is_learned():
     def weights(*change):
         learner = learner_for(

@@ -17,6 +17,7 @@ from tests.cribbage.states import DEALER, PONE, after_the_throw, play
 
 
 @given(st.integers(0, 2**32))
+@pytest.mark.slow
 def test_a_whole_game_equals_the_plain_rules(seed):
     session, rng, scores = Session(keys_for(seed)), random.Random(seed), [0, 0]
     state = session.state

@@ -196,6 +196,7 @@ def test_near_the_end_it_keeps_for_the_order_of_counting(expert):
     assert total[at_the_end] < total[usual] - 1
 
 
+@pytest.mark.slow
 def test_it_beats_greedy_by_about_what_its_book_expects(expert):
     result = match(expert, smallwits.load_agent("greedy"), 600, seed=3)
     assert result.conf > 0.5

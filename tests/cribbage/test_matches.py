@@ -23,6 +23,7 @@ def heuristic():
     return smallwits.load_agent("heuristic")
 
 
+@pytest.mark.slow
 def test_greedy_against_greedy_matches_an_independent_engine(greedy):
     def rows(m):
         skunks = m["match/skunk_rate"] + m["match/skunked_rate"]

@@ -154,6 +154,7 @@ def test_drawing_a_won_game_is_not_optimal():
     assert "as X it could always win, and does not" in describe(result, agent)
 
 
+@pytest.mark.slow
 def test_the_verdict_says_if_a_loss_depends_on_a_tie(game):
     agent = OneSlip(game, game.parse(".../.x./..."), [0, 1])
     assert "that game has only a chance" in Auditor(game).report(agent).text

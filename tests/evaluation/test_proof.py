@@ -31,6 +31,7 @@ def replayed(agent, line, sign):
         (Nim(30), "x"),
     ],
 )
+@pytest.mark.slow
 def test_a_proof_asks_about_just_the_positions_that_its_moves_allow(game, seat):
     agent = load_agent("perfect", game)
     proof = prove(agent, seat)
@@ -39,6 +40,7 @@ def test_a_proof_asks_about_just_the_positions_that_its_moves_allow(game, seat):
 
 
 @pytest.mark.parametrize("has_solver", [True, False])
+@pytest.mark.slow
 def test_one_slip_anywhere_in_its_own_games_is_found(has_solver):
     game = make_game("connect4", columns=4, rows=4)
     perfect, states = load_agent("perfect", game), state_graph(game).states
@@ -59,6 +61,7 @@ def test_one_slip_anywhere_in_its_own_games_is_found(has_solver):
         assert replayed(agent, proof.line, 1) == -1
 
 
+@pytest.mark.slow
 def test_a_game_with_no_solver_needs_a_target_and_is_still_refuted():
     agent = Hashed(make_game("hex", size=6))
     with pytest.raises(ValueError, match="give target=win or target=draw"):

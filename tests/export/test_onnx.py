@@ -34,6 +34,7 @@ def played_alone(folder, game, states):
 
 
 @pytest.mark.parametrize("settings", [["games=2000"], ["model=mlp_1000", "epochs=2", "folds=null"]])
+@pytest.mark.slow
 def test_onnxruntime_makes_its_move_in_every_tictactoe_position(
     cli, tmp_path, game, graph, settings
 ):
@@ -48,6 +49,7 @@ def test_onnxruntime_makes_its_move_in_every_tictactoe_position(
     assert str(Path(smallwits.__file__).parent).encode() not in Path("agent.onnx").read_bytes()
 
 
+@pytest.mark.slow
 def test_and_in_a_sample_of_connect_four_without_its_search(cli, tmp_path):
     assert "without search" in cli("export", "agent=connect4_pretrained", "path=agent.onnx").out
     agent = smallwits.load_agent("connect4_pretrained").with_simulations(0)
@@ -58,6 +60,7 @@ def test_and_in_a_sample_of_connect_four_without_its_search(cli, tmp_path):
     assert "plays ConnectFour" in cli("analyze", "agent=agent.onnx", "game=tictactoe").err
 
 
+@pytest.mark.slow
 def test_n_tuples_take_a_win_on_the_spot_though_other_moves_are_worth_as_much(
     tmp_path, game, graph
 ):

@@ -20,6 +20,7 @@ def test_every_board_game_passes_pettingzoos_own_test(name, capsys):
 @pytest.mark.parametrize(
     ("name", "peer"), [("tictactoe", "tictactoe_v3"), ("connect4", "connect_four_v3")]
 )
+@pytest.mark.slow
 def test_it_shows_and_pays_what_pettingzoos_own_does(name, peer):
     ours = smallwits.pettingzoo_env(smallwits.make_game(name))
     theirs = pettingzoo.make("aec", f"classic/{peer}")

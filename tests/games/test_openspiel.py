@@ -27,6 +27,7 @@ def their_nash_conv(name, agent):
 
 
 @pytest.mark.parametrize("name", SMALL)
+@pytest.mark.slow
 def test_a_game_trains_by_its_name_and_gets_openspiels_nash_conv(cli, tmp_path, name):
     code, _, err = cli(
         "train", "game=openspiel", f"game.name={name}", "games=20", "hydra.run.dir=run"

@@ -29,6 +29,7 @@ def test_a_resumed_run_equals_a_straight_one_even_from_inside_a_round(tmp_path, 
         torch.testing.assert_close(first[part], second[part], rtol=0, atol=0)
 
 
+@pytest.mark.slow
 def test_it_learns_tictactoe_from_the_rules_alone():
     quick = "learner.parallel_games=250", "learner.replay_ratio=30", "learner.simulations=8"
     learner = learner_for("model=policy_value_net", "player.simulations=0", *quick)

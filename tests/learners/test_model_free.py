@@ -269,6 +269,7 @@ def test_with_one_game_a_round_it_still_takes_both_seats():
 
 
 @pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.slow
 def test_a_resume_inside_a_round_changes_nothing(tmp_path, name):
     keys = f"learner={name}", "game=hexapawn", "learner.parallel_games=20"
     straight = smallwits.train(*keys, "games=130", folder=tmp_path / "straight")
@@ -293,6 +294,7 @@ def test_each_learns_hexapawn(tmp_path, keys):
     assert run.result["audit/optimal"] == 1
 
 
+@pytest.mark.slow
 def test_a_learner_alone_picks_its_model_in_a_sweep_too(cli, refusal, tmp_path):
     keys = "game=connect4", "game.columns=3", "game.rows=3", "games=1"
     assert "model=table learner=sarsa" in (

@@ -147,6 +147,7 @@ def test_the_taught_learner_starts_as_td_does():
     ],
     ids=["refutation", "correction"],
 )
+@pytest.mark.slow
 def test_a_resumed_run_equals_a_straight_one(tmp_path, recipe, unit, stops):
     recipe = *GAMES[-1].split(), *recipe
     straight = smallwits.train(*recipe, f"{unit}={stops[-1]}", folder=tmp_path / "straight")

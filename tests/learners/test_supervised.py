@@ -118,6 +118,7 @@ def test_move_rules(game, rule, scores, move):
     assert agent.move("oo./xx./...") == move
 
 
+@pytest.mark.slow
 def test_a_run_outlives_its_data_file(cli, moves, tmp_path):
     for name, epochs in (("straight", 2), ("halves", 1)):
         cli(

@@ -119,6 +119,7 @@ def are_gone(folder):
         ("time.sleep(600)", "gave no answer within 3 s"),
     ],
 )
+@pytest.mark.slow
 def test_a_faulty_program_is_named_and_ended_with_its_children(refusal, tmp_path, fault, words):
     line = refusal(
         "evaluate", program(tmp_path, fault), f"move_seconds={3 if 'sleep' in fault else 60}"
@@ -130,6 +131,7 @@ def test_a_faulty_program_is_named_and_ended_with_its_children(refusal, tmp_path
 
 
 @pytest.mark.parametrize("stop", [None, signal.SIGTERM])
+@pytest.mark.slow
 def test_a_program_does_not_outlive_its_command(spawn, tmp_path, stop):
     process = spawn("evaluate", program(tmp_path, "time.sleep(600)" if stop else "pass"))
     wait_for((tmp_path / "pids").exists)
@@ -180,6 +182,7 @@ def test_a_command_keeps_its_backslashes_on_windows():
     assert words_of(r"./my\ engine '#1'", on_windows=False) == ["./my engine", "#1"]
 
 
+@pytest.mark.slow
 def test_a_slow_agent_is_asked_only_where_its_own_play_leads(cli, monkeypatch, tmp_path):
     everywhere = smallwits.audit(leftmost)
     for module in (audit, match):
@@ -207,6 +210,7 @@ def test_a_slow_agent_is_asked_only_where_its_own_play_leads(cli, monkeypatch, t
     assert "10 games" in out
 
 
+@pytest.mark.slow
 def test_an_agent_that_varies_is_noticed_and_never_proved(cli, tmp_path):
     perfect, choose = smallwits.load_agent("perfect"), random.Random(0).choice
 

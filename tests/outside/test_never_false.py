@@ -10,6 +10,8 @@ from smallwits.outside import examined
 from smallwits.web.weakness import weakness
 from tests.outside import kinds
 
+pytestmark = pytest.mark.slow
+
 SIGNS = {"X": 1, "O": -1}
 FLAWS = (0, 0), (1, 4), (2, 15), (3, 60)
 """The `seed` and `one_in` of each agent that `kinds.make` builds. The first has no flaw."""

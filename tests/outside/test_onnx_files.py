@@ -62,12 +62,14 @@ def evaluate(cli):
         ("onehot", "last", [3, 3, 2]),
     ],
 )
+@pytest.mark.slow
 def test_planes_come_in_the_order_that_the_file_takes(evaluate, encoding, order, shape):
     write(shape, by_planes(order, planes=3 if encoding == "planes" else 2), LIKING[:9])
     assert expected() in evaluate(f"encoding={encoding}")
 
 
 @pytest.mark.parametrize("order", ["first", "last"])
+@pytest.mark.slow
 def test_it_asks_for_the_order_if_nothing_tells(evaluate, refusal, order):
     write([3, 3, 3], np.zeros((27, 9), np.float32), LIKING[:9])
     assert "+encoding.planes=first" in refusal("evaluate", "agent=model.onnx", "encoding=planes")

@@ -33,6 +33,7 @@ def student(folder, main, helper, helper_name="utils.py"):
         (IN_A_PACKAGE, "utils/moves.py"),
     ],
 )
+@pytest.mark.slow
 def test_two_students_each_play_their_own_moves(tmp_path, main, helper):
     first, last = (
         smallwits.as_agent(f"{student(tmp_path / pick, main, f'pick = {pick}', helper)}:act")

@@ -19,6 +19,8 @@ from smallwits.evaluation.audit import audit
 from smallwits.solvers.soundness import random_games
 from tests.outside import bots
 
+pytestmark = pytest.mark.slow
+
 BOTS = Path(bots.__file__)
 SIZE = "game=connect4", f"game.columns={bots.COLUMNS}", f"game.rows={bots.ROWS}"
 GAME = smallwits.make_game("connect4", columns=bots.COLUMNS, rows=bots.ROWS)

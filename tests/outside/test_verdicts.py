@@ -17,6 +17,8 @@ import smallwits
 from smallwits.web.weakness import weakness
 from tests.outside import kinds
 
+pytestmark = pytest.mark.slow
+
 SOUND = """
 from tests.outside import kinds
 

@@ -116,6 +116,7 @@ def test_two_settings_that_changed_together_are_both_named(cli):
     assert "model.beads=3 learner.tie=3 " in cli("report", "runs=runs").out
 
 
+@pytest.mark.slow
 def test_a_sweep_of_matches_can_be_repeated_and_is_reported_too(cli):
     sweep = [
         "agent=random",
@@ -142,7 +143,7 @@ def test_a_damaged_history_is_named_and_never_read_as_a_result(cli, sweep, file,
     # With no history.jsonl, the curves are read from the TensorBoard events.
     if file == "events.*":
         (sweep / "0/history.jsonl").unlink()
-    (path,) = (sweep / "0").glob(file)
+    path = max((sweep / "0").glob(file))  # The settings' event file sorts before the curves'.
     path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size * 0.7)])
     out = cli("report", "runs=my sweep", "metrics=[first/unbeatable]", "formats=[png]").out
     assert "my sweep/0: its history is damaged" in out

@@ -1,4 +1,4 @@
-"""What a report may claim, from results written by hand as old and new releases store them."""
+"""What a report may claim, from results written by hand."""
 
 import csv
 import json

@@ -328,6 +328,7 @@ def test_a_full_disk_costs_one_warning_and_leaves_nothing(all_large, monkeypatch
     assert {path.suffix for path in all_large.iterdir()} <= {".lock"}
 
 
+@pytest.mark.slow
 def test_a_killed_solve_does_not_stop_the_next_and_another_process_finds_the_table(
     spawn, table_folder, capsys
 ):

@@ -31,6 +31,7 @@ def test_a_damaged_state_to_go_back_to_gets_one_line(refusal, tmp_path):
     assert "damaged" in refusal("train", "resume=run", "games=45")
 
 
+@pytest.mark.slow
 def test_a_new_process_with_another_seed_loads_the_same_outputs(short_run, game):
     script = (
         "import sys, torch, smallwits; torch.manual_seed(99)\n"
@@ -94,7 +95,7 @@ def test_a_pickled_call_is_never_made(refusal, run, tmp_path):
     [
         ("stranger.Net", "trust=[stranger]"),
         ("smallwits.training.run.subprocess.Popen", "cannot load"),
-        ("smallwits.training.run.Path", "is no model"),
+        ("smallwits.training.run.Path", "is not a kind of model"),
         ("${oc.env:HOME}", "not part of smallwits"),
     ],
 )

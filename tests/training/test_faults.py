@@ -69,12 +69,14 @@ def test_a_run_whose_folder_was_deleted_never_writes_over_the_next(
     assert now == then
 
 
+@pytest.mark.slow
 def test_a_full_disk_gets_one_line_and_leaves_no_draft(tmp_path):
     (line,) = limited(tmp_path, resource.RLIMIT_FSIZE, 102_400, "model=matchbox games=1000")
     assert line.startswith("error: cannot write run/checkpoint.pt: File too large")
     assert not list(tmp_path.rglob("*.part"))
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_with_curves_gets_one_line(tmp_path):
     command = "game=hexapawn model=matchbox games=1000 audit_every=1"
     (line,) = limited(tmp_path, resource.RLIMIT_FSIZE, 102_400, command)
@@ -82,6 +84,7 @@ def test_a_disk_that_fills_with_curves_gets_one_line(tmp_path):
 
 
 @pytest.mark.skipif(bool(torch.version.cuda), reason="CUDA's libraries alone can pass this limit")
+@pytest.mark.slow
 def test_too_little_memory_gets_one_line(tmp_path):
     words = {
         "model=mlp_1000 model.hidden=[4400,4400] folds=100": "folds=100 needs over",
@@ -123,6 +126,7 @@ def test_saving_waits_for_a_reader_as_it_must_on_windows(monkeypatch, tmp_path):
     assert (tmp_path / "file").read_bytes() == b"new"
 
 
+@pytest.mark.slow
 def test_a_resume_never_hides_a_damaged_history(cli, tmp_path):
     run = smallwits.train("games=1500", "audit_every=500", folder=tmp_path / "run")
     lines = (run.folder / "history.jsonl").read_text().splitlines()
@@ -198,6 +202,7 @@ def test_long_compiled_work_is_cut_into_calls_that_change_nothing(monkeypatch):
     assert len(calls) > 3
 
 
+@pytest.mark.slow
 def test_under_submitit_a_job_outlives_sigterm_and_is_saved_and_requeued(spawn, tmp_path):
     sweep = ["-m", "games=100000", "audit_every=100000", "seed=5", "hydra.sweep.dir=sweep"]
     process = spawn(

@@ -66,6 +66,7 @@ def test_migrating_twice_changes_nothing_more():
         assert migrate.config(once) == once
 
 
+@pytest.mark.slow
 def test_a_stopped_sweep_of_format_1_is_finished_and_reported_as_one_setting(cli, tmp_path):
     sweep = shutil.copytree(STOPPED_SWEEP, tmp_path / "sweep")
     plan = yaml.safe_load(cli("train", *SWEEP[1:-2], "--cfg", "hydra").out)

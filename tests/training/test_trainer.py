@@ -59,6 +59,7 @@ def test_n_steps_and_n_more_equal_2n_in_weights_counters_and_curves(tmp_path, na
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
+@pytest.mark.slow
 def test_a_stopped_run_resumes_to_the_same_weights_and_curves(spawn, tmp_path, stop):
     in_rounds = "learner.parallel_games=500", "learner.update_per_error=6"  # To stop inside one.
     settings, folder = ["games=60000", "audit_every=3100", *in_rounds], tmp_path / "stopped"
@@ -87,6 +88,7 @@ def test_points_logged_after_the_last_checkpoint_are_not_doubled(tmp_path):
     assert [step for step, _ in curves(folder)["audit/mistakes"]] == [0, 500, 1000, 1500]
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_a_whole_sweep(spawn, tmp_path):
     process = spawn("train", "-m", "seed=0,1", "hydra.sweep.dir=sweep")
     wait_for((tmp_path / "sweep/0/checkpoint.pt").exists)
@@ -118,6 +120,7 @@ def test_the_result_is_flat_and_its_figures_are_the_ends_of_the_curves(short_run
     assert (tags["images"], tags["tensors"]) == (["opening/moves"], ["config/text_summary"])
 
 
+@pytest.mark.slow
 def test_a_real_tensorboard_lists_a_sweep_with_curves_and_hparams(cli):
     sweep = ["-m", "encoding=signed,onehot", "seed=0,1", "games=1000", "hydra.sweep.dir=sweep"]
     assert cli("train", *sweep).code == 0

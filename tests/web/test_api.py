@@ -106,6 +106,7 @@ def test_a_bad_request_gets_a_4xx_with_a_reason(client, tmp_path, route, body, w
     assert str(tmp_path) not in response.text
 
 
+@pytest.mark.slow
 def test_hidden_cards_never_reach_the_page_before_the_show(client, monkeypatch):
     games = []
 
@@ -135,6 +136,7 @@ def test_hidden_cards_never_reach_the_page_before_the_show(client, monkeypatch):
 
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="finds processes through /proc")
 @pytest.mark.parametrize(("stop", "count"), [(signal.SIGTERM, 2), (signal.SIGINT, 1)])
+@pytest.mark.slow
 def test_jobs_are_capped_and_stopping_the_server_saves_and_ends_them(server, stop, count):
     with httpx.Client(base_url=f"{server.url}/api/training", trust_env=False, timeout=60) as http:
         runs = [http.post("start", json=MATCHBOXES).json() for _ in range(count)]
@@ -180,6 +182,7 @@ def test_a_run_that_was_resumed_elsewhere_shows_its_new_budget(short_run, tmp_pa
     assert [status_of(run, job)[key] for key in ("games", "budget")] == [2500, 2500]
 
 
+@pytest.mark.slow
 def test_a_run_that_finished_early_shows_as_whole_in_its_own_unit(client, tmp_path):
     for name, unit in {"refutation": "games", "correction": "epochs"}.items():
         often = "walk_every" if unit == "games" else "games_per_epoch"
@@ -213,6 +216,7 @@ def test_a_run_of_a_users_game_or_with_only_its_checkpoint_is_listed(client, tmp
     assert "add trust=[tests.games.nim]" in refused.json()["detail"]
 
 
+@pytest.mark.slow
 def test_every_game_offered_has_a_default_opponent_that_moves(client):
     for game in client.get("/api/games").json()["titles"]:
         agents = client.get("/api/agents", params={"game": game}).json()
@@ -229,6 +233,7 @@ def test_every_game_offered_has_a_default_opponent_that_moves(client):
         assert set(map(str, view["legal"])) <= view["layout"]["presses"][view["to_move"]].keys()
 
 
+@pytest.mark.slow
 def test_every_recipe_offered_builds_with_its_own_values(client):
     games = client.get("/api/training/games").json()
     assert sorted(games.values()) == [

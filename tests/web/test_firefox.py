@@ -12,7 +12,10 @@ from websockets.sync.client import connect
 from tests.runs import wait_for
 
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
-pytestmark = pytest.mark.skipif(not FIREFOX and not os.getenv("CI"), reason="needs Firefox")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not FIREFOX and not os.getenv("CI"), reason="needs Firefox"),
+]
 
 
 class Tab:
