@@ -1,4 +1,4 @@
-"""Agents for any board game: baselines, and those that play from a model."""
+"""Agents for any board game: untrained ones such as random, and those that play from a model."""
 
 from smallwits.agents.classifier import ClassifierAgent
 from smallwits.agents.searching import SearchAgent

@@ -40,7 +40,7 @@ class AfterstateAgent(Agent):
 
     @torch.no_grad()
     def value(self, state: State) -> Tensor:
-        """[batch]: the value for X. `state` is in the form of `positions.rules`, maybe nodes."""
+        """[batch]: the value for X. In a small game, `state` holds state-graph node numbers."""
         rules, predicted = self.positions.rules, self.positions.predict(self.network, state)
         if not self.finished_by_rules:
             return predicted

@@ -30,7 +30,7 @@ class RandomAgent(Agent):
 
 
 class MinimaxAgent(Agent):
-    """Searches `depth` moves ahead, and scores the positions there by their open lines."""
+    """Searches `depth` moves ahead, and scores leaves by the rows each side can still fill."""
 
     score_name = "score"
 

@@ -1,4 +1,4 @@
-"""The agent of `learner=correction`."""
+"""The agent of `learner=correction`: a self-play network whose mistakes a solver has patched."""
 
 import torch
 from torch import Tensor
@@ -29,7 +29,7 @@ class CorrectedAgent(NTupleAgent):
         self.overrule(self.game.initial(1, "cpu")[:0], torch.empty(0, dtype=torch.long))
 
     def overrule(self, states: State, moves: Tensor) -> None:
-        """Replace the exceptions. `states` are canonical, and stand for their symmetries too."""
+        """Replace the stored moves. `states` are canonical, and cover their symmetries too."""
         opening = self.game.initial(1, "cpu")
         is_move = torch.isin(moves, torch.arange(self.game.num_moves))
         if states.shape != (*moves.shape, opening.shape[1]) or not is_move.all():

@@ -1,4 +1,4 @@
-"""An agent that picks its move by drawing a bead from the position's matchbox."""
+"""A MENACE agent: a box of beads per position, and a move sampled in proportion to its beads."""
 
 from dataclasses import dataclass
 

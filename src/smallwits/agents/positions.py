@@ -41,7 +41,7 @@ class EncodedPositions:
     def arrays(
         self,
     ) -> tuple[GraphArrays, NDArray[np.float32], NDArray[np.int64], NDArray[np.float32]]:
-        """For Numba: the graph, the distinct inputs, each node's input, and each node's side."""
+        """For Numba: the graph, the distinct inputs, and each node's input row and value sign."""
         graph, features = self.simulator.graph, self.features
         assert graph is not None and isinstance(features, NodeTable)
         sides = self.side(torch.arange(len(graph)))

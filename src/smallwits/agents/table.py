@@ -49,7 +49,7 @@ class TableAgent(Agent):
         return normalize(argmax_mask(self.scores(state), self.game.legal_moves(state)))
 
     def _key(self, state: State) -> tuple[State, Tensor]:
-        """The position under which the table files `state`, and the column of each real move."""
+        """The position under which the table stores `state`, and the table column of each move."""
         if not self.symmetry:
             return state, torch.arange(self.game.num_moves)
         key, moves = self.game.canonical(state)

@@ -1,4 +1,4 @@
-"""Measures how good an agent is: the exact audit, proofs, and matches with intervals."""
+"""Measures how good an agent is: exact audits, `prove`, and matches with confidence intervals."""
 
 from smallwits.core.evaluator import Evaluator
 from smallwits.core.metrics import Metrics, Report

@@ -1,4 +1,4 @@
-"""`analyze`: an agent's score for each move in one position, beside the solver's verdict."""
+"""`analyze`: an agent's score for each move in a position, and the move's perfect-play result."""
 
 from dataclasses import dataclass
 from math import inf, isinf, isnan
@@ -116,7 +116,10 @@ class Analysis:
 
 
 def analyze(agent: Agent, position: str | State | None = None) -> Analysis:
-    """`position` is text as a person types it, or one of the game's states. None is the opening."""
+    """Compares the agent's score for each move in one position with perfect play.
+
+    `position` is text as a person types it, or one of the game's states. None is the opening.
+    """
     game = agent.game
     state = game.initial(1, "cpu")
     if isinstance(position, Tensor) and position.numel() == state.numel():

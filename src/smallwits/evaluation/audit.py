@@ -1,7 +1,7 @@
 """The audit's entry point. It picks the method that is valid for the agent.
 
-An agent that depends only on the position is audited over the solution table. Any other is audited
-from the real games that it plays.
+An agent whose moves depend only on the position is checked against the solved game's table. Any
+other is audited by playing whole games against it, each with a fresh copy of the agent.
 """
 
 from dataclasses import replace
@@ -36,7 +36,7 @@ def audit(agent: Agent, whole: bool | None = None) -> Audit:
 
 
 def _by_position(agent: ExaminedAgent, table: SolutionTable, whole: bool) -> Audit | None:
-    """None if real games show that the agent's answers depend on more than the position."""
+    """Audits by position. None if whole games show that the agent's moves depend on more."""
     for sign in agent.games:
         if agent.kept.history is not History.UNSEEN and agent.goes_by_position:
             agent.play_all(sign)  # A sample could miss the few histories that change its answer.
@@ -48,10 +48,10 @@ def _by_position(agent: ExaminedAgent, table: SolutionTable, whole: bool) -> Aud
 
 
 def _by_history(agent: ExaminedAgent, table: SolutionTable) -> Audit:
-    """Exact if the agent is deterministic and all its games can be played; otherwise a sample."""
+    """Audits from whole games: exact if the agent is deterministic and all of them fit in time."""
     if agent.goes_by_history and all(map(agent.play_all, agent.games)):
         for games in agent.games.values():
-            # The last move of each game has been asked only once, so it might still vary.
+            # Each game's last move was asked for only once, so replay to see if it is random.
             games.repeat(len(games.answers), SAMPLE_SECONDS)
         _verify(agent, result := audit_histories(agent, table))
         if agent.goes_by_history:
@@ -65,7 +65,7 @@ def _by_history(agent: ExaminedAgent, table: SolutionTable) -> Audit:
 
 
 def _verify(agent: ExaminedAgent, result: Audit) -> None:
-    """Tests the result's claims in real games."""
+    """Checks the audit's verdicts and losing games by playing fresh copies of the agent."""
     for seat in result.seats.values():
         line = seat.shortfall.line if seat.shortfall else None
         agent.verify(seat.sign, line, is_good=seat.worst >= 0)
@@ -78,6 +78,6 @@ def _is_optimal_only_when_held(agent: Agent, result: Audit) -> bool:
         return False
     best_moves_suffice = all(seat.worst_of_best == seat.value for seat in result.seats.values())
     if isinstance(agent, ExaminedAgent) and (best_moves_suffice or agent.kept.draws_own_moves):
-        # This is a good verdict too, so it needs its own check in real games.
+        # A user's agent is never called optimal untested, so audit its best-moves version too.
         return audit(agent.held_to_best(), whole=False).optimal
     return best_moves_suffice

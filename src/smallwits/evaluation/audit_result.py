@@ -1,4 +1,4 @@
-"""The result of an audit. A figure that could not be established is NaN, and gets no tag."""
+"""The result of an audit. A figure that could not be established is NaN, and is not logged."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -28,7 +28,7 @@ class Probabilities(NamedTuple):
 
 
 class Odds(IntEnum):
-    """How reliably the agent plays its side of a given game, from most to least reliably."""
+    """How likely the agent is to repeat its moves of a given game, from most to least likely."""
 
     CERTAIN = 0
     """The game needs only moves that the agent always makes."""
@@ -47,10 +47,10 @@ class Shortfall(NamedTuple):
 
 
 class Record(Protocol):
-    """The moves that the agent gave during an audit, from which examples are found on demand."""
+    """The agent's moves during an audit, stored so that losing games can be looked up later."""
 
     def shortest(self, sign: int, target: int, odds: Odds) -> Line | None:
-        """The shortest game, at those odds or better, in which the agent gets under `target`."""
+        """The shortest game that seat `sign` ends below `target`, with `odds` or likelier."""
 
     def mistaken(self) -> State:
         """The positions in which the agent makes a mistake."""
@@ -74,7 +74,7 @@ class SeatAudit:
     exploitability: float = nan
     """The probability that the agent loses to the opponent who is best at beating it."""
     regret: float = nan
-    """The seat's value, less the agent's expected result against a best response."""
+    """The seat's perfect-play result, less the agent's mean result against a best response."""
 
     @classmethod
     def of(cls, response: BestResponse, sign: int, game_value: int, record: Record) -> Self:
@@ -100,7 +100,7 @@ class SeatAudit:
 
     @cached_property
     def shortest_loss(self) -> Line | None:
-        """The shortest of the losing lines."""
+        """The moves of the shortest game in which some opponent beats the agent's best moves."""
         return self.record.shortest(self.sign, 0, Odds.BEST) if self.losing_lines > 0 else None
 
     @cached_property
@@ -132,11 +132,11 @@ class Audit:
     optimal_when_held: bool = False
     """True if the agent is not optimal, but would be if it made only its best moves."""
     real_games: int = 0
-    """How many distinct real games an agent from outside played."""
+    """How many distinct whole games were played to test a user's agent."""
     goes_by_position: bool = True
     """Whether the agent's answers depend only on the position."""
     varies: bool = False
-    """Whether the agent may answer the same game in two ways."""
+    """Whether the agent may answer differently when the same game is played again."""
     doubt: str | None = None
     """If the figures are not exact, the reason, in words for the user."""
 
@@ -163,7 +163,7 @@ class Audit:
 
     @property
     def shortfall(self) -> Shortfall | None:
-        """The game, in either seat, that is shown to the user if the agent is not optimal."""
+        """A game, in either seat, in which the agent does worse than perfect play would."""
         return most_reliable(seat.shortfall for seat in self.seats.values())
 
     @property
@@ -213,7 +213,7 @@ class Audit:
 
 
 def find_shortfall(record: Record, sign: int, value: int) -> Shortfall | None:
-    """The shortest game with a result below `value`, at the best odds at which there is one."""
+    """A game that the agent ends below `value`: the shortest of those with the best `Odds`."""
     for odds in Odds:
         if line := record.shortest(sign, value, odds):
             return Shortfall(sign, line, odds)
@@ -221,7 +221,7 @@ def find_shortfall(record: Record, sign: int, value: int) -> Shortfall | None:
 
 
 def most_reliable(shortfalls: Iterable[Shortfall | None]) -> Shortfall | None:
-    """The shortfall with the best odds, and of several such, the shortest."""
+    """The game that the agent is surest to repeat (see `Odds`), and of several, the shortest."""
     found = (shortfall for shortfall in shortfalls if shortfall)
     return min(found, key=lambda shortfall: (shortfall.odds, len(shortfall.line)), default=None)
 

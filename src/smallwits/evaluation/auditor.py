@@ -24,13 +24,13 @@ from smallwits.solvers.size import Size
 from smallwits.solvers.tables import table_if_any, table_of
 
 AFFORDABLE, ON_REQUEST = 20_000_000, 1_000_000_000
-"""The budgets for a whole audit, as positions times `Agent.effort`.
+"""Cost limits for auditing every position, as positions times evaluations per move.
 
-Training allows some minutes' worth, and `evaluate` about an hour's. They are not in seconds, since
-a slower machine would then log other metrics for the same seed.
+Training allows AFFORDABLE (some minutes), and `evaluate` ON_REQUEST (about an hour). They are not
+in seconds, since a slower machine would then log other metrics for the same seed.
 """
 SAMPLE = 5_000
-"""The size of the fixed sample of solved positions that stands in for a whole audit."""
+"""How many solved positions are sampled when auditing every position would cost too much."""
 LOSING_LINES = "audit/losing_lines_x", "audit/losing_lines_o"
 BY_HISTORY = (
     "It keeps state, or goes by the order of the moves, so it cannot be asked about positions"
@@ -39,7 +39,7 @@ BY_HISTORY = (
 
 
 class Auditor(Evaluator[Agent]):
-    """Uses the whole audit if that is affordable, else a set of solved positions, else a match."""
+    """Audits all positions if affordable, else a set of solved ones, else plays a random agent."""
 
     def __init__(
         self, game: Game, path: str | None = None, probe_simulations: Simulations = 64
@@ -88,7 +88,7 @@ class Auditor(Evaluator[Agent]):
         return report + Report({}, f"{note} For an exact verdict, use {how}.")
 
     def _solved_positions(self, path: str | None, probe_simulations: int) -> PositionSet | None:
-        """From the user's file, else the game's shipped file, else a sample of its table."""
+        """Labelled positions: from `path`, else the game's bundled file, else a solver's sample."""
         game = self.game
         shipped = spec_of(game).solved_positions(game) if built_in_name(game) else None
         if file := Path(path).expanduser() if path else shipped:
@@ -101,7 +101,7 @@ class Auditor(Evaluator[Agent]):
         return PositionSet(game, solved, name, probe_simulations)
 
     def _quick_audit(self, agent: Agent) -> Audit:
-        """The audit for the curves. It skips the real games, unless the agent draws numbers."""
+        """The audit logged during training. It plays test games only if the agent uses an RNG."""
         return audit(agent) if draws_numbers(agent) else audit_positions(agent, table_of(self.game))
 
     def _is_small(self) -> bool:

@@ -41,7 +41,7 @@ def training_warning(game: Game) -> str | None:
 
 
 def _broken_rules(game: Game, whole: bool = True) -> Iterator[str]:
-    """Yields a message for each broken rule. Take only the first: later checks assume it holds."""
+    """Yields a message per broken rule. Use only the first: later checks assume earlier ones."""
     if not isinstance(game, Hashable):
         yield "__hash__ is None, and a game must be hashable; use @dataclass(eq=False)"
     for name in ("num_moves", "max_length"):
@@ -66,7 +66,7 @@ def _broken_rules(game: Game, whole: bool = True) -> Iterator[str]:
     if whole:
         with suppress(GameTooLargeError):
             states = state_graph(game).states
-            table_of(game)  # Solving raises an error if any line outlasts max_length.
+            table_of(game)  # Solving raises an error if any game outlasts max_length.
             yield from _values(game, states)
     yield from _symmetries(game, states)
     yield from _aliasing(game, states)

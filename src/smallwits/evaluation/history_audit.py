@@ -1,4 +1,4 @@
-"""Audits an agent whose answers depend on more than the position, from its real games."""
+"""Audits an agent whose moves depend on more than the position, from whole games that it played."""
 
 from collections import defaultdict
 from functools import cached_property
@@ -29,7 +29,7 @@ from smallwits.solvers.turns import Turn
 
 
 def audit_histories(agent: ExaminedAgent, table: SolutionTable) -> Audit:
-    """Gives exact figures if all the agent's games were played, and otherwise only counts."""
+    """Exact if all the agent's games were played. Otherwise counts errors in the sampled games."""
     record, value = _Games(agent, table), table.game_value
     doubt = next(filter(None, map(agent.doubt, agent.games)), None)
     seats = {
@@ -54,13 +54,13 @@ def audit_histories(agent: ExaminedAgent, table: SolutionTable) -> Audit:
 
 
 def shortfall_so_far(agent: ExaminedAgent, table: SolutionTable) -> Shortfall | None:
-    """The losing game that an audit of the games played so far would show."""
+    """Of the games so far, the one that an audit would show as worse than perfect play."""
     record, value = _Games(agent, table), table.game_value
     return most_reliable(find_shortfall(record, sign, sign * value) for sign in SEATS.values())
 
 
 class _Games:
-    """The `Record` of real games. A position counts as mistaken if any history errs there."""
+    """The `Record` of played games. A position is a mistake if the agent errs there in any game."""
 
     def __init__(self, agent: ExaminedAgent, table: SolutionTable) -> None:
         self.agent, self.table = agent, table
@@ -95,7 +95,7 @@ class _Games:
 
 
 def _best_response(games: RealGames) -> BestResponse:
-    """Runs the best-response pass over the tree of histories, with one slot for each history."""
+    """Runs the best-response pass over the played games, with one node per move sequence."""
     nodes: list[tuple[Line, Turn]] = [((), games.opening)]
     width = games.opening.game.num_moves
     size = sum(map(len, games.results))  # An upper bound on the number of histories.

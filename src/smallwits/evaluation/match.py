@@ -26,7 +26,7 @@ from smallwits.solvers.turns import Turn
 
 GAMES_AT_ONCE = 10_000
 FEWEST_GAMES = 10
-"""A slow agent's match is never cut below this."""
+"""A match is shortened for a slow agent, but never below this many games."""
 VARIED_OPENING = 4
 """How many random moves start each game on a large board, so that the games differ."""
 RESULTS = {"win": 1, "draw": 0, "loss": -1}
@@ -35,7 +35,10 @@ RESULTS = {"win": 1, "draw": 0, "loss": -1}
 @dataclass(frozen=True)
 class BoardMatch(Match):
     pairs: Counter[tuple[int, ...]]
-    """Counts the pairs of the agent's results as X and as O. An odd last game has only X's."""
+    """Counts game pairs by the agent's results as X and as O: {(1, -1): 3} is 3 win-loss pairs.
+
+    If the number of games is odd, the last has only X's result, as in (1,).
+    """
     opening_moves: int
     is_repetition: bool
     """Whether each seat played one game over and over, so that there are really only two."""
@@ -44,7 +47,7 @@ class BoardMatch(Match):
     def rounds(self) -> Counter[tuple[int, ...]]:
         if self.pairs.total() > 1:
             return self.pairs
-        # A single round has no standard error, so treat its two games as a round each.
+        # One pair of games gives no standard error, so count each game as its own sample.
         return Counter((result,) for pair in self.pairs for result in pair)
 
     def metrics(self) -> Metrics:
@@ -85,7 +88,7 @@ class BoardMatch(Match):
 
 
 def within_time_budget(games: int, *sides: BaseAgent) -> int:
-    """`games`, reduced to about a minute's worth if an agent from outside is slow."""
+    """`games`, reduced to about a minute's worth if a user's agent is slow."""
     # Each side makes half the moves, and a typical game lasts about half of max_length.
     seconds = sum(
         side.seconds_per_move() * side.game.max_length / 4
@@ -124,10 +127,10 @@ def play_match(
 def play_out(
     seats: dict[int, Agent], openings: Tensor, generator: torch.Generator
 ) -> tuple[list[int], Iterable[Line]]:
-    """Plays a game from each row of `Openings.moves`. Gives the outcomes for X, and the lines.
+    """Plays a game from each row of `Openings.moves`. Gives X's results and each game's moves.
 
-    `seats` maps each sign to its agent. The games are played as one batch, unless an agent needs a
-    new copy for each game.
+    `seats` maps +1 (X) and -1 (O) to agents. The games are played as one batch, unless an agent
+    must be restarted for each game.
     """
     one_by_one = any(isinstance(a, OutsideAgent) and a.needs_new_copies() for a in seats.values())
     return (_one_by_one if one_by_one else _side_by_side)(seats, openings, generator)

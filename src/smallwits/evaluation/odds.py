@@ -1,4 +1,4 @@
-"""The probability that an agent plays its side of a given game, if its opponent plays the other."""
+"""The probability that an agent repeats its moves of a given game, if its opponent does."""
 
 from dataclasses import dataclass
 from math import prod
@@ -20,7 +20,7 @@ class Replies:
     choices: list[tuple[Chances, int]] | None
     """For each of the agent's turns: its move probabilities, and the move made in this game.
 
-    None if the agent's answers vary.
+    None if the agent is random in a way that its probabilities do not describe.
     """
 
     @classmethod
@@ -41,7 +41,7 @@ class Replies:
         return self.choices is not None and all(move in likeliest(it) for it, move in self.choices)
 
     def seed(self) -> int | None:
-        """A seed with which `play` draws exactly these moves. None if none is needed or found."""
+        """A seed with which `play` samples exactly these moves. None if none is needed or found."""
         if not self.choices or self.are_certain:
             return None
         for seed in range(SEEDS_TRIED):

@@ -10,7 +10,7 @@ from smallwits.solvers.turns import Turn
 
 
 class Player:
-    """Draws moves from an agent's policy. An agent from outside gets a new copy for each game."""
+    """Samples moves from an agent's policy. A user's agent is restarted for each game."""
 
     def __init__(self, agent: Agent, generator: torch.Generator) -> None:
         self.agent = guarded_unless_built_in(agent)
@@ -25,7 +25,7 @@ class Player:
         self._copy = None
 
     def move(self, turn: Turn, line: Line) -> int:
-        """The agent's next move in the current game, which reached `turn` by `line`."""
+        """The agent's move in the position `turn`. `line` is the game's moves so far."""
         agent = self.agent
         if isinstance(agent, OutsideAgent) and agent.needs_new_copies():
             self._copy = self._copy or agent.new_copy(self.generator)
@@ -36,9 +36,10 @@ class Player:
         return move
 
     def move_after(self, line: Line) -> int:
-        """The agent's move after any line, which need not continue the current game.
+        """The agent's move after the moves `line`, which need not continue the current game.
 
-        If it does not, as after an undo, a new copy replays the line so that its state is right.
+        If they do not, as after an undo, a user's agent is restarted and taken through those moves,
+        in case it keeps state.
         """
         *before, turn = Turn.opening(self.agent.game).along(line)
         own = [made for made, it in enumerate(before) if it.player == turn.player]

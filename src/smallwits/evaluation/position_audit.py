@@ -1,4 +1,4 @@
-"""Counts an agent's mistakes in a set of solved positions, where a whole audit is too costly."""
+"""Counts an agent's mistakes in a set of solved positions, if auditing all would cost too much."""
 
 from collections.abc import Iterator
 
@@ -15,13 +15,17 @@ from smallwits.outside.examined import ExaminedAgent
 from smallwits.runtime.progress import TIME_BUDGET_SECONDS
 
 FEWEST_POSITIONS = 50
-"""A slow agent's share of the positions is never cut below this."""
+"""A slow agent is asked about fewer positions, but never fewer than this."""
 STAGES = ("opening", "middle", "end")
-"""The thirds of the longest game. A position's move number is taken to be its occupied cells."""
+"""The thirds of the longest game. A position's stage is set by its count of occupied cells."""
 
 
 class PositionSet(Evaluator[Agent]):
-    """An agent that searches is also measured without search. The curves use a short search."""
+    """Measures an agent's rate of mistakes in a set of solved positions.
+
+    An agent that searches is measured both with and without search. During training, its search is
+    cut to `probe_simulations` to save time.
+    """
 
     def __init__(self, game: Game, solved: Labelled, title: str, probe_simulations: int) -> None:
         self.game, self.solved, self.title = game, solved, title
@@ -74,7 +78,7 @@ def mistakes(agent: Agent, solved: Labelled) -> Tensor:
 
 
 def _versions(agent: Agent) -> dict[str, Agent]:
-    """By tag: the agent without search, and also with its search if it has one."""
+    """The agents to measure, by metric name: "alone" has no search, "search_64" has a search."""
     if (searcher := agent.as_searcher()) and searcher.simulations:
         return {"alone": searcher.with_simulations(0), f"search_{searcher.simulations}": agent}
     return {"alone": agent}

@@ -1,4 +1,4 @@
-"""Proves or refutes an agent in one seat, by walking only the games that its own moves allow."""
+"""Checks that an agent always wins, or never loses, in one seat, by trying every reply to it."""
 
 import time
 from collections.abc import Iterator
@@ -79,7 +79,11 @@ def prove(
     max_seconds: Positive = MAX_SECONDS,
     best_move: bool = False,
 ) -> Proof:
-    """Whether every move that the agent may make gets `target`, against every reply."""
+    """Checks that the agent gets at least `target` in `seat`, whatever its opponent plays.
+
+    Every move that the agent may make is covered, or with `best_move` only its best moves. `target`
+    defaults to the result of perfect play.
+    """
     game, name = agent.game, seat.upper()
     soundness.checked_sample(game)
     solver, sign = spec_of(game).solver(game), SEATS[name]
@@ -118,7 +122,11 @@ def prove(
 
 
 def _find(walk: ProofWalk, solver: Solver | None) -> _Finding:
-    """Walks by position. If real games show that to be invalid, it plays real games instead."""
+    """Searches for a game in which the agent gets less than the target.
+
+    It asks the agent once per position. If test games show that the agent's moves depend on more
+    than the position, it plays whole games against the agent instead.
+    """
     agent, sign, goal = walk.agent, walk.sign, walk.target
     if not isinstance(agent, ExaminedAgent):
         line = walk.run(solver)

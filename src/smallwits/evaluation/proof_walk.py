@@ -15,10 +15,10 @@ from smallwits.solvers import limits
 from smallwits.solvers.game_tree import GameTree, Line, has_cycle, positions_along
 
 BEAM = 128
-"""How many positions the scout asks about at each of the agent's turns."""
+"""How many positions `_scout`'s beam search asks the agent about at each of its turns."""
 SMALLEST_BATCH = 16
 MAX_BYTES = 4_000_000_000
-"""The most memory that the states of a proof may take."""
+"""The most memory that the positions visited by `prove` may take."""
 OUT_OF_TIME = "To go further, raise max_seconds."
 
 
@@ -40,7 +40,7 @@ class ProofWalk:
         self._count: Callable[[int], object]
 
     def run(self, solver: Solver | None) -> Line | None:
-        """Gives such a game. None means that there is none, unless `limit` is set."""
+        """A game that ends below `target`. None means there is none, unless `limit` is set."""
         # A solved game is known to end. In any other, keep the edges to look for a cycle.
         self._edges = None if solver else []
         with counting("Proving") as self._count:
@@ -56,10 +56,10 @@ class ProofWalk:
         return None
 
     def _scout(self, solver: Solver) -> Tensor:
-        """A beam search through the positions with the smallest share of sound moves.
+        """Beam-searches the positions in which the smallest share of moves still gets `target`.
 
-        It usually finds a weak agent's mistake after few questions. It gives the nodes that it
-        did not expand.
+        This usually finds a weak agent's mistake after few positions. Gives the nodes that are left
+        to expand.
         """
         tree, nodes, skipped = self._tree, torch.tensor([0]), list[Tensor]()
         target, until, mistake = self.target, inf, None
@@ -108,7 +108,7 @@ class ProofWalk:
         return line
 
     def _expand(self, nodes: Tensor, chosen: Tensor | None = None) -> Tensor:
-        """Gives the new nodes. `chosen` holds the agent's moves, if it has been asked already."""
+        """Gives the nodes' new children. `chosen` holds the agent's moves, if already known."""
         if not len(nodes):
             return nodes
         found = self._tree.expand(

@@ -11,7 +11,7 @@ GAMES = 200
 
 
 class RandomMatch(Evaluator[Agent]):
-    """For the training curves, an agent that searches is given a short search, to save time."""
+    """Scores an agent against random moves. During training, its search is shortened for speed."""
 
     headline = ("probe/net",)
 

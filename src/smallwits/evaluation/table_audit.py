@@ -81,7 +81,7 @@ class _MoveTable:
 def _answers_in_own_games(agent: Agent) -> Answers:
     """Asks the agent about each position that its own moves allow, in either seat.
 
-    These answers decide every figure of an audit but the counts of mistakes and missed wins.
+    These answers decide every figure of an audit except the counts of mistakes and missed wins.
     """
     answers = Answers()
 

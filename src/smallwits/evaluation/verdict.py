@@ -10,7 +10,7 @@ from smallwits.evaluation.audit_result import Audit, Odds
 from smallwits.evaluation.boards import WIDTH
 
 LONGEST_COUNT = 10**24
-"""A count from here on is printed in scientific notation."""
+"""A count this large or larger is printed in scientific notation."""
 OWN_PLAY = (
     "It was asked only where its own play leads, so mistakes elsewhere are not counted. The other"
     " figures are exact all the same. To ask everywhere, give whole=true."

@@ -1,1 +1,1 @@
-"""Agents from outside: functions, other libraries' agents, ONNX files and programs."""
+"""Runs agents that users bring: functions, other libraries' agents, ONNX files and programs."""

@@ -50,12 +50,15 @@ def adapted(
     kept = copy(found, guard)
     if kept.history is History.UNSEEN:
         return OutsideAgent(kept, lambda: copy(*load()))
-    # An agent that is told the history learns from it when a new game starts, so is loaded once.
+    # An agent that is told the moves so far can see a new game start, so it needs no reloading.
     return OutsideAgent(kept, partial(copy, found, guard))
 
 
 def guarded(agent: Agent, name: str, move_seconds: float | None) -> OutsideAgent:
-    """Wraps an existing `Agent` object. With no time limit, it never counts as a slow agent."""
+    """Wraps an `Agent` object so that its faults name the position and its moves can time out.
+
+    With `move_seconds=None` there is no time limit, and audits are never shortened for its speed.
+    """
     if isinstance(agent, OutsideAgent):
         return agent
     _check_has_game(agent, name)
@@ -64,7 +67,7 @@ def guarded(agent: Agent, name: str, move_seconds: float | None) -> OutsideAgent
 
 
 def guarded_unless_built_in(agent: Agent) -> Agent:
-    """Wraps an agent of a user's class, with no time limit. Any other is returned as it is."""
+    """Applies `guarded`, with no time limit, to a user's class. A built-in agent is unchanged."""
     return agent if is_built_in_agent(agent) else guarded(agent, type(agent).__name__, None)
 
 
@@ -94,7 +97,7 @@ def _check_has_game(agent: BaseAgent, name: str) -> None:
 
 
 def _plain(function: Any, game: Game, name: str) -> Callable[[Any, Guard], Copy]:
-    """Gives a maker of copies for a plain function of one `Position`."""
+    """Checks a user's function of one `Position`, and gives a factory that wraps it as a `Copy`."""
     if isinstance(function, type) or not callable(function):
         raise UserError(f"{name} is no agent; name a function, or a subclass of Agent")
     if _needs_more_arguments(function):
@@ -106,7 +109,10 @@ def _plain(function: Any, game: Game, name: str) -> Callable[[Any, Guard], Copy]
 
 
 def _through(interface: str, game: Game, home: str) -> Callable[[Any, Guard], Copy]:
-    """Gives a maker of copies for another library's agent. `home` is a game to suggest."""
+    """Gives a factory that wraps another library's agent as a `Copy`.
+
+    `home` is the game that the error suggests if `game` has no adapter for that library.
+    """
     if not (adapt := spec_of(game).interfaces.get(interface)):
         raise UserError(
             f"{title(game)} has no {interface} interface;"

@@ -27,7 +27,7 @@ class History(Enum):
     IN_ORDER = auto()
     """It is told each move as the game goes on, as an OpenSpiel bot is."""
     ANY_ORDER = auto()
-    """It is a function of the history, as an OpenSpiel policy is, so it needs no whole game."""
+    """It is a function of the moves so far, as an OpenSpiel policy is, so any order will do."""
 
 
 class Copy(Agent):
@@ -41,7 +41,7 @@ class Copy(Agent):
 
     @abstractmethod
     def reply(self, turn: Turn, line: Line) -> Chances:
-        """The agent's answer in a real game, which has reached `turn` by the moves `line`."""
+        """The agent's move probabilities in the position `turn`, after the game's moves `line`."""
 
     @abstractmethod
     def held_to_best(self) -> "Copy": ...
@@ -53,8 +53,8 @@ class Copy(Agent):
 class OutsideAgent(Agent):
     """A user's agent, as an `Agent`. It caches no answers.
 
-    Each real game gets a new copy of the agent. Questions about single positions all go to one
-    long-lived copy, `kept`.
+    Each whole game is played by a new copy of the agent. Questions about single positions all go to
+    one long-lived copy, `kept`.
     """
 
     def __init__(self, kept: Copy, start: Callable[[], Copy]) -> None:
@@ -70,16 +70,16 @@ class OutsideAgent(Agent):
         return copy
 
     def needs_new_copies(self) -> bool:
-        """Whether each game needs its own copy, as it must until the agent has been examined."""
+        """Whether to restart the agent for each game: yes, until tests show it keeps no state."""
         return True
 
     @property
     def play_name(self) -> str:
-        """Avoids "its best move", since an agent that is not yet examined may make others."""
+        """What reports call its move. Not "its best move": an untested agent may make others."""
         return self.drawn_name or "its own move"
 
     def note(self, chances: Chances) -> None:
-        """Updates `drawn_name` once an answer shows that the agent may make a less likely move."""
+        """Has reports say that the agent samples its moves, if `chances` are not all equal."""
         if len(set(chances.values())) > 1:
             self.drawn_name = self.drawn_name or DRAWN
 

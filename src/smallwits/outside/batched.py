@@ -23,8 +23,8 @@ BATCH = 1000
 def has_own_draw_moves(agent: Agent) -> bool:
     """Whether the agent replaces `Agent.draw_moves`, so that its policy may not be how it plays.
 
-    We look at the method itself, since no number of draws can show that they follow the policy.
-    Trusting the policy wrongly would give a false verdict.
+    This checks for an override, since no number of sampled moves could show that they follow the
+    policy. Trusting the policy wrongly would give a false verdict.
     """
     return getattr(agent.draw_moves, "__func__", None) is not Agent.draw_moves
 
@@ -91,7 +91,7 @@ class BatchedCopy(Copy):
             if len(state) == 1:
                 raise blame(self.guard.name, fault, self.game, state) from fault
             alone = [self._traced(work, row)[0] for row in state[:, None]]
-            if isinstance(fault, Overtime):  # The limit is per move, and each alone was in time.
+            if isinstance(fault, Overtime):  # The time limit is per move, and each alone met it.
                 return alone
             batch = f"{self.guard.name}, given a batch of {len(state):,} positions,"
             raise blame(batch, fault, self.game, state[:1]) from fault

@@ -28,7 +28,7 @@ class Source:
     load: Callable[[], object]
     """Gives the agent. A file or module is run again each time; an object from Python is reused."""
     modules: Callable[[], OwnModules | None] = lambda: None
-    """Makes an empty set of private modules, in which to call `load`."""
+    """Makes an empty `OwnModules`, which keeps the modules that `load` imports private."""
 
 
 def source_of(shown: str, where: str, name: str | None) -> Source:

@@ -1,8 +1,9 @@
 """Tests whether an agent's answers depend only on the position, as the fast exact methods assume.
 
-The agent plays real games, each with a new copy. One long-lived copy is then asked about the same
-positions out of order. The agent "goes by the position" if the answers agree, "goes by the history"
-if they differ in a repeatable way, and otherwise "varies".
+The agent plays "real games": whole games from the first move, each with a new copy of it. One
+long-lived copy is then asked about the same positions out of order. The agent "goes by the
+position" if the answers agree, "goes by the history" if they differ in a repeatable way, and
+otherwise "varies". A "good verdict" is proved, optimal or unbeatable, and is tested the most.
 """
 
 import random
@@ -33,14 +34,13 @@ from smallwits.solvers.turns import Turn
 
 AnyAgent = TypeVar("AnyAgent", bound=BaseAgent)
 Question: TypeAlias = tuple[int, Line]
-"""The agent's seat, and the moves of a real game so far."""
+"""The agent's seat, and the moves so far in a game that it played."""
 SAMPLE_GAMES, SAMPLE_SECONDS = 50, 5.0
 """Before any figure is given, the agent plays this many games per seat, or for this long."""
 FEW_GAMES = 5_000
-"""If a seat has at most this many games, all are played before a good verdict, however slowly."""
+"""If a seat has at most this many games, all are played before a favourable verdict."""
 REPEATS = 20_000
-"""Before a good verdict, this many questions are asked again, or as many as SAMPLE_SECONDS allow.
-"""
+"""How many moves are asked for again before a favourable verdict, if SAMPLE_SECONDS allow."""
 HISTORY_SECONDS = 5 * TIME_BUDGET_SECONDS
 """The time allowed for playing all of one seat's games, if the history may matter."""
 VARIES = (
@@ -55,9 +55,10 @@ TOO_MANY = (
 
 
 def examined(agent: AnyAgent, signs: Iterable[int] = SEATS.values()) -> "AnyAgent | ExaminedAgent":
-    """Wraps an agent for one audit, proof or match in the given seats.
+    """Wraps an agent in tests of whether its moves depend only on the position.
 
-    A built-in agent that draws no random numbers is returned as it is.
+    The wrapper serves one audit, `prove` or match, in the seats `signs`. A built-in agent that uses
+    no random numbers is returned as it is.
     """
     if not isinstance(agent, Agent) or isinstance(agent, ExaminedAgent):
         return agent
@@ -78,9 +79,9 @@ def draws_numbers(agent: Agent) -> bool:
 
 
 class ExaminedAgent(OutsideAgent):
-    """An agent with the real games that it has played.
+    """An agent, with the test games that show whether its moves depend only on the position.
 
-    Each public call makes a new one, so nothing that the agent answered outlives the call.
+    Each audit, `prove` or match makes a new one, so no answer is reused from an earlier call.
     """
 
     def __init__(self, agent: OutsideAgent, signs: Iterable[int]) -> None:
@@ -95,13 +96,13 @@ class ExaminedAgent(OutsideAgent):
 
     @property
     def varies(self) -> bool:
-        """Whether the agent may answer the same game in two ways."""
+        """Whether the agent is random: it used an RNG, or answered a repeated game differently."""
         self.sample()
         return self._is_erratic or any(games.varies for games in self.games.values())
 
     @property
     def goes_by_position(self) -> bool:
-        """True until a real game or a repeated question shows otherwise."""
+        """Whether its moves depend only on the position, as far as the tests so far show."""
         return not (self.varies or self._disagrees)
 
     @property
@@ -115,17 +116,17 @@ class ExaminedAgent(OutsideAgent):
 
     @property
     def games_played(self) -> int:
-        """The number of distinct real games so far."""
+        """The number of distinct whole games played so far."""
         return sum(len(games.results) for games in self.games.values())
 
     def doubt(self, sign: int) -> str | None:
-        """Why the real games in that seat give no exact verdict, or None if they give one."""
+        """Why the games played in seat `sign` give no exact verdict, or None if they give one."""
         if self.varies:
             return VARIES
         return None if self.games[sign].is_complete else TOO_MANY
 
     def choices_in(self, sign: int, line: Line) -> list[tuple[Chances, int]] | None:
-        """The agent's answer and move at each of its turns in a real game. None if it varies."""
+        """The agent's (probabilities, move) at each of its turns in `line`. None if `varies`."""
         asked = ((self.games[sign].answers.get(line[:at]), move) for at, move in enumerate(line))
         return None if self.varies else [(answer[1], move) for answer, move in asked if answer]
 
@@ -133,7 +134,7 @@ class ExaminedAgent(OutsideAgent):
         return not self.goes_by_position
 
     def sample(self) -> None:
-        """Plays the first real games, once. A fast agent plays all of its games here."""
+        """Plays the first test games, on the first call only. A fast agent plays all its games."""
         if not self._is_sampled:
             self._is_sampled = True
             for games in self.games.values():
@@ -159,10 +160,11 @@ class ExaminedAgent(OutsideAgent):
         self.games[sign].sample(MAX_GAMES, SAMPLE_SECONDS, target)
 
     def verify(self, sign: int, shortfall: Line | None, is_good: bool) -> None:
-        """Tests the claims of an audit or a proof about one seat, before they are reported.
+        """Tests the claims of an audit or `prove` about one seat, by playing the agent.
 
-        The claims are a game in which the agent falls short, a good verdict, or both: it may let a
-        win slip and still never lose. Afterwards, check `goes_by_position` and `varies` again.
+        `shortfall` is a game to replay, in which the agent is said to do worse than it should.
+        `is_good` claims that it never loses, or always gets its target. Both may be given: an agent
+        may let a win slip and never lose. Afterwards, check `goes_by_position` and `varies` again.
         """
         if shortfall:
             self._replay(sign, shortfall)
@@ -170,14 +172,14 @@ class ExaminedAgent(OutsideAgent):
             self._confirm(sign)
 
     def _confirm(self, sign: int) -> None:
-        """Plays all the games if they are few or fast, and then repeats games and questions."""
+        """Tests a favourable verdict: plays all games if few or fast, then rechecks the answers."""
         if self.varies:
             return
         games = self.games[sign]
         games.sample(FEW_GAMES, inf if games.estimate <= FEW_GAMES else SAMPLE_SECONDS)
         if self.kept.history is not History.UNSEEN:
             self.play_all(sign)
-        # This bound is looser than the budget below, since the early games overstate the pace.
+        # Early games overstate the time per game, so try even if the estimate is 5 times too long.
         elif games.estimate * games.pace <= HISTORY_SECONDS:
             games.finish(TIME_BUDGET_SECONDS)
         games.repeat(REPEATS, SAMPLE_SECONDS)
@@ -186,13 +188,16 @@ class ExaminedAgent(OutsideAgent):
         self._compare([(sign, line) for line in games.answers], ceil(affordable))
 
     def _replay(self, sign: int, line: Line) -> None:
-        """Plays the game against a new copy. If that deviates for no known reason, it varies."""
+        """Replays a game with a new copy. A deviation not explained by state marks it as random."""
         is_followed = self.games[sign].replays(line)
         self.compare()
         self._is_erratic |= not (is_followed or self._disagrees)
 
     def compare(self) -> None:
-        """Checks the kept copy against the real games' new answers, and their first few again."""
+        """Checks that the long-lived copy, asked out of order, answers as the agent did in games.
+
+        It covers the answers that are new since the last call, and the first few again.
+        """
         asked = []
         for sign, games in self.games.items():
             lines = [*games.answers]
@@ -203,7 +208,7 @@ class ExaminedAgent(OutsideAgent):
             self._compare(asked)
 
     def answer(self, state: State) -> tuple[Tensor, Tensor]:
-        """Unless the agent goes by the position, each position is put to a new copy."""
+        """The policy and best moves. A stateful or random agent is restarted for each position."""
         if self.goes_by_position:
             return super().answer(state)
         answers = []
@@ -225,7 +230,7 @@ class ExaminedAgent(OutsideAgent):
         return per_game * 4 / self.game.max_length
 
     def _compare(self, asked: list[Question], count: int | None = None) -> None:
-        """Asks the kept copy these questions, and records any disagreement or use of randomness."""
+        """Asks the long-lived copy again, and notes if it differs from the games or uses an RNG."""
         if self.varies or not asked:
             return
         generators = self.kept.generator, *own_generators(self.kept)
@@ -237,9 +242,9 @@ class ExaminedAgent(OutsideAgent):
             self._is_erratic = not self._can_reproduce(asked)
 
     def _can_reproduce(self, asked: list[Question]) -> bool:
-        """Whether two new copies disagree with the real games in the same places.
+        """Whether two new copies, asked out of order, differ from the games at the same moves.
 
-        If they do, the cause is state. If not, it is chance.
+        If they do, the agent keeps state. If not, it is random.
         """
         with closing(self._new_copy()) as one, closing(self._new_copy()) as other:
             # Ask everything twice, since some state shows only when the first move is repeated.
@@ -252,7 +257,7 @@ class ExaminedAgent(OutsideAgent):
     def _differing(
         self, copy: Copy, asked: list[Question], count: int | None = None
     ) -> list[Question]:
-        """The questions that `copy`, asked out of order, answers differently from the real games.
+        """The questions that `copy`, asked out of order, answers differently than in the games.
 
         With `count`, the positions are cycled through until that many have been asked.
         """
@@ -268,7 +273,7 @@ class ExaminedAgent(OutsideAgent):
             started = monotonic()
             if turns[1:]:
                 policies.append(copy.policy(torch.cat([turn.state for turn in turns[1:]])))
-        except UserError:  # It answered these in real games, so failing now is a difference.
+        except UserError:  # It answered these during games, so failing now is a difference.
             return asked
         self._seconds_per_position = (monotonic() - started) / len(turns)
         said = defaultdict[Turn, list[Chances]](list)

@@ -32,9 +32,9 @@ class Position:
     player: int
     legal_moves: list[int]
     state: NDArray[np.integer] = field(repr=False)
-    """The game's own row for this position."""
+    """The position in the game's internal form: one row of a `State`."""
     line: Line | None = field(repr=False)
-    """The moves so far in a real game. None if the position is asked about on its own."""
+    """The game's moves so far. None if the position is asked about outside a game."""
 
 
 Function: TypeAlias = Callable[[Position], object]
@@ -43,7 +43,7 @@ Function: TypeAlias = Callable[[Position], object]
 
 @dataclass(frozen=True)
 class HistoryFunction:
-    """What an adapter gives in place of a plain `Function`, if it passes on `Position.line`."""
+    """A `Function` that reads `Position.line`, with `history` saying how it uses those moves."""
 
     function: Function
     history: History

@@ -18,7 +18,7 @@ _lock = threading.RLock()
 
 
 class Guard:
-    """A re-entrant context. Nested entries are cheap, so a caller may hold it for a whole game."""
+    """The context that a user's code runs in. Re-entry is cheap, so it can be held for a game."""
 
     def __init__(self, name: str, seconds: float | None, modules: OwnModules | None) -> None:
         self.name, self.seconds, self.modules = name, seconds, modules

@@ -134,7 +134,7 @@ class _Encoded(Agent):
         return normalize(argmax_mask(self.scores(state), self.game.legal_moves(state)))
 
     def prefers_legal_moves(self) -> bool:
-        """Whether the top move is always legal in random games. A wrong layout would fail this."""
+        """Whether the top move is always legal in random games, as a test of the input layout."""
         if self.gives_value:
             return False
         state = torch.cat([*random_games(self.game, TRIAL_GAMES)])

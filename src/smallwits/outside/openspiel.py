@@ -12,7 +12,7 @@ from smallwits.outside.faults import AnswerError
 from smallwits.outside.function import Function, HistoryFunction, Position
 
 _driver_of: dict[int, object] = {}
-"""Maps a bot's id to the copy that used it last.
+"""Maps a bot's id to its driver: a token for the copy of the agent that used the bot last.
 
 All copies share one bot object, so a hint in `play` can restart the bot in the middle of a game. A
 copy that finds another driver here restarts the bot and replays its own game.
@@ -40,7 +40,7 @@ class OpenSpielAdapter:
     name: Callable[[Any], str]
     """Gives the string that `pyspiel.load_game` takes for our game."""
     line_to: Callable[[Any, Position], Sequence[int]]
-    """Gives some moves that lead to a position that is asked about outside a real game."""
+    """Gives some moves that lead to a position, for when it is asked about outside a game."""
 
     def __call__(self, agent: Any, game: Any) -> Function:
         require_extra("openspiel", "an OpenSpiel agent", "pyspiel")

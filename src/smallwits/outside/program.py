@@ -70,7 +70,7 @@ class ProgramCopy(FunctionCopy):
 
 def program_agent(command: str, name: str, game: Game, move_seconds: float) -> OutsideAgent:
     def start() -> ProgramCopy:
-        # The extra second lets `Program` time out first, as its error also suggests flushing.
+        # The extra second lets `Program` time out first: its error also suggests flushing stdout.
         guard = Guard(name, move_seconds + 1, None)
         return ProgramCopy(Program(command, move_seconds), game, guard, game.first_label)
 

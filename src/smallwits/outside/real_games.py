@@ -1,4 +1,4 @@
-"""Real games: whole games from the first move, each played by a new copy of the agent."""
+"""Plays "real games": whole games from the first move, each with a new copy of the agent."""
 
 import heapq
 import random
@@ -19,11 +19,11 @@ from smallwits.solvers.game_tree import Line
 from smallwits.solvers.turns import Turn
 
 MAX_GAMES = 1_000_000
-"""The most games played in one seat. They are all kept, and so many take about 500 MB."""
+"""The most games played in one seat. All are stored, and a million take about 500 MB."""
 
 
 class RealGames:
-    """One seat's games against every reply, of which more are played on request.
+    """Plays the agent in one seat against every sequence of replies, a few games at a time.
 
     Each new game branches off the earlier ones as near the opening as possible, so that a small
     sample is varied.
@@ -32,12 +32,12 @@ class RealGames:
     def __init__(self, new_copy: Callable[[], Copy], opening: Turn, sign: int) -> None:
         self.new_copy, self.opening, self.sign = new_copy, opening, sign
         self.answers: dict[Line, tuple[Turn, Chances]] = {}
-        """For each line after which the agent was to move: the position, and its first answer."""
+        """By the moves so far: the position with the agent to move, and its first answer there."""
         self.results: dict[Line, int] = {}
         """The agent's result in each whole game: +1, 0 or -1."""
         self.worst = 1
         self.varies = False
-        """Whether the agent drew random numbers, or answered one line in two ways."""
+        """Whether the agent used an RNG, or answered the same moves in two ways."""
         self.guide: Solver | None = None
         """If set, the opponent tries this solver's best replies first."""
         self.deadline = inf
@@ -45,7 +45,7 @@ class RealGames:
         self.estimate = 0.0
         """An estimate of the total number of games, from the sampled ones (Knuth, 1975)."""
         self._unplayed: list[tuple[int, float, Line]] = [(0, 0.0, ())]
-        """A heap of the branches not yet played, as (depth, random tie-break, line)."""
+        """A heap of the branches not yet played, as (depth, random tie-break, moves)."""
         self._random = random.Random(0)
 
     @property
@@ -91,7 +91,7 @@ class RealGames:
                 break
 
     def replays(self, line: Line) -> bool:
-        """Whether a new copy plays its side of this game, if the opponent plays the other."""
+        """Whether a new copy repeats the agent's moves in the game `line`, if its opponent does."""
         return self._play(line)[0] == line
 
     def short_of(self, target: int) -> list[Line]:
@@ -103,9 +103,9 @@ class RealGames:
             yield heapq.heappop(self._unplayed)[-1]
 
     def _within(self, seconds: float, lines: Iterator[Line]) -> Iterator[Line]:
-        """Yields lines until the time is up, and always at least one.
+        """Yields move sequences from `lines` until the time is up, and always at least one.
 
-        It checks the time before it takes a line, since taking one removes it from the heap.
+        It checks the time before it takes the next, since taking one removes it from the heap.
         """
         end = min(monotonic() + seconds, self.deadline)
         with counting(f"Playing it as {seat_name(self.sign)}", unit="games") as add:
@@ -117,7 +117,7 @@ class RealGames:
 
     @contextmanager
     def _watched_copy(self) -> Iterator[Copy]:
-        """A new copy, under its guard. Sets `varies` if it uses a shared random generator."""
+        """A new copy, with its `Guard` entered. Sets `varies` if it uses a global or passed RNG."""
         copy = self.new_copy()  # Random numbers drawn while loading do not count.
         before = random_state(copy.generator)
         with closing(copy), copy.guard:
@@ -125,7 +125,7 @@ class RealGames:
         self.varies |= random_state(copy.generator) != before
 
     def _play(self, start: Line) -> tuple[Line, int]:
-        """Plays a game that follows `start` for as long as the agent does, and then branches."""
+        """Plays one game, following the moves `start` while the agent agrees, then new moves."""
         started = monotonic()
         with self._watched_copy() as copy:
             played = self._play_on(copy, self.opening, (), start)
@@ -133,7 +133,7 @@ class RealGames:
         return played
 
     def _play_on(self, copy: Copy, turn: Turn, line: Line, start: Line) -> tuple[Line, int]:
-        """Finishes a game. Gives its line, and the product of its branching factors."""
+        """Finishes a game. Gives its moves, and the product of its branching factors."""
         ways = 1
         while moves := turn.moves:
             if len(line) == turn.game.max_length:

@@ -36,7 +36,10 @@ class SearchResult(NamedTuple):
     values: Tensor
     """The value for the player making the move. An unvisited move gets the root's value."""
     proofs: Tensor
-    """The move's certain result, if it has one, coded as trees.py describes."""
+    """The move's proven result: 0 for a draw, positive for a win, negative for a loss.
+
+    It is UNPROVEN if the search does not know. trees.py gives the full scale.
+    """
 
     @property
     def proven(self) -> Tensor:
@@ -49,7 +52,7 @@ class SearchResult(NamedTuple):
 
     @property
     def candidates(self) -> Tensor:
-        """True for the moves worth playing, given the proofs.
+        """True for the moves worth playing, given the results that the search has proven.
 
         Those are the quickest proven wins, or else all moves that are not proven to lose, or else
         the slowest losses.
@@ -119,7 +122,7 @@ def _grow(
 
 
 def _evaluate(rules: Rules, policy_value: PolicyValueFunction, state: State) -> list[np.ndarray]:
-    """The players, proofs, priors and value estimates of new leaves, as `fill` takes them."""
+    """For `fill`: new leaves' players, results of game-ending moves, priors and values."""
     players, legal = rules.player(state).float(), rules.legal_moves(state)
     rows, moves = legal.nonzero().T
     after = rules.step(state.index_select(0, rows), moves)

@@ -15,7 +15,7 @@ from smallwits.runtime.jit import jit
 
 WIN_NOW = 30_000
 UNPROVEN, ILLEGAL = WIN_NOW + 1, -WIN_NOW - 1
-"""Stored in place of a proof, for a move whose result is uncertain and for an illegal move."""
+"""Stored in place of a proven result, for an uncertain move and for an illegal move."""
 
 kernel = jit(nogil=True, fastmath=True, error_model="numpy")
 
@@ -28,7 +28,7 @@ MOVE = np.dtype(
 )
 """A move from a position. `child` is the node that it leads to, or 0 if there is none yet."""
 COUNT = np.dtype([("simulations_left", "i4"), ("nodes", "i4"), ("waiting", "i4")])
-"""A tree's counters. `waiting` is the leaf whose evaluation the last simulation needs, or 0."""
+"""A tree's counters. `waiting` is the leaf that its paused simulation needs evaluated, or 0."""
 TRIALS_PER_PREFETCH = 16
 """How many trial simulations may be spent on finding each node to prefetch."""
 
@@ -53,7 +53,7 @@ class SearchSettings(NamedTuple):
 
 class Trees(NamedTuple):
     nodes: NDArray[np.void]
-    """[trees, nodes] of NODE. Node 0 is the root. A node's player is 0 until it is filled."""
+    """[trees, nodes] of NODE. Node 0 is the root. A node's player is 0 until it is evaluated."""
     moves: NDArray[np.void]
     """[trees, nodes, moves] of MOVE."""
     counts: NDArray[np.void]
@@ -195,7 +195,7 @@ def _best_by_puct(
 
 @kernel
 def _proof(moves: NDArray[np.void]) -> int:
-    """A position's proof, given its moves. It has one if a move wins, or if all are proven."""
+    """A position's certain result, or UNPROVEN. It is certain if a move wins or all are proven."""
     best, unsolved = ILLEGAL, False
     for move in moves:
         unsolved |= move.proof == UNPROVEN
@@ -206,7 +206,7 @@ def _proof(moves: NDArray[np.void]) -> int:
 
 @kernel
 def _back_up(nodes: NDArray[np.void], moves: NDArray[np.void], node: int) -> None:
-    """Update values and proofs from `node` up to the root.
+    """Update values and proven results from `node` up to the root.
 
     Each value is recomputed from the node's moves, and not kept as a running mean, so that a move
     that is proven to lose drops out of the average.

@@ -35,7 +35,7 @@ ENDINGS = -ILLEGAL
 
 
 class Chunk(NamedTuple):
-    """A range of consecutive slots, with what the pass needs to know about each."""
+    """Consecutive slots (a slot is a node under one symmetry), with their states and moves."""
 
     start: int
     states: State
@@ -72,13 +72,13 @@ def chunks(table: SolutionTable, task: str) -> Iterator[Chunk]:
 
 
 class BestResponse:
-    """The pass's figures, in a ring buffer that holds only the slots that are still needed.
+    """The best-response figures, in a ring buffer that holds only the slots still needed.
 
     After the pass, row 0 has the figures of the opening position.
     """
 
     def __init__(self, reach: int) -> None:
-        """`reach` is a bound on the distance from a slot to the slots that its moves lead to."""
+        """`reach` bounds how far a child's slot number can be above its parent's."""
         shape = reach + ENDINGS, len(SIGNS)
         require_memory(2 * FIGURES * shape[0] * shape[1], "the audit", "use prove")
         self.figures, self.worst = np.zeros((*shape, FIGURES)), np.zeros((*shape, 2), np.int8)
@@ -97,7 +97,7 @@ class BestResponse:
 
 
 def count_losing_lines(table: SolutionTable, best: "MoveSets", sign: int) -> int:
-    """Counts losing lines in Python's integers, for counts past 2^53, where a float is rounded."""
+    """Counts the games lost by the agent's best moves in Python ints, which are exact past 2^53."""
     levels, symmetries = table.levels, len(table.levels.symmetry)
     size, starts = levels.reach * symmetries, np.array(levels.starts) * symmetries
     ring = np.zeros(size + ENDINGS, object)
@@ -116,7 +116,7 @@ def count_losing_lines(table: SolutionTable, best: "MoveSets", sign: int) -> int
 
 
 class MoveSets:
-    """Stores a set of moves for each slot, at one bit per move."""
+    """Stores a set of moves for each slot (a node under one symmetry), at one bit per move."""
 
     def __init__(self, levels: Levels) -> None:
         self.levels, self.moves = levels, levels.game.num_moves
@@ -144,7 +144,7 @@ def _slots(
     originals: NDArray[np.int64],
     relative: NDArray[np.int64],
 ) -> NDArray[np.int64]:
-    """[nodes, symmetries, moves]: the child slots, derived from the node's without the rules."""
+    """[nodes, symmetries, moves]: each move's child slot, by permuting the node's own children."""
     count, moves = originals.shape
     slots = np.empty((len(nodes), count, moves), np.int64)
     for row in range(len(nodes)):

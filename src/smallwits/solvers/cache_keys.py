@@ -1,12 +1,12 @@
-"""Decides whether a game's solution may be kept, and under which key.
+"""Decides whether a game's solution may be cached, and under which key.
 
-A kept solution must never be used for other rules. Rules are code plus settings, so the key covers:
+A cached solution must never be used for other rules. Rules are code plus settings, so the key has:
 
 - the settings, which are the game object's attributes;
 - for a built-in game, a hash of its source files;
 - for a user's game, the `version` that its class declares.
 
-A user's game with no `version` has no key. It is solved afresh by each public call.
+A user's game with no `version` has no key. Each API call, such as `audit`, solves it afresh.
 """
 
 import copyreg

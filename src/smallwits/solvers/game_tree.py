@@ -1,4 +1,4 @@
-"""The walk of an agent's own games: its moves in one seat, against every reply.
+"""Explores the games that an agent can play: its own moves in one seat, against every reply.
 
 The audit, `prove` and the refutation and correction learners all use it. It needs only the rules,
 and no solver. A caller picks an order, and expands the nodes that it yields:
@@ -59,10 +59,10 @@ class Expansion(NamedTuple):
 
 
 class GameTree:
-    """The unfinished positions reached so far. Each is a node once, and node 0 is the opening."""
+    """The unfinished positions reached so far, one node for each. Node 0 is the opening."""
 
     def __init__(self, game: Game, sign: int, symmetry: Symmetry | None = None) -> None:
-        """`sign` is the agent's seat.
+        """`sign` is the agent's seat: +1 for X, -1 for O.
 
         With a `symmetry`, equivalent positions share a node. The path to a node is then not a
         playable game, so paths are not recorded and `line_to` is unavailable.
@@ -82,7 +82,7 @@ class GameTree:
         return self.game.player(self.states(nodes)) == self.sign
 
     def breadth_first(self) -> Iterator[Tensor]:
-        """Yields the opening, and then the nodes that the caller added in each turn of its loop."""
+        """Yields the opening, then on each iteration the nodes added since the previous one."""
         done = 0
         while done < len(self.index):
             level, done = torch.arange(done, len(self.index)), len(self.index)
@@ -103,7 +103,7 @@ class GameTree:
             known = len(self.index)
             yield nodes[-size:]
             if added := len(self.index) - known:
-                # Shuffled, or the search would stay among the games that use the last moves.
+                # Unshuffled, the search would stay among games that use the highest move numbers.
                 stack.append(known + torch.randperm(added, generator=generator))
 
     def batches(self, nodes: Tensor) -> tuple[Tensor, ...]:
@@ -154,7 +154,7 @@ class GameTree:
         return tuple(reversed(moves))
 
     def line_below(self, target: int, endings: Endings) -> Line | None:
-        """A whole game in which the agent gets less than `target`, if one of `endings` ends one."""
+        """The moves of a game that ends in one of `endings` with the agent below `target`."""
         below = (endings.results < target).nonzero()[:, 0]
         if not len(below):
             return None
@@ -182,7 +182,7 @@ def has_cycle(edges: Tensor, nodes: int) -> bool:
 
 
 def only_choice(moves: Tensor) -> Tensor:
-    """Clears each row of a [batch, moves] mask that has several moves, leaving the certain ones."""
+    """Keeps the rows of a [batch, moves] mask that have exactly one move, and clears the rest."""
     return moves & (moves.sum(1, keepdim=True) == 1)
 
 

@@ -102,7 +102,7 @@ def find_levels(symmetry: Symmetry, at_most: Size) -> Levels:
     size = limits.chunk_size(game)
 
     def expand(state: State) -> tuple[int, State]:
-        """How many positions these nodes stand for, and their unfinished children."""
+        """How many positions these nodes cover, with symmetries, and their unfinished children."""
         symmetry.check(state)
         first = first_alike(symmetry.equivalents(state))
         after = _legal_steps(game, state)[1]
@@ -133,7 +133,7 @@ def find_levels(symmetry: Symmetry, at_most: Size) -> Levels:
 def _in_topological_order(levels: Levels) -> Levels:
     """Sorts the nodes by Kahn's algorithm, for a game where breadth-first order will not do.
 
-    In Nim, for example, lines of different lengths reach the same position.
+    In Nim, for example, move sequences of different lengths reach the same position.
     """
     states, size = levels.index.states, limits.chunk_size(levels.game)
     parents = torch.zeros(len(states), dtype=torch.int32)

@@ -1,4 +1,4 @@
-"""How large is this game? Every choice of method by size is made with a `Size`.
+"""Classes a game as small, large or too large, which decides how it is solved and measured.
 
 `size_of` estimates it in advance, from random games. The estimate is a lower bound, so code that
 lists a game's positions also calls `require_size` as it goes.
@@ -98,7 +98,7 @@ def at_least(visits: torch.Tensor) -> float:
 
 
 def _after_random_move(game: Game, state: State, generator: torch.Generator) -> State:
-    """Moves that end the game are drawn again, since most positions come late in long games."""
+    """Makes a random move in each game, avoiding endings, since most positions come late."""
     unfinished = [state[:0]]
     for _ in range(RETRIES):
         if len(state):

@@ -15,9 +15,9 @@ from smallwits.solvers.limits import NoTableError, endless
 SAMPLE, SAMPLE_GAMES = 3_000, 20
 """`checked_sample` aims at SAMPLE positions, from at least SAMPLE_GAMES games."""
 TRIALS = 20_000
-"""The rows of the one large batch that looks for chance in a rule."""
+"""How many rows `check_no_chance` puts in one batch, to catch a rule that is rarely random."""
 CALLS, ROWS_PER_CALL = 300, 100
-"""The separate calls that look for chance which is drawn once per batch, and their size."""
+"""`check_no_chance` also repeats small calls, to catch a rule that is random once per batch."""
 
 
 def random_games(game: Game, games: int) -> Iterator[State]:
@@ -53,7 +53,7 @@ def check_rules(game: Game, states: State) -> None:
 
 
 def check_no_chance(game: Game, states: State) -> None:
-    """Refuses a random `initial` or `step`, since a table would take one draw for the rule."""
+    """Refuses a random `initial` or `step`: a table would store one outcome as the only one."""
     rows, moves = game.legal_moves(states).nonzero().T
     copies = max(2, TRIALS // max(len(rows), 1))  # A rare random event takes many tries to show.
     some = slice(None, None, len(rows) // ROWS_PER_CALL + 1)

@@ -1,4 +1,4 @@
-"""Keeps cached results from outliving a change to a game's rules or settings."""
+"""Clears cached solutions when a game's rules or settings change."""
 
 from collections.abc import Hashable
 from weakref import WeakKeyDictionary
@@ -16,7 +16,7 @@ def forget_if_changed(game: object) -> None:
     """Clears the caches, unless the game is known to be the same as at the previous call.
 
     Each public function calls this first, since the caches look games up by identity. A game with
-    no key may have changed in ways that we cannot see, so it always counts as changed.
+    no `rules_key` may have changed in ways that we cannot see, so it always counts as changed.
     """
     if not (isinstance(game, Game) and isinstance(game, Hashable)):
         return

@@ -1,4 +1,4 @@
-"""The cache of large tables on disk. A stale or damaged file is replaced."""
+"""Caches large games' solution tables on disk. A stale or damaged file is replaced."""
 
 import hashlib
 import re
@@ -55,14 +55,14 @@ def stored_table(
 
 
 def path_of(game: Game) -> Path:
-    """The name ignores the rules' version, so a table for edited rules replaces the old one."""
+    """The table's cache file. It has no version in its name, so edited rules overwrite it."""
     name = re.sub(r"[^\w=]+", "-", title(game), flags=re.ASCII)[:80]
     digest = hashlib.sha256(f"{type(game).__module__} {title(game)}".encode()).hexdigest()
     return user_cache_path("smallwits") / "tables" / f"{name}-{digest[:8]}.npz"
 
 
 def _play_digest(game: Game, sample: State) -> str:
-    """A hash of what the rules do in some positions. It catches most edits with no new version."""
+    """Hashes the rules' outputs on `sample`, to notice edits made without a new `version`."""
     facts = sample, game.successors(sample), game.player(sample), game.outcome(sample)
     return hashlib.sha256(b"".join(fact.numpy().tobytes() for fact in facts)).hexdigest()
 

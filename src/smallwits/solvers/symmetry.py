@@ -19,7 +19,7 @@ class BrokenSymmetryError(Exception):
 
 @dataclass(frozen=True)
 class Symmetry:
-    """The group. Its members are numbered as in `Game.symmetries`, and `len` counts them."""
+    """A game's symmetry group, numbered as in `Game.symmetries`. `len` counts its members."""
 
     game: Game
     moves: Tensor

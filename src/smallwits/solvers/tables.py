@@ -33,7 +33,7 @@ def table_if_any(game: Game) -> SolutionTable | None:
 
 @lru_cache(maxsize=4)
 def solved_once(game: Game) -> SolutionTable | None:
-    """The cache in memory. `stale.forget_if_changed` clears it."""
+    """Solves the game, and caches the table in memory until `forget_if_changed` clears it."""
     if (size := size_of(game)) is Size.TOO_LARGE:
         return None
     sample = soundness.checked_sample(game)

@@ -31,7 +31,7 @@ class Turn:
         return board_arrays(self.game, self.state)[0]
 
     def after(self, move: int) -> "Turn":
-        """The position after a move. Lines that reach the same position get the same object."""
+        """The position after a move. Move orders that reach the same position share one object."""
         if move not in self._after:
             state = self.game.step(self.state.clone(), torch.tensor([move]))
             if (key := state.numpy().tobytes()) not in self._known:
