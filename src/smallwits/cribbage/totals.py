@@ -23,7 +23,7 @@ class Totals(NamedTuple):
     """
 
     pairs: Counts
-    """[7, 7]: how many pairs of games had each result.
+    """[7, 7]: how many pairs of games (same cards, seats swapped) had each result.
 
     The indices are the agent's match points plus 3, in the game that it dealt first and in the
     other game.
@@ -33,7 +33,7 @@ class Totals(NamedTuple):
     counted_deals: Counts
     """[agent is dealer]: how many deals `points` covers."""
     deals: Counts
-    """[1]: the number of deals played. It is an array so that a kernel can add to it."""
+    """[1]: the number of deals played. It is an array so that Numba code can add to it."""
 
     @classmethod
     def zero(cls) -> "Totals":

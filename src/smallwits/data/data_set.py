@@ -20,7 +20,7 @@ class Examples(NamedTuple):
 
 
 class DataSet(ABC):
-    """The constructor must be cheap.
+    """Examples for supervised learning. A subclass's constructor must be cheap.
 
     Rows are generated or read on first use, because loading a run only to play it builds the data
     set too.
@@ -46,7 +46,7 @@ class DataSet(ABC):
         return {}
 
     def state_dict(self) -> dict[str, Any]:
-        """What a checkpoint must store, since the config and the seed cannot rebuild it."""
+        """Any data that a checkpoint must store because the config and seed cannot rebuild it."""
         return {}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:  # noqa: B027  # Optional.

@@ -157,7 +157,7 @@ class _Reader:
     def _scores(self, fields: list[str]) -> Row:
         """Parses a position and its moves' scores, which are for the player to move.
 
-        The good moves are those whose score has the best sign.
+        A move is good if no other has a better result (win, draw or loss), whatever its margin.
         """
         state, signs = self.game.parse_unfinished(fields[0]), []
         moves = zip(fields[1:], self.game.legal_moves(state)[0].tolist(), strict=True)

@@ -39,7 +39,7 @@ def read_lines(path: Path) -> list[NumberedLine]:
 def fields_of(line: str) -> list[str]:
     line = line.replace("\N{MINUS SIGN}", "-").replace('"', "")
     line = re.sub(r"(?i)\bfalse\b", "0", re.sub(r"(?i)\btrue\b", "1", line))
-    # With these separators, a comma in a number such as 1,0 is a decimal mark.
+    # If semicolons or tabs separate the fields, the comma in 1,0 is a decimal mark.
     if ";" in line or "\t" in line:
         line = re.sub(r"(?<=\d),(?=0+\s*(?:;|\t|$))", ".", line)
     return re.findall(r"[^\s,;|]+", line)
@@ -59,7 +59,7 @@ def split_heading(
         is_row = (scored or re.fullmatch(r"\d{3,}", fields[0])) and starts_a_row(fields[0])
         if is_row or not _is_heading(fields, max(map(len, start))):
             return lines[:count], lines[count:]
-    # This much text is data in an unknown layout. Pass it on as data, so that it gets an error.
+    # Too many lines for a heading: treat them as data, so that the parser reports an error.
     return ([], lines) if len(lines) > MAX_HEADING_LINES else (lines, [])
 
 

@@ -33,7 +33,10 @@ class Planes(Encoding):
 
 
 class Lines(OneHot):
-    """One-hot cells, plus features of the open lines. docs/encodings.md gives the layout."""
+    """One-hot cells, plus features of the lines that only one player has marks in.
+
+    docs/encodings.md gives the layout.
+    """
 
     def features(self, cells: Tensor) -> Tensor:
         lines = self.game.lines(cells)

@@ -34,9 +34,10 @@ class Symbols(Encoding, Symbolic):
         return rows, columns
 
     def cell_permutations(self) -> Tensor:
-        """Infer the permutations from random games, as a game only transforms whole states.
+        """[symmetries, cells]: how each symmetry reorders the cells, inferred from random games.
 
-        A symmetry takes cell i from cell j if the two have the same contents in every sample.
+        A symmetry takes cell i from cell j if the two have the same contents in every position
+        seen.
         """
         game = self.game
         states = torch.cat([*random_games(game, SAMPLE_GAMES)])

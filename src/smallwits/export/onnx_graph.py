@@ -36,7 +36,7 @@ def traced(agent: Agent) -> onnx.ModelProto:
     game, policy = agent.game, _Policy(agent).eval()
     opening = game.initial(1, "cpu")
     example = boards(game, opening)[0].float(), game.player(opening)[0].float()
-    # Fill the caches first, so that they hold real tensors and not the tracer's fake ones.
+    # Call the policy once first, so that cached tensors are real and not the tracer's fakes.
     agent.policy(opening)
     with torch.no_grad(), _quiet():
         program = torch.onnx.export(

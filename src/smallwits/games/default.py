@@ -37,4 +37,4 @@ LADDER = replace(
     agents=BASELINES | {"minimax": quick_minimax},
     default_agent=lambda game, command: "minimax" if size_of(game) is Size.TOO_LARGE else "perfect",
 )
-"""The starting point for a built-in game that comes in many sizes and ships no trained agent."""
+"""The base spec for built-in games that come in many sizes and have no pretrained agent."""

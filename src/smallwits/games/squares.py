@@ -10,7 +10,7 @@ GAMES_TRIED = 20
 
 
 class Squares(Diagram):
-    """A grid of squares, in which pressing cell n makes move n."""
+    """A grid of squares, in which clicking cell n makes move n."""
 
     def __init__(self, game: Game, aim: str = "") -> None:
         self.game, self.aim = game, aim
@@ -35,8 +35,9 @@ class Squares(Diagram):
 
 
 def plain_diagram(game: Game) -> Diagram:
-    """The diagram for a game that defines none: `Squares` if move n always fills cell n in some
-    random games, and otherwise the game's own text.
+    """Picks how the browser shows a game that has no diagram of its own.
+
+    It is a grid if move n always filled cell n in some random games, and otherwise the game's text.
     """
     states = torch.cat([*random_games(game, GAMES_TRIED)])
     rows, moves = game.legal_moves(states).nonzero().T

@@ -72,7 +72,7 @@ def grid_symmetries(rows: int, columns: int, device: torch.device) -> Tensor:
 
 
 def line_to(game: StoneGame, position: Position) -> list[int]:
-    """Moves that lead to the position.
+    """A sequence of moves from the empty board to the position.
 
     Any alternating order is legal, because if an unfinished board has no winning line, no part of
     it has one.

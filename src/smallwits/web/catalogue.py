@@ -31,7 +31,7 @@ KEYS_NOT_IN_LABELS = (
     "trust",
     "resume",
 )
-"""Config keys that a run's label leaves out, because they say little about how it differs."""
+"""Config keys that a run's label leaves out, as they do little to tell runs apart."""
 
 
 class NamedAgent(NamedTuple):
@@ -157,7 +157,9 @@ class Catalogue:
         return labels
 
     def _default_agent(self, game_id: str, agent_ids: Collection[str]) -> str:
-        """The named agent, an untrained one, a run of a user's game, or else a built-in agent."""
+        """The preselected opponent: the one given to `serve`, else an untrained one, else (for a
+        game that is not built in) a saved run, else a built-in agent.
+        """
         preferred = ["named:", "untrained:"]
         if game_id not in self.built_in:
             preferred.append("run:")

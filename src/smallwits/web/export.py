@@ -75,7 +75,7 @@ class _Recorded(Agent):
     """
 
     def __init__(self, name: str, agent: ExaminedAgent, states: State) -> None:
-        # The audit finds out, by playing real games, whether its moves depend on the history.
+        # The audit plays whole games, to detect whether the agent's moves depend on earlier ones.
         audit(agent, whole=False)
         if agent.goes_by_history:
             raise UserError(

@@ -30,10 +30,10 @@ class TrainingForm(RequestBody):
     about: ClassVar[str]
     """A sentence about the learner, shown under its title."""
     fixed_overrides: ClassVar[list[str]]
-    """The overrides that select the learner and its model."""
+    """The Hydra overrides that select the learner and its model."""
     fewest_audits: ClassVar[int] = 20
     audit_every: ClassVar[int] = 5000
-    """The most games between two audits. A short run is audited more often."""
+    """The most games between two audits (evaluations of the agent). A short run uses fewer."""
     game: str
     games: Games
 

@@ -60,7 +60,7 @@ def status_of(folder: Path, process: TrainingProcess | None) -> dict[str, Any]:
 def _saved_progress(folder: Path, unit: str, saved_at: int) -> int:
     """The games or epochs in the checkpoint.
 
-    For a stopped run this is more than the curves show, since it saved after its last audit.
+    A stopped run's curves show fewer, since they end at its last audit and it saved later.
     """
     run = Run(folder)
     trainer = run.load().trainer

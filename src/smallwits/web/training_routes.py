@@ -90,7 +90,7 @@ def router(catalogue: Catalogue, processes: TrainingProcesses) -> APIRouter:
     def more(body: MoreGamesRequest) -> None:
         folder = controllable_folder(body.run)
         run, process = Run(folder), processes.by_folder.get(folder)
-        # It was stopped before its first checkpoint, so start it afresh.
+        # The run was stopped before its first checkpoint, so start it afresh.
         if process and not run.checkpoint_path.exists():
             processes.start(folder, process.overrides, body.games)
             return

@@ -23,7 +23,7 @@ def heading(game: Game) -> str:
 
 
 def layout(game: Game) -> dict[str, Any]:
-    """The parts of the board to draw, and for each seat and move the parts to press."""
+    """The shapes that make up the board, and which to click for each move of X and of O."""
     diagram, moves = diagram_of(game), range(game.num_moves)
     return {
         "aim": diagram.aim,

@@ -21,16 +21,16 @@ class Weakness(NamedTuple):
     moves: list[int]
     text: str
     certain: bool = False
-    """True if the agent always makes these replies."""
+    """True if the agent always plays its side of `moves`, so that the win can be repeated."""
     by_ties: bool = False
-    """True if each reply is one of the agent's tied best moves.
+    """True if the win depends on how the agent breaks ties between its best moves.
 
     While the person follows this game, the page breaks the agent's ties the same way.
     """
 
 
 def weakness(agent: Agent, agent_seat: str) -> Weakness:
-    """Looks for a loss with the agent in `agent_seat`, and failing that in the other seat."""
+    """Looks for a game that the agent loses as `agent_seat` (X or O), or else as the other."""
     game, first, notes, safe = agent.game, SEATS[agent_seat], list[str](), list[bool]()
     agent = examined(agent)
     is_exhaustive = _can_search_all(agent)
@@ -62,7 +62,7 @@ def weakness(agent: Agent, agent_seat: str) -> Weakness:
 def _can_search_all(agent: Agent) -> bool:
     """Whether it is affordable to search all the agent's games for the shortest loss.
 
-    A user's agent always goes through `prove` instead, which confirms its result in real games.
+    Never for a user's agent: that needs `prove`, which also plays whole games to check its result.
     """
     if isinstance(agent, ExaminedAgent) or size_of(agent.game) is not Size.SMALL:
         return False
@@ -70,7 +70,7 @@ def _can_search_all(agent: Agent) -> bool:
 
 
 def _shortest(agent: Agent, sign: int) -> Line | None:
-    """The agent's shortest loss, preferring a game in which it has no choice of move."""
+    """The agent's shortest loss as `sign` (+1 X, -1 O), preferably by moves it always makes."""
     sure = shortest_line(agent.game, sign, 0, lambda state: only_choice(agent.policy(state) > 0))
     return sure or shortest_line(agent.game, sign, 0, lambda state: agent.policy(state) > 0)
 

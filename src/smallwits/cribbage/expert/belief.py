@@ -41,9 +41,9 @@ class SearchWorkspace(Struct):
     negligible: float
     """A branch whose `Belief.mass` is below this is pruned."""
     weights = array(np.float64, LEVELS, SETS[4])
-    """[level, rank set]: the unnormalised probability that the opponent holds that set."""
+    """[level, hand]: the unnormalised probability that the opponent holds that hand of ranks."""
     shares = array(np.float64, LEVELS, SETS[4])
-    """[level, rank set]: the output of `share_out`."""
+    """[level, hand]: `weights`, divided by the sum of `play_weights` over the hand's cards."""
     play_weights = array(np.float64, LEVELS, 13)
     """[level, rank]: how likely the opponent is to lay that rank; 0 if it would pass 31."""
     play_points = array(np.int64, LEVELS, 13)
@@ -59,7 +59,7 @@ class Belief(NamedTuple):
     held: int
     """How many cards the opponent still holds."""
     shown: int | np.int64
-    """The index of the rank set that the opponent has laid so far."""
+    """The ranks that the opponent has laid so far, as an index into `rank_sets`."""
     score: int
 
 

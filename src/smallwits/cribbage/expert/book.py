@@ -32,29 +32,33 @@ OURS, THEIRS = range(2)
 
 
 class Book(Struct):
-    """In each table whose first dimension is 2, that index is 1 if we are the dealer."""
+    """The expert's precomputed tables. A first index of size 2 is 1 if we deal, and else 0."""
 
     opponent_model: OpponentModel
     keep_rates = array(np.float32, 2, SETS[4])
-    """[we deal, rank set]: how often the opponent keeps that set, per way of being dealt it."""
+    """[we deal, four ranks]: how often the opponent keeps those ranks, divided by the number of
+    four-card hands that have them.
+    """
     throw_rates = array(np.float32, 2, SETS[2])
-    """[we deal, pair of ranks]: the same, for the two cards that it throws."""
+    """[we deal, two ranks]: like `keep_rates`, for the two cards that the opponent throws."""
     regrets = array(np.uint8, NO_LEAD + 1, SETS[4], 4)
-    """[their lead or NO_LEAD, our keep, card's index in the hand]: the points lost by playing that
-    card first instead of the best one, in units of REGRET_STEP.
+    """[their first card's rank or NO_LEAD, our four ranks, index in our hand]: the points lost by
+    playing that card first instead of the best one, in units of REGRET_STEP.
     """
     mean_pegging = array(np.float32, 2, SETS[4], 2)
-    """[we deal, our keep, OURS or THEIRS]: the mean points pegged in a deal."""
+    """[we deal, our four ranks, OURS or THEIRS]: the mean points pegged in a deal."""
     usual_pegging = array(np.float64, 2, 2, POINTS)
-    """[we deal, OURS or THEIRS, points]: the distribution of points pegged, over all keeps."""
+    """[we deal, OURS or THEIRS, points]: the distribution of points pegged, over all hands."""
     their_hand = array(np.float64, 2, POINTS)
-    """[we deal, points]: the distribution of the opponent's hand in the show."""
+    """[we deal, points]: the distribution of the points in the opponent's hand."""
     crib = array(np.float64, 2, POINTS)
-    """[we deal, points]: the distribution of the crib."""
+    """[we deal, points]: the distribution of the points in the crib."""
     values = array(VALUE32, 2, SCORES, SCORES)
-    """[we deal, our score, their score]: the value before a deal. A score of GOAL has won."""
+    """[we deal, our score, their score]: our expected match points and chance of winning, before a
+    deal. A player whose score is GOAL has won.
+    """
     pegging = array(np.float64, 2, SETS[4], 2, POINTS)
-    """[we deal, our keep, OURS or THEIRS, points]: `usual_pegging`, given our keep."""
+    """[we deal, our four ranks, OURS or THEIRS, points]: like `usual_pegging`, for one hand."""
     before_crib = array(VALUE, 2, SCORES, SCORES)
     """Like `values`, but at the end of a deal, when only the crib remains to be counted."""
 

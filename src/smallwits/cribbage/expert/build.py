@@ -1,4 +1,4 @@
-"""Computes the expert's books by simulation, from the rules and a model of the opponent."""
+"""Computes the expert's look-up tables ("books") by simulating deals against each opponent."""
 
 from pathlib import Path
 
@@ -43,13 +43,13 @@ from smallwits.cribbage.rules.simulate import (
 from smallwits.export.atomic import write_atomically
 
 RULES = {"greedy": strategies.greedy, "sound": strategies.heuristic}
-"""The strategy that chooses the keeps of each opponent model."""
+"""For each modelled opponent, the strategy that picks the four cards that it keeps."""
 RANDOM_KEEPS = {"greedy": 0.0, "sound": 0.2}
-"""The weight of random keeps that is mixed in, relative to 1 for the strategy's keeps."""
+"""How often each opponent is assumed to keep four random cards, per choice by its strategy."""
 SEED = 1_000_000
-"""Far from the small seeds of evaluation matches, so a book is not built on their deals."""
+"""A seed unlike those of evaluation matches, so that the tables are built on other deals."""
 WATCHED_DEALS, RECORDED_DEALS = 300_000, 30_000
-"""Deals simulated in each seat: to count the opponent's keeps, and to count points."""
+"""How many deals to simulate per seat: to count the cards the opponent keeps, and the points."""
 
 
 def rebuild_books(folder: Path) -> None:
@@ -90,7 +90,7 @@ def _deals(sides: Sides, dealer: int, count: int) -> States:
 
 
 def _record_keeps(book: Book, dealer: int, rules: Strategy, random_keeps: float) -> None:
-    """Counts how often the opponent keeps and throws each rank set, per way of being dealt it."""
+    """Fills `keep_rates` and `throw_rates` from the opponent's choices in simulated deals."""
     states = _deals((strategies.random(), rules), dealer, WATCHED_DEALS)
     for held, field, rates in ((4, "kept", book.keep_rates), (2, "thrown", book.throw_rates)):
         cards = (
@@ -105,8 +105,8 @@ def _record_keeps(book: Book, dealer: int, rules: Strategy, random_keeps: float)
 
 
 def _search_openings(book: Book) -> None:
-    """Fills `regrets` and `mean_pegging` by searching our first card for every keep: as pone, and
-    as dealer after each possible lead.
+    """Fills `regrets` and `mean_pegging` by searching our first card for every four-card hand: as
+    non-dealer, and as dealer after each card that the opponent could lead.
     """
     expert = Expert(book, to_the_score=False)
 
@@ -139,7 +139,7 @@ def _search_keep(book: Book, expert: Expert, index: int) -> None:
 
 
 def _leading(kept: Cards) -> Observation:
-    """The observation of pone about to lead. It has no cut or throw, which the book ignores."""
+    """What the non-dealer sees before the first card is pegged, without a cut or thrown cards."""
     return Observation(
         hand=kept,
         kept=kept,
@@ -157,7 +157,7 @@ def _leading(kept: Cards) -> Observation:
 
 
 def _facing(first: Observation, lead: int) -> Observation:
-    """The observation of the dealer holding the same hand, after pone has led `lead`."""
+    """What the dealer sees with the hand of `first`, after the opponent opens with `lead`."""
     pile = lay(EMPTY, lead)
     return first._replace(dealer=True, pile=pile, played=pile.cards, opponent_played=1 << lead)
 

@@ -17,7 +17,7 @@ from smallwits.cribbage.rules.show import rank_sets
 Weights: TypeAlias = NDArray[np.float64]
 
 SETS = np.array([len(rank_sets(held)) for held in range(5)])
-"""SETS[n] is the number of rank sets of n cards."""
+"""SETS[n] is the number of different hands of n cards when suits are ignored."""
 
 
 def _index_sets() -> tuple[NDArray[np.uint8], NDArray[np.uint16], NDArray[np.uint8]]:
@@ -45,8 +45,8 @@ set has.
 
 @kernel
 def count_ways(held: int, rates: NDArray[np.float32], known: Cards, weights: Weights) -> float:
-    """Sets each rank set's weight to its rate times the number of ways to draw it from the cards
-    that are not `known`. Returns the sum of the weights.
+    """Sets each hand's weight to its entry in `rates`, times the number of ways to deal its ranks
+    from the cards that are not `known`. Returns the sum of the weights.
     """
     total = 0.0
     for index in range(SETS[held]):
@@ -61,7 +61,7 @@ def count_ways(held: int, rates: NDArray[np.float32], known: Cards, weights: Wei
 
 @kernel
 def share_out(held: int, weights: Weights, play_weights: Weights, shares: Weights) -> None:
-    """Divides each hand's weight by the total play weight of its cards, into `shares`.
+    """Sets `shares` to each hand's weight, divided by the sum of its cards' `play_weights`.
 
     A share times a card's play weight is then the joint probability of holding that hand and laying
     that card. A hand with no playable card gets 0.
@@ -77,7 +77,7 @@ def share_out(held: int, weights: Weights, play_weights: Weights, shares: Weight
 def after_card(
     held: int, shares: Weights, rank: int, play_weight: float, weights: Weights
 ) -> float:
-    """Writes the weights of the remaining cards, given that the opponent laid `rank`.
+    """Writes to `weights` how likely each remaining hand is, after the opponent lays `rank`.
 
     Returns their sum.
     """
@@ -91,7 +91,7 @@ def after_card(
 
 @kernel
 def after_go(held: int, before: Weights, total: int, weights: Weights) -> float:
-    """Writes the weights given that the opponent said go: only hands with no playable card remain.
+    """Updates the hands' weights after the opponent says go: a hand that could play gets 0.
 
     Returns their sum.
     """

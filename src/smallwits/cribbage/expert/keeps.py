@@ -148,7 +148,7 @@ def _advance(scores: Weights, probabilities: Weights) -> None:
 
 @kernel
 def _settle(values: Values, ours: Weights, theirs: Weights, least: int) -> tuple[Value, float]:
-    """Sums probability times value over the pairs of scores in which either is at least `least`.
+    """Sums probability times value over the (our, their) scores where either reaches `least`.
 
     Returns that sum and the total probability. Finished games are then removed from both
     distributions, so that they are not counted again.

@@ -23,14 +23,14 @@ class OpponentModel(Struct):
 
     by_points = array(np.float64, MOST_POINTS + 1)
     by_total = array(np.float64, 2, LIMIT + 1)
-    """[we have said go, the count after the card]"""
+    """[we have said go, the count after the card]: a factor in the opponent's card's weight."""
     by_gap = array(np.float64, 13)
-    """[distance in rank from the previous card]. It applies only if we are able to reply."""
+    """[distance in rank from the previous card]: a factor used only if we can still reply."""
     by_rank = array(np.float64, 13)
 
 
 def greedy() -> OpponentModel:
-    """Models Greedy: the most points at once, except that 31 counts as 1 after our go."""
+    """Models the greedy agent: it takes the most points now, but values 31 at 1 after our go."""
     by_total = np.zeros((2, LIMIT + 1))
     by_total[1, LIMIT] = -1
     return _softmax_model(by_total, np.zeros(13), np.zeros(13), temperature=0.05)
@@ -41,7 +41,7 @@ def sound() -> OpponentModel:
     by_total, by_gap = np.zeros((2, LIMIT + 1)), np.zeros(13)
     # From these counts, one rank in reply makes 15 or 31.
     by_total[0, 6:15] = by_total[0, 22:LIMIT] = -0.4
-    by_total[0, [5, 21]] = -1.2  # From these, any of the sixteen ten-cards does.
+    by_total[0, [5, 21]] = -1.2  # From 5 or 21, any card worth ten makes 15 or 31.
     by_total[0, 22:LIMIT] += np.linspace(0.2, 0.8, 9)  # A high count is more likely to win the go.
     # A card of the same or a near rank invites three of a kind or a run.
     by_gap[:3] = -0.5, -0.9, -0.5

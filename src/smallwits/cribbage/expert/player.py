@@ -1,4 +1,4 @@
-"""The expert as a policy. It looks up its first card in the book, and searches the others."""
+"""The expert agent. It looks up its first card to peg in a table, and searches for the rest."""
 
 import numpy as np
 
@@ -35,10 +35,10 @@ from smallwits.cribbage.rules.pile import playable
 from smallwits.cribbage.rules.show import rank_set
 
 SEARCHED_FROM = (116, 108)
-"""The scores from which the first card is searched too, as pone and as dealer.
+"""Once either score reaches this, our first card is searched for: (as non-dealer, as dealer).
 
-The book maximises points, which near the end of a game is not the same as winning. Pone's threshold
-is higher because its search takes over ten times as long.
+The look-up table maximises points, which near the end is not the same as winning. The non-dealer's
+threshold is higher because its search takes over ten times as long.
 """
 
 
@@ -61,7 +61,7 @@ class Expert(BatchPolicy):
         return cards_at(observations, self.card_values(observations)["match_points"].argmax(1))
 
     def keep_values(self, observations: Observations) -> Values:
-        """[rows, 15]: the value of each of `THROWS`."""
+        """[rows, 15]: the value of each way to throw two of the six cards."""
         values = np.empty((len(observations), len(THROWS)), VALUE)
         _value_keeps(self.book, KeepWorkspace.zeros(), self._scored(observations), values)
         return values
@@ -69,8 +69,8 @@ class Expert(BatchPolicy):
     def card_values(self, observations: Observations, exact: bool = False) -> Values:
         """[rows, 4]: the value of each card in the hand, padded with WORST after the playable ones.
 
-        Without `exact`, the book may be used, and then only the differences between the cards'
-        `match_points` are meaningful.
+        Without `exact`, a table may replace the search, and then only the differences between the
+        cards' `match_points` are meaningful.
         """
         values = np.full((len(observations), 4), np.array(WORST, VALUE))
         _value_cards(self.book, SearchWorkspace.zeros(), self._scored(observations), exact, values)

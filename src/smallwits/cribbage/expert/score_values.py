@@ -20,8 +20,8 @@ def score_values(as_pone: States, as_dealer: States) -> Values:
     for loser in range(GOAL):
         values[:, GOAL, loser] = Value(stake(loser), 1)
         values[:, loser, GOAL] = Value(-stake(loser), 0)
-    # Both players cannot really reach the goal. This entry is read only by keeps.py, which adds
-    # their pegging independently, so it gives each half the chance.
+    # A game cannot end with both players at the goal, but keeps.py treats their pegging as
+    # independent and so reads this entry. Count it as an even chance.
     values[:, GOAL, GOAL] = Value(0, 0.5)
     _fill(values, np.stack([_gains(as_pone, 1), _gains(as_dealer, 0)]))
     return values
@@ -47,7 +47,7 @@ def _gains(states: States, seat: int) -> NDArray[np.int8]:
 
 @kernel
 def _fill(values: Values, gains: NDArray[np.int8]) -> None:
-    """Works down from the highest scores.
+    """Fills `values` for every pair of scores, from the highest scores down.
 
     Someone scores in every deal, so each value depends only on values that are already filled in.
     """

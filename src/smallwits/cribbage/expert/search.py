@@ -1,6 +1,6 @@
 """Expectimax search of the pegging: the maximum over our cards, the mean over the opponent's.
 
-The result is exact against the book's opponent model. It uses no hidden information: our later
+The result is exact if the opponent plays as modelled. It uses no hidden information: our later
 cards depend only on the cards laid by then. In this search the turn always alternates, and a player
 who cannot play says go. A test checks that this scores the same as the engine.
 """
@@ -30,7 +30,7 @@ from smallwits.cribbage.rules.pile import EMPTY, LIMIT, Pile, lay, peg_points, p
 from smallwits.cribbage.rules.show import BY_CUT_RANK, show_points
 
 NEGLIGIBLE = 1e-7
-"""A line of play with a lower probability than this is pruned."""
+"""A sequence of cards with a lower probability than this is pruned."""
 
 
 class Node(NamedTuple):
@@ -65,7 +65,7 @@ def search_cards(book: Book, workspace: SearchWorkspace, obs: Observation, value
 
 @kernel
 def _expectimax(book: Book, workspace: SearchWorkspace, belief: Belief, node: Node) -> Value:
-    """The node's value, multiplied by `belief.mass`.
+    """The node's value, times the unnormalised probability of reaching it (`belief.mass`).
 
     Both players' turns are in one function, and every call passes the same types, because Numba
     cannot otherwise cache a recursive function.
@@ -165,7 +165,7 @@ def _play_out(node: Node, their_hand: Cards, their_score: int) -> tuple[int, int
 def _show(
     book: Book, workspace: SearchWorkspace, shown: int | np.int64, score: int, their_score: int
 ) -> Value:
-    """The value after both hands are counted: pone's first, stopping if a player reaches 121."""
+    """The value after counting both hands, the non-dealer's first, until a player reaches 121."""
     ours = score + workspace.hand_points
     theirs = their_score + BY_CUT_RANK[shown, rank_of(workspace.cut)]
     if score >= GOAL or their_score >= GOAL or workspace.cut == NO_CARD:

@@ -1,4 +1,4 @@
-"""The expert's value of a position, and the arithmetic that kernels use to average values."""
+"""The expert's value of a position, and the arithmetic that Numba code uses to average values."""
 
 from typing import NamedTuple, TypeAlias
 

@@ -1,6 +1,6 @@
 """The evaluator for cribbage.
 
-There is no solver, so an agent is measured by a match against Greedy.
+There is no solver, so an agent is measured by a match against the built-in greedy agent.
 """
 
 from math import hypot

@@ -13,9 +13,9 @@ from smallwits.cribbage.rules.observations import Choices, Observations, cards_a
 
 
 class PegNetAgent(BatchPolicy):
-    """Keeps as the expert does, and pegs the card that the network values most.
+    """The expert picks the four cards to keep, and the network picks each card to peg.
 
-    The network does not see the game's score, so a card that wins the game overrides it.
+    The network does not see the game's score, so a card that wins at once is always played.
     """
 
     def __init__(

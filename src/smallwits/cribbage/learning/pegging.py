@@ -1,4 +1,4 @@
-"""A cribbage agent that chooses its keep with a network's prediction of how well it will peg."""
+"""A cribbage agent that picks four cards to keep, using a network to predict their pegging."""
 
 from typing import Annotated
 
@@ -14,16 +14,16 @@ from smallwits.cribbage.policies.policy import Cribbage, RulePolicy
 from smallwits.cribbage.rules.show import RANK_SETS
 
 LEAST, MOST = -18, 19
-"""The range of a deal's pegging difference in the published recipe.
+"""The range of our pegging points less the opponent's in a deal, as in the published method.
 
 Targets are scaled from this range to 0..1.
 """
 
 
 class PeggingAgent(RulePolicy):
-    """The heuristic agent, with the network's prediction added to the value of each keep.
+    """The heuristic agent, which also counts predicted pegging points when picking four cards.
 
-    The network is run once on all 1,820 rank sets, and its outputs are then looked up.
+    The network runs once on all 1,820 four-card hands (suits ignored), to fill a look-up table.
     """
 
     def __init__(

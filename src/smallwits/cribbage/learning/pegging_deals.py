@@ -1,6 +1,6 @@
 """A data set of simulated deals.
 
-The input is four random cards, and the target is the points that they pegged less Greedy's.
+The input is four random cards. The target is their pegging points less the greedy opponent's.
 """
 
 from typing import Annotated

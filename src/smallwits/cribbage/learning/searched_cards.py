@@ -53,7 +53,7 @@ class SearchedCards(DataSet):
 
 
 class _Teacher(Expert):
-    """An expert that records the examples from each decision in which it has a choice."""
+    """An expert that saves training examples whenever it has a choice of card to peg."""
 
     def __init__(self, book: Book, encoding: CardFeatures) -> None:
         super().__init__(book, to_the_score=False)

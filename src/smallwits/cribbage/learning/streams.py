@@ -1,4 +1,4 @@
-"""Stream numbers for `derive_seed`.
+"""Numbers that `derive_seed` mixes into a run's seed, one for each use of randomness.
 
 They differ from the learner's, so that cribbage's data sets and evaluator get independent random
 numbers.

@@ -28,7 +28,7 @@ def rank_choices(obs: Observation, agent: Policy | None = None) -> list[Advice]:
 
 
 def warm_up() -> None:
-    """Compiles or loads the expert's kernels, so that the wait comes before the game starts."""
+    """Compiles or loads the expert's Numba code, so that the wait comes before the game."""
     rank_choices(situations.throwing("Ac 2c 3c 4c 5c 6c", dealer=False))
     rank_choices(situations.pegging("Ac 2c 3c 4c", False, "5c", "Ac Kd 2c Qd", None))
 

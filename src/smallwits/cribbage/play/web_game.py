@@ -40,7 +40,7 @@ class WebGame:
             session.ask(self.agent)
 
     def as_json(self) -> dict[str, Any]:
-        """The game as the page draws it.
+        """The JSON that the browser needs to display the game.
 
         Cards are taken only from the person's own view and from the deal's public events, so no
         hidden card can leak.
@@ -72,7 +72,7 @@ class WebGame:
         }
 
     def _counts(self) -> list[list[dict[str, Any]]]:
-        """The cards pegged in this deal, grouped into one list for each count up to 31."""
+        """The cards pegged in this deal, with a new list each time the count restarts from 0."""
         counts: list[list[dict[str, Any]]] = []
         for event in self.session.events():
             if event.kind is EventKind.CARD:

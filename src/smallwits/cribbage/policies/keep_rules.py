@@ -37,21 +37,21 @@ THROWS = tuple(combinations(range(6), 2))
 
 
 class KeepRule(NamedTuple):
-    """Values a keep as its hand's points, plus the crib (minus it as pone), plus its pegging."""
+    """Values a choice of four cards to keep: hand + pegging + crib (- crib if not dealing)."""
 
     hand: int
-    """How the hand is scored: IGNORE_HAND, WITHOUT_CUT, or OVER_CUTS for the mean over cuts."""
+    """How to score the four cards: IGNORE_HAND, WITHOUT_CUT, or OVER_CUTS (mean of all cuts)."""
     crib: NDArray[np.float64]
     """[is dealer, low rank, high rank]: the crib's value, given the two cards thrown."""
     pegging: NDArray[np.float64] = np.zeros((2, len(RANK_SETS)))
-    """[is dealer, rank set]: the player's expected pegging points less the opponent's."""
+    """[is dealer, ranks of the four cards kept]: our mean pegging points less the opponent's."""
     endgame_factor: float = 1.0
     endgame_from: int = GOAL
-    """From this score on, the pegging term is multiplied by `endgame_factor`."""
+    """Once our score reaches this, the pegging value is multiplied by `endgame_factor`."""
 
 
 def thrown_points() -> NDArray[np.float64]:
-    """Greedy's crib table: 2 points if the two cards thrown are a pair or add up to fifteen."""
+    """The greedy agent's crib values: 2 points for throwing a pair or a fifteen, else 0."""
     table = np.zeros((2, 13, 13))
     table[:, range(13), range(13)] = 2
     for low, high in combinations(range(13), 2):
@@ -81,7 +81,7 @@ def mean_over_cuts(kept: Cards, dealt: Cards) -> float:
 
 @kernel
 def choose_keep(rule: KeepRule, obs: Observation) -> Cards:
-    """The keep that the rule values most, with ties broken uniformly at random."""
+    """The four cards to keep that the rule values most. Ties are broken at random."""
     dealer = int(obs.dealer)
     factor = rule.endgame_factor if obs.score >= rule.endgame_from else 1.0
     best = NOTHING_YET

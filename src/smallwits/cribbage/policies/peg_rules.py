@@ -27,7 +27,7 @@ NEIGHBOURS = np.array([1.9, 1.5, 1.2])
 has played. Players keep pairs and runs.
 """
 LOW_CARD_SAVED = 0.02
-"""A bonus for each rank above the ace, so that low cards are saved for winning the go."""
+"""A bonus per rank for playing a high card, which saves low ones for the last-card point."""
 
 
 @kernel
@@ -57,7 +57,7 @@ def _greedy_value(obs: Observation, card: int) -> float:
 
 @kernel
 def _look_ahead(obs: Observation, card: int) -> float:
-    """The card's points, less those of the opponent's expected reply, plus our best answer's."""
+    """The card's points, minus the opponent's expected reply, plus our best card after that."""
     pile, hand = lay(obs.pile, card), obs.hand & ~(1 << card)
     points = peg_points(pile)
     value = _points_value(points, obs.score) + LOW_CARD_SAVED * rank_of(card)
@@ -107,7 +107,7 @@ def _answer(pile: Pile, hand: Cards, score: int) -> float:
 
 @kernel
 def _alone(pile: Pile, hand: Cards, score: int) -> float:
-    """The value of playing out the count after the opponent's go, greedily at each card."""
+    """The value of laying our cards greedily towards 31, once the opponent cannot play."""
     points = 0
     while playable(hand, pile.total):
         cards, most, choice = playable(hand, pile.total), -1, 0

@@ -106,7 +106,7 @@ class Policy(BaseAgent, ABC):
         return None
 
     def without_network(self) -> "Policy | None":
-        """The same rules without their network, to measure what the network adds; or None."""
+        """This policy with its network left out, to measure what that adds; None if it has none."""
         return None
 
     def advise(self, obs: Observation) -> list[Advice] | None:
@@ -114,7 +114,7 @@ class Policy(BaseAgent, ABC):
         return None
 
     def crib_and_pegging(self, dealt: Cards, kept: Cards, dealer: bool) -> tuple[float, float]:
-        """Estimates, for one keep, the crib's points and our pegging points less the opponent's.
+        """Estimates the crib's points, and our pegging points less the opponent's, for `kept`.
 
         The default is the heuristic agent's estimate.
         """
@@ -141,7 +141,7 @@ class BatchPolicy(Policy):
 
 
 class Team(BatchPolicy):
-    """A policy that keeps as one player does and pegs as another does."""
+    """A policy in which `keeper` picks the four cards to keep, and `pegger` the cards to peg."""
 
     def __init__(self, keeper: BatchPlayer, pegger: BatchPlayer) -> None:
         self.keeper, self.pegger = keeper, pegger

@@ -1,4 +1,4 @@
-"""The random, greedy and heuristic strategies, each a keep rule paired with a peg rule."""
+"""The random, greedy and heuristic strategies: which cards each one keeps, and which it pegs."""
 
 from functools import cache
 from typing import NamedTuple
@@ -44,8 +44,9 @@ class Strategy(NamedTuple):
         return choices
 
     def crib_and_pegging(self, dealt: Cards, kept: Cards, dealer: bool) -> tuple[float, float]:
-        """The pegging estimate comes from the keep rule's table if it has one, and otherwise from
-        simulated deals against Greedy.
+        """Estimates the crib's points, and our pegging points less the opponent's, for `kept`.
+
+        Pegging is looked up if the rule has a table, or else simulated against the greedy agent.
         """
         seat, thrown = int(dealer), dealt & ~kept
         crib = crib_table()[seat, rank_of(nth(thrown, 0)), rank_of(nth(thrown, 1))]
@@ -82,7 +83,7 @@ def heuristic() -> Strategy:
 @cache
 def crib_table() -> NDArray[np.float64]:
     """[is dealer, low rank, high rank]: the crib's mean points when we throw those two ranks and
-    Greedy throws the other two cards.
+    the greedy agent throws the other two cards.
     """
     sums, counts = np.zeros((2, 2, 13, 13), np.int64)
     _sum_cribs(State.zeros(), greedy().keep, keys_for(0), sums, counts)

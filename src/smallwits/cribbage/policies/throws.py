@@ -28,7 +28,7 @@ class Throw(NamedTuple):
     hand: float
     """The kept cards' mean points over the 46 possible cuts.
 
-    The next two fields are their range.
+    `lowest` and `highest` are their points with the worst cut and with the best.
     """
     lowest: int
     highest: int
@@ -41,7 +41,7 @@ class Throw(NamedTuple):
 def rank_throws(hand: CardsText, dealer: bool, agent: Policy | None = None) -> list[Throw]:
     """All 15 throws, best first.
 
-    The pegging is the agent's own estimate if it has one, and otherwise simulated against Greedy.
+    Pegging points are `agent`'s own estimate, or else simulated against the greedy agent.
     """
     if isinstance(dealer, str):
         raise UserError(f"dealer={dealer!r} is text; give True or False")

@@ -1,4 +1,4 @@
-"""A running argmax for kernels, which breaks ties uniformly at random by reservoir sampling."""
+"""A running argmax for Numba code, which breaks ties at random by reservoir sampling."""
 
 from typing import NamedTuple
 

@@ -109,7 +109,7 @@ def keep(state: State, cards: Cards) -> None:
 def peg(state: State, card: int) -> None:
     """The player to move lays this card, which must be legal.
 
-    Any go, last card and show that follow are scored too, up to the next decision.
+    It also scores all that follows without a decision: a go, the last card, the hands and crib.
     """
     seat, other = state.turn, 1 - state.turn
     pile = lay(Pile(state.pile, state.total), card)

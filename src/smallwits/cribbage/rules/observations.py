@@ -13,7 +13,7 @@ from smallwits.cribbage.rules.pile import Pile
 class Observation(NamedTuple):
     """A player's view of the game.
 
-    Policies get this and never the `State`, so they cannot cheat.
+    Policies get this and never the full `State`, so they cannot see hidden cards.
     """
 
     hand: Cards
@@ -29,7 +29,7 @@ class Observation(NamedTuple):
     """All the cards pegged in this deal, packed like `Pile.cards`."""
     opponent_played: Cards
     opponent_passed: bool
-    """True if the opponent cannot lay another card in this count."""
+    """True if the opponent cannot lay another card until the count restarts from 0."""
     luck: int
     """Random bits for breaking ties. They are independent of the deck, so they reveal no card."""
 
@@ -61,7 +61,7 @@ def without_scores(observations: Observations) -> Observations:
 
 
 def cards_at(observations: Observations, places: Choices) -> Choices:
-    """For each game, the card at the given index of the hand in ascending order."""
+    """For each game, the card at index `places[game]` of the player's sorted hand."""
     hands = observations["hand"]
     return np.array([nth(hand, place) for hand, place in zip(hands, places, strict=True)])
 

@@ -39,12 +39,12 @@ def warn_of_bare_ranks(*groups: CardsText | None) -> None:
 def _plainest(rank: int, taken: list[int], starter: list[int]) -> int:
     """An unused card of that rank.
 
-    It avoids nobs if it can, and then takes the least used suit, to avoid a flush.
+    It avoids a jack of the cut's suit if it can, then takes the least used suit, to avoid a flush.
     """
     free = [card for card in range(4 * rank, 4 * rank + 4) if card not in taken]
     if not free:
         raise UserError(f"there are over four of the rank {RANKS[rank]}; a deck has four")
-    # Nobs is the jack of the cut's suit. So a cut avoids the suits of jacks, and a jack the cut's.
+    # A jack of the cut's suit scores 1 ("nobs"), so give jacks and the cut different suits.
     partners = starter or [card for card in taken if card // 4 == JACK]
     nobs = {card % 4 for card in partners} if rank == JACK or not starter else set()
     suits = Counter(card % 4 for card in taken)

@@ -24,7 +24,7 @@ def rank_sets(held: int) -> list[tuple[int, ...]]:
 
 
 RANK_SETS = np.array(rank_sets(4))
-"""[1820, 4]: every rank set of four cards."""
+"""[1820, 4]: every hand of four cards with suits ignored, as ascending ranks."""
 RANK_COUNTS = (RANK_SETS[:, :, None] == np.arange(13)).sum(1)
 SET_OF_RANKS = np.zeros((13,) * 4, np.int16)
 SET_OF_RANKS[tuple(RANK_SETS.T)] = np.arange(len(RANK_SETS))
@@ -69,7 +69,7 @@ def rank_set(cards: Cards) -> int:
 
 @kernel
 def suit_points(cards: Cards, suit: int, crib: bool) -> tuple[int, int]:
-    """The points for a flush and for nobs.
+    """The points for a flush, and for nobs (holding the jack of the cut's suit).
 
     `suit` is the cut's suit, or NO_CARD if there is no cut.
     """

@@ -52,12 +52,12 @@ class Keys(NamedTuple):
 
 
 class Deals(NamedTuple):
-    """The results of simulated first deals, from the agent's side. Each array is [deals]."""
+    """The agent's results in simulated deals, each from 0-0. Each array has an entry per deal."""
 
     rank_set: Counts
     dealer: Counts
     pegging: Counts
-    """The agent's pegging points less the opponent's, not counting heels."""
+    """The agent's pegging points less the opponent's, without the 2 for cutting a jack."""
 
 
 def keys_for(seed: int) -> Keys:
@@ -143,7 +143,7 @@ def add_points(state: State, seat: int, by_kind: Counts) -> None:
 
 @kernel
 def start_paired_game(state: State, keys: Keys, pair: int, seat: int) -> None:
-    """Starts one game of a pair. Both games share a deck key, so each seat gets the same cards."""
+    """Starts one of two games that are dealt the same cards, with the agent in `seat`."""
     start_game(state, split(keys.deck, pair), split(keys.luck, 2 * pair + seat))
 
 

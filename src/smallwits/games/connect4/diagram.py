@@ -1,4 +1,4 @@
-"""Draws Connect Four in the browser as discs in a frame. A move is a press on a column."""
+"""Draws Connect Four in the browser as discs in a frame. Clicking a column plays in it."""
 
 from smallwits.core.diagram import Place
 from smallwits.games.connect4.rules import ConnectFour

@@ -16,19 +16,19 @@ OPEN_LINE_SUMS = (1, 2, 3, O_WEIGHT, 2 * O_WEIGHT, 3 * O_WEIGHT)
 three stones of one player and none of the other's.
 """
 SATURATION = (6, 3, 1) * 2
-"""For each kind of open line, how many through one cell make its feature reach 1."""
+"""For each entry of OPEN_LINE_SUMS, how many such lines through a cell give a feature of 1."""
 
 
 class Columns(Encoding):
-    """Encodes the stones and, for each empty cell, the open lines through it that hold one, two or
-    three stones of each player.
+    """Encodes the stones and, for each empty cell, counts the lines of four through it that hold
+    one, two or three stones of only one player.
 
     These features are repeated for the three lowest empty cells of each column, so that what the
     network learns about a move applies at any height.
     """
 
     def __init__(self, game: ConnectFour, mover_view: bool = False, symmetry: bool = False) -> None:
-        # Overridden only for its annotation, which makes the config refuse other games.
+        # Overridden only for the type of `game`, from which the config check rejects other games.
         super().__init__(game, mover_view, symmetry)
 
     def features(self, cells: Tensor) -> Tensor:

@@ -24,7 +24,7 @@ def solved_lines(per_stage: int = 300, stages: tuple[range, ...] = STONES) -> It
 
     A value is 1 for a win, 0 for a draw, -1 for a loss, and "." for a full column.
     """
-    # With the book, every early move would count as obvious.
+    # No opening book: with one, every early move would be solved within OBVIOUS_NODES.
     solver = ConnectFourSolver(use_book=False)
     for stones in stages:
         yield from islice(_testing_positions(solver, stones), per_stage)

@@ -43,7 +43,7 @@ class SolverArrays(NamedTuple):
     node_budget: NDArray[np.int64]
     """[1]: how many more positions may be searched.
 
-    It is an array so that kernels can change it.
+    It is an array so that Numba code can change it.
     """
 
 

@@ -50,7 +50,7 @@ def _openspiel_name(game: ConnectFour) -> str:
 
 
 def _proved(game: ConnectFour) -> Agent:
-    """The shipped n-tuple agent. A checkpoint does not record which seats the solver taught."""
+    """Loads `connect4_proved`, and labels it as trained only as X, which its checkpoint omits."""
     agent = load_agent(shipped.PROVED, game)
     agent.best_name = f"its best move (solver-taught as X only, {PROVED_EXCEPTIONS})"
     return agent

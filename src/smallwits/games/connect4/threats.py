@@ -20,7 +20,7 @@ class Threats(Symbols):
     game: ConnectFour
 
     def __init__(self, game: ConnectFour) -> None:
-        # Overridden only for its annotation, which makes the config refuse other games.
+        # Overridden only for the type of `game`, from which the config check rejects other games.
         super().__init__(game)
 
     def features(self, cells: Tensor) -> Tensor:

@@ -13,15 +13,16 @@ from smallwits.solvers.graph import state_graph
 
 
 def _openspiel_name(game: DotsAndBoxes) -> str:
-    # Called for its error: `_line_to` needs the state graph, so a large board is refused here.
+    # This raises for a board too large to enumerate, which `_line_to` could not handle.
     state_graph(game)
     return f"dots_and_boxes(num_rows={game.rows},num_cols={game.columns})"
 
 
 def _line_to(game: DotsAndBoxes, position: Position) -> list[int]:
-    """Moves that lead to the position.
+    """A sequence of moves from the empty board to the position.
 
-    The order of the lines decides the score and the player to move, so they are looked up in the
+    The order of the lines decides the score and the player to move, so the moves are looked up in
+    the
     state graph.
     """
     graph = state_graph(game)

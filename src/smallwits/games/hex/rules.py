@@ -46,7 +46,7 @@ def _joins(stones: Tensor) -> Tensor:
         near[1:] |= left[:-1]
         near[:-1] |= right[1:]
         before, reached = reached, near & own
-        # Stop early only on the CPU. The test would stall a GPU, and an ONNX trace cannot branch.
+        # Stop early only on the CPU. Comparing tensors stalls a GPU, and ONNX cannot branch.
         if own.is_cpu and not torch.compiler.is_exporting() and torch.equal(reached, before):
             break
     return reached[-1].bool()

@@ -1,6 +1,6 @@
 """Draws Hexapawn in the browser as a 3x3 chessboard.
 
-A move is two presses: a pawn and its target.
+A move takes two clicks: on a pawn, and then on the square that it moves to.
 """
 
 from smallwits.core.diagram import Place

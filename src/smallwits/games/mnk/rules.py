@@ -37,7 +37,7 @@ class MNK(StoneGame):
     def outcome(self, state: State) -> Tensor:
         # This is several times faster in floats and with the batch as the last dimension.
         sums = line_matrix(self, state.device).T @ state.float().T
-        # A complete line becomes +1 or -1, and any other 0.
+        # Each line counts +1 if X fills it, -1 if O does, and otherwise 0.
         full = softshrink(sums, self.k - 1).sum(0)
         return (-full if self.misere else full).sign()
 

@@ -25,12 +25,12 @@ CACHE_BYTES, CACHED_PARENTS = 400_000_000, 1000
 
 
 def longest_game(game: Any) -> int:
-    """Twice OpenSpiel's stated maximum, which can be too low: that of Hex omits the swap move."""
+    """The move limit: twice OpenSpiel's own, which can be too low (Hex's omits the swap move)."""
     return min(2 * game.max_game_length(), LONGEST)
 
 
 class PositionInfo(NamedTuple):
-    """The answers of OpenSpiel's rules about one position."""
+    """What OpenSpiel's rules say about one position."""
 
     player: int
     legal: NDArray[np.bool_]
@@ -69,7 +69,7 @@ class Representation(ABC):
         return state
 
     def facts_of(self, state: Any) -> PositionInfo:
-        """OpenSpiel has no player to move in a finished game, so X is reported there."""
+        """Reads a state's `PositionInfo`. In a finished game, X is given as the player to move."""
         legal = np.zeros(self.game.num_distinct_actions(), bool)
         over, is_cut = state.is_terminal(), state.move_number() >= self.max_length
         if is_cut and not over and self.max_length < LONGEST:
@@ -95,7 +95,7 @@ class MoveLists(Representation):
         return torch.from_numpy(np.full((batch, self.max_length), -1, self._dtype))
 
     def step(self, state: State, move: Tensor) -> State:
-        """An illegal move leaves the row unchanged, because it could crash OpenSpiel."""
+        """Appends each move to its row. It skips illegal moves, which could crash OpenSpiel."""
         facts, runs, lengths = self._by_run(state)
         legal = _column(facts, "legal")[runs, move]
         after = state.clone()
@@ -110,10 +110,10 @@ class MoveLists(Representation):
         return row[row >= 0].tolist()
 
     def _by_run(self, state: State) -> tuple[list[PositionInfo], Tensor, Tensor]:
-        """Asks OpenSpiel once for each run of equal consecutive rows.
+        """Asks OpenSpiel once for each group of equal consecutive rows.
 
-        Such runs are common, since the successors by illegal moves are all copies. Returns each
-        run's info, each row's run, and each run's number of moves.
+        Such groups are common, since an illegal move leaves its row unchanged. Returns each group's
+        info, each row's group, and each group's number of moves.
         """
         rows = state.numpy()
         rows = rows[:, : (rows.max(0, initial=-1) >= 0).sum()]

@@ -19,7 +19,7 @@ from smallwits.solvers import limits
 from smallwits.solvers.size import at_least
 
 Key: TypeAlias = Callable[[Any, PositionInfo], object]
-"""A function that is equal for two states if they are to count as one position."""
+"""Maps an OpenSpiel state to a key. States with equal keys count as one position."""
 
 
 def positions_of(game: Any) -> Representation:
@@ -87,7 +87,7 @@ class NumberedPositions(Representation):
     def is_faithful(self) -> bool:
         """Whether merging the states with equal keys preserves the rules.
 
-        It may not, if the game has a repetition rule or a move limit that the key does not show.
+        Merging is wrong if the game has a repetition rule or a move limit that the key omits.
         """
         return self._always_ends() and self._plays_alike()
 
@@ -98,7 +98,7 @@ class NumberedPositions(Representation):
         return not len(nodes)
 
     def _plays_alike(self) -> bool:
-        """Walks the game again depth first, and checks that every move leads to the same node.
+        """Enumerates the game again, depth first, and checks that each move gives the same node.
 
         This reaches most positions by other moves than the first walk did, so it exposes rules that
         depend on the history.

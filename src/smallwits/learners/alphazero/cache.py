@@ -1,4 +1,4 @@
-"""A cache of the network's outputs, valid for one round of self-play, as the weights are fixed."""
+"""Caches the network's outputs for one batch of self-play games, while its weights are fixed."""
 
 import torch
 from torch import Tensor

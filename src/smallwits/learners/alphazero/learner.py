@@ -32,15 +32,15 @@ from smallwits.runtime.memory import require_memory
 from smallwits.runtime.seeds import seeded_generator
 
 PLAY_STREAM, LEARN_STREAM = range(2)
-"""Each round has one stream of random numbers for its games, and another for its batches."""
+"""Mixed into the seed, so that self-play and minibatch sampling get different random numbers."""
 
 
 @dataclass(kw_only=True, eq=False)
 class AlphaZero(RoundLearner[ReplayBuffer]):
-    """Plays a round of games with search, then trains on samples from a replay buffer.
+    """Plays a batch of games with search, then trains on samples from a replay buffer.
 
     The agent, in self-play too, uses a running average of the trained network's weights.
-    conf/learner/alphazero.yaml explains each key.
+    conf/learner/alphazero.yaml explains each setting.
     """
 
     encoding: Encoding
@@ -161,7 +161,7 @@ class AlphaZero(RoundLearner[ReplayBuffer]):
         Training can resume from it, with an empty replay buffer and a fresh optimizer.
         """
         state = self.state_dict()
-        for key in self.provisional.state_dict():  # This entry holds a second, complete state.
+        for key in self.provisional.state_dict():  # It holds a second copy of the whole state.
             del state[key]
         weights = {k: v.half() if v.is_floating_point() else v for k, v in state["average"].items()}
         return state | {

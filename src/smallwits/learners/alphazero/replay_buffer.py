@@ -9,7 +9,7 @@ from smallwits.core.game import Game, State
 
 
 class ReplayBuffer(NamedTuple):
-    """One row for each position. The rows of older rounds come first."""
+    """One row for each position. The oldest rows come first."""
 
     states: State
     policies: Tensor
@@ -27,7 +27,7 @@ class ReplayBuffer(NamedTuple):
         )
 
     def sample(self, game: Game, rows: int, generator: torch.Generator) -> "ReplayBuffer":
-        """Draw rows with replacement, and apply a random symmetry of the game to each."""
+        """Sample rows with replacement, and apply a random symmetry of the game to each."""
         drawn = torch.randint(len(self.states), (rows,), generator=generator)
         variants, moves = game.symmetries(self.states[drawn])
         symmetry = torch.randint(len(moves), (rows,), generator=generator)

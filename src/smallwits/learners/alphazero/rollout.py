@@ -14,7 +14,7 @@ from smallwits.search import SearchResult
 
 
 class TargetSettings(NamedTuple):
-    """The learner's keys that shape the targets. conf/learner/alphazero.yaml explains each."""
+    """Settings for the training targets. conf/learner/alphazero.yaml explains each."""
 
     td_lambda: float
     trace_cutoff: float
@@ -26,7 +26,7 @@ class SearchedPly(NamedTuple):
     """The searches for one move of every game that was still unfinished."""
 
     games: Tensor
-    """The numbers of those games within the round."""
+    """The indices of those games in the batch."""
     states: State
     policies: Tensor
     values: Tensor
@@ -42,7 +42,7 @@ class SearchedPly(NamedTuple):
 def play_games(
     agent: SearchAgent, openings: State, settings: TargetSettings, generator: torch.Generator
 ) -> Round[ReplayBuffer]:
-    """Play one game from each of `openings`, drawing each move from its policy target."""
+    """Play one game from each of `openings`, sampling each move from its policy target."""
     game, state, plies = agent.game, openings.clone(), []
     cache = EvaluationCache(agent.policy_value, state, game.num_moves)
     while len(games := (~game.finished(state)).nonzero()[:, 0]):

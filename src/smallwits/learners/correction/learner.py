@@ -35,18 +35,18 @@ from smallwits.solvers import soundness
 from smallwits.solvers.symmetry import Symmetry
 
 FEW_EXCEPTIONS, FINAL_COST_SCALE = 100, 100
-"""With fewer exceptions left than this, a missed margin costs FINAL_COST_SCALE times more.
+"""With fewer mistakes left than FEW_EXCEPTIONS, training errors cost FINAL_COST_SCALE times more.
 
-The last exceptions are the hardest to remove, and forcing so few harms little else.
+The last mistakes are the hardest to remove, and forcing so few harms few other positions.
 """
 
 
 class Correction(Learner[Agent]):
     """Trains by TD self-play for `self_play_epochs`, and then learns from the solver.
 
-    Each later epoch fits a second network, the patch, to the moves of a `CorrectedWalk`, and walks
-    again. Positions where the agent is still wrong are stored with it as exceptions, so it is
-    proved after every such epoch.
+    Each later epoch visits all the agent's games, and fits a second network (the patch) to moves
+    that the solver accepts. Where the agent is still wrong, the right move is stored as an
+    "exception", so after each such epoch it gets the game's value against every reply.
     """
 
     unit = "epochs"
@@ -92,7 +92,7 @@ class Correction(Learner[Agent]):
             compiled=compiled,
         )
         stones = Symbols(game)
-        # A tuple over the whole board would only memorize positions, as an exception does.
+        # Use at most half the cells: a tuple over the whole board would only memorize positions.
         length = min(patch_length, stones.width // 2)
         try:
             patch = NTupleNetwork(stones.width, 1, stones, patch_tuples, length, scattered=True)
@@ -100,12 +100,12 @@ class Correction(Learner[Agent]):
             raise UserError(str(error).replace("model.", "learner.patch_")) from None
         symmetry = Symmetry.of(game, soundness.checked_sample(game))
         if len(symmetry) != len(stones.cell_permutations()):
-            symmetry = Symmetry.none(game)  # The networks are invariant under only some of them.
+            symmetry = Symmetry.none(game)  # The networks lack some of the game's symmetries.
         self.game, self.player = game, CorrectedAgent(self.self_play.value_agent, patch, symmetry)
         self.self_play_epochs, self.games_per_epoch = self_play_epochs, games_per_epoch
         self.quick_moves, self.margin, self.reach, self.seed = quick_moves, margin, reach, seed
         self.positions = 0
-        """How many positions the agent chose a move in, during the latest walk."""
+        """How many positions the agent chose a move in, when its games were last visited."""
 
     @property
     def is_taught(self) -> bool:
@@ -113,7 +113,7 @@ class Correction(Learner[Agent]):
 
     @cached_property
     def walks(self) -> list[CorrectedWalk]:
-        """A walk for each seat that does not lose by force."""
+        """A `CorrectedWalk` for X and for O, except for a side that loses under perfect play."""
         game, opening = self.game, self.game.initial(1, "cpu")
         solver = spec_of(game).solver(game)
         if (score := solver.best_scores(opening, distances=False)).isnan():
@@ -127,7 +127,7 @@ class Correction(Learner[Agent]):
         if self.progress < self.self_play_epochs:
             metrics = self._play()
         else:
-            # There are no lessons before the first walk, nor after a resume: they are not saved.
+            # The examples are not saved, so collect them on the first pass and after a resume.
             if not self.walks[0].lessons:
                 self.walk(0 if self.is_taught else self.quick_moves)
             self._teach()
@@ -136,7 +136,7 @@ class Correction(Learner[Agent]):
         return metrics
 
     def walk(self, quick_moves: int = 0) -> None:
-        """Walks the agent's games, and stores in it the exceptions that make it play soundly."""
+        """Visits all the agent's games, and stores the right move wherever it makes a mistake."""
         for walk in self.walks:
             walk.run(quick_moves)
         self.positions = sum(sum(sizes(walk.lessons)) for walk in self.walks)
@@ -187,7 +187,7 @@ class Correction(Learner[Agent]):
         self.positions = state["positions"]
 
     def _play(self) -> Metrics:
-        """One epoch of self-play. Gives each metric's mean over the epoch's rounds."""
+        """One epoch of self-play. Gives each metric's mean over its batches of games."""
         rounds = []
         while games := (self.progress + 1) * self.games_per_epoch - self.self_play.progress:
             rounds.append(self.self_play.step(games))

@@ -1,4 +1,4 @@
-"""Fits an agent's patch network so that the agent prefers a given move in each given position."""
+"""Fits the "patch", a second network added to an agent's own, so that it plays given moves."""
 
 from functools import partial
 from typing import NamedTuple
@@ -14,9 +14,9 @@ from smallwits.runtime.parallel import in_parallel
 
 PAIRS_AT_ONCE = 4000
 HIGH_WEIGHT = 200
-"""A lesson with a greater weight is paired with every other move, not only the close ones."""
+"""Above this example weight, the wanted move is ranked against all moves, not just close ones."""
 WEIGHT_STEP = 2**-11
-"""The patch is rounded to multiples of this, so that it compresses. Keep `margin` far larger."""
+"""Patch weights are rounded to multiples of this, to compress. Keep `margin` far larger."""
 
 
 class Lessons(NamedTuple):
@@ -27,7 +27,7 @@ class Lessons(NamedTuple):
 
 
 class Pairs(NamedTuple):
-    """Ranking constraints: the position after a lesson's move, and that after a rival move."""
+    """Ranking constraints: the position after the wanted move, and after another legal move."""
 
     higher: State
     """Of each pair, the position that should have the higher value for X."""
@@ -45,10 +45,10 @@ def teach(
     cost_scale: float,
     generator: np.random.Generator,
 ) -> None:
-    """Changes the patch as little as possible, so that each move leads its rivals by `margin`.
+    """Minimally changes the patch network so that each wanted move beats the others by `margin`.
 
-    `batches` holds lessons with their weight. A pair that misses the margin costs its weight times
-    `cost_scale`. Rivals that already trail by `reach` or more are mostly left out.
+    `batches` holds (positions and their wanted moves, weight). Missing the margin costs the weight
+    times `cost_scale`. Moves that already trail by `reach` or more are mostly left out.
     """
     found = in_parallel(partial(_close_pairs, agent, reach), batches)
     higher, lower, gaps, weights = map(torch.cat, zip(*found, strict=True))
@@ -61,7 +61,10 @@ def teach(
 
 
 def _close_pairs(agent: CorrectedAgent, reach: float, batch: tuple[Lessons, float]) -> Pairs:
-    """Pairs each lesson's move with its close rivals. Moves that end the game need no network."""
+    """Pairs each wanted move with the moves that it leads by less than `reach`.
+
+    Moves that end the game are left out, since the rules score them and not the network.
+    """
     game, ((states, moves), weight) = agent.game, batch
     rows, others = game.legal_moves(states).nonzero().T
     after, is_made = game.step(states[rows], others), others == moves[rows]

@@ -1,4 +1,4 @@
-"""Walks an agent's games in one seat, with the solver replacing each mistake on the way."""
+"""Visits every game that an agent can play as X or as O, while a solver fixes its mistakes."""
 
 from collections.abc import Callable
 from functools import partial
@@ -20,7 +20,9 @@ from smallwits.solvers.symmetry import BrokenSymmetryError, Symmetry
 
 
 class CorrectedWalk:
-    """In each position it follows the agent's highest-scoring move that still achieves `target`.
+    """Tries every reply, and follows the agent's top-scoring move that still achieves `target`.
+
+    `target` is a result for the agent: 1 for a win, 0 for a draw.
 
     Symmetric positions are visited once. The walk stops where the agent has an immediate win,
     since the agent finds that by the rules and not by its network.
@@ -34,12 +36,12 @@ class CorrectedWalk:
         self.lessons: list[list[Lessons]] = []
         """For each depth, batches of the agent's positions and the move followed in each."""
         self.exceptions: list[list[Lessons]] = []
-        """Likewise, but only where the agent's first choice had to be replaced."""
+        """Like `lessons`, but only the positions where the agent's first choice was a mistake."""
         self._previous = Index(self.game.initial(1, "cpu"))
-        """The positions of the previous walk. From all of them the agent can achieve `target`."""
+        """The positions visited by the last `run`, from all of which `target` is achievable."""
 
     def run(self, quick_moves: int = 0) -> None:
-        """In the first `quick_moves` moves of a game, only the fastest win is accepted."""
+        """Visits all the games. In the first `quick_moves` moves, only a fastest win will do."""
         self.lessons, self.exceptions = [], []
         tree = GameTree(self.game, self.sign, self.symmetry)
         with counting("Walking") as count:
@@ -56,7 +58,7 @@ class CorrectedWalk:
         self._previous = tree.index
 
     def weighted_lessons(self) -> list[tuple[Lessons, float]]:
-        """Weights each batch by the mean size of the subtree at its depth."""
+        """The examples in `lessons`, each batch weighted by the mean subtree size at its depth."""
         positions = sizes(self.lessons)
         return [
             (batch, sum(positions[depth:]) / positions[depth])
@@ -67,7 +69,7 @@ class CorrectedWalk:
     def _follow(
         self, tree: GameTree, nodes: Tensor, quick: bool
     ) -> tuple[Steps, list[Lessons], list[Lessons]]:
-        """The moves out of these nodes, and the lessons and exceptions among them."""
+        """Expands these nodes. Returns the moves taken, the agent's, and those corrected."""
         try:
             self.symmetry.check(tree.states(nodes))
         except BrokenSymmetryError:
@@ -106,7 +108,7 @@ class CorrectedWalk:
         return order[every, rank], rank > 0
 
     def _acceptance_test(self, state: State, quick: bool) -> Callable[[Tensor, State], Tensor]:
-        """Gives a test that takes rows of `state`, and the position after a move in each."""
+        """Returns `test(rows, after)`: whether moving from `state[rows]` to `after` is sound."""
 
         def scores(after: State) -> Tensor:
             return self.sign * scores_after(self.game, self.solver, after, quick)

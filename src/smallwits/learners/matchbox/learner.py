@@ -30,7 +30,7 @@ GAMES_PER_STEP = 100_000
 
 @dataclass(kw_only=True, eq=False)
 class Beads(PlayingLearner):
-    """Changes the beads after every game, so it has no rounds. docs/learners.md has its keys."""
+    """The matchbox learner, which updates after every game. docs/learners.md has its settings."""
 
     game: Game
     model: Matchboxes
@@ -71,7 +71,7 @@ class Beads(PlayingLearner):
             opponent_beads=_opponent_beads(game, self.opponent).numpy(),
         )
 
-        # The learner's seat in even and in odd games.
+        # The learner's side (+1 for X, -1 for O) in even-numbered and in odd-numbered games.
         seats = (1, -1) if self.seat == "both" else (SEATS[self.seat.upper()],) * 2
         self.bead_rules = BeadRules(
             win=self.win,

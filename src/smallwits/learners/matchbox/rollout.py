@@ -18,10 +18,10 @@ inlined = njit(_nrt=False, forceinline=True)
 
 
 class Boxes(NamedTuple):
-    """The matchboxes. A box has the number of its node, and a colour the number of its move."""
+    """The matchboxes: a box per position (a node of `graph`), and a bead colour per move."""
 
     graph: GraphArrays
-    """The state graph, with each child replaced by the box that serves that position."""
+    """The state graph, with each move leading to a box. Symmetric positions may share one."""
     beads: NDArray[np.int64]
     """[boxes, colours]: the current counts, which training changes in place."""
     initial_beads: NDArray[np.int64]
@@ -30,7 +30,7 @@ class Boxes(NamedTuple):
 
 
 class BeadRules(NamedTuple):
-    """The learner's keys, in the form that the kernel takes."""
+    """The matchbox learner's settings, as plain values that Numba accepts."""
 
     win: int
     tie: int
@@ -92,7 +92,7 @@ def _draw(beads: NDArray[np.int64], box: int, key: int, index: int) -> int:
 
 @inlined
 def _draw_own(boxes: Boxes, rules: BeadRules, box: int, key: int, index: int) -> int:
-    """Draw the learner's move, applying `when_empty` if needed. `NO_MOVE` means it resigns."""
+    """Sample the learner's move. An empty box follows `when_empty`; `NO_MOVE` is a resignation."""
     colour = _draw(boxes.beads, box, key, index)
     if colour != NO_MOVE or rules.when_empty == RESIGN:
         return colour

@@ -80,7 +80,7 @@ class PolicyLearner(DeepLearner):
 
     def behaviour(self, state: State) -> Tensor:
         logits, _ = self.outputs(self.network, state)
-        # A diverged network still finishes the round, so that the trainer can report its NaN loss.
+        # Replace NaNs, so that a diverged network can finish its games and report its NaN loss.
         return logits.softmax(1).nan_to_num(1) * self.simulator.rules.legal_moves(state)
 
     def evaluate_actions(self, state: State, moves: Tensor) -> tuple[Tensor, Tensor, Tensor]:

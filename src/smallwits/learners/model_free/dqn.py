@@ -53,7 +53,8 @@ class DQN(DeepLearner, EpsilonGreedy):
     def targets(self, replay: Decisions, rows: Tensor) -> Tensor:
         """The Q-learning targets of `rows`, [batches, batch_size].
 
-        The target network is fixed during a round, so all batches are computed together.
+        The target network is fixed during one call of `learn`, so all its batches are computed
+        together.
         """
         after = replay.states[(rows.flatten() + 1) % len(replay.states)]
         parts = (self.outputs(self.target_network, part)[0] for part in after.split(ROWS_AT_ONCE))

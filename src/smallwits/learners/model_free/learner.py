@@ -1,4 +1,4 @@
-"""What the model-free learners share: the choice of opponent, and how a round is played."""
+"""What the model-free learners share: the choice of opponent, and playing a batch of games."""
 
 from abc import abstractmethod
 from collections.abc import Mapping
@@ -57,8 +57,8 @@ class ModelFreeLearner(RoundLearner[Decisions]):
         played = self.environment.play(
             self.behaviour, self.parallel_games, self.opening_moves, first_game, generator
         )
-        # Learning continues this random stream. A round that is cut short is learned more than
-        # once, and must get the same numbers each time.
+        # `learn_round` continues from this random state. It runs again on the same games if
+        # training paused partway through them, and must then get the same random numbers.
         self._generator_after_play = generator.get_state()
         return played
 
@@ -96,7 +96,7 @@ class EpsilonGreedy(ModelFreeLearner):
         decayed = min(1, self.round_number * self.parallel_games / self.decay_games)
         epsilon = self.exploration + decayed * (self.final_exploration - self.exploration)
         values, legal = self.move_values(state), self.simulator.rules.legal_moves(state)
-        # Unlike `>=`, this leaves moves to play if the values are NaN. The round then finishes,
-        # and the trainer reports the NaN loss.
+        # Unlike `>=`, `~(<)` leaves moves to play if the values are NaN. The games then finish, and
+        # the trainer reports the NaN loss.
         greedy = legal & ~(values < values.amax(1, keepdim=True))
         return normalize(greedy.float()).lerp(normalize(legal.float()), epsilon)

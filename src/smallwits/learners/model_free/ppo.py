@@ -1,4 +1,4 @@
-"""PPO (Schulman et al., 2017): several passes over each round, with the policy's change clipped."""
+"""PPO (Schulman et al., 2017): several passes over each batch of games, with clipped updates."""
 
 from dataclasses import dataclass
 from typing import Annotated

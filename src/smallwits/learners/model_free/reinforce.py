@@ -1,4 +1,4 @@
-"""REINFORCE with a baseline (Williams, 1992): one policy-gradient step for each round."""
+"""REINFORCE (Williams, 1992) with a value baseline: one gradient step per batch of games."""
 
 from dataclasses import dataclass
 

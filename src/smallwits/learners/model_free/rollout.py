@@ -1,4 +1,4 @@
-"""Playing a round of games with a model-free policy, against itself or a fixed opponent."""
+"""Plays a batch of games with a model-free policy, against itself or a fixed opponent."""
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
@@ -15,7 +15,7 @@ from smallwits.solvers.graph import StateGraph
 from smallwits.solvers.simulator import Simulator
 
 Policy: TypeAlias = Callable[[State], Tensor]
-"""Takes positions, and gives [batch, moves] weights. A move is drawn in proportion to its own."""
+"""Maps positions to [batch, moves] weights. Moves are sampled in proportion to their weights."""
 
 
 class GameSetups(NamedTuple):
@@ -30,7 +30,10 @@ class GameSetups(NamedTuple):
 
 
 class Environment:
-    """A game together with the fixed opponent, if there is one. States are the simulator's."""
+    """A game, and the learner's fixed opponent if it has one.
+
+    A state is a node number if the game has a state graph (a table of all its positions).
+    """
 
     def __init__(
         self, simulator: Simulator, device: str, opponent: Agent | None, seats: list[int]
@@ -63,7 +66,8 @@ class Environment:
         shape = games, self.simulator.rules.max_length
         uniforms = 1 - torch.rand(shape, generator=generator, device=device)
         setups = GameSetups(self.seats[numbers % len(self.seats)], lengths, uniforms)
-        # The kernel needs the policy at every node, which pays only if a round has as many moves.
+        # Numba needs the policy at every position, so use it only if about as many moves are
+        # played.
         if graph is not None and device == "cpu" and len(graph) <= uniforms.numel():
             return self.play_in_numba(graph, policy, setups)
         return self.play_in_torch(policy, setups)

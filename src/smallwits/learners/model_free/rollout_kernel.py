@@ -1,4 +1,4 @@
-"""The Numba version of a model-free rollout, for a game that has a state graph."""
+"""Plays a model-free learner's games in Numba, for a game with all its positions enumerated."""
 
 from typing import TypeAlias
 

@@ -29,7 +29,7 @@ class TabularLearner(EpsilonGreedy):
         self.value_indices = self.simulator.tabulate(self.table.value_indices, unfinished_only=True)
 
     def move_values(self, state: State) -> Tensor:
-        # This may grow the table into a new tensor, so it must come before `values` is read.
+        # `value_indices` may reallocate `table.values`, so call it before reading that tensor.
         indices = self.value_indices(state)
         return self.table.values.take(indices)
 

@@ -1,4 +1,4 @@
-"""TD whose self-play follows the agent's refutations: the lines of play on which it does worst.
+"""TD learning that replays the agent's "refutations": the games in which it does worst.
 
 To find them it *walks* the agent's games, which means trying every reply to the agent's moves.
 That needs only the rules, so no solver is involved.
@@ -21,12 +21,12 @@ from smallwits.runtime.seeds import seeded_generator
 
 WORST_RESULT_IN_WORDS = {1: "always wins", 0: "never loses", -1: "can lose"}
 WALK_STREAM = 1
-"""Separates the random numbers of a walk from those of self-play."""
+"""Mixed into the seed, so the search for worst games and self-play get different random numbers."""
 
 
 @dataclass(kw_only=True, eq=False)
 class Refutation(TDLearner):
-    """Walks both seats after every `walk_every` games, and stops once both are proved optimal."""
+    """Finds its worst games every `walk_every` games. Stops once proved optimal as X and as O."""
 
     parallel_games: Annotated[ParallelGames, Field(ge=2)]
     walk_every: Count
@@ -36,7 +36,7 @@ class Refutation(TDLearner):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.lines = torch.empty(0, self.game.max_length, dtype=torch.long)
-        """[lines, max_length]: the moves of the refutations from the last walk, padded with -1."""
+        """[lines, max_length]: the moves of the worst games last found, padded with -1."""
         self.verdict = "It has not walked its games yet."
         self.is_proved = False
 
@@ -52,8 +52,8 @@ class Refutation(TDLearner):
         x, o = (
             worst_games(self.agent(), sign, self.walk_width, generator) for sign in SEATS.values()
         )
-        # A complete walk guarantees a seat its worst result. If X is guaranteed r, then O cannot
-        # get more than -r, so an O that is guaranteed -r proves both seats optimal.
+        # If every reply was tried, that side is guaranteed its worst result. If X is guaranteed r,
+        # O cannot get more than -r, so an O that is guaranteed -r proves both sides optimal.
         guaranteed_x, guaranteed_o = (seat.result if seat.is_exact else -1 for seat in (x, o))
         self.is_proved = guaranteed_x == -guaranteed_o
         improvable = [
@@ -70,21 +70,21 @@ class Refutation(TDLearner):
             self.verdict = f"Not proved: in {walk}, {_in_words(x.result, o.result)}."
 
     def sample_noise(self, games: int, generator: torch.Generator) -> Noise:
-        """Make `refuted_share` of the games start along a refutation."""
+        """Make `refuted_share` of the games open with moves from one of the worst games found."""
         noise, device = super().sample_noise(games, generator), generator.device
         if not len(self.lines):
             return noise
         count = int(self.refuted_share * games)
         drawn = torch.randint(len(self.lines), (count,), generator=generator, device=device)
         lines = self.lines.to(device)[drawn]
-        # Each game follows its line for a random number of moves, and then goes on as self-play.
+        # Each game copies a random number of those moves, and then goes on as self-play.
         lengths = (lines >= 0).sum(1, keepdim=True)
         followed = torch.rand(count, 1, generator=generator, device=device) * lengths
         plies = torch.arange(lines.shape[1], device=device)
         return noise.with_forced_moves(lines.where(plies < followed, -1))
 
     def agent(self) -> Agent:
-        """The agent breaks ties by the lowest move, so a walk has one move to follow each turn."""
+        """Ties go to the lowest-numbered move, so the search follows one move per position."""
         return LowestBestMove(self.value_agent)
 
     def has_finished(self) -> bool:

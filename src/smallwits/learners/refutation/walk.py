@@ -1,4 +1,4 @@
-"""Finds an agent's worst games in one seat, using only the rules and no solver."""
+"""Finds an agent's worst games as X or as O, using only the rules and no solver."""
 
 from typing import NamedTuple
 
@@ -15,13 +15,13 @@ class Worst(NamedTuple):
     result: int
     """The agent's worst result that was found: +1, 0 or -1."""
     is_exact: bool
-    """Whether the walk covered every reply. If not, a worse result may exist."""
+    """Whether every reply by the opponent was tried. If not, a worse result may exist."""
     lines: Tensor
     """[lines, max_length]: the moves of up to MAX_LINES games with that result, padded with -1."""
 
 
 def worst_games(agent: Agent, sign: int, width: int, generator: torch.Generator) -> Worst:
-    """Walks the agent's games breadth first, sampling `width` positions of any larger level."""
+    """Tries every reply to the agent, breadth first, sampling at most `width` positions a depth."""
     game, is_exact, found = agent.game, True, list[Endings]()
     tree = GameTree(game, sign)
     for level in tree.breadth_first():
