@@ -4,7 +4,7 @@ defaults:
   - _self_
 
 agent: null  # A run folder, a built-in name, or your own, as in bot.py:leftmost. null: the newest run.
-move_seconds: null  # The longest that an agent from outside may take over a move. null: 30.
+move_seconds: null  # The time limit per move for an agent of your own. null: 30.
 
 # Board games
 position: null  # null: the opening.
@@ -12,11 +12,11 @@ simulations: null  # Per move, for an agent that searches. 0: no search.
 depth: null  # How many moves agent=minimax looks ahead.
 
 # Cribbage
-hand: null  # Six cards to throw from, or the four kept.
+hand: null  # The six cards dealt, or the four kept after the discard.
 dealer: null  # true: it is your crib.
 cut: null
 crib: null  # true: score the four cards as a crib.
-played: null  # The cards that both have played, in order. Your next card is then ranked. Empty: you lead.
+played: null  # Both players' cards so far, in order, to rank your next card. Empty: you lead.
 thrown: null  # With `played`: the two cards that you put in the crib.
 score: null
 opponent_score: null

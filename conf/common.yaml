@@ -6,7 +6,7 @@ defaults:
 trust: []  # Your own modules that a stored run is allowed to import.
 
 hydra:
-  output_subdir: null  # A run writes its own config.yaml, once the folder is known to be free.
+  output_subdir: null  # No .hydra/ folder: a run writes its own config.yaml.
   run:
     dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}
   sweep:

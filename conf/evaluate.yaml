@@ -4,17 +4,17 @@ defaults:
   - _self_
 
 agent: null  # A run folder, a built-in name, or your own, as in bot.py:leftmost. null: the newest run.
-move_seconds: null  # The longest that an agent from outside may take over a move. null: 30.
+move_seconds: null  # The time limit per move for an agent of your own. null: 30.
 opponent: null  # null: random, or in cribbage greedy.
 games: null  # The match's length. null: 10,000 games, or 200 if the game is too large to solve.
 seed: 0
 
 # Board games
-best_move: null  # true: an agent that acts at random, as matchboxes do, keeps to its best moves.
+best_move: null  # true: an agent that samples its moves plays only its top-rated ones.
 simulations: null  # Per move, for an agent that searches. 0: no search.
 depth: null  # How many moves agent=minimax looks ahead.
 positions: null  # Audit on this file of solved positions.
-whole: null  # false: audit only the positions that its own play reaches. null: false for a slow agent.
+whole: null  # false: audit only the positions that the agent reaches. null: false if it is slow.
 opening_moves: null  # Random moves that start each game. null: 0, or 4 in a large game.
 
 hydra:

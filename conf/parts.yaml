@@ -1,5 +1,5 @@
-# The groups, for the commands that do not train. They read only `game`, and `encoding` for an
-# ONNX file. The others are listed because a user's game file may override them.
+# The config groups of the commands other than train. Those read only `game`, and `encoding` for an
+# ONNX file. The other groups are listed because a user's game file may override them.
 defaults:
   - player: null
   - data: null

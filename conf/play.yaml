@@ -4,12 +4,12 @@ defaults:
   - _self_
 
 agent: null  # A run folder, a built-in name, or your own, as in bot.py:leftmost. null: the newest run, or in cribbage the expert.
-move_seconds: null  # The longest that an agent from outside may take over a move. null: 30.
+move_seconds: null  # The time limit per move for an agent of your own. null: 30.
 seed: null
 
 # Board games
 seat: null  # Your seat: x, who moves first, or o.
-best_move: null  # true: an agent that acts at random, as matchboxes do, keeps to its best moves.
+best_move: null  # true: an agent that samples its moves plays only its top-rated ones.
 simulations: null  # Per move, for an agent that searches. More is stronger. 0: no search.
 depth: null  # How many moves agent=minimax looks ahead.
 

@@ -3,7 +3,7 @@ defaults:
   - _self_
 
 what: null  # cribbage_books, connect4_positions, connect4_pretrained or connect4_proved.
-agent: null  # For the last two: the run to take the network from.
+agent: null  # For connect4_pretrained and connect4_proved: the run to take the network from.
 out: null  # The folder to write to. null: replace the shipped file.
 
 hydra:

@@ -4,7 +4,7 @@ defaults:
 
 runs: null  # A folder, or [several,folders].
 metrics: null  # The table's columns, as in [audit/mistakes,first/unbeatable]. null: the usual ones.
-curve: null  # The tag to draw. null: the usual one.
+curve: null  # The metric to plot over training. null: audit/mistakes, or the like for these runs.
 against: games  # The curves' x axis: games, or seconds of wall time, which grow on a busy machine.
 baseline: null  # The setting to compare with, as in baseline=learner=td. null: the first.
 formats: [png, svg, pdf]  # The file types of the plots.

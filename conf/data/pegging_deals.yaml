@@ -1,3 +1,3 @@
-# Cribbage: four random cards, with the points that they pegged in one deal, less Greedy's points.
+# Cribbage: random four-card hands, labelled with the points pegged minus the greedy opponent's.
 _target_: smallwits.cribbage.learning.pegging_deals.PeggingDeals
 rows: 1000000

@@ -1,4 +1,4 @@
-# Cribbage: each card that the expert could have played, with the value that its search gave it.
+# Cribbage: each card that agent=expert could have played, labelled with its search's value.
 _target_: smallwits.cribbage.learning.searched_cards.SearchedCards
 deals: 60000
-opponent: greedy  # The opponent that the expert assumes and plays against: greedy or sound.
+opponent: greedy  # Whom the expert models and plays: greedy, or sound (plays by rules of thumb).

@@ -1,2 +1,3 @@
-# Audits every position if that is affordable, or else a sample of solved ones, or else plays a match.
+# Compares the agent with perfect play in every position, or if that is too slow in a sample.
+# With no solved positions, it plays a match.
 _target_: smallwits.evaluation.Auditor

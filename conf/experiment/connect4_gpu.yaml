@@ -1,5 +1,6 @@
 # @package _global_
-# Larger rounds, batches and network. The search trees stay on the CPU, and the rest runs on the GPU.
+# AlphaZero with more parallel games, larger batches and a larger network, on a GPU.
+# The search trees stay on the CPU.
 defaults:
   - override /game: connect4
   - override /model: policy_value_net

@@ -1,6 +1,6 @@
 # @package _global_
 # Self-play alone, tuned to win as the first player against a perfect defender.
-# Moves are drawn from a softmax, so that training meets each plausible reply.
+# Moves are sampled from a softmax, so that training meets each plausible reply.
 defaults:
   - override /game: connect4
   - override /model: ntuple

@@ -1,5 +1,6 @@
 # @package _global_
-# Makes agent=connect4_proved (0 stored exceptions): self-play, and then the solver's corrections.
+# Trains agent=connect4_proved: self-play, and then corrections from the solver.
+# The finished networks need no look-up table of exceptions.
 defaults:
   - override /game: connect4
   - override /model: ntuple
@@ -12,4 +13,4 @@ learner:
   games_per_epoch: 100000
   opening_moves: 10
   quick_moves: 16
-  margin: 0.01  # The network could not give millions of close decisions a larger one.
+  margin: 0.01  # Small, as the network cannot separate millions of close moves by more.

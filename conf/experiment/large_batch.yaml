@@ -1,5 +1,5 @@
 # @package _global_
-# TD with few, large updates. Use it when they go through autograd: on a GPU, or with your own model.
+# TD with few, large updates. Use it on a GPU or with your own model, where updates use autograd.
 compiled: false
 optimizer:
   lr: 5e-3

@@ -1,6 +1,6 @@
 # @package _global_
 # Beads are only ever removed, so an early lucky move cannot crowd out the others. The opponent is
-# random, so it tries everything. In the end no box holds a bead for a move that can lose.
+# random, so every reply occurs. In the end no box holds a bead for a move that can lose.
 defaults:
   - override /model: matchbox
 

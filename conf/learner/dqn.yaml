@@ -1,14 +1,14 @@
 # Q-learning with a network, a replay buffer and a target network.
 _target_: smallwits.learners.model_free.DQN
 opponent: self  # Or random, minimax, or perfect, which is the solver.
-seat: both  # Its seat against an opponent other than self: x, o, or both in turn.
+seat: both  # The learner's side, unless opponent=self: x, o, or both in turn.
 opening_moves: 0  # A game starts with up to this many random moves, which are not learned from.
 discount: 0.9  # Per decision.
 parallel_games: 500  # The games in a round. The agent is updated after each round.
 exploration: 1.0  # The share of moves made at random, at the start.
-final_exploration: 0.5  # It falls to this share,
-decay_games: 20000  # over this many games.
-replay_size: 100000  # The most decisions kept.
+final_exploration: 0.5  # The share of random moves after decay_games.
+decay_games: 20000  # The games over which exploration falls to final_exploration.
+replay_size: 100000  # The replay buffer's capacity, in transitions.
 replay_ratio: 2  # How often each decision is learned from, on average.
 batch_size: 512
 target_rounds: 1  # The target network is copied from the network every this many rounds.

@@ -1,4 +1,4 @@
-# Self-play. Each position learns how its game ended.
+# Self-play. Each position's value is trained towards its game's result.
 defaults:
   - td
   - _self_

@@ -7,6 +7,6 @@ opening_moves: 0
 discount: 0.99
 parallel_games: 1000
 batch_size: 1
-walk_every: 10000  # Look for such games after every this many games of training.
+walk_every: 10000  # Training games between searches for ways to beat the agent.
 walk_width: 100000  # The most positions that the search keeps per move number. If it drops any, it proves nothing.
 refuted_share: 0.75  # The share of training games that follow one of the games found.

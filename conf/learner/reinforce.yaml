@@ -1,7 +1,7 @@
-# The plain policy gradient, with a learned baseline. One step a round.
+# The plain policy gradient, with a learned baseline. One gradient step per round of games.
 _target_: smallwits.learners.model_free.Reinforce
 opponent: self  # Or random, minimax, or perfect, which is the solver.
-seat: both  # Its seat against an opponent other than self: x, o, or both in turn.
+seat: both  # The learner's side, unless opponent=self: x, o, or both in turn.
 opening_moves: 6  # A game starts with up to this many random moves, which are not learned from.
 discount: 1.0  # Per decision.
 parallel_games: 200  # The games in a round. The agent is updated after each round.

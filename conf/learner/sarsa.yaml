@@ -1,12 +1,12 @@
 # Tabular SARSA. Each move's value moves towards the value of the move that was made next.
 _target_: smallwits.learners.model_free.Sarsa
 opponent: self  # Or random, minimax, or perfect, which is the solver.
-seat: both  # Its seat against an opponent other than self: x, o, or both in turn.
+seat: both  # The learner's side, unless opponent=self: x, o, or both in turn.
 opening_moves: 4  # A game starts with up to this many random moves, which are not learned from.
 discount: 0.9  # Per decision.
 parallel_games: 2000  # The games in a round. The agent is updated after each round.
 exploration: 0.5  # The share of moves made at random, at the start.
-final_exploration: 0.05  # It falls to this share,
-decay_games: 200000  # over this many games.
+final_exploration: 0.05  # The share of random moves after decay_games.
+decay_games: 200000  # The games over which exploration falls to final_exploration.
 step_size: 0.1
 symmetry: true  # A position's rotations and reflections share one row of the table.

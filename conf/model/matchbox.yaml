@@ -1,4 +1,4 @@
 # One box of beads per board, as in github.com/code-jugglers/brain-games-rust.
 _target_: smallwits.models.Matchboxes
-beads: 10  # Per empty square; or one number per move, as in [4,3,2,1].
+beads: 10  # Initial beads per legal move. A list, as in [4,3,2,1], is for its 1st, 2nd, ... turn.
 symmetry: false  # true: symmetric boards share a box, and symmetric moves share their beads.

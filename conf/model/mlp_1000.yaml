@@ -3,4 +3,4 @@ _target_: smallwits.models.MLP
 hidden: [1000]
 activation: relu
 init: xavier
-random_biases: true  # As scikit-learn starts them; false starts them at 0.
+random_biases: true  # Random initial biases, as in scikit-learn. false: they start at 0.

@@ -1,4 +1,4 @@
-# Cribbage: values each card that could be laid, as the expert's search would.
+# Cribbage: predicts the value that agent=expert's search gives each playable card.
 _target_: smallwits.models.MLP
 hidden: [128, 64]
 activation: relu

@@ -1,2 +1,2 @@
-# A value for each move of each position met.
+# A Q-table: a value for each move of each position seen in training.
 _target_: smallwits.models.Table

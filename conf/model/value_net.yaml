@@ -1,4 +1,4 @@
-# 18-18-9-9-1 with the one-hot encoding; the input width follows the encoding.
+# A small dense network for a position's value: layers of 18-18-9-9-1 in one-hot tic-tac-toe.
 _target_: smallwits.models.MLP
 hidden: [18, 9, 9]
 activation: tanh

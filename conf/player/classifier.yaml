@@ -1,3 +1,3 @@
 # How a classifier's predictions become a move.
 _target_: smallwits.agents.ClassifierAgent
-move_rule: highest_score  # Or lowest: the first predicted square; or win_then_lowest.
+move_rule: highest_score  # Or lowest (the first move predicted to be good), or win_then_lowest.

@@ -96,7 +96,7 @@ def as_agent(
 
 
 def audit(agent: Agent | Function, whole: bool | None = None, best_move: bool = False) -> Audit:
-    """Compares an agent with perfect play: in every position, or if slow, in those it can reach."""
+    """Compares an agent with perfect play in every position; a slow agent, in those it reaches."""
     if isinstance(whole, BaseGame | str):
         raise UserError("the game goes with the agent: audit(as_agent(function, game))")
     player = _of_board(_agent(agent))
@@ -141,7 +141,7 @@ def prove(
     max_seconds: float = proof.MAX_SECONDS,
     best_move: bool = False,
 ) -> proof.Proof:
-    """Whether every move that the agent may make gets `target` in its seat, against every reply."""
+    """Checks that the agent, playing `seat`, gets `target` (win or draw) against every reply."""
     limits = {"max_positions": max_positions, "max_seconds": max_seconds}
     given = {"seat": seat, "target": target, "best_move": best_move} | limits
     settings = checked(proof.prove, given, supplied=["agent"])
@@ -157,7 +157,7 @@ def pettingzoo_env(game: Game, render_mode: str | None = None) -> Any:
 
 
 def _agent(agent: object, game: Any = None) -> BaseAgent:
-    """A class of the user's is watched as any agent from outside is, but never timed."""
+    """Converts an argument to an agent. A user's `Agent` gets error checks, but no time limit."""
     if not (isinstance(agent, BaseAgent) or callable(agent) or is_openspiels(agent)):
         raise UserError(f"{agent!r:.60} is no agent; use load_agent or as_agent")
     player = agent if isinstance(agent, BaseAgent) else as_agent(agent, game)

@@ -27,13 +27,13 @@ Result = TypeVar("Result")
 
 @dataclass
 class AgentSettings:
-    """A command's subclass adds the other keys that it has in every game."""
+    """The config keys for loading an agent. A command's subclass adds that command's own keys."""
 
     agent: str | None
     trust: list[str]
     move_seconds: MoveSeconds | None
     encoding: Part | None
-    """The input that an ONNX file expects, if smallwits did not export it."""
+    """The board encoding that an ONNX file expects, if smallwits did not export the file."""
     game_keys: dict[str, Any]
     """The keys that only some games have, such as `depth` or `hand`, if they were given."""
 
@@ -56,7 +56,7 @@ class AgentSettings:
         return self.game_keys | {key: value for key, value in own.items() if value}
 
     def game(self, job: Job) -> BaseGame | None:
-        """The game that `game=` names, if any. Naming a module of one's own also trusts it."""
+        """Builds the game that `game=` names, if any, and adds its module to `trust`."""
         part = job.values.get("game")
         self.trust += foreign_modules(filter(None, [part, self.encoding]))
         return build_game(part, self.trust) if part else None
@@ -91,7 +91,7 @@ class AgentSettings:
         return load_consented(name, game, self.trust, seconds, self.encoding)
 
     def bind(self, command: Callable[..., Result], agent: BaseAgent) -> Callable[..., Result]:
-        """Checks `game_keys` against a game's command, and passes them to it with the agent."""
+        """Binds the agent and `game_keys` to `command`. Refuses keys that it does not take."""
         hints = parameters(command)
         for key in self.game_keys.keys() - hints.keys():
             raise UserError(

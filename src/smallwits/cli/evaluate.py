@@ -1,4 +1,4 @@
-"""`evaluate`: a match, and the audit where the game has one."""
+"""`evaluate`: plays a match and, in a board game, compares the agent with perfect play."""
 
 from dataclasses import dataclass
 
@@ -26,7 +26,8 @@ def job(job: Job) -> None:
     spec = spec_of(agent.game)
     name = settings.opponent or spec.opponent
     opponent = settings.load_named(name, agent.game)
-    agent, opponent = examined(agent), examined(opponent)  # The audit and match share its checks.
+    # Wrap here, so that the audit and the match share one test of each agent's determinism.
+    agent, opponent = examined(agent), examined(opponent)
     evaluate = settings.bind(spec.commands.evaluate, agent)
     games = settings.games or spec.match_games(agent.game)
     run = Run(short_path(job.folder))

@@ -1,4 +1,4 @@
-"""`export`: an agent as an ONNX file or a page, or the solver's labels as data.path reads them."""
+"""`export`: writes an agent as ONNX or a web page, or every position with its best moves."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -77,7 +77,7 @@ def _check_free(path: Path) -> None:
 
 
 def _write_whole(path: Path, write: Callable[[Path], str]) -> None:
-    """`write` fills a draft, so that a failure leaves nothing at `path`."""
+    """Calls `write` on a temporary file and renames it, so a failure leaves nothing at `path`."""
     with _draft_of(path) as draft:
         message = write(draft)
         path.touch(exist_ok=False)  # Fails if a file appeared meanwhile; `replace` would not.
@@ -91,7 +91,7 @@ def _write_whole(path: Path, write: Callable[[Path], str]) -> None:
 
 @contextmanager
 def _draft_of(path: Path) -> Iterator[Path]:
-    """A path on the same disk, in a folder that is removed afterwards."""
+    """Yields a temporary path on the same disk as `path`, and removes it afterwards."""
     try:
         with TemporaryDirectory(prefix=".export-", dir=path.parent) as folder:
             yield Path(folder, path.name)

@@ -1,4 +1,4 @@
-"""`prove`: whether an agent gets the game's value in one seat, against every reply."""
+"""`prove`: checks that an agent, as X or O, gets the perfect-play result against every reply."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""`rebuild`: makes a file that ships with smallwits again."""
+"""`rebuild`: regenerates a data file that ships with smallwits, such as a pretrained network."""
 
 from dataclasses import dataclass
 from pathlib import Path

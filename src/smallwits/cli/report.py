@@ -1,4 +1,4 @@
-"""`report`: from a sweep to a table and plots."""
+"""`report`: summarises a sweep's runs in a table and plots."""
 
 from dataclasses import dataclass
 from pathlib import Path

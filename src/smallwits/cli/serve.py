@@ -26,14 +26,14 @@ class ServeSettings(AgentSettings):
 def job(job: Job) -> None:
     settings = ServeSettings.of(job)
     require_extra("web", "serve", "fastapi", "uvicorn")
-    torch.set_num_threads(1)  # Training may have the other cores.
+    torch.set_num_threads(1)  # Leave the other cores free for training.
     import uvicorn
 
     from smallwits.web.app import create_app
     from smallwits.web.catalogue import Catalogue, NamedAgent
 
     with _listen(settings.host, settings.port) as listener:
-        # Connections inherit this. Without it, each reply on a kept-alive one waits 40 ms.
+        # Connections inherit TCP_NODELAY. Without it, each keep-alive reply is delayed by 40 ms.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         game, named = settings.game(job), None
         if settings.agent is not None:

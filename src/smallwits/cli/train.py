@@ -29,7 +29,6 @@ def job(job: Job) -> float | None:
     print(f"Play it:        {next_command('play', f'agent={short_path(run.folder)}', *trusting)}")
     figures = {tag: value for tag, value in run.result.items() if isinstance(value, int | float)}
     if objective and objective not in figures:
-        sys.exit(
-            error_line(unknown_key(objective, figures))
-        )  # Ends the sweep: every trial would fail.
+        # Exit the whole sweep, since every trial would fail on the same unknown objective.
+        sys.exit(error_line(unknown_key(objective, figures)))
     return figures[objective] if objective else None

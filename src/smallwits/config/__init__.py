@@ -1,1 +1,1 @@
-"""Composes a config with Hydra, checks it, and builds the parts that it names."""
+"""Composes a config with Hydra, checks it, and builds its game, model, learner and so on."""

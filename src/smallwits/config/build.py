@@ -1,4 +1,4 @@
-"""Builds a config's parts, and refuses those that do not fit together.
+"""Builds a config's parts (game, model, learner, ...), and refuses incompatible ones.
 
 A part's constructor says what it needs: a parameter named after a config group gets that part, and
 its annotation says which kinds fit. So a user's classes need no registration.
@@ -42,17 +42,17 @@ KINDS: dict[str, tuple[type, ...]] = {
 }
 """The base classes that each group's `_target_` may have. An error suggests the first."""
 FACTORIES: dict[type, int] = {nn.Module: 2, Optimizer: 1, BaseAgent: 1}
-"""The learner gets these kinds of part as a function, and passes it this many arguments.
+"""The classes that the learner receives as factories, and how many arguments each factory takes.
 
 For example it calls `model(inputs, outputs)` and `optimizer(parameters)`.
 """
 ALWAYS_USED = ("game", "learner", "evaluator")
 SHARED_KEYS = ("seed", "device", "compiled", "folds", "folds_by")
-"""The run's own keys that any part may take as a constructor's parameter."""
+"""Top-level config keys, passed to any constructor that has a parameter of the same name."""
 
 
 class IncompatibleConfigError(UserError):
-    """Two groups' options do not go together."""
+    """The options chosen in two config groups, such as a model and a learner, are incompatible."""
 
     def __init__(self, message: str, group: str, other: str) -> None:
         super().__init__(message)
@@ -142,7 +142,10 @@ def foreign_modules(parts: Iterable[Part]) -> set[str]:
 
 
 def locate(group: str, part: Part, trust: Collection[str]) -> type:
-    """Imports a part's class. Run folders get shared, so a foreign module must be trusted."""
+    """Imports the class in `_target_`. A module outside smallwits must be listed in `trust`.
+
+    A run folder may come from a stranger, and importing a module runs its code.
+    """
     target = str(part.get("_target_"))
     module, _, name = target.rpartition(".")
     if foreign_modules([part]):
@@ -165,7 +168,7 @@ def locate(group: str, part: Part, trust: Collection[str]) -> type:
 
 
 def fits(cls: type, group: str, offered: type | None) -> bool:
-    """Whether `cls` accepts the class `offered` as its `group`. None stands for no part."""
+    """Whether the constructor of `cls` accepts an `offered` (or None) as its parameter `group`."""
     needs = parameters(cls)
     if group not in needs:
         # A part that the learner would ignore is a user's mistake.

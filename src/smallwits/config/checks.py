@@ -1,4 +1,4 @@
-"""Checks plain values against a constructor's annotations, so that a type is written once."""
+"""Validates config values against a constructor's annotations, so no schema repeats the types."""
 
 import inspect
 from collections.abc import Callable, Collection, Mapping

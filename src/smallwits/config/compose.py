@@ -88,7 +88,7 @@ def _run(run: Callable[[Job], object], config: DictConfig, folder: Path) -> obje
 
 
 def compose(command: str, overrides: Sequence[str]) -> Job:
-    """Composes conf/COMMAND.yaml for a caller in Python."""
+    """Composes conf/COMMAND.yaml with the overrides, for the Python API."""
     register_presets()
     with one_line_errors(overrides), user_options_first(overrides), _own_hydra():
         config = hydra.compose(command, quoted(overrides), return_hydra_config=True)
@@ -97,14 +97,14 @@ def compose(command: str, overrides: Sequence[str]) -> Job:
 
 
 def empty_option(group: str) -> str:
-    """Registers an option that sets nothing, for a part that the caller passes as an object."""
+    """Registers an empty option in `group`, to select when the caller passes a game object."""
     ConfigStore.instance().store("ready_made", {}, group)
     return "ready_made"
 
 
 @contextmanager
 def _own_hydra() -> Iterator[None]:
-    """Hydra's state is global. The caller may be a Hydra app too, so its state is put back."""
+    """Initializes Hydra on conf/, and afterwards restores the global state of any calling app."""
     callers, callers_version = GlobalHydra.instance().hydra, VersionBase.instance().getbase()
     GlobalHydra.instance().clear()
     try:

@@ -10,13 +10,13 @@ from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame, title
 
 UNSTORED = "<not stored"
-"""How the placeholder starts that stands for an argument which JSON cannot hold."""
+"""The prefix of the placeholder saved in place of a game's argument that JSON cannot hold."""
 
 
 def part_of(game: BaseGame) -> Part:
-    """Reads each of the constructor's arguments from the game's attribute of the same name."""
+    """The config that rebuilds `game`. Each argument is read from the attribute of that name."""
     cls = type(game)
-    unstored = f"{UNSTORED}: {title(game)}>"  # The title keeps two such games from being equal.
+    unstored = f"{UNSTORED}: {title(game)}>"  # So different games get different configs.
     options = {name: getattr(game, name, unstored) for name in parameters(cls)}
     module = registry.GAMES.get(registry.built_in_name(game) or "", cls.__module__)
     return {"_target_": f"{module}.{cls.__qualname__}"} | {
@@ -26,7 +26,7 @@ def part_of(game: BaseGame) -> Part:
 
 
 def altered_arguments(game: BaseGame) -> list[str]:
-    """The arguments that would load with another value, as an unannotated tuple becomes a list."""
+    """The game's arguments that saving and loading would change, such as a tuple into a list."""
     part, altered = part_of(game), []
     for name, hint in parameters(type(game)).items():
         if isinstance(part[name], list | dict) and UNSTORED not in str(part[name]):

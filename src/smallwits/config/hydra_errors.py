@@ -32,7 +32,7 @@ def one_line_errors(arguments: Sequence[str] = ()) -> Iterator[None]:
         if not str(error).startswith("Config group override must be"):
             raise
         raise _not_an_option(arguments) from None
-    except BrokenPipeError:  # As after `| head`. Python would complain again while exiting.
+    except BrokenPipeError:  # As with `| head`. Silence stdout, or the flush at exit fails too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except OSError as error:
@@ -42,7 +42,7 @@ def one_line_errors(arguments: Sequence[str] = ()) -> Iterator[None]:
 
 
 def _not_an_option(arguments: Sequence[str]) -> UserError:
-    """Hydra reads `null` or a number as a value, which a group cannot take."""
+    """The error for an override such as `model=null` or `model=3`, which names no option."""
     for group, _, typed in (argument.partition("=") for argument in arguments):
         options = OptionFiles([]).names(group) if group in CHOSEN_GROUPS else []
         if options and not set(typed.split(",")) <= set(options):
@@ -80,7 +80,7 @@ def _first_cause(error: BaseException) -> BaseException:
 
 
 def _unknown_override(key: str, cause: OmegaConfBaseException, typed: set[str]) -> UserError:
-    if "resume" in typed and "." in key:  # The stored run's parts may well have that key.
+    if "resume" in typed and "." in key:  # The key may be valid in the resumed run's own config.
         return UserError(f"a resume cannot change {key}; leave that out, or start a new run")
     if key.startswith("game.") and "game" not in cause.parent_node and cause.full_key == "game":
         return UserError(f"{key} needs its game; add game=NAME, or for a run leave it out")

@@ -22,20 +22,20 @@ class Option:
     users_keys: frozenset[str]
     """The keys that a user's own file sets."""
     built_in_names: frozenset[str]
-    """Its own name if it is built in. Otherwise, the built-in options that it extends."""
+    """The option's own name if it is built in, or else the built-in options that it extends."""
 
 
 @dataclass(frozen=True)
 class OptionFiles:
     user_folders: Sequence[Path]
-    """A file in these hides a built-in file of the same name, and an earlier folder wins."""
+    """The user's config folders. Their files hide built-in ones, and an earlier folder wins."""
 
     def names(self, group: str) -> list[str]:
         folders = (*self.user_folders, CONF)
         return sorted({file.stem for folder in folders for file in folder.glob(f"{group}/*.yaml")})
 
     def option(self, group: str, name: str) -> Option:
-        """An option that has no file, such as a game object given in Python, comes back empty."""
+        """Reads GROUP/NAME.yaml. With no such file, as for a game object, the result is empty."""
         for folder in (*self.user_folders, CONF):
             if (path := folder / group / f"{name}.yaml").is_file():
                 return self._read(path, group, is_built_in=folder == CONF)
@@ -75,5 +75,5 @@ def parse_yaml(text: str) -> Any:
 
 
 def _option_name(entry: str) -> str:
-    """`td`, from an entry of a defaults list such as `td` or `/learner/td@_here_`."""
+    """The option's name in an entry of a defaults list: `/learner/td@_here_` gives `td`."""
     return entry.partition("@")[0].rpartition("/")[2].removesuffix(".yaml")

@@ -1,4 +1,4 @@
-"""Makes what people type acceptable to Hydra's parser."""
+"""Quotes and reorders command-line arguments, so that Hydra's parser accepts them."""
 
 import os
 import re
@@ -67,7 +67,7 @@ def key_of(override: str) -> str:
 
 
 def _is_hydra_flag(start: str) -> bool:
-    """argparse also accepts the start of a flag, such as --multi."""
+    """Whether --START is one of Hydra's flags, or an abbreviation of one, such as --multi."""
     return f"--{start}" in get_args_parser().format_usage()
 
 

@@ -1,6 +1,6 @@
 """Connects the presets to the defaults list of conf/train.yaml.
 
-They apply while Hydra composes the config, so `--cfg job` shows everything that they did.
+Presets (conf/presets.yaml) apply while Hydra composes the config, so `--cfg job` shows them.
 """
 
 from urllib.parse import parse_qsl, urlencode
@@ -36,13 +36,13 @@ def _preset_values(*, _root_: DictConfig) -> str:
 
 
 def _choices(known: DictConfig) -> Choices:
-    """In a defaults list, Hydra gives a resolver the options that were named, as `_root_`."""
+    """Each group's option: the one in `known` (Hydra's choices so far), or else the presets'."""
     named = {group: known[group] for group in CHOSEN_GROUPS if known.get(group)}
     return Presets(current_option_files()).complete(named)
 
 
 class PresetValues(ConfigSource):
-    """Makes the config that a name with `PREFIX` stands for."""
+    """A Hydra config source that gives the presets' values for a name like `presets?game=hex`."""
 
     @staticmethod
     def scheme() -> str:

@@ -1,4 +1,4 @@
-"""Reads conf/presets.yaml, the table of what one choice means for the rest of a run."""
+"""Reads conf/presets.yaml: the defaults that a choice, such as game=hex, sets for other keys."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -17,16 +17,19 @@ Choices: TypeAlias = Mapping[str, str]
 
 @dataclass(frozen=True)
 class Preset:
-    """One row of the table."""
+    """One row of presets.yaml, such as `learner=sarsa: {games: 500000}`."""
 
     condition: dict[str, list[str]]
     """The row applies when each of these groups has one of the options listed for it."""
     settings: dict[str, Any]
-    """An option for a group, or a value for a dotted key."""
+    """What the row sets, such as {"model": "mlp", "optimizer.lr": 0.003}."""
     is_built_in: bool
 
     def applies(self, choices: Choices, options: Mapping[str, Option]) -> bool:
-        """A built-in row is for built-in options and for a user's that extend them."""
+        """Whether the chosen options, or built-in ones that they extend, meet the row's condition.
+
+        A built-in row does not match a user's option that merely has a built-in's name.
+        """
         for group, listed in self.condition.items():
             if group not in choices:
                 return False
@@ -41,7 +44,7 @@ class Preset:
 
 
 class Presets:
-    """The built-in table, followed by any table in the user's config folders."""
+    """The rows of the built-in presets.yaml, followed by those in the user's config folders."""
 
     def __init__(self, files: OptionFiles) -> None:
         self.files = files
@@ -59,21 +62,21 @@ class Presets:
         return choices
 
     def settings(self, choices: Choices) -> dict[str, tuple[Any, Preset]]:
-        """By key: the value that the table gives it, and the row that it comes from."""
+        """Maps each key that the presets set to its value and the row that set it."""
         options = self._options(choices).values()
         known = {key for option in options for key in option.settings}
         users_keys = {key for option in options for key in option.users_keys}
         found = {}
         for row in self._rows_for(choices):
             for key, value in row.settings.items():
-                # A built-in row never overrules a user's file, nor adds a key to a part.
+                # A built-in row skips keys that a user's file sets or the chosen option lacks.
                 is_unknown = "." in key and key not in known
                 if not (row.is_built_in and (key in users_keys or is_unknown)):
                     found[key] = value, row
         return found
 
     def origins(self, config: RunConfig, choices: Choices) -> dict[str, str]:
-        """By key: the name of the preset that gave the run its value."""
+        """Maps each key whose value came from a preset to that preset's name."""
         values = config.flat()
         return {
             key: row.name(choices)

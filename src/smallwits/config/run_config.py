@@ -13,13 +13,13 @@ from smallwits.core.bounds import Count, Seed
 from smallwits.core.errors import UserError
 
 Part: TypeAlias = dict[str, Any]
-"""A class, by its dotted name under `_target_`, and its options."""
+"""The config of one component, such as the model: its class in `_target_`, and its arguments."""
 
 GROUPS = ("game", "model", "learner", "encoding", "optimizer", "data", "player", "evaluator")
-"""The config groups that each give a run one part."""
+"""The config groups that each select one component of a run."""
 CHOSEN_GROUPS = (*GROUPS, "experiment")
 NO_PART = "none"
-"""The option that leaves a group's part out."""
+"""The option that selects no component, as in `optimizer=none`."""
 ADJUSTABLE = ("games", "epochs", "audit_every", "device", "threads", "compiled")
 """The keys that a resumed run may change."""
 ORIGINS = ("choices", "typed", "presets")
@@ -50,7 +50,7 @@ class RunConfig:
     typed: list[str] = field(default_factory=list)
     """The keys that the user gave as overrides."""
     presets: dict[str, str] = field(default_factory=dict)
-    """By key: the preset that gave it its value."""
+    """Maps each key whose value came from a preset to that preset's name."""
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Self:
@@ -76,14 +76,14 @@ class RunConfig:
         return f"{group}={self.choices.get(group, NO_PART)}"
 
     def flat(self) -> dict[str, Any]:
-        """Every value by its dotted key; a group's own key holds the option picked."""
+        """The config as one flat dict, such as {"learner": "td", "learner.discount": 0.9, ...}."""
         values = {k: v for k, v in asdict(self).items() if k not in (*GROUPS, *ORIGINS)}
         for group, part in self.parts().items():
             values |= {f"{group}.{key}": value for key, value in part.items()}
         return {g: self.choices[g] for g in ("experiment", *GROUPS) if g in self.choices} | values
 
     def preset_settings(self) -> dict[str, list[str]]:
-        """By the name of each preset that was used: what it set, as `key=value`."""
+        """Maps the name of each preset used to what it set, as `key=value` strings."""
         values, settings = self.flat(), defaultdict(list)
         for key, preset in self.presets.items():
             settings[preset].append(f"{key}={as_typed(values.get(key))}")

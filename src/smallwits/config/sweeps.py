@@ -1,4 +1,4 @@
-"""What a sweep needs beyond Hydra's own: tuning defaults, failure notes and no stray workers."""
+"""Extends Hydra's sweeps: sets Optuna's defaults, records failures and stops orphaned workers."""
 
 import multiprocessing
 import signal
@@ -57,7 +57,7 @@ def sweep_job(folder: Path, overrides: Sequence[str], launcher: int) -> Iterator
     except Exception as error:
         reason = str(error) if isinstance(error, UserError) else repr(error)
         folder.mkdir(exist_ok=True)
-        if not (folder / RESULT).exists():  # If it does, the folder holds another job's good run.
+        if not (folder / RESULT).exists():  # Never mark another job's finished run as failed.
             note.write_text(f"{' '.join(overrides)}: {reason}\n", encoding="utf-8")
         print(error_line(UserError(f"job {folder.name}: {reason}")), file=sys.stderr)
         if isinstance(error, UserError):
@@ -67,7 +67,7 @@ def sweep_job(folder: Path, overrides: Sequence[str], launcher: int) -> Iterator
 
 @cache
 def _end_with(launcher: int) -> None:
-    """Ends this joblib worker if the sweep is killed. It would go on, and keep its run locked."""
+    """Stops this joblib worker if the sweep's process dies, so that it releases its run's lock."""
 
     def watch() -> None:
         with suppress(psutil.NoSuchProcess):

@@ -19,7 +19,7 @@ from smallwits.config.option_files import OptionFiles
 
 
 class UserOptions(FileConfigSource):
-    """A user's folder, less its top-level files: their train.yaml must not replace ours."""
+    """Reads only the subfolders of a user's config folder, so a train.yaml there is ignored."""
 
     @staticmethod
     def scheme() -> str:

@@ -36,7 +36,7 @@ class Agent(BaseAgent, ABC):
     best_name = "its best move"
     """How reports refer to `best_moves`, as in "when it plays its best move"."""
     drawn_name: str | None = None
-    """How reports refer to its real play, if that is not always one of its best moves."""
+    """How reports refer to moves sampled from `policy`, if they are not always `best_moves`."""
     effort = 1
     """Roughly how many positions the agent evaluates per move. It predicts an audit's cost."""
 
@@ -78,11 +78,11 @@ class Agent(BaseAgent, ABC):
         return self.scores(state), self.best_moves(state)
 
     def draw_moves(self, state: State, generator: torch.Generator) -> Tensor:
-        """[batch]: one move per position, drawn from the policy."""
+        """[batch]: one move per position, sampled from the policy."""
         return torch.multinomial(self.policy(state), 1, generator=generator)[:, 0]
 
     def held_to_best(self) -> "Agent":
-        """The agent, restricted to its best moves. An agent that searches already is."""
+        """The agent, restricted to its best moves. One that searches is returned unchanged."""
         return self if self.as_searcher() else BestMoves(self)
 
     def as_searcher(self) -> "Searcher | None":
@@ -98,16 +98,16 @@ class Agent(BaseAgent, ABC):
         return None
 
     def seconds_per_move(self) -> float:
-        """The measured speed of an agent from outside. Built-in agents give 0, and use `effort`."""
+        """The measured time per move of a user's agent. Built-in agents give 0 and set `effort`."""
         return 0.0
 
     @property
     def play_name(self) -> str:
-        """How reports refer to the agent's real play."""
+        """How reports refer to the moves that the agent makes in games."""
         return self.drawn_name or self.best_name
 
     def move(self, position: str) -> int:
-        """The label of the agent's best move in a typed position; the lowest, if several tie."""
+        """The agent's best move (the lowest, if tied), numbered from the game's `first_label`."""
         best = self.best_moves(self.game.parse_unfinished(position))[0]
         return self.game.first_label + int(best.nonzero()[0])
 
@@ -143,7 +143,7 @@ class BestMoves(Agent):
 
 
 class LowestBestMove(BestMoves):
-    """Wraps an agent so that it is deterministic: it makes the lowest of its best moves."""
+    """Wraps an agent so that it is deterministic: it makes its lowest-numbered best move."""
 
     def policy(self, state: State) -> Tensor:
         return lowest(self.agent.best_moves(state)).float()

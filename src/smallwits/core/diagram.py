@@ -8,7 +8,7 @@ from smallwits.core.game import Game, State
 TAKEN = "?"
 """Marks a place whose owner the state does not record, such as a box in dots and boxes.
 
-The page colours it for the player whose move first gave it this mark.
+The browser gives such a place the colour of the player whose move took it.
 """
 
 
@@ -27,7 +27,7 @@ class Place(NamedTuple):
 
 
 class Diagram:
-    """This base class has no places, so the page shows the game's text and a button per move."""
+    """A board's layout in the browser. By default, the position as text and a button per move."""
 
     places: Sequence[Place] = ()
     aim = ""

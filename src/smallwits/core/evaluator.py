@@ -11,7 +11,7 @@ from smallwits.core.metrics import Metrics, Report
 
 class Evaluator(ABC, Generic[AgentT]):
     headline: tuple[str, ...] = ()
-    """The tags that the progress bar shows."""
+    """The names of the metrics that the progress bar shows."""
 
     @abstractmethod
     def report(self, agent: AgentT) -> Report:

@@ -13,7 +13,7 @@ State: TypeAlias = Tensor
 """A batch of positions, each a row of integers. Each game lays out its rows as it likes."""
 
 SEATS = {"X": 1, "O": -1}
-"""Each seat's name and sign. X moves first, and outcomes are from X's point of view."""
+"""The two players, as +1 and -1. X moves first, and outcomes are from X's point of view."""
 
 
 class BaseGame:
@@ -41,7 +41,7 @@ class Rules(ABC):
 
     @abstractmethod
     def step(self, state: State, move: Tensor) -> State:
-        """The position after each move, [batch]. An illegal move may give any row."""
+        """Plays one move, [batch], in each position. The result of an illegal move is undefined."""
 
     @abstractmethod
     def outcome(self, state: State) -> Tensor:
@@ -62,7 +62,7 @@ class Rules(ABC):
 
 
 class Game(Rules, BaseGame):
-    """The rules, plus the views that encodings and people need. States are [batch, width]."""
+    """`Rules`, plus the board's cells, symmetries and text form. States are [batch, width]."""
 
     first_label = 0
     """The number by which people call move 0, such as 1 for Connect Four's first column."""
@@ -71,7 +71,7 @@ class Game(Rules, BaseGame):
     line_value = 1
     """For `minimax`: +1 if completing one of the `lines` wins, and -1 if it loses."""
     version: ClassVar[int | str | None] = None
-    """Set this in a user's class to let its solution be cached, and change it with the rules.
+    """Set this to let the solver cache your game's solution. Change it when the rules change.
 
     A subclass must set its own. See `solvers/cache_keys.py`.
     """
@@ -109,7 +109,7 @@ class Game(Rules, BaseGame):
 
     @property
     def has_move_key(self) -> bool:
-        """Whether `render_moves` draws a key to the moves, and not just a grid of their numbers."""
+        """Whether the game overrides `render_moves` to show a legend of what each move means."""
         opening = self.initial(1, "cpu")
         return self.render_moves(opening) != _labels_in_a_grid(self, opening)
 

@@ -14,7 +14,7 @@ class Learner(ABC, Generic[AgentT]):
     """What `progress` counts. It is also the config key of the budget, as in `games=1000`."""
     progress: int = 0
     headline: tuple[str, ...] = ()
-    """Tags of metrics from `report` that the progress line shows during training."""
+    """Names of the metrics from `report` that the progress line shows during training."""
 
     @abstractmethod
     def step(self, limit: int) -> Metrics:

@@ -14,7 +14,7 @@ class Match(ABC):
     @property
     @abstractmethod
     def rounds(self) -> Counter[tuple[int, ...]]:
-        """Maps the agent's points in each game of a round to the number of such rounds.
+        """Counts rounds by the agent's points per game: {(1, -1): 3} is 3 win-loss rounds.
 
         A round is a group of games that share an opening or their deals, with the seats swapped.
         """

@@ -1,10 +1,10 @@
-"""The result of a measurement: numbers by tag, and a report that adds text for people."""
+"""The result of a measurement: numbers by name, and a report that adds text for people."""
 
 from dataclasses import dataclass
 from typing import TypeAlias
 
 Metrics: TypeAlias = dict[str, float]
-"""Numbers by TensorBoard tag."""
+"""Numbers by metric name (the TensorBoard tag), such as {"train/loss": 0.1}."""
 
 
 @dataclass(frozen=True)

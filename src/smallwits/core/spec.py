@@ -46,11 +46,11 @@ def _no_solver(game: BaseGame) -> Solver:
 
 @dataclass(frozen=True, kw_only=True)
 class GameSpec:
-    """One game's record. A board game copies `games.default.SPEC` and replaces some fields."""
+    """A game's agents, solver and commands. Board games start from `games.default.SPEC`."""
 
     game_class: type[BaseGame]
     agents: Mapping[str, Callable[[Any], BaseAgent]]
-    """By name, a function that builds each built-in agent from the game."""
+    """Maps each built-in agent's name to a function that builds it from the game."""
     agent_labels: Mapping[str, str] = field(default_factory=dict)
     """Longer names for the browser's list of agents, where the short one would mislead."""
     default_agent: Callable[[Any, str], str | None] = lambda game, command: None
@@ -68,10 +68,10 @@ class GameSpec:
     interfaces: Mapping[str, Callable[[Any, Any], Callable[[Any], object]]] = field(
         default_factory=dict
     )
-    """By library, an adapter from (that library's agent, game) to a function of one `Position`."""
+    """An adapter for each other library's agents: (agent, game) -> function of a `Position`."""
     solver: Callable[[Any], Solver] = _no_solver
     solved_positions: Callable[[Any], Path | None] = lambda game: None
-    """A shipped file of solved positions, on which to measure agents if the game has no table."""
+    """A shipped file of solved positions, to test agents in a game too large to solve whole."""
     warning: Callable[[Any], str | None] = lambda game: None
     """Describes a flaw in the game's rules that would spoil training, if there is one."""
     assets: Mapping[str, Asset] = field(default_factory=dict)

@@ -84,7 +84,7 @@ def collect(
                 left_out[folder] = f"it repeats {first.folder}, with the same settings and seed"
     counted = list(runs.values())
     damaged = [run.folder for run in counted if run.curves is None]
-    # Skip the milestones of all runs, since a run without curves would seem never to reach them.
+    # If a history is damaged, report no run's time to a goal: that run would seem to have failed.
     if damaged and not needs_history:
         words = "damaged or missing, so only the run's final figures count"
         return counted, left_out | {folder / HISTORY: words for folder in damaged}

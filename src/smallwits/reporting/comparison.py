@@ -31,7 +31,7 @@ class Difference(NamedTuple):
 
     @property
     def is_exact(self) -> bool:
-        """True if both sides are a single exact audit, so that there is no sampling error."""
+        """True if each side is one agent's exact audit, so that there is no sampling error."""
         return self.group.is_one_audit(self.tag) and self.baseline.is_one_audit(self.tag)
 
     @property
@@ -64,7 +64,7 @@ class Difference(NamedTuple):
 
 
 def compare(groups: Sequence[Group], tags: Sequence[str], named: str | None) -> list[Difference]:
-    """Compares every setting on every tag, with a Bonferroni correction for the number of tests."""
+    """Compares each setting with its baseline on every metric, with a Bonferroni correction."""
     pairs = [(g, b, tag) for g, b in _pairs(groups, named) for tag in tags]
     gaps = [_differences(*pair) for pair in pairs]
     risk = RISK / max(1, sum(len(found) >= FEWEST_SEEDS for found in gaps))
@@ -104,7 +104,7 @@ def _pairs(groups: Sequence[Group], named: str | None) -> list[tuple[Group, Grou
 
 def _differences(group: Group, baseline: Group, tag: str) -> list[float]:
     if group.unknown(tag) or baseline.unknown(tag):
-        return []  # Using only the seeds with an established figure would bias the comparison.
+        return []  # Dropping the seeds whose value is unknown would bias the comparison.
     ours, theirs = group.values(tag), baseline.values(tag)
     if group.is_one_audit(tag) and baseline.is_one_audit(tag):
         return _subtracted([(max(ours.values()), max(theirs.values()))])

@@ -23,7 +23,7 @@ def milestones(curves: Curves) -> Figures:
         if len(verdicts) < 2:  # A large game is audited only once, at the end, so it has no curve.
             continue
         steps, met = list(verdicts), list(verdicts.values())
-        # An audit without a verdict may have met the goal, so the milestones are unknown.
+        # The goal may have been met at an inconclusive audit, so whether and when are unknown.
         if None in met and not any(met):
             found |= dict.fromkeys(f"{kind}/{goal}" for kind in KINDS)
             continue

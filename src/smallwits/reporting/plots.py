@@ -1,4 +1,4 @@
-"""Draws a report's two plots: the learning curves, and the final figures."""
+"""Draws a report's two plots: the learning curves, and the metrics' final values."""
 
 import re
 from collections.abc import Sequence
@@ -114,7 +114,7 @@ def plot_finals(groups: Sequence[Group], tags: Sequence[str], paths: Sequence[Pa
 
 
 def _point(group: Group, tag: str, figures: Sequence[float | None]) -> Estimate:
-    """The mean over seeds at one step. It is NaN, a gap in the curve, if any figure is unknown."""
+    """The mean over seeds at one step. It is NaN, a gap in the curve, if any value is unknown."""
     values = [figure for figure in figures if figure is not None]
     return group.estimate(tag, values) if len(values) == len(figures) else Estimate(nan, nan, nan)
 

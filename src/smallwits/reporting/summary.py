@@ -40,9 +40,9 @@ class Summary(NamedTuple):
     never: int = 0
     """For the time to a goal: how many runs never reached it. If any, the mean is a lower bound."""
     unknown: int = 0
-    """How many runs have no established value.
+    """How many runs have an unknown value, because their audit was inconclusive.
 
-    A share counts them as "no", and a mean omits them.
+    A yes-or-no metric counts them as "no", and a mean omits them.
     """
 
     @property
@@ -57,11 +57,11 @@ class Group:
     runs: list[FinishedRun]
 
     def values(self, tag: str) -> dict[int, float]:
-        """The metric's value by seed, for the runs in which it is established."""
+        """The metric's value by seed, for the runs in which it is known."""
         return {run.seed: v for run in self.runs if (v := run.metrics.get(tag)) is not None}
 
     def unknown(self, tag: str) -> int:
-        """How many runs report this metric as not established."""
+        """How many runs have an unknown value for this metric, as their audit was inconclusive."""
         return sum(run.metrics[tag] is None for run in self.runs if tag in run.metrics)
 
     def is_one_audit(self, tag: str) -> bool:
@@ -140,7 +140,7 @@ def chosen_metrics(groups: Sequence[Group], asked: Sequence[str] | None) -> list
     if asked == []:
         raise UserError("metrics=[] leaves nothing to report; name a metric, or leave it out")
     for tag in asked or ():
-        # A milestone is a valid tag even if no run has it: the answer is then "none".
+        # A metric such as first/unbeatable is valid even if no run has it: the table shows "none".
         if tag not in known and tag not in MILESTONES:
             raise unknown_key(tag, known)
     usual = list(USUAL_METRICS)

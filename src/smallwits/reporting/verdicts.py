@@ -1,4 +1,4 @@
-"""What an audit's figures establish about the agent as it really plays."""
+"""Derives yes-or-no verdicts, such as "unbeatable", from an audit's metrics."""
 
 from collections import defaultdict
 from typing import TypeAlias
@@ -7,7 +7,7 @@ from smallwits.core.metrics import Metrics
 from smallwits.training.history import Curves
 
 Figures: TypeAlias = dict[str, float | None]
-"""By tag. A verdict is a bool, and None is a figure or verdict that is not established."""
+"""Metrics by name. A verdict is a bool, and None means that the audit was inconclusive."""
 NOT_ESTABLISHED = "not established"
 
 EXPLOITABILITY = "audit/exploitability_x", "audit/exploitability_o"
@@ -18,15 +18,18 @@ WHOLE_AUDIT = (
     *(f"audit/{name}" for name in ("mistakes", "missed_wins", "nash_conv", "regret_x", "regret_o")),
     *(f"versus_random/{result}_{seat}" for result in ("win", "draw", "loss") for seat in "xo"),
 )
-"""The figures that only an exact audit gives."""
+"""The metrics that only an exact audit gives, and not one that samples the agent's moves."""
 GOALS = "optimal", "perfect", "unbeatable", "safe_as_x", "safe_as_o", "no_losing_lines"
 
 
 def established(metrics: Metrics) -> Figures:
-    """One audit's figures, with its verdict on each goal under `audit/GOAL`."""
+    """Adds a yes-or-no verdict per goal, such as `audit/unbeatable`, to one audit's metrics.
+
+    If the audit only sampled the agent's moves, the verdicts and exact metrics become None.
+    """
     is_sampled = "audit/optimal" in metrics and metrics.keys().isdisjoint(WHOLE_AUDIT)
     if metrics.get("audit/varies") or is_sampled:
-        # Any such figure would describe one sample of the agent's answers, and not the agent.
+        # These metrics describe one sample of the agent's moves; another sample might differ.
         reached = (tag for tag in metrics if tag.startswith("reached/"))
         unknown = [*WHOLE_AUDIT, *reached, *(f"audit/{goal}" for goal in GOALS)]
         return metrics | dict.fromkeys(unknown)
@@ -34,7 +37,7 @@ def established(metrics: Metrics) -> Figures:
 
 
 def established_curves(curves: Curves) -> dict[str, dict[int, float | None]]:
-    """The same for each audit of a run: by tag, then by step."""
+    """Applies `established` to each audit of a run. Returns {metric name: {step: value}}."""
     audits = defaultdict[int, Metrics](dict)
     for tag, points in curves.items():
         for step, value in points.items():
@@ -47,7 +50,7 @@ def established_curves(curves: Curves) -> dict[str, dict[int, float | None]]:
 
 
 def _verdicts(metrics: Metrics) -> dict[str, bool]:
-    """By goal, for those whose figures were recorded."""
+    """Whether the agent meets each goal, such as "unbeatable", whose metrics were recorded."""
     must_be_zero = {
         "safe_as_x": ["audit/exploitability_x"],
         "safe_as_o": ["audit/exploitability_o"],
@@ -59,7 +62,7 @@ def _verdicts(metrics: Metrics) -> dict[str, bool]:
         for goal, tags in must_be_zero.items()
         if metrics.keys() >= set(tags)
     }
-    # An agent can be right in all its best moves, and still lose by sometimes making others.
+    # An agent's top-rated moves can all be right, and it can still lose by sampling other moves.
     if "audit/optimal" in metrics:
         verdicts["optimal"] = bool(metrics["audit/optimal"]) and not _falls_short(metrics)
     if "audit/mistakes" in metrics:
@@ -68,7 +71,7 @@ def _verdicts(metrics: Metrics) -> dict[str, bool]:
 
 
 def _falls_short(metrics: Metrics) -> bool:
-    """Whether its real play may get less than the game's value."""
+    """Whether the agent, sampling from its policy, may get a worse result than perfect play."""
     if metrics.get("audit/nash_conv"):
         return True
     # NashConv alone is not enough: it can be 0 where a likely win offsets a possible loss.

@@ -1,1 +1,1 @@
-"""What any computation here needs: compiling, random seeds, threads, memory and progress."""
+"""Shared utilities: Numba compilation, random seeds, threads, memory checks and progress bars."""

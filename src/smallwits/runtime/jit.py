@@ -32,7 +32,7 @@ def jit(**options: Any) -> Callable[[Function], Function]:
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
-    """Numba's own cache misses an edit to a callee in another file, and fails on a damaged file."""
+    """Numba's cache, but it notices edits to imported modules and survives a damaged file."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
@@ -97,7 +97,7 @@ def _direct_imports(module: str) -> set[str]:
 
 
 def _import_statements(module: str) -> Iterator[str]:
-    """The modules named at the top level of a file. A kernel can reach nothing but its globals."""
+    """The modules that `module` imports at its top level, the only ones that Numba code can use."""
     for statement in ast.parse(_source(module)).body:
         if isinstance(statement, ast.Import):
             yield from (alias.name for alias in statement.names)

@@ -12,7 +12,7 @@ FLOAT_BYTES = 4
 
 
 def require_memory(floats: int, what: str, fix: str = "lower it, or use a smaller model") -> None:
-    """Refuses `what` if the `floats` that it needs, at the least, exceed this machine's memory."""
+    """Raises UserError if `floats` float32 values exceed the memory. `what` names their use."""
     process, room = psutil.Process(), psutil.virtual_memory().total
     if hasattr(process, "rlimit") and (limit := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
         room = min(room, limit - process.memory_info().vms)

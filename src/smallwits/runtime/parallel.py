@@ -28,4 +28,4 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterat
                     yield started.popleft().result()
             yield from (future.result() for future in started)
     finally:
-        torch.set_num_threads(threads)  # A worker's call also changed the process's default.
+        torch.set_num_threads(threads)  # The workers' `set_num_threads(1)` is process-wide.

@@ -21,8 +21,8 @@ def say(line: str) -> None:
 def counting(
     task: str, total: int | None = None, unit: str = "positions"
 ) -> Iterator[Callable[[int], object]]:
-    """Gives a function that adds to the count: a bar on a terminal, and plain lines elsewhere."""
-    stream = sys.stderr  # Saved now, as it is redirected while an outside agent runs.
+    """Yields a function that advances a progress bar, or prints lines if not on a terminal."""
+    stream = sys.stderr  # Saved now, as stderr is redirected while a user's agent runs.
     if stream.isatty():
         style = {"unit": f" {unit}", "unit_scale": True, "dynamic_ncols": True}
         with tqdm(desc=task, total=total, delay=BAR_AFTER, leave=False, **style) as bar:  # type: ignore[call-overload]

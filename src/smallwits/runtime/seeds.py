@@ -1,11 +1,11 @@
-"""Random streams named by a seed and a counter, so that a checkpoint needs no generator state."""
+"""Derives generators from a seed and counters, so that a checkpoint needs no generator state."""
 
 import numpy as np
 import torch
 
 
 def derive_seed(seed: int, *stream: int) -> int:
-    """The seed of one stream of a run. Unlike seed + counter, it never repeats another run's."""
+    """Hashes a run's seed and counters into a new seed. With seed + counter, runs would overlap."""
     return int(np.random.SeedSequence(seed, spawn_key=stream).generate_state(1, np.uint64)[0] >> 1)
 
 

@@ -1,1 +1,1 @@
-"""The one training loop, and the run folder that it fills."""
+"""The training loop that all learners share, and the files that it writes to a run's folder."""

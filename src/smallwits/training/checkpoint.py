@@ -41,9 +41,8 @@ class Checkpoint:
     def read(cls, path: Path) -> "Checkpoint":
         try:
             with memory_errors():
-                file = io.BytesIO(
-                    path.read_bytes()
-                )  # Read at once: a live run may replace the file.
+                # Read the whole file at once, since a run in progress may replace it.
+                file = io.BytesIO(path.read_bytes())
                 if zipfile.ZipFile(file).testzip():  # torch.load does not verify checksums.
                     raise damaged(path)
                 file.seek(0)

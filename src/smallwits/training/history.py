@@ -13,7 +13,7 @@ from smallwits.training import migrate
 from smallwits.training.writer import RunWriter
 
 Curves: TypeAlias = dict[str, dict[int, float]]
-"""Each metric's values: by tag, then by step."""
+"""The training curves, as {metric name: {step: value}}."""
 SECONDS = "train/seconds"
 
 
@@ -25,7 +25,7 @@ class Curve(NamedTuple):
 
 class HistoryLogger:
     def __init__(self, writer: RunWriter, earlier: Path | None, last_step: int) -> None:
-        """Continues the history in `earlier`, less any lines logged after its last checkpoint."""
+        """Starts the history file. A resume copies the rows in `earlier` up to `last_step`."""
         rows = _read_rows(earlier) if earlier else {}
         lines = [_line({"step": step} | rows[step]) for step in sorted(rows) if step <= last_step]
         writer.replace(HISTORY, b"".join([_line({"format_version": FORMAT_VERSION}), *lines]))
@@ -41,7 +41,7 @@ def is_foreign(history: Path) -> bool:
 
 
 def read_curves(folder: Path) -> Curves:
-    """Skips a line that cannot be read: the run may be writing it, or the file may be damaged."""
+    """Reads a run's curves from its history, skipping any half-written or damaged line."""
     curves: Curves = defaultdict(dict)
     for step, row in _read_rows(folder).items():
         for tag, value in row.items():
@@ -50,7 +50,7 @@ def read_curves(folder: Path) -> Curves:
 
 
 def is_whole(curves: Curves, result: Mapping[str, Any]) -> bool:
-    """Whether the curves have the first audit, the last, and as many as the result counts."""
+    """Whether the curves have the first audit, the last, and as many as result.json counts."""
     counter = "train/games" if "train/games" in result else "train/epochs"
     steps = curves.get(counter, {})
     ends = (result[counter] in curves[tag] for tag in result if tag in curves)

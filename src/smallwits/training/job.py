@@ -1,4 +1,4 @@
-"""From one composed config to a finished run: a new one, a resumed one, or a job of a sweep."""
+"""Trains the run that a composed config describes: a new one, a resumed one, or a sweep's job."""
 
 import warnings
 from contextlib import suppress
@@ -36,7 +36,7 @@ from smallwits.training.run import Run
 from smallwits.training.trainer import Trainer
 
 NOT_STORED = "resume", "trust", "objective"
-"""The keys that belong to one command, and not to the run."""
+"""The keys that apply only to the current command, and are not saved in the run's config."""
 
 
 def run_job(job: Job, game: BaseGame | None = None) -> Run:
@@ -65,7 +65,7 @@ def learner_for(*overrides: str) -> Learner[Any]:
 
 
 def run_config_of(job: Job, game: BaseGame | None = None) -> RunConfig:
-    """The job's values as they are, with a record of where they came from."""
+    """The job's `RunConfig`, which also records which values were typed or came from presets."""
     values = {key: value for key, value in job.values.items() if key not in NOT_STORED}
     chosen = {group: job.choices[group] for group in CHOSEN_GROUPS if group in job.choices}
     choices = {group: option for group, option in chosen.items() if option != NO_PART}
@@ -100,7 +100,7 @@ def _resumed(run: Run, asked: RunConfig) -> RunConfig:
 
 
 def _repeated(run: Run, asked: RunConfig) -> RunConfig:
-    """The stored config of a sweep's job. What was typed must match, but defaults may differ."""
+    """The stored config of a sweep's job that is run again. Refuses if an override has changed."""
     stored = run.load().config
     before, now = stored.flat(), asked.flat()
     changed = [key for key in before | now if before.get(key) != now.get(key)]
@@ -119,7 +119,7 @@ def _repeated(run: Run, asked: RunConfig) -> RunConfig:
 
 def _build(job: Job, config: RunConfig, game: BaseGame | None) -> Parts:
     trust = trusted(job)
-    if foreign_modules([config.game]):  # Checked first, as a broken rule may make the rest fail.
+    if foreign_modules([config.game]):  # Check a user's game first: bad rules may break `build`.
         _warn_about(game or build_game(config.game, trust))
     try:
         return build(config, trust, game)
@@ -148,7 +148,7 @@ def _note_ignored_keys(job: Job, config: RunConfig, learner: Learner[Any]) -> No
 def _alternatives(
     error: IncompatibleConfigError, chosen: dict[str, type], job: Job, trust: list[str]
 ) -> str:
-    """For two groups that do not fit: the options of each that would fit the other's choice."""
+    """Suggests fixes for two incompatible options, as in "model=a or b, or learner=c"."""
 
     def classes(group: str) -> dict[str, type]:
         found = {}

@@ -57,7 +57,7 @@ def load_consented(
     move_seconds: float = MOVE_SECONDS,
     encoding: Part | None = None,
 ) -> BaseAgent:
-    """Like `load`, for a name that the user typed, which is consent to run any code it names."""
+    """Like `load`, but trusts any code that `agent` names, since the user typed that name."""
     if not (code := Code.named(agent)):
         return load(agent, game, trust, move_seconds, encoding)
     return load(agent, game, [code.source], move_seconds)

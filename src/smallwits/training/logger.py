@@ -19,8 +19,10 @@ from smallwits.training.run import config_text
 from smallwits.training.writer import RunWriter
 
 SETTINGS = EVENTS.replace("*", "0.settings")
-"""TensorBoard keeps the first HParams that it reads. So they get a file that sorts first, and
-that a resume replaces."""
+"""The event file for the run's hyperparameters, which a resume replaces.
+
+Its name sorts first, because TensorBoard keeps the first hyperparameters that it reads.
+"""
 
 
 class TensorBoardLogger:
@@ -40,11 +42,11 @@ class TensorBoardLogger:
 def tensorboard_logger(
     writer: RunWriter, config: RunConfig, earlier: Path | None, last_step: int
 ) -> Iterator[TensorBoardLogger]:
-    """Continues the events in `earlier`, less any that were logged after its last checkpoint."""
+    """Opens the TensorBoard log. A resume keeps the events in `earlier` up to `last_step`."""
     if earlier and earlier != writer.folder:
         for file in earlier.glob(EVENTS):
             writer.replace(file.name, file.read_bytes())
-    # TensorBoard reads the files in order of name, and a name holds its time in whole seconds.
+    # Event files are named by the second and read in name order, so wait for an unused second.
     while any(writer.folder.glob(EVENTS.replace("*", f"{int(time.time())}.*"))):
         time.sleep(0.05)
     with _quiet_write_errors():
@@ -54,7 +56,7 @@ def tensorboard_logger(
         try:
             yield TensorBoardLogger(writer, board)
         finally:
-            with suppress(OSError):  # `log` has already reported it.
+            with suppress(OSError):  # `log` has already reported any write error.
                 board.close()
 
 
@@ -64,8 +66,8 @@ def _settings_events(config: RunConfig) -> bytes:
         for key, value in config.flat().items()
         if value is not None and not key.endswith("_target_")
     }
-    # `add_hparams` would fix the table's columns to this run's keys. Given only the start of the
-    # session, TensorBoard shows every setting and every curve of all the runs that it finds.
+    # Write only the session-start record, so that the HParams table shows the settings and metrics
+    # of every run. `add_hparams` would limit its columns to this run's keys.
     _, session_start, _ = summary.hparams(settings, {})
     with TemporaryDirectory() as folder:
         with SummaryWriter(folder, purge_step=0) as board:
@@ -76,7 +78,7 @@ def _settings_events(config: RunConfig) -> bytes:
 
 @contextmanager
 def _quiet_write_errors() -> Iterator[None]:
-    """On a full disk, SummaryWriter's thread would print a traceback. `flush` raises the error."""
+    """Hides the traceback of SummaryWriter's thread on a full disk. `flush` still raises."""
     hook = threading.excepthook
     threading.excepthook = lambda e: None if isinstance(e.exc_value, OSError) else hook(e)
     try:

@@ -1,8 +1,8 @@
-"""Brings what an earlier release stored up to today's format. No other code knows those formats.
+"""Converts run files of older formats to the current one. No other code knows the old formats.
 
 Format 1 has other class and key names, and no history file. Format 2 differs from 3 only in that
 a learner's state has fewer optional entries. A config.yaml carries no version, so every function
-here leaves today's data as it is.
+here leaves data in the current format unchanged.
 """
 
 from collections import defaultdict
@@ -62,11 +62,11 @@ ADDED_KEYS: dict[str, dict[str, Any]] = {
         "visit_bonus": 0.1,
     },
 }
-"""By class: the keys that it has gained, and the values that a run without them trained with."""
+"""The config keys that older runs lack, by class, with the values that those runs used."""
 
 
 def config(stored: Mapping[str, Any]) -> dict[str, Any]:
-    """A run's config, from its checkpoint or its config.yaml."""
+    """Converts a run's config, from its checkpoint or its config.yaml, to the current format."""
     return {**stored, **{group: _part(stored[group]) for group in GROUPS if stored.get(group)}}
 
 
@@ -80,19 +80,19 @@ def _part(stored: Part) -> Part:
 
 
 def override_key(stored: str) -> str:
-    """The key of an override in a sweep's plan."""
+    """The current name of a key that an older sweep's multirun.yaml overrides."""
     renamed = {f"learner.{old}": f"learner.{new}" for old, new in RENAMED_ALPHAZERO_KEYS.items()}
     return renamed.get(stored, stored)
 
 
 def result(stored: Mapping[str, Any]) -> dict[str, Any]:
-    """A result.json. In format 1, `evaluate` did not record the one size of Connect Four."""
+    """Converts a result.json. In format 1, `evaluate` left out Connect Four's size, always 7x6."""
     size = {"game.columns": 7, "game.rows": 6} if stored.get("game") == "ConnectFour" else {}
     return {**size, **stored} if "opponent" in stored else dict(stored)
 
 
 def trainer_state(stored: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    """The trainer's part of the checkpoint in `folder`. Format 1 lacks two of its counts."""
+    """Converts a checkpoint's trainer state, adding `covered` and `audits`, absent in format 1."""
     state = dict(stored)
     state.setdefault("covered", dict.fromkeys(stored["window"], stored["window_units"]))
     if "audits" not in state:
@@ -114,7 +114,7 @@ def history_rows(folder: Path) -> dict[int, Metrics]:
     # By name, two files from the same second would sort by process id.
     for events in sorted(files, key=lambda events: events[0].wall_time):
         for event in events:
-            if event.session_log.status == SessionLog.START:  # A resume, from this step on.
+            if event.session_log.status == SessionLog.START:  # A resume: drop the later steps.
                 rows = defaultdict(dict, {s: row for s, row in rows.items() if s < event.step})
             for value in event.summary.value:
                 if value.HasField("simple_value"):

@@ -1,4 +1,4 @@
-"""The run folder."""
+"""`Run`: a training run's folder, with its checkpoint, config, history and result."""
 
 import json
 import os
@@ -53,7 +53,7 @@ class Run:
 
     @property
     def history(self) -> dict[str, Curve]:
-        """Each tag's curve."""
+        """Each metric's training curve, by the metric's name."""
         curves = {tag: sorted(points.items()) for tag, points in read_curves(self.folder).items()}
         return {tag: Curve([s for s, _ in c], [v for _, v in c]) for tag, c in curves.items()}
 
@@ -77,7 +77,7 @@ class Run:
             raise UserError(f"{self.folder} has a {HISTORY} of its own; choose another folder")
         if (self.folder / CONFIG).exists():
             try:
-                # If this reads, a run was killed here before its first checkpoint: nothing is lost.
+                # A valid config is from a run killed before its first checkpoint: safe to replace.
                 self.read_config()
             except UserError:
                 raise UserError(
@@ -99,7 +99,7 @@ class Run:
             raise damaged(self.checkpoint_path) from error
 
     def learner(self, trust: Collection[str] = (), game: BaseGame | None = None) -> Learner[Any]:
-        """The learner as last saved, on the CPU. It uses the object `game` if that is its game."""
+        """Loads the saved learner on the CPU, reusing the object `game` if it is the run's game."""
         checkpoint = self.load()
         if game is not None and part_of(game) != checkpoint.config.game:
             game = None

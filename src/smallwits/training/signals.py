@@ -24,7 +24,10 @@ class Stopped(KeyboardInterrupt):
 
 @contextmanager
 def deferred_signals() -> Iterator[list[int]]:
-    """Collects the signals to stop in the list that it yields. A second Ctrl-C quits at once."""
+    """Defers Ctrl-C and other stop signals, and yields a list of those received.
+
+    A second Ctrl-C quits at once.
+    """
     received: list[int] = []
 
     def defer(number: int, _: object) -> None:
@@ -67,7 +70,7 @@ def stop(received: list[int], folder: Path) -> NoReturn:
 
 
 def _requeues() -> bool:
-    """Whether submitit has installed its handler."""
+    """Whether submitit is handling SIGUSR2, to queue the Slurm job again when its time is up."""
     return REQUEUE is not None and callable(signal.getsignal(REQUEUE))
 
 

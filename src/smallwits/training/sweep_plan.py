@@ -50,7 +50,7 @@ def planned_folders(root: Path, limit: int) -> Iterator[Path]:
 
 
 class OneSweepPerFolder(Callback):
-    """Refuses to start a sweep in a folder that holds another. conf/common.yaml installs it."""
+    """Refuses to start a sweep in another sweep's folder. conf/common.yaml registers this."""
 
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
         try:
@@ -76,7 +76,7 @@ def _claim(config: DictConfig, loader: ConfigLoader) -> None:
 
 
 def _difference(folder: Path, earlier: Plan, plan: Plan, loader: ConfigLoader) -> str | None:
-    """Why `plan` would not finish the earlier sweep. It may add jobs, and replace failed ones."""
+    """How `plan` differs from the earlier sweep, if at all. New or failed jobs may differ."""
     if difference := _first_difference(_outline(earlier), _outline(plan)):
         return f"which has {difference}"
     if not _is_grid(plan):
@@ -112,7 +112,10 @@ def _first_difference(before: Settings, now: Settings) -> str | None:
 
 
 def _outline(plan: Plan) -> Settings:
-    """The settings that a repeat must keep. A tuner has no list of jobs, so its ranges count."""
+    """The settings that must match when a sweep is run again.
+
+    A tuner such as Optuna has no fixed list of jobs, so its search ranges are included.
+    """
     outline = {
         "command": plan["job"]["config_name"],
         "hydra/sweeper": plan["runtime"]["choices"]["hydra/sweeper"],
@@ -125,7 +128,7 @@ def _outline(plan: Plan) -> Settings:
 
 
 def _jobs(plan: Plan, loader: ConfigLoader) -> list[Settings]:
-    """What is typed for each job of a grid, in the order of their folders."""
+    """The overrides of each job of a grid sweep, in order of job number."""
     overrides = OverridesParser.create(loader).parse_overrides(_overrides(plan))
     (jobs,) = BasicSweeper.split_arguments(overrides, max_batch_size=None)
     return [dict(map(_setting, job)) for job in jobs]
@@ -155,7 +158,7 @@ def _stored_settings(folder: Path) -> list[Settings]:
 
 
 def _has_begun(folder: Path) -> bool:
-    """A mistyped command leaves only a plan and failed jobs, and its folder may be used again."""
+    """Whether a sweep's folder holds anything but the plan and the failed jobs of a typo."""
     return any(path.name != PLAN and not _has_failed(path) for path in folder.iterdir())
 
 

@@ -30,7 +30,7 @@ DEFAULT_AUDIT_EVERY = {"games": 20_000, "epochs": 10}
 
 
 class Trainer:
-    """Owns the budget, the audit schedule, the logs and the checkpoints, for any learner."""
+    """Trains any learner for a number of games or epochs, with periodic audits and checkpoints."""
 
     def __init__(self, config: RunConfig, run: Run, parts: Parts) -> None:
         self.config, self.run, self.groups = config, run, parts.groups
@@ -47,12 +47,12 @@ class Trainer:
         self.audits = 0  # Counted so that a report can notice a line missing from the history.
 
     def train(self, resume: Run | None = None) -> Report:
-        """Spends the budget, writes result.json and returns the closing report."""
+        """Trains for the budgeted games or epochs, writes result.json and returns the report."""
         learner, run = self.learner, self.run
         with _threads(self.config.threads), ExitStack() as held:
             if resume == run:
                 self.writer = held.enter_context(locked(run.folder))
-            # All that may fail comes before a new folder is made, so that an error leaves none.
+            # Do what may fail before making the folder, so that an error leaves no empty run.
             if resume:
                 self._restore(resume)
             description = learner.describe()
@@ -64,11 +64,11 @@ class Trainer:
             with deferred_signals() as signals:
                 self.writer.replace(CONFIG, config_text(self.config).encode())
                 if step < self.budget:
-                    self.writer.remove(RESULT)  # It describes the weights before this resume.
+                    self.writer.remove(RESULT)  # More training makes an earlier result stale.
                 self.history = HistoryLogger(self.writer, earlier, step)
                 logger = tensorboard_logger(self.writer, self.config, earlier, step)
                 self.tensorboard = held.enter_context(logger)
-                # A run that stopped between audits may be resumed with no budget left.
+                # Audit a new run, or a resumed one that has used its budget but lacks a last audit.
                 if not resume or (self.window_units and step == self.budget):
                     self._audit()
                 self._save()
@@ -112,7 +112,7 @@ class Trainer:
 
     def _step(self, limit: int) -> int:
         before, started = self.learner.progress, time.perf_counter()
-        compiling: list[float] = []  # Not counted, or a sweep's first seed would look slow.
+        compiling: list[float] = []  # Compile times, to subtract from the training time.
         with install_timer("numba:compiler_lock", compiling.append):
             metrics = self.learner.step(limit)
         self.seconds += time.perf_counter() - started - sum(compiling)

@@ -80,7 +80,7 @@ class RunWriter:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[RunWriter]:
-    """Locks a run's folder. The system releases the lock if the process dies, given `flock`."""
+    """Locks a run's folder. Where `flock` is supported, the lock is freed if the process dies."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = filelock.FileLock(folder / LOCK).acquire(timeout=LOCK_WAIT_SECONDS)

@@ -68,8 +68,8 @@ class TerminalGame:
         return [str(label) for label in legal_labels(self.game, self.state)]
 
     def _hint(self) -> str:
-        # Get the solver's verdicts through a random agent. The real agent may keep state, so it is
-        # asked only if the solver has no answer.
+        # `analyze` needs an agent, so pass a random one to get the solver's verdicts. The real
+        # agent may keep state, so it is asked only if the solver has no answer.
         moves = analyze(RandomAgent(self.game), self.state).moves
         for verdict in ("win at once", "win", UNSOLVED, "draw", "loss"):
             if choices := [move for move in sorted(moves) if move.verdict == verdict]:
