@@ -62,7 +62,7 @@ def train(
     extra = [] if folder is None else [f"hydra.run.dir={os.fspath(folder)}"]
     if game is not None:
         if not isinstance(game, BaseGame):
-            raise UserError(f"{game!r:.60} is no game; give an instance, as in game=MyGame()")
+            raise UserError(f"{game!r:.60} is not a game; give an instance, as in game=MyGame()")
         if any(key_of(override).partition(".")[0] == "game" for override in overrides):
             raise UserError("the game is given twice; leave it out of the overrides")
         forget_if_changed(game)
@@ -120,7 +120,9 @@ def match(
     game = next((side.game for side in (agent, opponent) if isinstance(side, BaseAgent)), None)
     agent, opponent = _agent(agent, game), _agent(opponent, game)
     if (ours := full_title(agent.game)) != (theirs := full_title(opponent.game)):
-        raise UserError(f"the agent plays {ours} and its opponent {theirs}; give two of one game")
+        raise UserError(
+            f"the agent plays {ours} and its opponent {theirs}; give two agents for the same game"
+        )
     games = checked_value("games", games, MatchGames | None)
     seed = checked_value("seed", seed, Seed)
     opening_moves = checked_value("opening_moves", opening_moves, OpeningMoves | None)
@@ -159,7 +161,7 @@ def pettingzoo_env(game: Game, render_mode: str | None = None) -> Any:
 def _agent(agent: object, game: Any = None) -> BaseAgent:
     """Converts an argument to an agent. A user's `Agent` gets error checks, but no time limit."""
     if not (isinstance(agent, BaseAgent) or callable(agent) or is_openspiels(agent)):
-        raise UserError(f"{agent!r:.60} is no agent; use load_agent or as_agent")
+        raise UserError(f"{agent!r:.60} is not an agent; use load_agent or as_agent")
     player = agent if isinstance(agent, BaseAgent) else as_agent(agent, game)
     if isinstance(player, Agent):
         player = guarded_unless_built_in(player)
@@ -169,5 +171,5 @@ def _agent(agent: object, game: Any = None) -> BaseAgent:
 
 def _of_board(agent: object) -> Agent:
     if not isinstance(agent, Agent):
-        raise UserError(f"a {type(agent).__name__} is no board game's agent; use match")
+        raise UserError(f"a {type(agent).__name__} is not an agent for a board game; use match")
     return agent

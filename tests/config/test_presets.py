@@ -71,6 +71,10 @@ def test_a_learner_alone_takes_its_models_keys():
     assert config("learner=refutation", "model.tuples=50").model["tuples"] == 50
 
 
+def test_an_option_named_with_its_suffix_gets_its_presets():
+    assert config("learner=dqn.yaml").model == config("learner=dqn").model
+
+
 def test_an_experiment_leaves_a_learner_its_own_model():
     assert config("experiment=large_batch", "learner=dqn").model == config("learner=dqn").model
 
@@ -143,7 +147,13 @@ def test_a_users_presets_follow_ours(tmp_path):
         ({"presets": "td: {games: 5}"}, "cannot read `td`; write GROUP=OPTION"),
         ({"presets": "learner=td: {games: 5"}, "not valid YAML"),
         ({"presets": "learner=td: {learner.discont: 1}"}, "did you mean learner.discount?"),
-        ({"presets": "learner=td: {model: nowhere}"}, "model=nowhere is not known"),
+        ({"presets": "learner=td: {model: nowhere}"}, "there is no model=nowhere"),
+        ({"presets": "learner=tdd: {games: 5}"}, "there is no learner=tdd"),
+        ({"presets": "learner=td: {optimizer: null}"}, "there is no optimizer=None"),
+        ({"presets": "default: {game: hex}"}, "a preset cannot pick the game"),
+        ({"presets": "5"}, "must have rows such as"),
+        ({"learner__td": "defaults: [td]"}, "extends itself"),
+        ({"tuned__learner__td": "games: 5"}, "write its presets as rows of"),
         ({"preset__learner__td": "games: 5"}, "write its presets as rows of"),
     ],
 )

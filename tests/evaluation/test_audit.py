@@ -90,7 +90,7 @@ def test_the_verdict_shows_the_game_as_boards(game):
         "  X . .   X O .   X O .   X O O   X O O\n"
         "  . . .   . . .   X . .   X . .   X . .\n"
         "  . . .   . . .   . . .   . . .   X . .\n\n"
-        "It may make other moves, so in play that game has only a chance."
+        "It may choose other moves, so it will not always repeat this game."
     )
 
 

@@ -88,8 +88,8 @@ def test_a_file_from_a_later_release_is_refused(refusal):
 @pytest.mark.parametrize(
     ("keys", "words"),
     [
-        ([f"agent={FIXTURES}/format_1/matchbox"], "is no single network for a board game"),
-        ([f"agent={FIXTURES}/format_1/peg_net"], "is no single network for a board game"),
+        ([f"agent={FIXTURES}/format_1/matchbox"], "is not a board-game agent with one network"),
+        ([f"agent={FIXTURES}/format_1/peg_net"], "is not a board-game agent with one network"),
         ([f"agent={FIXTURES}/format_1/value_net", "path=agent.txt"], "ends in .onnx"),
         ([f"agent={FIXTURES}/format_1/value_net", "path=taken.onnx"], "already exists"),
         (["path=agent.onnx"], "name its run with agent="),

@@ -141,6 +141,38 @@ def test_whatever_a_game_holds_is_in_its_key(holder):
     assert digest(1) == digest(1) != digest(2)
 
 
+MISERE = ["the last stone loses"]
+
+
+class EitherNim(Nim):
+    version = 1
+
+    def __init__(self, stones, rule):
+        super().__init__(stones)
+        self.rule = rule
+
+    def outcome(self, state):
+        return super().outcome(state) * (-1 if self.rule is MISERE else 1)
+
+
+def test_a_kept_solution_is_of_rules_that_compare_a_setting_by_identity():
+    assert table_of(EitherNim(9, MISERE)).game_value == -1  # In normal play, X wins with 9.
+
+
+def test_a_setting_that_is_changed_in_place_never_alters_another_games_solution():
+    class ListedNim(Nim):
+        version = 1
+
+        def initial(self, batch, device):
+            return Nim(self.heap[0]).initial(batch, device)
+
+    first, second = ListedNim(12), ListedNim(12)
+    first.heap, second.heap = [10], [10]
+    size_of(first)
+    first.heap[0] = 12
+    assert table_of(second).game_value == 1
+
+
 def test_settings_in_slots_are_in_the_key():
     class Slotted(Nim):
         __slots__ = "max_length", "stones"
@@ -157,8 +189,20 @@ def test_settings_in_slots_are_in_the_key():
         (VersionedNim, threading.Lock()),
         (VersionedNim, cache(lambda: 1)),
         (VersionedNim, make_dataclass("Local", ["k"], slots=True)(1)),
+        (VersionedNim, fresh_table),
+        (VersionedNim, Nim(3)),
+        (VersionedNim, object()),
     ],
-    ids=["no version", "an inherited version", "a lock", "a lambda", "a local class"],
+    ids=[
+        "no version",
+        "an inherited version",
+        "a lock",
+        "a lambda",
+        "a local class",
+        "a function",
+        "an object",
+        "a sentinel",
+    ],
 )
 def test_a_game_with_no_key_is_solved_and_not_kept(all_large, capsys, game_class, held):
     game = game_class(30)

@@ -22,7 +22,7 @@ COMMANDS = {
     "report": "turn a sweep into a table and plots",
     "serve": "play and train in the browser",
     "export": "write an agent as ONNX, or every position and its best moves",
-    "rebuild": "make a file that ships with smallwits again",
+    "rebuild": "regenerate a data file that ships with smallwits",
 }
 SIGNALLED = 128
 """Shells report death by a signal as this plus its number."""

@@ -48,7 +48,10 @@ def job(job: Job) -> None:
         return
     run.check_unused()
     if (played := settings.games or within_time_budget(games, agent, opponent)) < games:
-        print(f"A player is slow, so the match has {played:,} games; games= sets it.", flush=True)
+        print(
+            f"One of the agents is slow, so the match has {played:,} games; games= sets it.",
+            flush=True,
+        )
     report = evaluate(opponent, name, played, settings.seed)
     print(report.text)
     with run.claimed() as writer:

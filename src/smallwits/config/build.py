@@ -83,7 +83,9 @@ def build(config: RunConfig, trust: Collection[str] = (), game: BaseGame | None 
     _check_fit(config, classes)
     _check_device(config.device)
     if config.folds and "folds" not in parameters(classes["learner"]):
-        raise UserError(f"{config.name('learner')} has no data set to fold; leave folds out")
+        raise UserError(
+            f"{config.name('learner')} has no data set to cross-validate; leave folds out"
+        )
     # `torch.manual_seed` would reseed the caller's GPUs even to load a run on the CPU.
     seed_all = torch.default_generator.manual_seed if config.device == "cpu" else torch.manual_seed
     seed_all(derive_seed(config.seed))

@@ -6,7 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import yaml
 from omegaconf import OmegaConf
+
+from smallwits.core.errors import UserError
 
 PACKAGE = Path(__file__).parents[1]
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
@@ -34,18 +37,24 @@ class OptionFiles:
         folders = (*self.user_folders, CONF)
         return sorted({file.stem for folder in folders for file in folder.glob(f"{group}/*.yaml")})
 
-    def option(self, group: str, name: str) -> Option:
+    def option(self, group: str, name: str, extending: tuple[Path, ...] = ()) -> Option:
         """Reads GROUP/NAME.yaml. With no such file, as for a game object, the result is empty."""
         for folder in (*self.user_folders, CONF):
-            if (path := folder / group / f"{name}.yaml").is_file():
-                return self._read(path, group, is_built_in=folder == CONF)
+            if (path := folder / group / f"{name.removesuffix('.yaml')}.yaml").is_file():
+                if path in extending:
+                    raise UserError(f"{path} extends itself; give your file a name of its own")
+                return self._read(path, group, folder == CONF, extending)
         return Option({}, frozenset(), frozenset())
 
-    def _read(self, path: Path, group: str, is_built_in: bool) -> Option:
+    def _read(
+        self, path: Path, group: str, is_built_in: bool, extending: tuple[Path, ...]
+    ) -> Option:
         text = path.read_text(encoding="utf-8")
         content = dict(parse_yaml(text))
         extended = [entry for entry in content.pop("defaults", []) if isinstance(entry, str)]
-        parents = [self.option(group, _option_name(entry)) for entry in extended]
+        parents = [
+            self.option(group, _option_name(entry), (*extending, path)) for entry in extended
+        ]
         own = dotted(content if "@package _global_" in text else {group: content})
         settings = {key: value for parent in parents for key, value in parent.settings.items()}
         if is_built_in:
@@ -71,9 +80,10 @@ def dotted(values: dict[str, Any]) -> dict[str, Any]:
 @lru_cache(maxsize=256)
 def parse_yaml(text: str) -> Any:
     """Parses as Hydra does, which reads 1e-3 as a number. Callers must not change the result."""
-    return OmegaConf.to_container(OmegaConf.create(text))
+    is_scalar = isinstance(yaml.compose(text, yaml.SafeLoader), yaml.ScalarNode)
+    return text if is_scalar else OmegaConf.to_container(OmegaConf.create(text))
 
 
 def _option_name(entry: str) -> str:
     """The option's name in an entry of a defaults list: `/learner/td@_here_` gives `td`."""
-    return entry.partition("@")[0].rpartition("/")[2].removesuffix(".yaml")
+    return entry.partition("@")[0].rpartition("/")[2]

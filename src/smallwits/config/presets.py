@@ -11,6 +11,8 @@ from smallwits.core.errors import UserError, one_of
 
 TABLE = "presets.yaml"
 DEFAULT_ROW = "default"
+UNREAD_FOLDERS = "preset", "tuned", "usual", "optimizer/rate"
+"""Files in these would be silently ignored, so they are refused. CHANGELOG.md says why."""
 Choices: TypeAlias = Mapping[str, str]
 """The option chosen in each group, such as {"learner": "td"}."""
 
@@ -49,7 +51,7 @@ class Presets:
     def __init__(self, files: OptionFiles) -> None:
         self.files = files
         folders = CONF, *reversed(files.user_folders)
-        self.rows = [row for folder in folders for row in _read_table(folder)]
+        self.rows = [row for folder in folders for row in _read_table(folder, files)]
 
     def complete(self, named: Choices) -> Choices:
         """Adds an option for each group that was not named. A choice may decide the later ones."""
@@ -93,15 +95,19 @@ class Presets:
         return {group: self.files.option(group, name) for group, name in choices.items()}
 
 
-def _read_table(folder: Path) -> Iterator[Preset]:
+def _read_table(folder: Path, files: OptionFiles) -> Iterator[Preset]:
     path = folder / TABLE
-    if any(folder.glob("preset/*/*.yaml")):
-        raise UserError(f"{folder / 'preset'} is not read; write its presets as rows of {path}")
+    for unread in UNREAD_FOLDERS:
+        if any(folder.glob(f"{unread}/**/*.yaml")):
+            raise UserError(f"{folder / unread} is not read; write its presets as rows of {path}")
     rows = parse_yaml(path.read_text(encoding="utf-8")) if path.is_file() else {}
     if not (isinstance(rows, dict) and all(isinstance(row, dict) for row in rows.values())):
         raise UserError(f"{path} must have rows such as `learner=td: {{games: 5000}}`")
     for condition, settings in rows.items():
-        yield Preset(_read_condition(str(condition), path), dotted(settings), folder == CONF)
+        row = Preset(_read_condition(str(condition), path), dotted(settings), folder == CONF)
+        if not row.is_built_in:
+            _check_options(row, files, path)
+        yield row
 
 
 def _read_condition(text: str, path: Path) -> dict[str, list[str]]:
@@ -115,3 +121,14 @@ def _read_condition(text: str, path: Path) -> dict[str, list[str]]:
             )
         condition[group] = names.split(",")
     return condition
+
+
+def _check_options(row: Preset, files: OptionFiles, path: Path) -> None:
+    """Refuses a row that would be ignored: one with a mistyped option, or that picks the game."""
+    picked = {group: [row.settings[group]] for group in CHOSEN_GROUPS if group in row.settings}
+    for group in {"game", "experiment"} & picked.keys():
+        raise UserError(f"{path}: a preset cannot pick the {group}; name it in the command")
+    for group, names in (*row.condition.items(), *picked.items()):
+        for name in names:
+            if name not in (known := files.names(group)):
+                raise UserError(f"{path}: there is no {group}={name}; choose {one_of(known)}")

@@ -22,7 +22,7 @@ def with_tuning_defaults(arguments: Sequence[str]) -> list[str]:
     if given.get("hydra/sweeper") != "optuna":
         return [*arguments]
     if given.get("objective", "") in ("", "null"):
-        raise UserError("tuning needs a tag to minimize; in train, add objective=audit/mistakes")
+        raise UserError("tuning needs a metric to minimize; in train, add objective=audit/mistakes")
     usual = {"hydra.sweeper.max_failure_rate": 1}
     if "hydra/sweeper/sampler" not in given:  # Not every sampler has a seed.
         usual["hydra.sweeper.sampler.seed"] = 0

@@ -44,6 +44,7 @@ def user_options_first(arguments: Sequence[str]) -> Iterator[None]:
     Plugins.instance().register(UserFoldersFirst)
     UserFoldersFirst.folders = [path.absolute() for path in _folders(arguments) if path.is_dir()]
     try:
+        OptionFiles(UserFoldersFirst.folders).check_replacements()
         yield
     finally:
         UserFoldersFirst.folders = ()

@@ -75,7 +75,9 @@ def read_labelled(path: Path, game: Game, every_best_move: bool = False) -> Labe
             read, layout = reader.text_rows(heading, lines)
             scored = layout is reader.scores
             if every_best_move and layout is reader.one_move:
-                raise ValueError("one best move a row cannot show mistakes; score every move")
+                raise ValueError(
+                    "each row lists only one of its best moves, so score every move instead"
+                )
         if scored and len(lines) > MAX_SCORED_ROWS:
             number = lines[MAX_SCORED_ROWS][0]
             raise ValueError(f"that is over the limit of {MAX_SCORED_ROWS:,} positions; use fewer")

@@ -88,7 +88,7 @@ def _verdict(result: Audit, agent: Agent) -> Iterator[str]:
         yield f"{verdict} {which}, where it is {seat_name(short.sign)}:"
         yield str(result.losing_game)
         if not is_certain:
-            yield "It may make other moves, so in play that game has only a chance."
+            yield "It may choose other moves, so it will not always repeat this game."
     else:
         yield "No verdict: it fell short in none of those games, but it may in another."
     if result.optimal_when_held:

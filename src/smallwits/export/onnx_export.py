@@ -20,7 +20,7 @@ def write_onnx(name: str, agent: BaseAgent, path: Path) -> str:
     """Writes the file, and returns the message to print."""
     if not (isinstance(agent, Agent) and (network := agent.as_traceable())):
         raise UserError(
-            f"{name} is no single network for a board game, so it cannot be written as ONNX;"
+            f"{name} is not a board-game agent with one network, so it cannot be written as ONNX;"
             " name a run that trained one, or for a small game give path=FILE.html"
         )
     require_extra("onnx", "an export to ONNX", "onnx", "onnxruntime", "onnxscript")

@@ -79,7 +79,7 @@ def is_built_in_agent(agent: Agent) -> bool:
 def board_game(game: object) -> Game:
     if not isinstance(game, Game):
         shown = title(game) if isinstance(game, BaseGame) else f"{game!r:.60}"
-        raise UserError(f"{shown} is no board game; give one, as in make_game('tictactoe')")
+        raise UserError(f"{shown} is not a board game; give one, as in make_game('tictactoe')")
     return game
 
 
@@ -99,7 +99,7 @@ def _check_has_game(agent: BaseAgent, name: str) -> None:
 def _plain(function: Any, game: Game, name: str) -> Callable[[Any, Guard], Copy]:
     """Checks a user's function of one `Position`, and gives a factory that wraps it as a `Copy`."""
     if isinstance(function, type) or not callable(function):
-        raise UserError(f"{name} is no agent; name a function, or a subclass of Agent")
+        raise UserError(f"{name} is not an agent; name a function, or a subclass of Agent")
     if _needs_more_arguments(function):
         raise UserError(
             f"{name} cannot be called with a position alone; {TAKES}."

@@ -71,7 +71,7 @@ class BatchedCopy(Copy):
             return checked_policy(self.agent, self.agent.policy(state), legal)
         drawn = one_hot(self.agent.draw_moves(state, self.generator), self.game.num_moves)
         if drawn.shape != legal.shape or (drawn * ~legal).any():
-            raise AnswerError("drew no legal move", "draw_moves must give one for each position")
+            raise AnswerError("drew an illegal move", "draw_moves must give one for each position")
         return drawn.float()
 
     def _guarded(self, work: Callable[[State], Result], state: State) -> list[Result]:

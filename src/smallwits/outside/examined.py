@@ -50,7 +50,7 @@ VARIES = (
 )
 TOO_MANY = (
     "It keeps state, or goes by the order of the moves, and has too many games to play them all in"
-    " the time allowed. For an exact result, have it go by the position alone."
+    " the time allowed. For an exact result, make its move depend only on the position."
 )
 
 
@@ -267,9 +267,8 @@ class ExaminedAgent(OutsideAgent):
         # Start with a game's first move, since an agent may reset its state when it sees one.
         turns = [*islice(cycle([first, *others]), count or 1 + len(others))]
         try:
-            policies = [
-                copy.policy(first.state)
-            ]  # Not timed, since the first call may load a model.
+            # The first call is not timed, since it may load a model.
+            policies = [copy.policy(first.state)]
             started = monotonic()
             if turns[1:]:
                 policies.append(copy.policy(torch.cat([turn.state for turn in turns[1:]])))

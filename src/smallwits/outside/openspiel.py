@@ -48,7 +48,7 @@ class OpenSpielAdapter:
 
         if not is_openspiels(agent):
             raise UserError(
-                f"{agent!r:.60} is no OpenSpiel agent; give a bot, a policy, or one for each player"
+                f"{agent!r:.60} is not an OpenSpiel agent; give a bot, a policy, or one per player"
             )
         rules = pyspiel.load_game(self.name(game))
         if type(agent) is pyspiel.Bot:  # A C++ bot hides its seat, and crashes in the wrong one.
@@ -62,7 +62,9 @@ class OpenSpielAdapter:
             line = [*(self.line_to(game, position) if position.line is None else position.line)]
             state = _after(rules, line)
             if state.legal_actions() != position.legal_moves:
-                raise AnswerError(f"has other moves than {title(game)}", "use game=openspiel")
+                raise AnswerError(
+                    f"has different legal moves from {title(game)}", "use game=openspiel"
+                )
             mover = by_player[state.current_player()]
             if hasattr(mover, "player_id") and mover.player_id() != state.current_player():
                 raise AnswerError("is made for the other seat", ONE_EACH)

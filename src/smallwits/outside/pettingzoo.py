@@ -26,7 +26,7 @@ def adapted(policy: Callable[..., object], game: Game) -> Function:
     """Wraps a policy that takes the observation and the action mask, or one dict with both."""
     if not callable(policy):
         raise UserError(
-            f"a {type(policy).__name__} is no PettingZoo policy;"
+            f"a {type(policy).__name__} is not a PettingZoo policy;"
             " name a function of the observation and the action mask"
         )
     parameters = [*inspect.signature(policy).parameters.values()][1:2]

@@ -89,7 +89,7 @@ def _parsed(line: str) -> object:
         answer = json.loads(line)
         return {int(k): v for k, v in answer.items()} if isinstance(answer, dict) else answer
     except ValueError:
-        raise AnswerError(f"printed {line.strip()!r:.60}, which is no move", ONE_LINE) from None
+        raise AnswerError(f"printed {line.strip()!r:.60}, which is not a move", ONE_LINE) from None
 
 
 class _Process:

@@ -28,7 +28,7 @@ BETTER = {
 
 def range_of(tag: str, others: Collection[str]) -> tuple[float, float] | None:
     """The metric's range, if known. The run's `others` metrics tell board games from cribbage."""
-    if re.fullmatch("(match|probe)/(net|conf)", tag) and "match/draw_rate" in others:
+    if re.fullmatch("(match|probe)/net", tag) and "match/draw_rate" in others:
         # A draw rate means a board game, where a win is 1 point. A cribbage win is up to 3.
         return -1, 1
     return next((ends for pattern, ends in RANGES.items() if re.fullmatch(pattern, tag)), None)

@@ -116,7 +116,7 @@ def _csv(rows: list[list[Any]]) -> str:
 
 def _comparison(differences: Sequence[Difference]) -> tuple[str, TextGrid]:
     caption = (
-        "Each setting less its baseline, paired by seed. The intervals are widened so that all"
+        "Each setting minus its baseline, paired by seed. The intervals are widened so that all"
         " hold together, with 95% confidence."
     )
     body = [

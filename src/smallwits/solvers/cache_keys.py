@@ -9,10 +9,12 @@ A cached solution must never be used for other rules. Rules are code plus settin
 A user's game with no `version` has no key. Each API call, such as `audit`, solves it afresh.
 """
 
-import copyreg
 import hashlib
+import inspect
 import io
 import pickle
+import sys
+from enum import EnumType
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -21,6 +23,9 @@ import torch
 from smallwits.core.game import Game
 from smallwits.core.origin import is_built_in
 from smallwits.runtime.jit import source_digest
+
+LIBRARIES = {*sys.stdlib_module_names, "numpy", "pyspiel", "smallwits", "torch"}
+"""A setting counts as plain data if it is made only of these packages' types, and enums."""
 
 
 class RulesKey(NamedTuple):
@@ -38,7 +43,7 @@ class RulesKey(NamedTuple):
 
 
 def rules_key(game: Game) -> RulesKey | None:
-    """None for a user's game that has no `version`, or has an attribute that cannot be pickled."""
+    """None for a user's game that has no `version`, or an attribute that is not plain data."""
     cls = type(game)
     # A subclass changes the rules, so it does not inherit its parent's version.
     version = source_digest(cls.__module__) if is_built_in(game) else vars(cls).get("version")
@@ -53,19 +58,24 @@ def rules_key(game: Game) -> RulesKey | None:
 def shared_instance(game: Game) -> Game:
     """One private copy for all games with the same key, or the game itself if it has no key.
 
-    Caches look games up by identity. With this copy, equal games share one entry, and changing a
-    game's settings later cannot alter the entry.
+    Caches look games up by identity. With this copy, equal games share one entry, and giving a
+    game other settings later cannot alter the entry.
     """
-    key = rules_key(game)
-    return _instance_for(key) if key else game
+    if (key := rules_key(game)) is None:
+        return game
+    # The copy is shallow, since rules may compare a setting by `is`. So a list that it shares with
+    # its original may have been changed in place.
+    if not (copies := _copies(key)) or rules_key(copies[0]) != key:
+        copies[:] = [copy := object.__new__(key.game_class)]
+        for name, value in _settings(game).items():
+            object.__setattr__(copy, name, value)  # The class may be a frozen dataclass.
+    return copies[0]
 
 
 @lru_cache(maxsize=64)
-def _instance_for(key: RulesKey) -> Game:
-    game = object.__new__(key.game_class)
-    for name, value in pickle.loads(key.settings).items():
-        object.__setattr__(game, name, value)  # The class may be a frozen dataclass.
-    return game
+def _copies(key: RulesKey) -> list[Game]:
+    """The list that holds the copy for a key."""
+    return []
 
 
 def _settings(game: Game) -> dict[str, object]:
@@ -79,10 +89,19 @@ def _settings(game: Game) -> dict[str, object]:
     }
 
 
+class _PlainPickler(pickle.Pickler):
+    """Refuses a user's objects and functions, because a pickle does not show what they do."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if type(value) is torch.Tensor:  # PyTorch's own pickle holds a memory address.
+            return torch.from_numpy, (value.numpy(),)
+        named = value if isinstance(value, type) or inspect.isroutine(value) else type(value)
+        package = (getattr(named, "__module__", None) or "builtins").partition(".")[0]
+        if named is object or not (package in LIBRARIES or isinstance(named, EnumType)):
+            raise pickle.PicklingError
+        return NotImplemented
+
+
 def _pickled(settings: dict[str, object]) -> bytes:
-    pickler = pickle.Pickler(file := io.BytesIO())
-    # PyTorch's own pickle of a tensor holds a memory address, so equal tensors would differ.
-    by_value = {torch.Tensor: lambda tensor: (torch.from_numpy, (tensor.numpy(),))}
-    pickler.dispatch_table = copyreg.dispatch_table | by_value
-    pickler.dump(settings)
+    _PlainPickler(file := io.BytesIO()).dump(settings)
     return file.getvalue()

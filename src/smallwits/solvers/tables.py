@@ -57,7 +57,7 @@ def _large_table(game: Game, sample: State) -> SolutionTable:
         return stored_table(symmetry, key, sample, lambda: _solve_large(symmetry))
     say(
         f"Solving {title(game)}, but not keeping it. To keep the solution for later calls, give"
-        " its class a version, as in `version = 1`, and only attributes that can be pickled."
+        " its class a version, as in `version = 1`, and only plain data as attributes."
     )
     return _solve_large(symmetry)
 

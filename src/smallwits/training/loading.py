@@ -77,7 +77,7 @@ def load(
         if code.source not in trust:
             raise UserError(
                 f"{agent} is code that is not part of smallwits;"
-                f" if you trust it, pass trust=[{code.source!r}], or load it with smallwits.as_agent"
+                f" if you trust it, pass trust=[{code.source!r}], or use smallwits.as_agent"
             )
         loaded = run_code(code, str(agent), game, move_seconds)
     elif is_onnx(agent):

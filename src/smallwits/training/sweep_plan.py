@@ -31,6 +31,7 @@ Settings: TypeAlias = dict[str, Any]
 """Values by their dotted keys."""
 
 PLAN = "multirun.yaml"
+MANY_JOBS = 30
 UNREADABLE = HydraException, yaml.YAMLError, OSError, LookupError, TypeError
 FREE_KEYS = "trust", "hydra.sweeper.n_trials", "hydra.sweeper.max_batch_size"
 """These keys change no job, so a repeated sweep may give them other values."""
@@ -43,10 +44,13 @@ def planned_folders(root: Path, limit: int) -> Iterator[Path]:
         with suppress(*UNREADABLE):
             plan = _read(path)
             if _is_grid(plan) and plan["sweep"]["subdir"] == "${hydra.job.num}":
-                overrides = OverridesParser.create().parse_overrides(plan["overrides"]["task"])
-                swept = (o.sweep_iterator() for o in overrides if o.is_discrete_sweep())
-                count = prod(len(list(islice(values, limit))) for values in swept)
-                yield from (path.parent / str(job) for job in range(min(count, limit)))
+                yield from (path.parent / str(job) for job in range(_count_jobs(plan, limit)))
+
+
+def _count_jobs(grid: Plan, limit: int) -> int:
+    overrides = OverridesParser.create().parse_overrides(grid["overrides"]["task"])
+    swept = (o.sweep_iterator() for o in overrides if o.is_discrete_sweep())
+    return min(limit, prod(len(list(islice(values, limit))) for values in swept))
 
 
 class OneSweepPerFolder(Callback):
@@ -73,6 +77,8 @@ def _claim(config: DictConfig, loader: ConfigLoader) -> None:
     if not _is_grid(plan):  # Only Hydra's own sweeper saves its plan.
         folder.mkdir(parents=True, exist_ok=True)
         OmegaConf.save(config, folder / PLAN)
+    elif _count_jobs(plan, MANY_JOBS) == MANY_JOBS:
+        print("Hydra first checks every job's config, at about five jobs a second.", flush=True)
 
 
 def _difference(folder: Path, earlier: Plan, plan: Plan, loader: ConfigLoader) -> str | None:

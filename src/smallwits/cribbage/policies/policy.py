@@ -190,5 +190,7 @@ class OneByOne:
 
 def checked_policy(given: object) -> Policy:
     if not isinstance(given, Policy):
-        raise UserError(f"{given!s:.40} is no cribbage Policy; use load_agent, or subclass Policy")
+        raise UserError(
+            f"{given!s:.40} is not a cribbage Policy; use load_agent, or subclass Policy"
+        )
     return given

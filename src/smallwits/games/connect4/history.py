@@ -27,6 +27,7 @@ def line_to(game: ConnectFour, position: Position) -> list[int]:
 
     if (line := rest((0,) * game.columns, 1)) is None:
         raise AnswerError(
-            "needs the moves so far, and there are none", "give a position that play can reach"
+            "needs the moves so far, but no legal game reaches this board",
+            "give a position that play can reach",
         )
     return line
