@@ -67,6 +67,10 @@ def test_cfg_job_is_refused_for_a_resume(refusal):
     assert "read config.yaml" in refusal("train", "resume=run", "--cfg", "job")
 
 
+def test_cfg_job_is_refused_for_a_sweep(refusal):
+    assert "leave -m out" in refusal("train", "-m", "seed=0,1", "--cfg", "job")
+
+
 def test_a_learner_alone_takes_its_models_keys():
     assert config("learner=refutation", "model.tuples=50").model["tuples"] == 50
 
@@ -145,12 +149,17 @@ def test_a_users_presets_follow_ours(tmp_path):
     [
         ({"presets": "- learner=td"}, "must have rows such as"),
         ({"presets": "td: {games: 5}"}, "cannot read `td`; write GROUP=OPTION"),
-        ({"presets": "learner=td: {games: 5"}, "not valid YAML"),
+        ({"presets": "learner=td: {games: 5"}, "presets.yaml is not valid YAML"),
         ({"presets": "learner=td: {learner.discont: 1}"}, "did you mean learner.discount?"),
         ({"presets": "learner=td: {model: nowhere}"}, "there is no model=nowhere"),
         ({"presets": "learner=tdd: {games: 5}"}, "there is no learner=tdd"),
         ({"presets": "learner=td: {optimizer: null}"}, "there is no optimizer=None"),
         ({"presets": "default: {game: hex}"}, "a preset cannot pick the game"),
+        (
+            {"presets": "learner=td: {gmes: 5}"},
+            "presets.yaml: unknown key gmes; did you mean games?",
+        ),
+        ({"presets": "optimizer=amsgrad: {model: mlp}"}, "add model=mlp to the command"),
         ({"presets": "5"}, "must have rows such as"),
         ({"learner__td": "defaults: [td]"}, "extends itself"),
         ({"tuned__learner__td": "games: 5"}, "write its presets as rows of"),

@@ -76,7 +76,8 @@ def _explain(error: BaseException, typed: set[str]) -> UserError:
 
 
 def _first_cause(error: BaseException) -> BaseException:
-    return _first_cause(error.__context__) if error.__context__ else error
+    cause = error.__context__
+    return _first_cause(cause) if cause and not isinstance(error, UserError) else error
 
 
 def _unknown_override(key: str, cause: OmegaConfBaseException, typed: set[str]) -> UserError:

@@ -46,11 +46,17 @@ class OptionFiles:
                 return self._read(path, group, folder == CONF, extending)
         return Option({}, frozenset(), frozenset())
 
+    def check_replacements(self) -> None:
+        """Refuses a file that replaces a built-in option and extends it. Hydra would loop on it."""
+        for path in (path for folder in self.user_folders for path in folder.glob("*/*.yaml")):
+            if (CONF / path.parent.name / path.name).is_file():
+                self.option(path.parent.name, path.stem)
+
     def _read(
         self, path: Path, group: str, is_built_in: bool, extending: tuple[Path, ...]
     ) -> Option:
         text = path.read_text(encoding="utf-8")
-        content = dict(parse_yaml(text))
+        content = dict(read_yaml(path))
         extended = [entry for entry in content.pop("defaults", []) if isinstance(entry, str)]
         parents = [
             self.option(group, _option_name(entry), (*extending, path)) for entry in extended
@@ -77,9 +83,17 @@ def dotted(values: dict[str, Any]) -> dict[str, Any]:
     return flat
 
 
-@lru_cache(maxsize=256)
-def parse_yaml(text: str) -> Any:
+def read_yaml(path: Path) -> Any:
     """Parses as Hydra does, which reads 1e-3 as a number. Callers must not change the result."""
+    try:
+        return _parse(path.read_text(encoding="utf-8"))
+    except yaml.YAMLError as error:
+        reason = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
+        raise UserError(f"{path} is not valid YAML: {reason}") from None
+
+
+@lru_cache(maxsize=256)
+def _parse(text: str) -> Any:
     is_scalar = isinstance(yaml.compose(text, yaml.SafeLoader), yaml.ScalarNode)
     return text if is_scalar else OmegaConf.to_container(OmegaConf.create(text))
 

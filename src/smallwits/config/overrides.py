@@ -59,6 +59,8 @@ def with_resolved_output(arguments: Sequence[str]) -> list[str]:
         return [*arguments]
     if any(re.fullmatch(r"resume=(?!null$).+", argument) for argument in arguments):
         raise UserError("a resumed run keeps its own config; read config.yaml in its folder")
+    if {"-m", "--multirun"}.intersection(arguments):
+        raise UserError("--cfg job shows one config; leave -m out, and give each key one value")
     return [*arguments, "--resolve"]
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from smallwits.config.option_files import CONF, Option, OptionFiles, dotted, parse_yaml
-from smallwits.config.run_config import CHOSEN_GROUPS, GROUPS, RunConfig
-from smallwits.core.errors import UserError, one_of
+from smallwits.config.option_files import CONF, Option, OptionFiles, dotted, read_yaml
+from smallwits.config.run_config import CHOSEN_GROUPS, GROUPS, KEYS, RunConfig
+from smallwits.core.errors import UserError, one_of, unknown_key
 
 TABLE = "presets.yaml"
 DEFAULT_ROW = "default"
@@ -61,6 +61,14 @@ class Presets:
                 rows = [row for row in self._rows_for(choices) if group in row.settings]
                 if rows:
                     choices[group] = rows[-1].settings[group]
+        for group, (option, row) in self.settings(choices).items():
+            if group in GROUPS and not (
+                row.is_built_in or group in named or choices[group] == option
+            ):
+                raise UserError(
+                    f"your {row.name(choices)} sets {group}={option}, but the {group} is picked"
+                    f" before that is known; add {group}={option} to the command"
+                )
         return choices
 
     def settings(self, choices: Choices) -> dict[str, tuple[Any, Preset]]:
@@ -100,13 +108,15 @@ def _read_table(folder: Path, files: OptionFiles) -> Iterator[Preset]:
     for unread in UNREAD_FOLDERS:
         if any(folder.glob(f"{unread}/**/*.yaml")):
             raise UserError(f"{folder / unread} is not read; write its presets as rows of {path}")
-    rows = parse_yaml(path.read_text(encoding="utf-8")) if path.is_file() else {}
+    if (misnamed := path.with_suffix(".yml")).is_file():
+        raise UserError(f"{misnamed} is not read; name it {TABLE}")
+    rows = read_yaml(path) if path.is_file() else {}
     if not (isinstance(rows, dict) and all(isinstance(row, dict) for row in rows.values())):
         raise UserError(f"{path} must have rows such as `learner=td: {{games: 5000}}`")
     for condition, settings in rows.items():
         row = Preset(_read_condition(str(condition), path), dotted(settings), folder == CONF)
         if not row.is_built_in:
-            _check_options(row, files, path)
+            _check_row(row, files, path)
         yield row
 
 
@@ -123,8 +133,11 @@ def _read_condition(text: str, path: Path) -> dict[str, list[str]]:
     return condition
 
 
-def _check_options(row: Preset, files: OptionFiles, path: Path) -> None:
-    """Refuses a row that would be ignored: one with a mistyped option, or that picks the game."""
+def _check_row(row: Preset, files: OptionFiles, path: Path) -> None:
+    """Refuses a row that would be ignored: one with a mistyped name, or that picks the game."""
+    for key in row.settings:
+        if key.partition(".")[0] not in (known := [*KEYS, "experiment"]):
+            raise UserError(f"{path}: {unknown_key(key.partition('.')[0], known)}")
     picked = {group: [row.settings[group]] for group in CHOSEN_GROUPS if group in row.settings}
     for group in {"game", "experiment"} & picked.keys():
         raise UserError(f"{path}: a preset cannot pick the {group}; name it in the command")

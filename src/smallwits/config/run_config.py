@@ -3,14 +3,14 @@
 import json
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import Field
 
 from smallwits.config.checks import checked
 from smallwits.core.bounds import Count, Seed
-from smallwits.core.errors import UserError
+from smallwits.core.errors import UserError, unknown_key
 
 Part: TypeAlias = dict[str, Any]
 """The config of one component, such as the model: its class in `_target_`, and its arguments."""
@@ -54,6 +54,8 @@ class RunConfig:
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Self:
+        for key in values.keys() - {*KEYS, *ORIGINS}:
+            raise unknown_key(key, KEYS)
         config = cls(**checked(cls, values))
         for group, part in config.parts().items():
             if "_target_" not in part:
@@ -88,6 +90,9 @@ class RunConfig:
         for key, preset in self.presets.items():
             settings[preset].append(f"{key}={as_typed(values.get(key))}")
         return dict(settings)
+
+
+KEYS = [each.name for each in fields(RunConfig) if each.name not in ORIGINS]
 
 
 def as_typed(value: Any) -> str:

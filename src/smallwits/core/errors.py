@@ -25,7 +25,7 @@ def unknown_key(key: str, known: Iterable[str]) -> UserError:
     names = sorted(known)
     if close := get_close_matches(name, names, n=1):
         return UserError(f"unknown key {key}; did you mean {parent}{dot}{close[0]}?")
-    fix = f"choose {one_of(names)}" if names else f"this {parent} has no options"
+    fix = f"choose {one_of(names)}" if names else f"this run has no {parent} with settings"
     return UserError(f"unknown key {key}; {fix}")
 
 

@@ -186,7 +186,7 @@ def _figures(estimate: Estimate, sign: str = "") -> str:
 
 def _notes(left_out: Mapping[Path, str]) -> list[str]:
     notes = [f"- {folder}: {reason}" for folder, reason in left_out.items()]
-    return ["", "Not counted:", "", *notes] if notes else []
+    return ["", "Not counted, or not in full:", "", *notes] if notes else []
 
 
 def _escaped(text: str) -> str:
