@@ -64,9 +64,9 @@ def launch(command: str, arguments: Sequence[str], run: Callable[[Job], object])
         os.chdir(hydra_config.runtime.cwd)
         if hydra_config.mode is RunMode.MULTIRUN:
             with sweep_job(folder, hydra_config.overrides.task, launcher):
-                return _run(run, config, folder)
+                return _run_one(run, config, folder)
         try:
-            return _run(run, config, folder)
+            return _run_one(run, config, folder)
         except UserError as error:
             sys.exit(error_line(error))  # Hydra would add a line of its own to an exception.
 
@@ -77,7 +77,7 @@ def launch(command: str, arguments: Sequence[str], run: Callable[[Job], object])
         hydra.main(str(CONF), command, version_base="1.3")(task)()
 
 
-def _run(run: Callable[[Job], object], config: DictConfig, folder: Path) -> object:
+def _run_one(run: Callable[[Job], object], config: DictConfig, folder: Path) -> object:
     try:
         with one_line_errors():
             return run(Job.of(config, HydraConfig.get(), folder))

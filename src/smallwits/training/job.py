@@ -52,7 +52,7 @@ def run_job(job: Job, game: BaseGame | None = None) -> Run:
         if run.result_path.exists():
             print(f"Already finished: {run.folder}")
             return run
-    parts = _build(job, config, game)
+    parts = _build_parts(job, config, game)
     trainer = Trainer(config, run, parts)
     _note_ignored_keys(job, config, parts.learner)
     print(f"\n{trainer.train(resume).text}")
@@ -117,7 +117,7 @@ def _repeated(run: Run, asked: RunConfig) -> RunConfig:
     return stored
 
 
-def _build(job: Job, config: RunConfig, game: BaseGame | None) -> Parts:
+def _build_parts(job: Job, config: RunConfig, game: BaseGame | None) -> Parts:
     trust = trusted(job)
     if foreign_modules([config.game]):  # Check a user's game first: bad rules may break `build`.
         _warn_about(game or build_game(config.game, trust))

@@ -108,7 +108,10 @@ class CorrectedWalk:
         return order[every, rank], rank > 0
 
     def _acceptance_test(self, state: State, quick: bool) -> Callable[[Tensor, State], Tensor]:
-        """Returns `test(rows, after)`: whether moving from `state[rows]` to `after` is sound."""
+        """Returns `test(rows, after)`: whether each move from `state[rows]` is acceptable.
+
+        The position `after` it must still achieve `target`. If `quick`, it must win fastest.
+        """
 
         def scores(after: State) -> Tensor:
             return self.sign * scores_after(self.game, self.solver, after, quick)
