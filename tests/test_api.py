@@ -105,7 +105,7 @@ def test_two_games_have_a_standard_error(game):
         (lambda: smallwits.train("game=connect4", game=Nim()), "given twice"),
         (lambda: smallwits.load_agent("random", "connect4"), "make_game"),
         (lambda: smallwits.match("random", "perfect"), "use load_agent"),
-        (lambda: smallwits.match(*map(smallwits.load_agent, ["random", "greedy"])), "one game"),
+        (lambda: smallwits.match(*map(smallwits.load_agent, ["random", "greedy"])), "same game"),
         (lambda: smallwits.match(*map(smallwits.load_agent, ["random"] * 2), 1), "games=1"),
     ],
 )

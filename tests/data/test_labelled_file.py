@@ -98,7 +98,7 @@ def test_the_published_single_moves_are_the_lowest_of_the_labels(game, outside_d
     )
     assert torch.equal(single.states, multi.states)
     assert torch.equal(single.labels.nonzero()[:, 1], multi.labels.byte().argmax(1))
-    with pytest.raises(ValueError, match="cannot show mistakes"):
+    with pytest.raises(ValueError, match="only one of its best moves"):
         read_labelled(outside_data / "tictac_single.txt", game, every_best_move=True)
     with pytest.raises(ValueError, match="line 1"):
         read_labelled(outside_data / "tictac_final.txt", game)

@@ -157,7 +157,7 @@ def test_drawing_a_won_game_is_not_optimal():
 @pytest.mark.slow
 def test_the_verdict_says_if_a_loss_depends_on_a_tie(game):
     agent = OneSlip(game, game.parse(".../.x./..."), [0, 1])
-    assert "that game has only a chance" in Auditor(game).report(agent).text
+    assert "not always repeat this game" in Auditor(game).report(agent).text
     assert smallwits.prove(agent, "o").result == "refuted"
     agent = OneSlip(game, game.parse(".../.x./..."), [1])
-    assert "only a chance" not in Auditor(game).report(agent).text
+    assert "not always repeat" not in Auditor(game).report(agent).text
