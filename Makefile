@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: train serve test test-all lint wheel-check ladder-check experiments benchmarks
+.PHONY: train serve test test-all lint wheel-check ladder-check gpu-check slurm-check experiments benchmarks
 
 train: .venv/.has-core
 	@$(BIN)/python -m src.train $(ARGS)
@@ -29,6 +29,12 @@ wheel-check:
 
 ladder-check: .venv/.has-dev
 	$(BIN)/python tests/solvers/ladder.py
+
+gpu-check: .venv/.has-dev
+	@$(BIN)/python -m tests.training.gpu_check $(ARGS)
+
+slurm-check: .venv/.has-dev
+	@$(BIN)/python -m tests.training.slurm_check
 
 experiments: .venv/.has-dev
 	$(BIN)/python -m experiments $(ARGS)

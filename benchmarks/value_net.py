@@ -1,4 +1,4 @@
-"""Times the published value-network recipe against a plain eager PyTorch loop."""
+"""Times the value network: as published against a plain loop, and by default against autograd."""
 
 import random
 from collections.abc import Iterator
@@ -72,3 +72,7 @@ def comparisons() -> Iterator[Comparison]:
         ours, plain = rates_in_turn((partial(advance, learner), games), (plain_loop, 500))
         what = f"Published value recipe, {at_once} at once"
         yield Comparison(what, ours, "plain PyTorch loop", plain, "games/s")
+
+    fast, slow = learner_for(), learner_for("compiled=false")
+    ours, theirs = rates_in_turn((partial(advance, fast), 10_000), (partial(advance, slow), 10_000))
+    yield Comparison("Default value recipe", ours, "`compiled=false`", theirs, "games/s")

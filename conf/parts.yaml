@@ -4,6 +4,7 @@ defaults:
   - player: null
   - data: null
   - evaluator: null
+  - scheduler: null
   - optimizer: null
   - encoding: null
   - learner: null

@@ -9,13 +9,14 @@ default:
   learner: td
   encoding: onehot
   optimizer: amsgrad
+  scheduler: constant
   evaluator: audit
   data: none
   player: none
 
 # The learner for a model, and the model for a learner
 
-model=knn,linear,mlp_1000,regressor,peg_net: {learner: supervised}
+model=knn,linear,line_net,mlp_1000,regressor,peg_net: {learner: supervised}
 model=matchbox: {learner: beads}
 model=policy_value_net: {learner: alphazero}
 model=table: {learner: q_learning}
@@ -25,6 +26,7 @@ learner=refutation,correction: {model: ntuple}
 
 # Learners
 
+learner=beads,online_td,monte_carlo: {games: 1000000}
 learner=q_learning: {games: 200000, audit_every: 5000}
 learner=sarsa: {games: 500000}
 learner=dqn: {games: 80000, audit_every: 2500}
@@ -33,22 +35,16 @@ learner=reinforce: {games: 400000}
 learner=correction: {epochs: 40, audit_every: 1}
 learner=supervised: {encoding: lines, data: move_labels, player: classifier}
 learner=alphazero: {player: search, optimizer: adam, games: 12000, audit_every: 2000}
-learner=dqn,ppo,reinforce,supervised,alphazero optimizer=adam,amsgrad: {optimizer.lr: 3e-3}
+learner=dqn,ppo,reinforce,supervised,alphazero optimizer=adam,amsgrad,adamw,rmsprop: {optimizer.lr: 3e-3}
 
-# Games. Monte Carlo gets the same values as TD, so that a sweep over the two compares like with like.
+# Games
 
-game=tictactoe learner=td,monte_carlo: {games: 100000, learner.parallel_games: 1}
-game=tictactoe learner=td:  # With one game at a time, updates can go where the latest errors are.
+game=tictactoe learner=online_td,monte_carlo: {games: 100000, learner.parallel_games: 1}
+game=tictactoe learner=online_td:  # With one game at a time, updates can go where the latest errors are.
   learner.td_lambda: 0.9
   learner.exploration: 0.7
   learner.update_per_error: 60
   learner.error_tolerance: 0.05
-game=tictactoe learner=td,monte_carlo experiment=large_batch: {games: 600000}
-game=tictactoe learner=td experiment=large_batch:  # Large batches need the values in td.yaml.
-  learner.td_lambda: 0
-  learner.exploration: 0.8
-  learner.update_per_error: 6
-  learner.error_tolerance: 0
 game=tictactoe learner=alphazero:
   games: 6000
   audit_every: 6000
@@ -60,11 +56,18 @@ game=tictactoe learner=alphazero:
   learner.batch_size: 256
   player.simulations: 128  # Too few for the search alone to be unbeatable.
 
-game=hexapawn learner=td,monte_carlo,beads: {games: 20000, audit_every: 500}
+game=hexapawn learner=td,online_td,monte_carlo,beads: {games: 20000, audit_every: 500}
+game=hexapawn learner=td: {learner.parallel_games: 500}
 
 game=openspiel: {encoding: signed}  # Its observations may hold counts.
-game=mnk,hex,dots_and_boxes,openspiel learner=td,monte_carlo: {games: 200000}
-game=mnk,hex,dots_and_boxes,openspiel learner=td,monte_carlo optimizer=adam,amsgrad: {optimizer.lr: 3e-4}
+game=mnk,hex,dots_and_boxes,openspiel learner=td:
+  games: 200000
+  learner.discount: 0.9
+  learner.updates_per_round: 60
+  learner.batch_size: 256
+game=mnk,hex,dots_and_boxes,openspiel learner=td optimizer=adam,amsgrad,adamw,rmsprop: {optimizer.lr: 3e-3}
+game=mnk,hex,dots_and_boxes,openspiel learner=online_td,monte_carlo: {games: 200000}
+game=mnk,hex,dots_and_boxes,openspiel learner=online_td,monte_carlo optimizer=adam,amsgrad,adamw,rmsprop: {optimizer.lr: 3e-4}
 game=dots_and_boxes learner=monte_carlo:
   learner.exploration: 0.2  # With more random moves, a game's result says little about one move.
 game=mnk,hex,dots_and_boxes,openspiel learner=alphazero:
@@ -74,15 +77,16 @@ game=mnk,hex,dots_and_boxes,openspiel learner=alphazero:
   player.simulations: 64
 
 game=connect4: {encoding: columns, evaluator: positions}
-game=connect4 learner=td,monte_carlo:
+game=connect4 learner=td: {learner.parallel_games: 500, learner.replay_size: 10000}
+game=connect4 learner=online_td,monte_carlo: {learner.update_per_error: null}
+game=connect4 learner=td,online_td,monte_carlo:
   games: 40000
   audit_every: 5000
   learner.exploration: 0.15
   learner.discount: 0.99
-  learner.update_per_error: null
   learner.batch_size: 128
-game=connect4 learner=td,monte_carlo optimizer=adam,amsgrad: {optimizer.lr: 1e-3}
-game=connect4 learner=alphazero optimizer=adam,amsgrad: {optimizer.lr: 2e-3}
+game=connect4 learner=td,online_td,monte_carlo optimizer=adam,amsgrad,adamw,rmsprop: {optimizer.lr: 1e-3}
+game=connect4 learner=alphazero optimizer=adam,amsgrad,adamw,rmsprop: {optimizer.lr: 2e-3}
 
 game=cribbage:
   model: regressor
@@ -95,13 +99,13 @@ game=cribbage:
   audit_every: 5
   learner.batch_size: 512
   learner.validation: 0.05
-game=cribbage optimizer=adam,amsgrad: {optimizer.lr: 1e-3}
+game=cribbage optimizer=adam,amsgrad,adamw,rmsprop: {optimizer.lr: 1e-3}
 
 # Models
 
-model=matchbox,table: {encoding: none, optimizer: none}
-model=knn: {optimizer: none, epochs: 1}
-model=conv: {encoding: planes}
+model=matchbox,table: {encoding: none, optimizer: none, scheduler: none}
+model=knn: {optimizer: none, scheduler: none, epochs: 1}
+model=conv,line_net: {encoding: planes}
 model=mlp_1000 game=tictactoe: {epochs: 40}
 model=policy_value_net game=tictactoe: {model.width: 64}
 model=value_net game=mnk,hex,dots_and_boxes,connect4: {model.hidden: [64, 32], model.activation: relu}
@@ -116,9 +120,8 @@ model=peg_net game=cribbage:
   evaluator.games: 50000
   evaluator.probe_games: 2000
 
-model=ntuple:
-  encoding: symbols
-  optimizer: adagrad
+model=ntuple: {learner: online_td, encoding: symbols, optimizer: adagrad}
+model=ntuple learner=online_td,monte_carlo,refutation,correction:
   games: 100000
   learner.exploration: 0.3
   learner.discount: 0.99
@@ -126,6 +129,11 @@ model=ntuple:
   learner.update_per_error: null
   learner.parallel_games: 1000
   learner.batch_size: 1
+model=ntuple learner=td:  # Only single, unclipped updates are compiled, and others are far slower.
+  learner.updates_per_round: 5000
+  learner.batch_size: 1
+  learner.loss: mse
+  learner.max_grad_norm: null
 # An update moves up to 800 weights at once, so in most games a higher rate saturates the tanh.
 model=ntuple optimizer=adagrad: {optimizer.lr: 2e-3}
 model=ntuple optimizer=adagrad game=hex,connect4: {optimizer.lr: 2e-2}

@@ -5,6 +5,7 @@ defaults:
   - player: ${paired:player}
   - data: ${paired:data}
   - evaluator: ${paired:evaluator}
+  - scheduler: ${paired:scheduler}
   - optimizer: ${paired:optimizer}
   - encoding: ${paired:encoding}
   - learner: ${paired:learner}
@@ -14,7 +15,7 @@ defaults:
   - experiment: null
 
 seed: 0
-games: 1000000  # The budget of a learner that plays games.
+games: 100000  # The budget of a learner that plays games.
 epochs: 200  # The budget of a learner that fits a data set.
 folds: null  # Cross-validate in this many folds.
 folds_by: rows  # What is kept together in a fold: rows, board or symmetry.
@@ -22,6 +23,8 @@ audit_every: null  # Audit, log and save this often. null: every 20,000 games or
 device: cpu
 threads: 1
 compiled: true  # false: always update the weights by autograd, and never in Numba.
+snapshots: false  # true: keep the agent of every audit. Name one as RUN@STEP.
+init_from: null  # A run whose network's weights this one starts from.
 resume: null  # A run folder to continue.
 objective: null  # The tag of result.json that hydra/sweeper=optuna minimizes.
 

@@ -18,7 +18,6 @@ EXTENDING = DOCS / "extending.md"
 @pytest.mark.slow
 def test_the_tutorial(cli, tmp_path):
     text = (DOCS / "tutorial.md").read_text().replace("games=100000", "games=1000")
-    text = text.replace("outputs/champion", "outputs/champion games=200000")  # To save time.
     rookie, champion, _, report, _, analysis = follow(cli, tmp_path, text, typed="quit\n")
     assert "It can be beaten" in rookie
     assert "It cannot be beaten, in either seat" in champion
@@ -74,7 +73,7 @@ def test_an_agent_from_outside_is_audited(cli, tmp_path):
     assert "It can be beaten as X and as O" in evaluate
 
 
-@pytest.mark.parametrize("heading", ["A model", "A learner"])
+@pytest.mark.parametrize("heading", ["A model", "A loss, a target or a second head", "A learner"])
 @pytest.mark.slow
 def test_a_part_from_outside_learns_away_half_of_its_mistakes(cli, tmp_path, heading):
     follow(cli, tmp_path, section(EXTENDING, heading))

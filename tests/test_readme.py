@@ -62,14 +62,14 @@ def classifier():
     table, published = "5_classifier/classifiers", {"experiment": "published_classifier"}
     leaky = study(table, **published, model="mlp_1000", folds_by="rows")
     fair = study(table, **published, folds_by="symmetry")
-    ours = study(table, experiment="null", folds_by="symmetry")
+    ours = study("13_unseen_boards", experiment="classifier_best")
     yield (
         f"{leaky['cv/exact_match']:.0%} of rows right in cross-validation, but most test rows are"
         f" also trained on; without that leak, {fair['cv/exact_match']:.0%} {in_seeds(fair)}"
     )
     yield (
-        f"{ours['cv/exact_match']:.0%} on boards never seen in any orientation, with hand-built"
-        " features and other data"
+        f"{ours['cv/exact_match']:.0%} on boards never seen in any orientation, with no search,"
+        " but with a network that is given the winning lines and with other data"
     )
 
 

@@ -1,6 +1,5 @@
 # @package _global_
-# TD with few, large updates. Use it on a GPU or with your own model, where updates use autograd.
-compiled: false
+# Rounds of 2,000 games, batches of 256 positions and a high learning rate.
 optimizer:
   lr: 5e-3
 learner:

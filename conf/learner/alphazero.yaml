@@ -16,3 +16,4 @@ replayed_share: 0.4  # Replay only the newest positions, this share of all. Olde
 averaged_share: 0.05  # The agent's weights are a running mean over this share of the updates so far.
 value_loss_weight: 2.0  # The policy's loss has weight 1.
 mixed_precision: false  # true: it learns in bfloat16, which is quick only with AMX or a recent GPU.
+max_grad_norm: null  # Scale each gradient down to at most this norm.

@@ -14,3 +14,4 @@ margin: 0.1  # How far, before the tanh, a corrected move's value must exceed ea
 # Rival moves whose value is within `reach` of the right move's are also trained to stay below it,
 # so that correcting one position does not break another.
 reach: 0.25
+max_grad_norm: null  # Scale each gradient down to at most this norm.

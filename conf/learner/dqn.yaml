@@ -12,3 +12,4 @@ replay_size: 100000  # The replay buffer's capacity, in transitions.
 replay_ratio: 2  # How often each decision is learned from, on average.
 batch_size: 512
 target_rounds: 1  # The target network is copied from the network every this many rounds.
+max_grad_norm: null  # Scale each gradient down to at most this norm.

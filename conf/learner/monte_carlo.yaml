@@ -1,6 +1,6 @@
 # Self-play. Each position's value is trained towards its game's result.
 defaults:
-  - td
+  - online_td
   - _self_
 
 target: result

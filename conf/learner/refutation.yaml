@@ -10,3 +10,5 @@ batch_size: 1
 walk_every: 10000  # Training games between searches for ways to beat the agent.
 walk_width: 100000  # The most positions that the search keeps per move number. If it drops any, it proves nothing.
 refuted_share: 0.75  # The share of training games that follow one of the games found.
+loss: mse
+max_grad_norm: null  # Scale each gradient down to at most this norm.

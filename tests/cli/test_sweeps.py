@@ -171,8 +171,8 @@ def test_a_repeated_sweep_keeps_its_stored_config_when_a_default_has_changed(cli
     (tmp_path / "mine/presets.yaml").write_text("learner=td: {learner.discount: 0.5}")
     code, out, _ = cli("train", "--config-dir", "mine", *sweep[1:])
     assert code == 0
-    assert "keeps its own learner.discount=0.9" in out
-    assert stored(tmp_path / "sweep/0")["recipe"]["learner"]["discount"] == 0.9
+    assert "keeps its own learner.discount=0.8" in out
+    assert stored(tmp_path / "sweep/0")["recipe"]["learner"]["discount"] == 0.8
     assert (tmp_path / "sweep/0/result.json").exists()
 
 

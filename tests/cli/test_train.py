@@ -40,8 +40,8 @@ def test_every_network_runs_with_either_kind_of_learner(cli, tmp_path):
     [
         (
             "model=matchbox learner=td",
-            "; choose model=conv, linear, mlp, mlp_1000, ntuple, peg_net, policy_value_net,"
-            " regressor or value_net, or learner=beads",
+            "; choose model=conv, line_net, linear, mlp, mlp_1000, ntuple, peg_net,"
+            " policy_value_net, regressor or value_net, or learner=beads",
         ),
         (
             "learner=beads",
@@ -52,12 +52,12 @@ def test_every_network_runs_with_either_kind_of_learner(cli, tmp_path):
             "encoding=signed does not fit learner=beads; choose encoding=none",
         ),
         ("model=knn learner=td", "model=knn does not fit learner=td"),
-        ("model=knn optimizer=adam", "leave optimizer out"),
+        ("model=knn optimizer=adam", "leave out optimizer"),
         ("optimizer=lbfgs", "choose optimizer=amsgrad, adam or sgd"),
         ("encoding=rank_counts", "or encoding=lines, onehot, planes, signed or symbols"),
         ("game=cribbage encoding=onehot", "or encoding=card_features or rank_counts"),
         ("game=cribbage learner=td", "or learner=supervised"),
-        ("model=linear compiled=false optimizer.lr=1e39", "the optimizer failed"),
+        ("model=linear optimizer=rmsprop optimizer.lr=1e39", "the optimizer failed"),
         ("folds=10", "learner=td has no data set"),
         ("data.path=moves.txt", "unknown key data"),
         ("model=knn folds=1", "folds=1 is not valid"),
@@ -130,7 +130,7 @@ def test_the_commands_that_it_suggests_work(cli):
         ("learner.exploration=2", "less than or equal to 1"),
         ("optimizer.lr=-1", "Invalid learning rate: -1.0"),
         ("optimizer.lr=nan", "finite"),
-        ("model.activation=sigmoid", "'tanh' or 'relu'"),
+        ("model.activation=swish", "'tanh', 'relu'"),
         ("model.hidden=[0]", "model.hidden=[0] is not valid"),
         ("device=gpu", "choose cpu, cuda"),
         ("resume=nowhere", "there is no checkpoint.pt in nowhere"),

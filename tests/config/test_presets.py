@@ -24,9 +24,19 @@ def write(folder, **files):
 
 
 @pytest.mark.parametrize("game", ["tictactoe", "connect4"])
-def test_td_and_monte_carlo_differ_in_the_learner_alone(game):
-    td, mc = (config(f"game={game}", f"learner={name}").flat() for name in ("td", "monte_carlo"))
+def test_online_td_and_monte_carlo_differ_in_the_learner_alone(game):
+    td, mc = (
+        config(f"game={game}", f"learner={name}").flat() for name in ("online_td", "monte_carlo")
+    )
     assert {key.partition(".")[0] for key in td | mc if td[key] != mc[key]} == {"learner"}
+
+
+def test_no_preset_overrules_the_files_of_the_readmes_command():
+    assert config("game=tictactoe", "model=value_net").presets == {}
+
+
+def test_large_batch_keeps_its_recipe_inside_a_list():
+    assert config("experiment=[large_batch]").parts() == config("experiment=large_batch").parts()
 
 
 BUILT_IN = OptionFiles([])

@@ -92,3 +92,14 @@ def test_the_gpu_recipe_runs(device):
     learner = learner_for("experiment=connect4_gpu", f"device={device}", *small)
     assert learner.step(4)["train/loss"] > 0
     assert learner.agent().move("112233") == 4
+
+
+def test_mixed_precision_follows_the_exact_gradient_closely_and_keeps_exact_weights(game):
+    states, gradients = game.successors(game.initial(1, "cpu"))[0], []
+    for mixed in "false", "true":
+        learner = learner_for("model=policy_value_net", f"learner.mixed_precision={mixed}")
+        learner.loss(states, torch.eye(9).flip(0), torch.linspace(-1, 1, 9)).backward()
+        gradients.append(learner.network.first.weight.grad)
+    exact, rough = gradients
+    assert rough.dtype == torch.float32
+    assert 0 < (rough - exact).norm() < 0.1 * exact.norm()

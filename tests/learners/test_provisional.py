@@ -14,7 +14,7 @@ ALPHAZERO = "model=policy_value_net model.width=8 learner.simulations=2 player.s
 IN_ROUNDS = [
     *(f"learner={name}" for name in ("q_learning", "sarsa", "dqn", "ppo", "reinforce")),
     ALPHAZERO,
-    "experiment=large_batch",
+    "learner=td learner.updates_per_round=7",
     "learner=monte_carlo learner.batch_size=64",
     "learner=refutation model=ntuple model.tuples=4 learner.batch_size=64 learner.walk_every=25",
 ]
@@ -29,7 +29,7 @@ def learner_of(keys, *more):
     return learner_for(*keys.split(), *more)
 
 
-@pytest.mark.parametrize("keys", [*IN_ROUNDS, "learner=td", "model=matchbox learner.tie=1"])
+@pytest.mark.parametrize("keys", [*IN_ROUNDS, "learner=online_td", "model=matchbox learner.tie=1"])
 def test_three_games_change_the_agent(graph, keys):
     learner, states = learner_of(keys), graph.states[~graph.is_finished]
     before = learner.agent().scores(states)

@@ -132,7 +132,10 @@ def test_a_sweep_of_matches_can_be_repeated_and_is_reported_too(cli):
 
 def test_curves_are_those_that_tensorboard_reads(sweep):
     ours = read_curves(sweep / "0")
-    assert ours.keys() - {"train/seconds"} == curves(sweep / "0").keys()
+    assert (
+        ours.keys() - {"train/seconds", "audit/positions", "audit/game_value"}
+        == curves(sweep / "0").keys()
+    )
     for tag, points in curves(sweep / "0").items():
         assert ours[tag] == pytest.approx(dict(points))
 

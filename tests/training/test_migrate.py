@@ -48,7 +48,19 @@ def test_a_run_of_format_2_that_ended_inside_a_round_opens_as_it_was_stored(name
     now, then = Run(folder).learner().state_dict(), stored(folder)["learner"]
     for state in now, then:
         state.pop("optimizer", None)  # Its settings vary with PyTorch's version.
-    assert_same(now, then)
+    then.pop("losses", None)  # AlphaZero stored its latest loss, and never read it.
+    assert_same({key: now[key] for key in then}, then)
+
+
+def test_a_td_run_from_before_the_replay_buffer_goes_on_by_its_own_recipe(cli, tmp_path):
+    folder = shutil.copytree(FIXTURE_ROOT / "format_1/value_net", tmp_path / "run")
+    then = stored(folder)
+    games, optimizer = Run(folder).result["train/games"], then["learner"]["optimizer"]
+    assert Run(folder).learner().descent.updates == optimizer["state"][0]["step"] > 0
+    assert cli("train", "resume=run", f"games={games + 100}").code == 0
+    now = stored(folder)["recipe"]["learner"]
+    assert now["_target_"] == "smallwits.learners.td.OnlineTD"
+    assert now.items() >= (then["recipe"]["learner"] | {"_target_": now["_target_"]}).items()
 
 
 @pytest.mark.parametrize("version", [2, 3])

@@ -61,10 +61,15 @@ def test_n_steps_and_n_more_equal_2n_in_weights_counters_and_curves(tmp_path, na
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
 @pytest.mark.slow
 def test_a_stopped_run_resumes_to_the_same_weights_and_curves(spawn, tmp_path, stop):
-    in_rounds = "learner.parallel_games=500", "learner.update_per_error=6"  # To stop inside one.
-    settings, folder = ["games=60000", "audit_every=3100", *in_rounds], tmp_path / "stopped"
+    # The audits fall inside rounds, so the run is stopped inside one.
+    settings, folder = ["games=60000", "audit_every=3100", "scheduler=cosine"], tmp_path / "stopped"
     process = spawn("train", *settings, f"hydra.run.dir={folder}")
-    wait_for(lambda: (folder / "checkpoint.pt").exists() and stored(folder)["learner"]["pending"])
+    wait_for(
+        lambda: (
+            (folder / "checkpoint.pt").exists()
+            and "before_provisional" in stored(folder)["learner"]
+        )
+    )
     process.send_signal(stop)
     out, err = process.communicate()
     assert not (folder / "result.json").exists()
@@ -189,8 +194,8 @@ def test_a_run_stopped_between_audits_can_end_where_it_stands(cli, monkeypatch, 
     with monkeypatch.context() as patch:
         patch.setattr(Progress, "advance", lambda *_: signal.raise_signal(signal.SIGINT))
         assert cli("train", "hydra.run.dir=run").code == 130
-    cli("train", "resume=run", "games=500")
-    assert Run(tmp_path / "run").result["train/games"] == 500
+    cli("train", "resume=run", "games=1000")
+    assert Run(tmp_path / "run").result["train/games"] == 1000
 
 
 def test_resume_into_a_new_folder_leaves_the_original(cli, short_run, tmp_path):

@@ -41,10 +41,19 @@ class AfterstateAgent(Agent):
     @torch.no_grad()
     def value(self, state: State) -> Tensor:
         """[batch]: the value for X. In a small game, `state` holds state-graph node numbers."""
-        rules, predicted = self.positions.rules, self.positions.predict(self.network, state)
+        rules = self.positions.rules
         if not self.finished_by_rules:
-            return predicted
-        return torch.where(rules.finished(state), rules.outcome(state), predicted)
+            return self.predict(state)
+        going, outcomes = ~rules.finished(state), rules.outcome(state)
+        if not state.is_cpu or torch.compiler.is_compiling():  # These need shapes that are fixed.
+            return torch.where(going, self.predict(state), outcomes)
+        # In a batch of games most rows may be finished, and skipping them halves the cost of play.
+        return (
+            outcomes.masked_scatter(going, self.predict(state[going])) if going.any() else outcomes
+        )
+
+    def predict(self, state: State) -> Tensor:
+        return self.positions.predict(self.network, state)
 
     def scores(self, state: State) -> Tensor:
         """The same values as `afterstate_values`, with less work: illegal moves are skipped."""

@@ -1,33 +1,20 @@
-"""The afterstate agent for an n-tuple network on the CPU.
-
-Unlike a small dense network, an n-tuple network costs in proportion to the number of positions. So
-this agent spends a little time to leave out the positions that need no evaluation.
-"""
+"""The afterstate agent for an n-tuple network on the CPU, which works on every core."""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from smallwits.agents.afterstate import AfterstateAgent, TraceableAgent, afterstate_values
 from smallwits.core.agent import Agent, argmax_mask, normalize
+from smallwits.core.encoding import Encoding
 from smallwits.core.game import State
+from smallwits.models.ntuple import NTupleNetwork
 from smallwits.runtime.parallel import in_parallel
 
 ROWS_PER_THREAD = 5000
 
 
 class NTupleAgent(AfterstateAgent):
-    """Takes an immediate win if there is one, and never evaluates a finished game."""
-
-    @torch.no_grad()
-    def value(self, state: State) -> Tensor:
-        rules = self.positions.rules
-        going, outcomes = ~rules.finished(state), rules.outcome(state)
-        if not going.any():
-            return outcomes
-        return outcomes.masked_scatter(going, self.predict(state[going]))
-
-    def predict(self, state: State) -> Tensor:
-        return self.positions.predict(self.network, state)
+    """Takes an immediate win if there is one, without evaluating the other moves."""
 
     def policy(self, state: State) -> Tensor:
         return normalize(torch.cat([*in_parallel(self._choose, state.split(ROWS_PER_THREAD))]))
@@ -44,6 +31,15 @@ class NTupleAgent(AfterstateAgent):
         if (no_win := ~best.any(1)).any():
             best[no_win] = argmax_mask(self.scores(state[no_win]), legal[no_win])
         return best
+
+
+def afterstate_agent(
+    encoding: Encoding, network: nn.Module, finished_by_rules: bool, device: str
+) -> AfterstateAgent:
+    """The agent that plays by a value network: the faster kind for n-tuples, where that applies."""
+    is_ntuple = isinstance(network, NTupleNetwork) and finished_by_rules and device == "cpu"
+    kind = NTupleAgent if is_ntuple else AfterstateAgent
+    return kind(encoding.game, encoding, network, finished_by_rules, torch.device(device))
 
 
 class _Traceable(TraceableAgent):

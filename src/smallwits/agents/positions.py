@@ -10,7 +10,6 @@ from torch import Tensor, nn
 
 from smallwits.core.encoding import Encoding
 from smallwits.core.game import State
-from smallwits.optim.losses import Loss
 from smallwits.solvers.graph import GraphArrays
 from smallwits.solvers.simulator import NodeTable, Simulator
 
@@ -32,10 +31,10 @@ class EncodedPositions:
     def predict(self, network: nn.Module, state: State) -> Tensor:
         """[batch]: the network's value of each position, for X."""
         if isinstance(self.features, NodeTable):  # Evaluate each distinct input once.
-            outputs = Loss.VALUE.predict(network(self.features.rows))[:, 0]
+            outputs = network(self.features.rows).tanh()[:, 0]
             values = NodeTable(outputs, self.features.row_of_node)(state)
         else:
-            values = Loss.VALUE.predict(network(self.features(state)))[:, 0]
+            values = network(self.features(state)).tanh()[:, 0]
         return values * self.side(state)
 
     def arrays(

@@ -12,7 +12,6 @@ from smallwits.core.bounds import MAX_SIMULATIONS, NonNegative, Simulations
 from smallwits.core.encoding import Encoding
 from smallwits.core.errors import UserError
 from smallwits.core.game import Game, State
-from smallwits.optim.losses import Loss
 from smallwits.search import PolicyValueFunction, SearchResult, search
 from smallwits.search.mcts import DEFAULT_SETTINGS
 from smallwits.search.trees import SearchSettings
@@ -70,7 +69,8 @@ class SearchAgent(Agent):
     @torch.no_grad()
     def policy_value(self, state: State) -> tuple[Tensor, Tensor]:
         """The network's logits, [batch, moves], and its value for the player to move, [batch]."""
-        shown, value = Loss.policy_and_value(self.network(self.encoding(state)))
+        raw = self.network(self.encoding(state))
+        shown, value = raw[:, :-1], raw[:, -1].tanh()
         return self.encoding.from_shown(shown, state), value
 
     def search(self, state: State, policy_value: PolicyValueFunction) -> SearchResult:

@@ -28,6 +28,8 @@ from smallwits.core.game import BaseGame, Game, title
 from smallwits.core.learner import Learner
 from smallwits.data.data_set import DataSet
 from smallwits.models import Matchboxes, NearestNeighbours, Table
+from smallwits.optim.schedules import Schedule
+from smallwits.runtime.devices import check_device
 from smallwits.runtime.seeds import derive_seed
 
 KINDS: dict[str, tuple[type, ...]] = {
@@ -36,6 +38,7 @@ KINDS: dict[str, tuple[type, ...]] = {
     "learner": (Learner,),
     "encoding": (Encoding, BaseEncoding),
     "optimizer": (Optimizer,),
+    "scheduler": (Schedule,),
     "data": (DataSet,),
     "player": (Agent, BaseAgent),
     "evaluator": (Evaluator,),
@@ -49,6 +52,8 @@ For example it calls `model(inputs, outputs)` and `optimizer(parameters)`.
 ALWAYS_USED = ("game", "learner", "evaluator")
 SHARED_KEYS = ("seed", "device", "compiled", "folds", "folds_by")
 """Top-level config keys, passed to any constructor that has a parameter of the same name."""
+BUDGET = "run_budget"
+"""A parameter of this name gets `games` or `epochs`, whichever the learner counts."""
 
 
 class IncompatibleConfigError(UserError):
@@ -81,7 +86,7 @@ def build(config: RunConfig, trust: Collection[str] = (), game: BaseGame | None 
     """
     classes = used_classes(config, classes_of(config, trust, game))
     _check_fit(config, classes)
-    _check_device(config.device)
+    check_device(config.device)
     if config.folds and "folds" not in parameters(classes["learner"]):
         raise UserError(
             f"{config.name('learner')} has no data set to cross-validate; leave folds out"
@@ -90,6 +95,7 @@ def build(config: RunConfig, trust: Collection[str] = (), game: BaseGame | None 
     seed_all = torch.default_generator.manual_seed if config.device == "cpu" else torch.manual_seed
     seed_all(derive_seed(config.seed))
     built: dict[str, Any] = {key: getattr(config, key) for key in SHARED_KEYS}
+    built[BUDGET] = getattr(config, classes["learner"].unit)  # type: ignore[attr-defined]
     built["game"] = build_game(config.game, trust) if game is None else game
 
     def get(group: str) -> Any:
@@ -116,7 +122,7 @@ def used_classes(config: RunConfig, classes: dict[str, type]) -> dict[str, type]
     """
     asked = set(parameters(classes["learner"]))
     if not issubclass(classes.get("model", nn.Module), nn.Module):
-        asked.discard("optimizer")  # Such a model has no weights.
+        asked -= {"optimizer", "scheduler"}  # Such a model has no weights.
     kept = {*ALWAYS_USED, *asked, *(key.partition(".")[0] for key in config.typed)}
     return {group: cls for group, cls in classes.items() if group in kept}
 
@@ -196,21 +202,11 @@ def _check_fit(config: RunConfig, classes: dict[str, type]) -> None:
                 )
 
 
-def _check_device(name: str) -> None:
-    kind, _, index = name.partition(":")
-    if name != "cpu" and not (kind == "cuda" and (name == kind or index.isdecimal())):
-        raise UserError(f"device={name} is not known; choose cpu, cuda or cuda:N")
-    if kind == "cuda" and int(index or 0) >= (found := torch.cuda.device_count()):
-        raise UserError(
-            f"device={name} needs a GPU, and PyTorch finds {found or 'none'}; use device=cpu"
-        )
-
-
 def _build(group: str, cls: type, part: Part, get: Callable[[str], Any]) -> Any:
     """Builds one part, or its factory. `get` gives the other parts that its constructor takes."""
     names = list(parameters(cls))
     leading = [] if group == "learner" else names[: _factory_arguments(cls)]
-    reserved = {*GROUPS, *SHARED_KEYS} - (part.keys() if group == "game" else set())
+    reserved = {*GROUPS, *SHARED_KEYS, BUDGET} - (part.keys() if group == "game" else set())
     needs = {name: get(name) for name in names if name in reserved}
     options = {key: value for key, value in part.items() if key != "_target_"}
     make = partial(

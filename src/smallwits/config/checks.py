@@ -2,10 +2,11 @@
 
 import inspect
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+from smallwits.core.bounds import ConfigKey
 from smallwits.core.errors import UserError, unknown_key
 
 LENIENT = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False, coerce_numbers_to_str=True)
@@ -38,16 +39,26 @@ def checked(
 
     `prefix` goes before a key in an error. `supplied` names the arguments that the caller adds.
     """
-    hints = {name: hint for name, hint in parameters(cls).items() if name not in supplied}
+    hints, signature = parameters(cls), inspect.signature(cls).parameters
+    names = {_config_key(name, hint): name for name, hint in hints.items() if name not in supplied}
     arguments = {}
-    for name, value in values.items():
-        if name not in hints:
-            raise unknown_key(f"{prefix}{name}", hints)
-        arguments[name] = checked_value(f"{prefix}{name}", value, hints[name])
-    for name, parameter in inspect.signature(cls).parameters.items():
-        if name in hints and name not in values and parameter.default is parameter.empty:
-            raise UserError(f"{prefix}{name} is missing; give it a value")
+    for key, value in values.items():
+        if key not in names and key in inspect.get_annotations(cls).keys() - hints.keys():
+            raise UserError(
+                f"{cls.__name__} declares {key}, but its constructor does not take it;"
+                " put @dataclass(kw_only=True, eq=False) above the class"
+            )
+        if key not in names:
+            raise unknown_key(f"{prefix}{key}", names)
+        arguments[names[key]] = checked_value(f"{prefix}{key}", value, hints[names[key]])
+    for key, name in names.items():
+        if key not in values and signature[name].default is inspect.Parameter.empty:
+            raise UserError(f"{prefix}{key} is missing; give it a value")
     return arguments
+
+
+def _config_key(name: str, hint: Any) -> str:
+    return next((note.name for note in get_args(hint) if isinstance(note, ConfigKey)), name)
 
 
 def checked_value(key: str, value: Any, hint: Any) -> Any:
@@ -55,6 +66,7 @@ def checked_value(key: str, value: Any, hint: Any) -> Any:
         valid = TypeAdapter(hint, config=LENIENT).validate_python(value)
     except ValidationError as error:
         reason = error.errors()[0]["msg"].replace("Input should", "it should")
+        reason = reason.replace("a valid list", f'a list, as in "{key}=[{value}]"')
         raise UserError(f"{key}={value} is not valid: {reason}") from None
     if isinstance(value, bool) and not isinstance(valid, bool):
         raise UserError(f"{key}={str(value).lower()} is not valid: it should be a number")

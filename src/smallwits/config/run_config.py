@@ -15,12 +15,22 @@ from smallwits.core.errors import UserError, unknown_key
 Part: TypeAlias = dict[str, Any]
 """The config of one component, such as the model: its class in `_target_`, and its arguments."""
 
-GROUPS = ("game", "model", "learner", "encoding", "optimizer", "data", "player", "evaluator")
+GROUPS = (
+    "game",
+    "model",
+    "learner",
+    "encoding",
+    "optimizer",
+    "scheduler",
+    "data",
+    "player",
+    "evaluator",
+)
 """The config groups that each select one component of a run."""
 CHOSEN_GROUPS = (*GROUPS, "experiment")
 NO_PART = "none"
 """The option that selects no component, as in `optimizer=none`."""
-ADJUSTABLE = ("games", "epochs", "audit_every", "device", "threads", "compiled")
+ADJUSTABLE = ("games", "epochs", "audit_every", "device", "threads", "compiled", "snapshots")
 """The keys that a resumed run may change."""
 ORIGINS = ("choices", "typed", "presets")
 """The fields that record where the values came from. They are not config keys."""
@@ -34,6 +44,7 @@ class RunConfig:
     model: Part | None = None
     encoding: Part | None = None
     optimizer: Part | None = None
+    scheduler: Part | None = None
     data: Part | None = None
     player: Part | None = None
     seed: Seed
@@ -45,6 +56,8 @@ class RunConfig:
     device: str
     threads: Annotated[int, Field(ge=1, le=1024)]
     compiled: bool
+    snapshots: bool = False
+    init_from: str | None = None
     choices: dict[str, str] = field(default_factory=dict)
     """The option picked in each config group."""
     typed: list[str] = field(default_factory=list)

@@ -1,5 +1,6 @@
 """Number types with ranges. A config's values are checked against its constructors' types."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -17,3 +18,10 @@ OpeningMoves = Annotated[int, Field(ge=0, le=1000)]
 Positive = Annotated[float, Field(gt=0)]
 MatchGames = Annotated[int, Field(ge=2, le=10**9)]
 MoveSeconds = Annotated[float, Field(gt=0, le=10**6)]
+
+
+@dataclass(frozen=True)
+class ConfigKey:
+    """In a parameter's annotation: its key in the config, where a method has taken that name."""
+
+    name: str

@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import Any, Generic, Literal
 
+from torch import Tensor
+
 from smallwits.core.agent import AgentT
 from smallwits.core.metrics import Metrics, Report
 
@@ -34,6 +36,14 @@ class Learner(ABC, Generic[AgentT]):
 
     @abstractmethod
     def load_state_dict(self, state: dict[str, Any]) -> None: ...
+
+    def network_state(self) -> dict[str, Tensor] | None:
+        """The weights that `init_from` takes from this learner. None if it has no network."""
+        return self.state_dict().get("network")
+
+    def warm_start(self, network_state: dict[str, Tensor]) -> None:
+        """Take another run's `network_state`, before training starts."""
+        self.load_state_dict(self.state_dict() | {"network": network_state})
 
     def has_finished(self) -> bool:
         """Whether there is nothing left to learn. If so, the run ends before its budget does."""

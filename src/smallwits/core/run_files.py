@@ -7,6 +7,8 @@ FORMAT_VERSION = 3
 CHECKPOINT, CONFIG, RESULT = "checkpoint.pt", "config.yaml", "result.json"
 HISTORY, LOCK = "history.jsonl", ".lock"
 EVENTS = "events.out.tfevents.*"
+SNAPSHOTS = "snapshots"
+"""A folder with the checkpoint of each audit, named by its step: 20000.pt."""
 FAILURE_NOTE = "failed.txt"
 """Where a job of a sweep leaves its error."""
 

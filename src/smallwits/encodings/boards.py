@@ -31,6 +31,9 @@ class Planes(Encoding):
         _, rows, columns = boards(self.game, self.game.initial(1, "cpu")).shape
         return 3, rows, columns
 
+    def line_matrix(self) -> Tensor:
+        return line_matrix(self.game, torch.device("cpu"))
+
 
 class Lines(OneHot):
     """One-hot cells, plus features of the lines that only one player has marks in.

@@ -9,7 +9,19 @@ from torch import nn
 
 from smallwits.core.errors import UserError
 
-ACTIVATIONS = {"tanh": nn.Tanh, "relu": nn.ReLU}
+ACTIVATIONS = {
+    "tanh": nn.Tanh,
+    "relu": nn.ReLU,
+    "leaky_relu": nn.LeakyReLU,
+    "elu": nn.ELU,
+    "selu": nn.SELU,
+    "gelu": nn.GELU,
+    "silu": nn.SiLU,
+    "mish": nn.Mish,
+    "sigmoid": nn.Sigmoid,
+    "softplus": nn.Softplus,
+}
+Activation = Literal[*ACTIVATIONS]  # type: ignore[valid-type]
 INITIALISERS = {"xavier": nn.init.xavier_uniform_, "he": nn.init.kaiming_uniform_}
 MAX_WEIGHTS = 20_000_000
 
@@ -22,7 +34,7 @@ class MLP(nn.Sequential):
         inputs: int,
         outputs: int,
         hidden: Annotated[Sequence[Annotated[int, Field(ge=1)]], Field(max_length=100)],
-        activation: Literal["tanh", "relu"] = "tanh",
+        activation: Activation = "tanh",
         init: Literal["xavier", "he"] = "xavier",
         random_biases: bool = False,
     ) -> None:

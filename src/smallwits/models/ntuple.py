@@ -25,6 +25,8 @@ class NTupleNetwork(nn.Module):
 
     cells: Tensor
     """[tuples, symmetries, length]: the cells that each tuple reads, under each symmetry."""
+    sparse = False
+    """Whether the gradient is a sparse tensor, as in `nn.Embedding`. Few optimizers take one."""
 
     def __init__(
         self,
@@ -34,11 +36,14 @@ class NTupleNetwork(nn.Module):
         tuples: Annotated[int, Field(ge=1, le=1000)],
         length: Annotated[int, Field(ge=1, le=16)],
         scattered: bool = False,
+        device: str = "cpu",
     ) -> None:
         super().__init__()
+        if device != "cpu":  # Only the Numba routine updates so large a table quickly.
+            raise UserError("model=ntuple is updated only on the CPU; use device=cpu")
         if outputs != 1:  # Outputs for moves would have to be permuted by each symmetry.
             raise UserError(
-                "model=ntuple gives one value; choose learner=td, refutation or correction"
+                "model=ntuple gives one value; choose learner=online_td, refutation or correction"
             )
         (rows, columns), self.symbols = encoding.grid(), encoding.symbols
         self.area, length = rows * columns, min(length, rows * columns)
@@ -91,7 +96,8 @@ class NTupleNetwork(nn.Module):
         index = 2 * tables[:, None] + digits[:, -1, None, None]
         for cells in self.cells.unbind(2):
             index = index * self.symbols + digits[:, cells]
-        return self.weight[index].sum((1, 2), dtype=torch.double).float()
+        used = nn.functional.embedding(index, self.weight, sparse=self.sparse)
+        return used.sum((1, 2), dtype=torch.double).float()
 
     def _load_from_state_dict(self, *args: Any) -> None:
         super()._load_from_state_dict(*args)

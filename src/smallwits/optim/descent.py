@@ -1,4 +1,4 @@
-"""Gradient descent by autograd, on any loss, and the saving of a network with its optimizer."""
+"""The optimizer's step, which every learner shares: the schedule, clipping, logging and saving."""
 
 from collections.abc import Callable, Iterable
 from copy import deepcopy
@@ -6,9 +6,11 @@ from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor, nn
-from torch.optim import LBFGS, Adam, Optimizer
+from torch.optim import Adam, AdamW, Optimizer
 
 from smallwits.core.errors import UserError
+from smallwits.core.metrics import Metrics
+from smallwits.optim.schedules import Schedule
 from smallwits.runtime.memory import memory_errors
 
 NetworkFactory: TypeAlias = Callable[..., nn.Module]
@@ -22,62 +24,69 @@ These keep no running state in `param_groups`, so a checkpoint is never allowed 
 """
 
 
-def refuse_lbfgs(optimizer: Optimizer) -> Optimizer:
-    """Return `optimizer`, unless it is L-BFGS, which cannot learn from changing data."""
-    if isinstance(optimizer, LBFGS):
-        raise UserError(
-            "optimizer=lbfgs needs a fixed data set; choose optimizer=amsgrad, adam or sgd,"
-            " or learner=supervised"
-        )
-    return optimizer
-
-
-def fuse_adam(optimizer: Optimizer) -> Optimizer:
-    """Switch Adam to its fused implementation, unless the user has chosen an implementation.
-
-    That makes a small update about a tenth faster. Other optimizers are returned unchanged.
-    """
-    if type(optimizer) is Adam:
-        for group in optimizer.param_groups:
-            if group["fused"] is None and group["foreach"] is None:
-                group["fused"] = True
-    return optimizer
-
-
 class Descent:
     """A network and its optimizer. The network is in evaluation mode except during `optimize`."""
 
-    def __init__(self, network: nn.Module, optimizer: Optimizer) -> None:
-        self.network, self.optimizer = network.eval(), optimizer
-        self.weight_count = sum(parameter.numel() for parameter in network.parameters())
+    def __init__(
+        self,
+        network: nn.Module,
+        optimizer: Optimizer,
+        schedule: Schedule | None = None,
+        max_grad_norm: float | None = None,
+    ) -> None:
+        self.network, self.optimizer = network.eval(), _fused(optimizer)
+        self.schedule, self.max_grad_norm = schedule, max_grad_norm
+        self.parameters = [*network.parameters()]
+        self.weight_count = sum(parameter.numel() for parameter in self.parameters)
+        self.updates = 0
+        self.grad_norm: Tensor | None = None
+        """The gradient's norm before clipping, in the first update since `metrics` was called."""
         self._configured_groups = deepcopy(optimizer.state_dict()["param_groups"])
+        self._lr_factor: float | None = None
 
-    def optimize(self, losses: Iterable[Tensor], max_grad_norm: float | None = None) -> float:
+    def optimize(self, losses: Iterable[Tensor]) -> float:
         """Take one optimizer step for each loss. Returns the mean loss, or NaN if it diverged.
 
         `losses` must be lazy, like a generator, so that each is computed with the latest weights.
         """
-        seen, parameters = [], [*self.network.parameters()]
+        seen = []
         self.network.train()
         for loss in losses:
+            if not (isinstance(loss, Tensor) and loss.numel() == 1):
+                raise UserError(
+                    f"a loss must be one number, not {described(loss)}; return its mean"
+                )
             self.optimizer.zero_grad()
             loss.backward()
-            if max_grad_norm:
-                nn.utils.clip_grad_norm_(parameters, max_grad_norm)
+            self._clip(self._gradients())
             try:
-                with memory_errors():
+                # PyTorch warns about a sparse gradient, unless its checks are explicitly on or off.
+                with memory_errors(), torch.sparse.check_sparse_tensor_invariants(False):
                     self.optimizer.step()
             except (RuntimeError, AssertionError) as error:
                 # PyTorch's optimizers check some of their settings only when they step.
                 raise UserError(f"the optimizer failed ({error}); change its settings") from error
             seen.append(loss.detach())
         self.network.eval()
-        finite = torch.stack([weights.isfinite().all() for weights in parameters]).all()
-        return float(sum(seen) / max(1, len(seen))) if finite else torch.nan
+        self.updates += len(seen)
+        return float(sum(seen) / max(1, len(seen))) if self._is_finite() else torch.nan
+
+    def set_lr(self, start: int, stop: int) -> None:
+        """Set the schedule's rate for the games or epochs from `start` to `stop`."""
+        # With a constant schedule, an optimizer that adapts its own rate is left alone.
+        if self.schedule and not self.schedule.is_constant():
+            self._scale_lr(self.schedule.factor(start, stop))
+
+    def metrics(self) -> Metrics:
+        """The figures of the updates since the last call."""
+        norm, self.grad_norm = self.grad_norm, None
+        figures = {"train/lr": self.optimizer.param_groups[0].get("lr"), "train/grad_norm": norm}
+        return {tag: float(value) for tag, value in figures.items() if value is not None}
 
     def state_dict(self) -> dict[str, Any]:
         optimizer = self.optimizer.state_dict()
-        state = {"network": self.network.state_dict(), "optimizer": optimizer}
+        network = self.network.state_dict()
+        state = {"network": network, "optimizer": optimizer, "updates": self.updates}
         # A user's optimizer may keep running state, such as a step count, in `param_groups`.
         # Record which keys have changed since it was built, so that a resume restores those.
         running = [*map(_changed_keys, optimizer["param_groups"], self._configured_groups)]
@@ -91,6 +100,53 @@ class Descent:
             for number, keys in enumerate(state.get("running_keys", [])):
                 groups[number] |= {key: stored["param_groups"][number][key] for key in keys}
         self.optimizer.load_state_dict(stored | {"param_groups": groups})
+        self.updates = state["updates"]
+        if self._lr_factor is not None:
+            self._scale_lr(self._lr_factor)
+
+    def _scale_lr(self, factor: float) -> None:
+        self._lr_factor = factor
+        for group, given in zip(self.optimizer.param_groups, self._configured_groups, strict=True):
+            group["lr"] = given["lr"] * factor
+
+    def _gradients(self) -> list[Tensor]:
+        """Each gradient as a dense tensor. For a sparse one, that is a view of its values."""
+        for weights in self.parameters:
+            if weights.grad is not None and weights.grad.is_sparse:
+                weights.grad = weights.grad.coalesce()
+        gradients = (weights.grad for weights in self.parameters if weights.grad is not None)
+        return [each.values() if each.is_sparse else each for each in gradients]
+
+    def _clip(self, gradients: list[Tensor]) -> None:
+        """What `clip_grad_norm_` does, in half the time for a small network."""
+        if not gradients or not (self.max_grad_norm or self.grad_norm is None):
+            return
+        norm = torch.stack(torch._foreach_norm(gradients)).norm()
+        if self.grad_norm is None:
+            self.grad_norm = norm
+        if self.max_grad_norm:
+            torch._foreach_mul_(gradients, (self.max_grad_norm / (norm + 1e-6)).clamp(max=1))
+
+    def _is_finite(self) -> bool:
+        # A sparse table is too large to scan each round. A bad weight there shows in the next loss.
+        dense = [p for p in self.parameters if p.grad is None or not p.grad.is_sparse]
+        return not dense or bool(torch.stack([p.isfinite().all() for p in dense]).all())
+
+
+def described(value: object) -> str:
+    """A value that has the wrong type or shape, in words for an error."""
+    if isinstance(value, Tensor):
+        return f"a tensor of shape {list(value.shape)}"
+    return f"a {type(value).__name__}"
+
+
+def _fused(optimizer: Optimizer) -> Optimizer:
+    """Switch Adam to its fused implementation, which is faster, unless the user has chosen one."""
+    if type(optimizer) in (Adam, AdamW):
+        for group in optimizer.param_groups:
+            if group["fused"] is None and group["foreach"] is None:
+                group["fused"] = True
+    return optimizer
 
 
 def _changed_keys(group: dict[str, Any], before: dict[str, Any]) -> list[str]:

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from smallwits.core.bounds import NonNegative
+from smallwits.runtime.devices import has_fast_bfloat16
 
 QUINTIC = (3.4445, -4.7750, 2.0315)
 """The coefficients of a polynomial that, applied five times, brings singular values near 1."""
@@ -44,7 +45,8 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
     """Orthogonalize by Newton-Schulz iteration. It is only approximate, so bfloat16 suffices."""
     if len(matrix) > matrix.shape[1]:
         return _orthogonalised(matrix.T).T
-    (a, b, c), matrix = QUINTIC, (matrix / matrix.norm().clamp(min=1e-7)).bfloat16()
+    dtype = torch.bfloat16 if has_fast_bfloat16(matrix.device) else torch.float32
+    (a, b, c), matrix = QUINTIC, (matrix / matrix.norm().clamp(min=1e-7)).to(dtype)
     for _ in range(5):
         gram = matrix @ matrix.T
         matrix = matrix.addmm(gram.addmm(gram, gram, beta=b, alpha=c), matrix, beta=a)

@@ -1,90 +1,145 @@
-"""Fitting a network to rows of features and targets, in Numba if possible or else by autograd."""
+"""Minibatch updates on features and targets: by autograd, or by a routine that equals it."""
 
-from collections.abc import Iterator
-from math import isnan
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import cycle, islice
+from math import ceil, isnan
+from typing import Any, TypeAlias
 
 import torch
-from torch import Tensor, nn
-from torch.optim import Optimizer
+from torch import Tensor
+from torch.optim import SGD, Adagrad
+from tqdm import tqdm
 
 from smallwits.models.ntuple import NTupleNetwork
-from smallwits.optim.compiled import dense, ntuple
+from smallwits.optim.compiled.dense import DenseRoutine
+from smallwits.optim.compiled.ntuple import NTupleRoutine
+from smallwits.optim.compiled.routine import Agreement, Routine, UnsupportedError
 from smallwits.optim.descent import Descent
-from smallwits.optim.losses import Loss
-from smallwits.optim.precision import MixedPrecision
+
+LossFunction: TypeAlias = Callable[[Tensor, Tensor], Tensor]
+"""Gives the mean loss of a batch, from its features and its targets."""
+DIFFERS = "PyTorch's update differs from the compiled routine's"
+NUDGE = 1.001
 
 
-class Updater(Descent):
-    """Runs minibatch updates on one of the built-in losses.
+class Updater:
+    """Minimizes `loss`. A compiled routine for the built-in loss `loss_name` may do the work.
 
-    `fallback_reason` says why the updates go through autograd. It is None if they run in Numba.
+    Each call first checks one batch both ways. After any difference, only autograd is used.
     """
 
     def __init__(
-        self,
-        network: nn.Module,
-        optimizer: Optimizer,
-        loss: Loss,
-        batch_size: int,
-        compiled: bool,
-        value_weight: float = 1.0,
-        mixed_precision: bool = False,
+        self, descent: Descent, loss: LossFunction, loss_name: str, batch_size: int, compiled: bool
     ) -> None:
-        super().__init__(network, optimizer)
-        self.loss, self.value_weight = loss, value_weight
-        self.batch_size = batch_size
-        self._forward = MixedPrecision(network) if mixed_precision else network
-        if not compiled:
-            self.fallback_reason: str | None = "compiled=false"
-        elif type(network) is NTupleNetwork:
-            self.fallback_reason = ntuple.fallback_reason(network, optimizer, loss, batch_size)
-        else:
-            self.fallback_reason = dense.fallback_reason(network, optimizer, loss)
-        self._compiled: dense.CompiledUpdates | None = None
+        self.descent, self.loss, self.loss_name = descent, loss, loss_name
+        self.batch_size, self.compiled = batch_size, compiled
+        self.routine: Routine | None = None
+        """None if the updates go through autograd."""
+        self.has_differed, self._has_checked = False, False
+        self.check_every = 1
+        """A call is checked only if it reaches a multiple of this many updates, or is the first."""
+        if isinstance(descent.network, NTupleNetwork):
+            # Otherwise each update by autograd would pass over millions of unused weights.
+            decays = any(group.get("weight_decay") for group in descent.optimizer.param_groups)
+            descent.network.sparse = type(descent.optimizer) in (Adagrad, SGD) and not decays
+        self._choose_routine()
 
-    def __call__(self, features: Tensor, targets: Tensor) -> float:
-        """Make one update per batch, in order. Returns the summed loss, or NaN if it diverged."""
-        if self.fallback_reason:
-            return self._by_autograd(features, targets)
-        if isinstance(self.network, NTupleNetwork):
-            return ntuple.update(self.network, self.optimizer, features, targets)
-        return self.compiled()(features, targets, self.batch_size)
+    def __call__(self, features: Tensor, targets: Tensor, updates: int | None = None) -> float:
+        """Make one update for each batch in order, or `updates` of them by cycling through.
 
-    @property
-    def is_dense_and_compiled(self) -> bool:
-        return not (self.fallback_reason or isinstance(self.network, NTupleNetwork))
-
-    def compiled(self) -> dense.CompiledUpdates:
-        """The Numba updates for a dense network. Call this only if `is_dense_and_compiled`."""
-        if self._compiled is None:
-            self._compiled = dense.CompiledUpdates(self.network, self.optimizer, self.loss)
-        return self._compiled
-
-    def floats_per_row(self) -> int:
-        """A lower bound on the activations that autograd stores for each row of a batch."""
-        layers = (m for m in self.network.modules() if isinstance(m, nn.Linear | nn.LayerNorm))
-        return sum(layer.weight.shape[-1] for layer in layers if layer.weight is not None)
+        Returns the loss summed over the rows of all updates, or NaN if the weights diverged.
+        """
+        if not len(features):
+            return 0.0
+        updates = updates or ceil(len(features) / self.batch_size)
+        # Whether one of these updates has a number that is a multiple of `check_every`.
+        is_due = -self.descent.updates % self.check_every < updates
+        if self.routine and (is_due or not self._has_checked):
+            self._check(self.routine, features, targets)
+            if (
+                not is_due
+            ):  # A resumed run checks at once, but must log the same as an unbroken one.
+                self.descent.grad_norm = None
+        if not self.routine:
+            return self._by_autograd(features, targets, updates)
+        self.descent.updates += updates
+        return self.routine.update(features, targets, self.batch_size, updates)
 
     def describe(self) -> str:
-        path = (
-            f"autograd ({self.fallback_reason})" if self.fallback_reason else "the compiled routine"
-        )
-        return f"{self.weight_count:,} weights, updated in batches of {self.batch_size:,} by {path}"
+        path = "the compiled routine" if self.routine else f"autograd ({self.why_autograd})"
+        weights = self.descent.weight_count
+        return f"{weights:,} weights, updated in batches of {self.batch_size:,} by {path}"
+
+    def drop_routine(self) -> None:
+        """Go on by autograd, because the routine was seen to give another result."""
+        self.has_differed = True
+        self._choose_routine()
+        tqdm.write(f"Note: {DIFFERS}, so training goes on by autograd, which is slower.")
+
+    @contextmanager
+    def trial_by_autograd(self) -> Iterator[None]:
+        """Updates inside this block go through autograd, and are not counted."""
+        routine, updates, self.routine = self.routine, self.descent.updates, None
+        yield
+        self.routine, self.descent.updates = routine, updates
+
+    def state_dict(self) -> dict[str, Any]:
+        return self.descent.state_dict() | ({"routine_differed": True} if self.has_differed else {})
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        super().load_state_dict(state)
-        self._compiled = None  # Loading replaced the optimizer's tensors, which Numba was sharing.
+        self.descent.load_state_dict(state)
+        self.has_differed = "routine_differed" in state
+        self._choose_routine()  # Loading replaced the optimizer's tensors, which Numba shared.
 
-    def _by_autograd(self, features: Tensor, targets: Tensor) -> float:
+    def _choose_routine(self) -> None:
+        self.routine = None
+        self.why_autograd = DIFFERS if self.has_differed else "compiled=false"
+        if self.compiled and not self.has_differed:
+            try:
+                self.routine = self._new_routine()
+            except UnsupportedError as reason:
+                self.why_autograd = str(reason)
+
+    def _new_routine(self) -> Routine:
+        descent, network = self.descent, self.descent.network
+        if any(not p.is_cpu or p.dtype != torch.float32 for p in descent.parameters):
+            raise UnsupportedError("the weights are not float32 on the CPU")
+        if isinstance(network, NTupleNetwork):
+            return NTupleRoutine(network, descent, self.loss_name, self.batch_size)
+        return DenseRoutine(descent, self.loss_name)
+
+    def _check(self, routine: Routine, features: Tensor, targets: Tensor) -> None:
+        # Vary the batch, since the first rows of a round are always a game's first moves.
+        start = self.descent.updates % ceil(len(features) / self.batch_size) * self.batch_size
+        batch = features[start : start + self.batch_size], targets[start : start + self.batch_size]
+        self._has_checked = True
+        if not (routine.fits(*batch) and self._agrees(routine, *batch)):
+            self.drop_routine()
+
+    def _agrees(self, routine: Routine, features: Tensor, targets: Tensor) -> bool:
+        def compare(features: Tensor) -> Agreement:
+            with self.trial_by_autograd():
+                return routine.compare(
+                    features,
+                    lambda: self._by_autograd(features, targets, 1) / len(features),
+                    lambda: routine.update(features, targets, self.batch_size, 1) / len(features),
+                )
+
+        agreement = compare(features)
+        if agreement.loss and not agreement.update:
+            # Rounding can put a ReLU's input on opposite sides of 0. That changes the gradient and
+            # not the loss, and does not happen again for slightly different features.
+            agreement = compare(features * NUDGE)
+        return all(agreement)
+
+    def _by_autograd(self, features: Tensor, targets: Tensor, updates: int) -> float:
+        batches = zip(features.split(self.batch_size), targets.split(self.batch_size), strict=True)
         total = features.new_zeros(())
 
-        def batches() -> Iterator[Tensor]:
-            for start in range(0, len(features), self.batch_size):
-                rows = slice(start, start + self.batch_size)
-                raw = self._forward(features[rows])
-                losses = self.loss.per_row(raw, targets[rows], self.value_weight)
-                total.add_(losses.detach().sum())
-                yield losses.mean()
+        def losses() -> Iterator[Tensor]:
+            for batch in islice(cycle(batches), updates):
+                yield (loss := self.loss(*batch))
+                total.add_(loss.detach().sum(), alpha=len(batch[0]))
 
-        return torch.nan if isnan(self.optimize(batches())) else total.item()
+        return torch.nan if isnan(self.descent.optimize(losses())) else total.item()

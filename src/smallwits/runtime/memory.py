@@ -9,6 +9,8 @@ import torch
 from smallwits.core.errors import UserError
 
 FLOAT_BYTES = 4
+PLAIN_MEMORY_ERRORS = "DefaultCPUAllocator", "bad_alloc", "MPS backend out of memory"
+"""When the memory of the CPU or an Apple GPU runs out, PyTorch raises a plain RuntimeError."""
 
 
 def require_memory(floats: int, what: str, fix: str = "lower it, or use a smaller model") -> None:
@@ -27,9 +29,8 @@ def memory_errors() -> Iterator[None]:
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        # When the CPU's memory runs out, PyTorch raises a plain RuntimeError.
-        on_cpu = "DefaultCPUAllocator" in str(error) or "bad_alloc" in str(error)
-        if not (on_cpu or isinstance(error, MemoryError | torch.OutOfMemoryError)):
+        is_plain = any(words in str(error) for words in PLAIN_MEMORY_ERRORS)
+        if not (is_plain or isinstance(error, MemoryError | torch.OutOfMemoryError)):
             raise
         raise UserError(
             "out of memory; use a smaller model or learner.batch_size, or fewer games at once"

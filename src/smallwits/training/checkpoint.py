@@ -59,7 +59,7 @@ class Checkpoint:
             )
         try:
             config = RunConfig.from_dict(migrate.config(stored["recipe"]))
-            return cls(config, stored["learner"], stored["trainer"])
+            return cls(config, migrate.learner_state(stored["learner"]), stored["trainer"])
         except (LookupError, TypeError, AttributeError):
             raise damaged(path) from None
 

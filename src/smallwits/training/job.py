@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import torch
+
 from smallwits.config.build import (
     IncompatibleConfigError,
     Parts,
@@ -45,7 +47,10 @@ def run_job(job: Job, game: BaseGame | None = None) -> Run:
     if named := checked_value("resume", job.values.get("resume"), str | None):
         resume = Run.at(named)
         config = _resumed(resume, config)
-        if "hydra.run.dir" not in job.typed or run.folder.resolve() == resume.folder.resolve():
+        in_place = (
+            "hydra.run.dir" not in job.typed or run.folder.resolve() == resume.folder.resolve()
+        )
+        if in_place and resume.step is None:  # A snapshot goes on as a new run.
             run = resume
     elif job.in_sweep and run.checkpoint_path.exists():
         config, resume = _repeated(run, config), run
@@ -53,6 +58,8 @@ def run_job(job: Job, game: BaseGame | None = None) -> Run:
             print(f"Already finished: {run.folder}")
             return run
     parts = _build_parts(job, config, game)
+    if config.init_from and not resume:
+        _warm_start(parts.learner, config, trusted(job))
     trainer = Trainer(config, run, parts)
     _note_ignored_keys(job, config, parts.learner)
     print(f"\n{trainer.train(resume).text}")
@@ -61,7 +68,8 @@ def run_job(job: Job, game: BaseGame | None = None) -> Run:
 
 def learner_for(*overrides: str) -> Learner[Any]:
     """The learner that `train` would build, without the trainer around it."""
-    return build(run_config_of(compose("train", overrides))).learner
+    job = compose("train", overrides)
+    return build(run_config_of(job), trusted(job)).learner
 
 
 def run_config_of(job: Job, game: BaseGame | None = None) -> RunConfig:
@@ -126,6 +134,24 @@ def _build_parts(job: Job, config: RunConfig, game: BaseGame | None) -> Parts:
     except IncompatibleConfigError as error:
         choices = _alternatives(error, classes_of(config, trust, game), job, trust)
         raise UserError(f"{error}; choose {choices}") from None
+
+
+def _warm_start(learner: Learner[Any], config: RunConfig, trust: list[str]) -> None:
+    """Gives a new run the weights of the run that `init_from` names."""
+    name = f"init_from={config.init_from}"
+    with torch.random.fork_rng(devices=[]):  # Building a learner reseeds PyTorch's generator.
+        source = Run.at(str(config.init_from)).learner(trust).network_state()
+    if source is None or (own := learner.network_state()) is None:
+        lacking = "that run" if source is None else config.name("model")
+        raise UserError(f"{name} copies a network's weights, and {lacking} has none; leave it out")
+    for key in own | source:
+        here, there = (list(it[key].shape) if key in it else "absent" for it in (own, source))
+        if here != there:
+            raise UserError(
+                f"{name} does not fit: its {key} is {there}, and this run's is {here};"
+                " name that run's game, learner, model and encoding"
+            )
+    learner.warm_start(source)
 
 
 def _warn_about(users_game: BaseGame) -> None:

@@ -72,7 +72,8 @@ def load(
 ) -> BaseAgent:
     if not isinstance(game, BaseGame | None):
         raise UserError(f"{game!r:.60} is not a game; give one, as in make_game('tictactoe')")
-    agent = agent.folder if isinstance(agent, Run) else agent
+    if isinstance(agent, Run):
+        agent = agent.folder if agent.step is None else agent.checkpoint_path
     if code := Code.named(agent):
         if code.source not in trust:
             raise UserError(
@@ -96,7 +97,7 @@ def check_plays(name: object, agent: BaseAgent, game: BaseGame | None) -> None:
 def _run_or_built_in(
     agent: str | os.PathLike[str], game: BaseGame | None, trust: Collection[str]
 ) -> BaseAgent:
-    path, built_in = Path(str(agent)).expanduser(), list[str]()
+    path, built_in = Run.named(agent).folder, list[str]()
     for spec in [spec_of(game)] if game else map(spec_named, GAMES):
         if isinstance(agent, str) and agent in spec.agents:
             return spec.agents[agent](game or spec.game_class())
@@ -105,13 +106,13 @@ def _run_or_built_in(
             break  # It is a run, so the other games need not be imported.
     if path.suffix.lower() == ".py" and not path.is_dir():
         raise UserError(f"say what to take from {agent}, as in {agent}:NAME or kaggle:{agent}")
-    if path.is_file() and path.name != CHECKPOINT and path.suffix.lower() in WEIGHT_SUFFIXES:
+    if path.is_file() and path.suffix.lower() in WEIGHT_SUFFIXES:
         raise UserError(
             f"{agent} holds weights, but not how to play with them; in a file bot.py, load your"
             " module and write a function act(position) that gives its move, and then name"
             " agent=bot.py:act (docs/your_agent.md has an example)"
         )
-    if path.is_file() and path.name != CHECKPOINT:
+    if path.is_file():
         raise UserError(
             f"{agent} is not a run's folder; name a program as exec:{agent}, or give a model of"
             " another library as ONNX or through a function (docs/your_agent.md)"

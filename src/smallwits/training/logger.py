@@ -23,6 +23,8 @@ SETTINGS = EVENTS.replace("*", "0.settings")
 
 Its name sorts first, because TensorBoard keeps the first hyperparameters that it reads.
 """
+CONSTANT = {"audit/positions", "audit/game_value", "cv/leaked_rows", "match/games"}
+"""Training cannot change these, so they get no curve. They are in result.json."""
 
 
 class TensorBoardLogger:
@@ -32,7 +34,8 @@ class TensorBoardLogger:
     def log(self, step: int, metrics: Metrics, pictures: dict[str, Image]) -> None:
         with self.writer.writing(EVENTS):
             for tag, value in metrics.items():
-                self.board.add_scalar(tag, value, step)
+                if tag not in CONSTANT:
+                    self.board.add_scalar(tag, value, step)
             for tag, picture in pictures.items():
                 self.board.add_image(tag, np.asarray(picture), step, dataformats="HWC")
             self.board.flush()

@@ -1,7 +1,7 @@
 """Converts run files of older formats to the current one. No other code knows the old formats.
 
-Format 1 has other class and key names, and no history file. Format 2 differs from 3 only in that
-a learner's state has fewer optional entries. A config.yaml carries no version, so every function
+Format 1 has other class and key names, and no history file. Format 2 has no schedule and no
+count of updates, and its TD is online. A config.yaml carries no version, so every function
 here leaves data in the current format unchanged.
 """
 
@@ -36,15 +36,23 @@ MOVED_TARGETS = {
     }.items()
 }
 RENAMED_ALPHAZERO_KEYS = {"horizon": "td_lambda", "reuse": "replay_ratio"}
+TD, ONLINE_TD = "smallwits.learners.td.TDLearner", "smallwits.learners.td.OnlineTD"
+CONSTANT_RATE = {"_target_": "smallwits.optim.Schedule", "warmup": 0}
 ADDED_KEYS: dict[str, dict[str, Any]] = {
     "smallwits.games.connect4.ConnectFour": {"columns": 7, "rows": 6},
     "smallwits.models.ResidualMLP": {"gated": False},
-    "smallwits.learners.td.TDLearner": {
+    ONLINE_TD: {
         "td_lambda": 0,
         "error_tolerance": 0,
         "opening_moves": 0,
         "temperature": 0,
+        "loss": "mse",
+        "max_grad_norm": None,
     },
+    "smallwits.learners.supervised.Supervised": {"max_grad_norm": None},
+    "smallwits.learners.model_free.DQN": {"max_grad_norm": None},
+    "smallwits.learners.refutation.Refutation": {"loss": "mse", "max_grad_norm": None},
+    "smallwits.learners.correction.Correction": {"max_grad_norm": None},
     "smallwits.learners.alphazero.AlphaZero": {
         "prior_power": 0.5,
         "value_scale": 5.0,
@@ -53,6 +61,7 @@ ADDED_KEYS: dict[str, dict[str, Any]] = {
         "averaged_share": 0.05,
         "value_loss_weight": 2.0,
         "mixed_precision": False,
+        "max_grad_norm": None,
     },
     "smallwits.agents.SearchAgent": {
         "c_puct": 1.5,
@@ -63,15 +72,25 @@ ADDED_KEYS: dict[str, dict[str, Any]] = {
     },
 }
 """The config keys that older runs lack, by class, with the values that those runs used."""
+OUR_LAYOUTS = {"tally"}, {"epochs", "data", "folds"}, {"progress", "self_play"}
+"""The state of a built-in learner, or of a subclass, has one of these sets of keys."""
+INNER_STATES = "before_provisional", "folds", "self_play"
+"""The keys under which a learner's state holds another."""
 
 
 def config(stored: Mapping[str, Any]) -> dict[str, Any]:
     """Converts a run's config, from its checkpoint or its config.yaml, to the current format."""
-    return {**stored, **{group: _part(stored[group]) for group in GROUPS if stored.get(group)}}
+    parts = {group: _part(stored[group]) for group in GROUPS if stored.get(group)}
+    if "scheduler" not in stored and "optimizer" in parts:
+        choices = {**stored["choices"], "scheduler": "constant"}
+        return {**stored, **parts, "scheduler": CONSTANT_RATE, "choices": choices}
+    return {**stored, **parts}
 
 
 def _part(stored: Part) -> Part:
     target: str = MOVED_TARGETS.get(stored["_target_"]) or stored["_target_"]
+    if target == TD and "updates_per_round" not in stored:
+        target = ONLINE_TD
     # AlphaZero is recognized by its keys, because the class may be a user's subclass.
     is_alphazero = stored.keys() >= {"simulations", "replay_size", *RENAMED_ALPHAZERO_KEYS}
     renamed = RENAMED_ALPHAZERO_KEYS if is_alphazero else {}
@@ -89,6 +108,25 @@ def result(stored: Mapping[str, Any]) -> dict[str, Any]:
     """Converts a result.json. In format 1, `evaluate` left out Connect Four's size, always 7x6."""
     size = {"game.columns": 7, "game.rows": 6} if stored.get("game") == "ConnectFour" else {}
     return {**size, **stored} if "opponent" in stored else dict(stored)
+
+
+def learner_state(stored: Any) -> Any:
+    """The learner's part of a checkpoint. A user's own layout is left alone."""
+    is_ours = isinstance(stored, dict) and any(keys <= stored.keys() for keys in OUR_LAYOUTS)
+    return _with_update_counts(stored) if is_ours else stored
+
+
+def _with_update_counts(stored: Any) -> Any:
+    if isinstance(stored, list):  # One state for each fold.
+        return [*map(_with_update_counts, stored)]
+    if not isinstance(stored, dict):
+        return stored
+    state = stored | {k: _with_update_counts(stored[k]) for k in INNER_STATES if k in stored}
+    if not (isinstance(optimizer := state.get("optimizer"), dict) and "network" in state):
+        return state
+    # Adam has kept a count. For another optimizer, it starts from 0 at the resume.
+    first: dict[str, Any] = next(iter(optimizer.get("state", {}).values()), {})
+    return {"updates": int(first.get("step", 0))} | state
 
 
 def trainer_state(stored: Mapping[str, Any], folder: Path) -> dict[str, Any]:

@@ -7,12 +7,16 @@ from tqdm import tqdm
 from smallwits.core.metrics import Metrics
 
 PLAIN_LINES = 10
+PACE_SECONDS, LONG_SECONDS = 5, 120
+"""Once it has trained for 5 seconds, a run that will need over 120 more says so."""
 
 
 class Progress:
     def __init__(self, done: int, budget: int, unit: str) -> None:
         self.budget, self.unit = budget, unit
         self.lines_due = done * PLAIN_LINES // budget
+        self.left, self.timed_units, self.timed_seconds = budget - done, 0, 0.0
+        self.has_estimated = False
         self.bar = tqdm(
             initial=done,
             total=budget,
@@ -24,8 +28,17 @@ class Progress:
             bar_format="{percentage:3.0f}%|{bar}| {n_fmt}{unit}, {remaining} left{postfix}",
         )
 
-    def advance(self, units: int) -> None:
+    def advance(self, units: int, seconds: float) -> None:
         self.bar.update(units)
+        self.left -= units
+        self.timed_units += units
+        self.timed_seconds += seconds
+        needed = self.left * self.timed_seconds / self.timed_units
+        if self.timed_seconds > PACE_SECONDS and needed > LONG_SECONDS and not self.has_estimated:
+            self.has_estimated = True
+            time = f"{needed / 60:.0f} minutes" if needed < 7200 else f"{needed / 3600:,.0f} hours"
+            self.bar.write(f"At this pace it needs about {time} more. Ctrl-C stops and saves.")
+            sys.stdout.flush()
 
     def show(self, done: int, metrics: Metrics) -> None:
         text = ", ".join(

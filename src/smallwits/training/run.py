@@ -13,10 +13,10 @@ import yaml
 from smallwits.config.build import build
 from smallwits.config.game_part import part_of
 from smallwits.config.run_config import RunConfig
-from smallwits.core.errors import UserError
+from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import BaseGame
 from smallwits.core.learner import Learner
-from smallwits.core.run_files import CHECKPOINT, CONFIG, HISTORY, RESULT
+from smallwits.core.run_files import CHECKPOINT, CONFIG, HISTORY, RESULT, SNAPSHOTS
 from smallwits.runtime.memory import memory_errors
 from smallwits.training import migrate
 from smallwits.training.checkpoint import Checkpoint, damaged
@@ -27,21 +27,42 @@ from smallwits.training.writer import RunWriter, locked
 @dataclass(frozen=True)
 class Run:
     folder: Path
+    step: int | None = None
+    """Selects the snapshot taken after this many games or epochs, and not the last checkpoint."""
 
     @classmethod
     def at(cls, path: str | os.PathLike[str]) -> "Run":
-        """An existing run, by its folder or its checkpoint."""
-        folder = Path(path).expanduser()
-        run = cls(folder.parent if folder.name == CHECKPOINT else folder)
-        if not run.checkpoint_path.is_file():
-            inside = min(run.folder.glob(f"*/{CHECKPOINT}"), default=None)
-            example = f", such as {inside.parent}" if inside else ""
-            raise UserError(f"there is no {CHECKPOINT} in {path}; name a run's folder{example}")
-        return run
+        """An existing run, by its folder or its checkpoint, or a snapshot of it as FOLDER@STEP."""
+        run = cls.named(path)
+        if run.checkpoint_path.is_file():
+            return run
+        if run.step is not None:
+            steps = [str(step) for step in run.snapshot_steps()]
+            shown = steps if len(steps) <= 6 else [*steps[:3], "...", *steps[-2:]]
+            fix = f"choose {one_of(shown)}" if steps else "train it with snapshots=true"
+            raise UserError(f"{run.folder} has no snapshot at {run.step}; {fix}")
+        inside = min(run.folder.glob(f"*/{CHECKPOINT}"), default=None)
+        example = f", such as {inside.parent}" if inside else ""
+        raise UserError(f"there is no {CHECKPOINT} in {path}; name a run's folder{example}")
+
+    @classmethod
+    def named(cls, name: str | os.PathLike[str]) -> "Run":
+        """What a name stands for, whether or not there is such a run."""
+        path = Path(name).expanduser()
+        folder, at, step = str(path).rpartition("@")
+        if at and step.isdecimal() and Path(folder).is_dir() and not path.exists():
+            return cls(Path(folder), int(step))
+        if path.parent.name == SNAPSHOTS and path.suffix == ".pt" and path.stem.isdecimal():
+            return cls(path.parent.parent, int(path.stem))
+        return cls(path.parent if path.name == CHECKPOINT else path)
 
     @property
     def checkpoint_path(self) -> Path:
-        return self.folder / CHECKPOINT
+        return self.folder / (CHECKPOINT if self.step is None else snapshot_name(self.step))
+
+    def snapshot_steps(self) -> list[int]:
+        stems = (path.stem for path in self.folder.glob(f"{SNAPSHOTS}/*.pt"))
+        return sorted(int(stem) for stem in stems if stem.isdecimal())
 
     @property
     def result_path(self) -> Path:
@@ -114,6 +135,10 @@ class Run:
             return RunConfig.from_dict(migrate.config(yaml.safe_load(path.read_bytes())))
         except (OSError, AttributeError, LookupError, TypeError, yaml.YAMLError):
             raise UserError(f"{path} is missing or damaged; resume the run to write it") from None
+
+
+def snapshot_name(step: int) -> str:
+    return f"{SNAPSHOTS}/{step}.pt"
 
 
 def config_text(config: RunConfig) -> str:

@@ -22,7 +22,7 @@ from smallwits.training.checkpoint import Checkpoint
 from smallwits.training.history import SECONDS, HistoryLogger
 from smallwits.training.logger import tensorboard_logger
 from smallwits.training.progress import Progress
-from smallwits.training.run import Run, config_text
+from smallwits.training.run import Run, config_text, snapshot_name
 from smallwits.training.signals import deferred_signals, stop
 from smallwits.training.writer import locked
 
@@ -59,6 +59,8 @@ class Trainer:
             if resume != run:
                 self.writer = held.enter_context(run.claimed())
             print(self._heading())
+            if resume:
+                print(f"It goes on from {learner.progress:,} {learner.unit}.")
             print(description, flush=True)
             earlier, step = resume.folder if resume else None, learner.progress
             with deferred_signals() as signals:
@@ -71,6 +73,8 @@ class Trainer:
                 # Audit a new run, or a resumed one that has used its budget but lacks a last audit.
                 if not resume or (self.window_units and step == self.budget):
                     self._audit()
+                if resume and resume != run:
+                    self._copy_snapshots(resume)
                 self._save()
                 self._loop(signals)
                 if signals:
@@ -102,7 +106,7 @@ class Trainer:
                 due = min(
                     (learner.progress // self.audit_every + 1) * self.audit_every, self.budget
                 )
-                progress.advance(self._step(due - learner.progress))
+                progress.advance(*self._step(due - learner.progress))
                 if learner.progress >= due or learner.has_finished():
                     self._audit()
                     shown = ("train/loss", *learner.headline, *self.evaluator.headline)
@@ -110,12 +114,14 @@ class Trainer:
                     progress.show(learner.progress, figures)
                     self._save()
 
-    def _step(self, limit: int) -> int:
+    def _step(self, limit: int) -> tuple[int, float]:
+        """Returns the games or epochs that the learner did, and the seconds that they took."""
         before, started = self.learner.progress, time.perf_counter()
         compiling: list[float] = []  # Compile times, to subtract from the training time.
         with install_timer("numba:compiler_lock", compiling.append):
             metrics = self.learner.step(limit)
-        self.seconds += time.perf_counter() - started - sum(compiling)
+        seconds = time.perf_counter() - started - sum(compiling)
+        self.seconds += seconds
         units = self.learner.progress - before
         for tag, value in metrics.items():
             if not math.isfinite(value):
@@ -127,7 +133,7 @@ class Trainer:
             self.window[tag] += value * units
             self.covered[tag] += units
         self.window_units += units
-        return units
+        return units, seconds
 
     def _audit(self) -> None:
         agent = self.learner.agent()
@@ -163,7 +169,16 @@ class Trainer:
             "random_state": torch.get_rng_state(),  # For a user's model with dropout.
         }
         checkpoint = Checkpoint(self.config, self.learner.state_dict(), state)
-        self.writer.replace(CHECKPOINT, checkpoint.to_bytes())
+        contents = checkpoint.to_bytes()
+        if self.config.snapshots and not self.window_units:  # It has just been audited.
+            self.writer.replace(snapshot_name(self.learner.progress), contents)
+        self.writer.replace(CHECKPOINT, contents)
+
+    def _copy_snapshots(self, earlier: Run) -> None:
+        for step in earlier.snapshot_steps():
+            if step <= self.learner.progress:
+                name = snapshot_name(step)
+                self.writer.replace(name, (earlier.folder / name).read_bytes())
 
     def _restore(self, run: Run) -> None:
         checkpoint = run.load()

@@ -31,8 +31,9 @@ class RunWriter:
 
     def replace(self, name: str, contents: bytes) -> None:
         """Replaces a file atomically: a crash leaves either the old file or the whole new one."""
-        draft = self.folder / f".{name}.part"
         with self.writing(name) as path:
+            draft = path.with_name(f".{path.name}.part")
+            path.parent.mkdir(exist_ok=True)
             draft.unlink(missing_ok=True)
             try:
                 with draft.open("xb") as file:

@@ -90,11 +90,11 @@ class ConnectFour(Game):
         return self._has_four(state[:, 0]) | (state[:, 2] == self.max_length)
 
     def cells(self, state: State) -> Tensor:
-        bits = (state[:, :2, None] >> _tensor_on(state.device, self.cell_bits) & 1).to(torch.int8)
+        bits = (state[:, :2, None] >> tensor_on(state.device, self.cell_bits) & 1).to(torch.int8)
         return (bits[:, 1] - 2 * bits[:, 0]) * self.player(state).to(torch.int8)[:, None]
 
     def from_cells(self, cells: Tensor, player: Tensor) -> State:
-        bits = 1 << _tensor_on(cells.device, self.cell_bits)
+        bits = 1 << tensor_on(cells.device, self.cell_bits)
         last, stones = cells == -player[:, None], cells != 0
         return torch.stack([(last * bits).sum(1), (stones * bits).sum(1), stones.sum(1)], dim=1)
 
@@ -195,7 +195,8 @@ def _cell_bits(columns: int, rows: int) -> tuple[int, ...]:
 
 
 @cache
-def _tensor_on(device: torch.device, numbers: tuple[int, ...]) -> Tensor:
+def tensor_on(device: torch.device, numbers: tuple[int, ...]) -> Tensor:
+    """It is cached, because each copy to a GPU would stall it."""
     return torch.tensor(numbers, device=device)
 
 

@@ -5,7 +5,7 @@ from torch import Tensor
 
 from smallwits.core.game import State
 from smallwits.encodings.symbols import Symbols
-from smallwits.games.connect4.rules import ConnectFour
+from smallwits.games.connect4.rules import ConnectFour, tensor_on
 
 
 class Threats(Symbols):
@@ -31,7 +31,7 @@ class Threats(Symbols):
         theirs, own = self._completing(torch.stack([last, last ^ stones])) & ~stones
         planes = torch.stack([stones | own, last | (stones + game.bottom) & ~stones, own | theirs])
         # Split the bitboards into bytes first. Extracting bits from bytes is several times faster.
-        bits = torch.tensor(game.cell_bits, device=state.device)
+        bits = tensor_on(state.device, game.cell_bits)
         shifts = torch.arange(0, max(game.cell_bits) + 1, 8, device=state.device)[:, None, None]
         parts = (planes >> shifts & 255).byte().index_select(0, bits // 8)
         masks = (1 << bits % 8).byte()[:, None, None]

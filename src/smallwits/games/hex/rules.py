@@ -33,23 +33,38 @@ class Hex(StoneGame):
 
 
 def _joins(stones: Tensor) -> Tensor:
-    """[batch]: whether the stones, [rows, columns, batch], join the top row to the bottom one.
-
-    It is a flood fill from the top row.
-    """
+    """[batch]: whether the stones, [rows, columns, batch], join the top row to the bottom one."""
     bits = 1 << torch.arange(len(stones), dtype=torch.int32, device=stones.device)
     own = (stones * bits[:, None]).sum(1, dtype=torch.int32)  # Each row as a bit mask.
+    # A flood fill is quick only if it may stop early. That stalls a GPU, and ONNX cannot branch.
+    may_stop = own.is_cpu and not torch.compiler.is_exporting()
+    return _by_flood_fill(own) if may_stop else _by_reduction(own)
+
+
+def _by_flood_fill(own: Tensor) -> Tensor:
     reached = torch.cat([own[:1], torch.zeros_like(own[1:])])
-    for _ in range(len(own) ** 2):
+    while True:
         right, left = reached | reached << 1, reached | reached >> 1
         near = right | left
         near[1:] |= left[:-1]
         near[:-1] |= right[1:]
         before, reached = reached, near & own
-        # Stop early only on the CPU. Comparing tensors stalls a GPU, and ONNX cannot branch.
-        if own.is_cpu and not torch.compiler.is_exporting() and torch.equal(reached, before):
-            break
-    return reached[-1].bool()
+        if torch.equal(reached, before):
+            return reached[-1].bool()
+
+
+def _by_reduction(own: Tensor) -> Tensor:
+    """The same answer in 2 * (size - 1) steps, by the Y reduction.
+
+    Full rows below the board, and empty cells to its right, extend it to a triangle: a board of the
+    game Y with the same winner. Replacing every three cells that touch, two above one, by their
+    majority gives a triangle one row smaller, with the same winner again. One cell is left.
+    """
+    rows = torch.cat([own, torch.full_like(own[1:], (1 << len(own)) - 1)])
+    while len(rows) > 1:
+        here, right, below = rows[:-1], rows[:-1] >> 1, rows[1:]
+        rows = here & right | below & (here | right)
+    return (rows[0] & 1).bool()
 
 
 def _slanted(text: str, step: int) -> str:

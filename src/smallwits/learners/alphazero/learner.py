@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 import torch
 from pydantic import Field
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from smallwits.agents.searching import SearchAgent
 from smallwits.core.agent import Agent
@@ -18,16 +20,14 @@ from smallwits.core.bounds import (
     Probability,
     Simulations,
 )
-from smallwits.core.encoding import Encoding
+from smallwits.core.game import State
 from smallwits.core.metrics import Metrics, Report
 from smallwits.evaluation.openings import random_openings
 from smallwits.learners.alphazero.replay_buffer import ReplayBuffer
 from smallwits.learners.alphazero.rollout import TargetSettings, play_games
-from smallwits.learners.rounds import Round, RoundLearner
-from smallwits.optim.descent import NetworkFactory, OptimizerFactory, refuse_lbfgs
-from smallwits.optim.losses import Loss
+from smallwits.learners.network import NetworkLearner
+from smallwits.learners.rounds import Round
 from smallwits.optim.precision import MixedPrecision
-from smallwits.optim.updater import Updater
 from smallwits.runtime.memory import require_memory
 from smallwits.runtime.seeds import seeded_generator
 
@@ -36,16 +36,13 @@ PLAY_STREAM, LEARN_STREAM = range(2)
 
 
 @dataclass(kw_only=True, eq=False)
-class AlphaZero(RoundLearner[ReplayBuffer]):
+class AlphaZero(NetworkLearner[ReplayBuffer]):
     """Plays a batch of games with search, then trains on samples from a replay buffer.
 
     The agent, in self-play too, uses a running average of the trained network's weights.
     conf/learner/alphazero.yaml explains each setting.
     """
 
-    encoding: Encoding
-    model: NetworkFactory
-    optimizer: OptimizerFactory
     player: Callable[..., SearchAgent]
     simulations: Annotated[Simulations, Field(ge=1)]
     opening_moves: OpeningMoves
@@ -63,25 +60,15 @@ class AlphaZero(RoundLearner[ReplayBuffer]):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        network = self.model(self.encoding.width, self.game.num_moves + 1).to(self.device)
-        self.updater = Updater(
-            network,
-            refuse_lbfgs(self.optimizer(network.parameters())),
-            Loss.POLICY_AND_VALUE,
-            self.batch_size,
-            compiled=True,
-            value_weight=self.value_loss_weight,
-            mixed_precision=self.mixed_precision,
-        )
+        self.build_network(outputs=self.game.num_moves + 1)
+        self._forward = MixedPrecision(self.network) if self.mixed_precision else self.network
         if self.device == "cpu":
-            floats = self.batch_size * self.updater.floats_per_row()
+            floats = self.batch_size * _activations_per_row(self.network)
             require_memory(floats, f"learner.batch_size={self.batch_size}")
-        self.search_agent = self.player(deepcopy(network))
+        self.search_agent = self.player(deepcopy(self.network))
         self.replay = ReplayBuffer.empty(self.game)
         self.positions = 0
         """How many positions self-play has produced so far."""
-        self.updates = 0
-        self.losses: Metrics = {}
 
     def play_round(self) -> Round[ReplayBuffer]:
         generator = seeded_generator(self.seed, self.round_number, PLAY_STREAM, device="cpu")
@@ -103,23 +90,28 @@ class AlphaZero(RoundLearner[ReplayBuffer]):
         self.replay = self.replay.extended(new_rows, capacity)
 
         generator = seeded_generator(self.seed, self.round_number, LEARN_STREAM, device="cpu")
-        batches, loss = max(1, round(self.replay_ratio * new / self.batch_size)), 0.0
+        batches, total = max(1, round(self.replay_ratio * new / self.batch_size)), 0.0
         for _ in range(batches):
             batch = self.replay.sample(self.game, self.batch_size, generator)
-            states, policies, values = (column.to(self.device) for column in batch)
-            targets = torch.cat([self.encoding.to_shown(policies, states), values[:, None]], dim=1)
-            loss += self.updater(self.encoding(states), targets)
-            self.updates += 1
-            self._update_average(1 / (1 + self.averaged_share * self.updates))
-        self.losses = {"train/loss": loss / (batches * self.batch_size)}
-        return self.losses
+            columns = ([column.to(self.device)] for column in batch)
+            total += self.descent.optimize(map(self.loss, *columns))
+            self._update_average(1 / (1 + self.averaged_share * self.descent.updates))
+        return {"train/loss": total / batches}
+
+    def loss(self, states: State, policies: Tensor, values: Tensor) -> Tensor:
+        """The network's outputs are move logits, and then a value before its tanh."""
+        raw = self._forward(self.encoding(states))
+        policy_loss = cross_entropy(raw[:, :-1], self.encoding.to_shown(policies, states))
+        # As tanh(x) = 2 * sigmoid(2x) - 1, 2x is the logit of the value rescaled to [0, 1].
+        value_loss = binary_cross_entropy_with_logits(2 * raw[:, -1], (1 + values) / 2)
+        return policy_loss + self.value_loss_weight * value_loss
 
     def _update_average(self, share: float) -> None:
         """Move the agent's weights `share` of the way towards those of the trained network.
 
         Averaging smooths out noise as a decaying learning rate would, without knowing the budget.
         """
-        trained = self.updater.network.state_dict()
+        trained = self.network.state_dict()
         for name, average in self.search_agent.network.state_dict().items():
             latest = trained[name]
             average.copy_(average.lerp(latest, share) if average.is_floating_point() else latest)
@@ -130,7 +122,7 @@ class AlphaZero(RoundLearner[ReplayBuffer]):
     def describe(self) -> str:
         return (
             f"AlphaZero, {self.parallel_games:,} games at once, {self.simulations:,} simulations"
-            f" a move; {self.updater.describe()}"
+            f" a move; {self.descent.weight_count:,} weights, in batches of {self.batch_size:,}"
         )
 
     def report(self) -> Report:
@@ -139,21 +131,23 @@ class AlphaZero(RoundLearner[ReplayBuffer]):
     def state_dict(self) -> dict[str, Any]:
         return {
             **super().state_dict(),
-            **self.updater.state_dict(),
             "average": self.search_agent.network.state_dict(),
             "replay": self.replay._asdict(),
             "positions": self.positions,
-            "updates": self.updates,
-            "losses": self.losses,
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         super().load_state_dict(state)
-        self.updater.load_state_dict(state)
         self.search_agent.network.load_state_dict(state["average"])
         self.replay = ReplayBuffer(**state["replay"])
-        self.positions, self.updates = state["positions"], state["updates"]
-        self.losses = state["losses"]
+        self.positions = state["positions"]
+
+    def network_state(self) -> dict[str, Tensor]:
+        return self.search_agent.network.state_dict()
+
+    def warm_start(self, network_state: dict[str, Tensor]) -> None:
+        for network in self.network, self.search_agent.network:
+            network.load_state_dict(network_state)
 
     def state_for_play(self) -> dict[str, Any]:
         """A state that is small enough to ship: only the averaged weights, in float16.
@@ -170,3 +164,9 @@ class AlphaZero(RoundLearner[ReplayBuffer]):
             "optimizer": state["optimizer"] | {"state": {}},
             "replay": ReplayBuffer.empty(self.game)._asdict(),
         }
+
+
+def _activations_per_row(network: nn.Module) -> int:
+    """A lower bound on the numbers that autograd stores for each row of a batch."""
+    layers = (m for m in network.modules() if isinstance(m, nn.Linear | nn.LayerNorm))
+    return sum(layer.weight.shape[-1] for layer in layers if layer.weight is not None)

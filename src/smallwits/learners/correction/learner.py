@@ -1,6 +1,7 @@
 """An n-tuple network that starts from self-play, and is then corrected by the solver."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from statistics import fmean
 from typing import Annotated, Any
@@ -8,6 +9,7 @@ from typing import Annotated, Any
 import numpy as np
 import torch
 from pydantic import Field
+from torch import Tensor
 
 from smallwits.agents.corrected import CorrectedAgent
 from smallwits.core.agent import Agent
@@ -27,9 +29,10 @@ from smallwits.core.registry import spec_of
 from smallwits.encodings import Symbols
 from smallwits.learners.correction.lessons import teach
 from smallwits.learners.correction.walk import CorrectedWalk, sizes
-from smallwits.learners.td import TDLearner
+from smallwits.learners.td import OnlineTD
 from smallwits.models import NTupleNetwork
 from smallwits.optim.descent import OptimizerFactory
+from smallwits.optim.schedules import Schedule
 from smallwits.runtime.seeds import derive_seed
 from smallwits.solvers import soundness
 from smallwits.solvers.symmetry import Symmetry
@@ -71,17 +74,23 @@ class Correction(Learner[Agent]):
         quick_moves: OpeningMoves,
         margin: Positive,
         reach: Positive,
+        scheduler: Schedule | None = None,
+        max_grad_norm: Positive | None = None,
         seed: int = 0,
         device: str = "cpu",
         compiled: bool = True,
     ) -> None:
         if device != "cpu":
             raise UserError("learner=correction runs on the CPU; leave device out")
-        self.self_play = TDLearner(
+        if scheduler:  # It spans the self-play, since the later epochs use no gradients.
+            scheduler = replace(scheduler, run_budget=max(1, self_play_epochs * games_per_epoch))
+        self.self_play = OnlineTD(
             game=game,
             encoding=encoding,
             model=model,
             optimizer=optimizer,
+            scheduler=scheduler,
+            max_grad_norm=max_grad_norm,
             td_lambda=td_lambda,
             exploration=exploration,
             opening_moves=opening_moves,
@@ -157,13 +166,21 @@ class Correction(Learner[Agent]):
 
     def report(self) -> Report:
         if not self.is_taught:
-            return Report({}, "The solver has not taught it yet; give more epochs.")
+            updates: Metrics = {"train/updates": self.self_play.descent.updates}
+            return Report(updates, "The solver has not taught it yet; give more epochs.")
         exceptions = len(self.player.exceptions)
         return Report(
             {"correction/positions": self.positions, "correction/exceptions": exceptions},
             f"The solver taught it. It gets the game's value against every reply, with"
             f" {exceptions:,} stored exceptions in the {self.positions:,} positions of its games.",
         )
+
+    def network_state(self) -> dict[str, Tensor]:
+        """The network that self-play trains, without the patch."""
+        return self.self_play.network.state_dict()
+
+    def warm_start(self, network_state: dict[str, Tensor]) -> None:
+        self.self_play.warm_start(network_state)
 
     def state_dict(self) -> dict[str, Any]:
         if not self.is_taught:

@@ -1,43 +1,29 @@
 """What DQN, PPO and REINFORCE share: a network with one output for each move."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from torch import Tensor, nn
 
 from smallwits.agents.move_network import MoveNetworkAgent
 from smallwits.core.agent import Agent
-from smallwits.core.bounds import Positive
-from smallwits.core.encoding import Encoding
 from smallwits.core.game import State
+from smallwits.learners.model_free.decisions import Decisions
 from smallwits.learners.model_free.learner import ModelFreeLearner
-from smallwits.optim.descent import (
-    Descent,
-    NetworkFactory,
-    OptimizerFactory,
-    fuse_adam,
-    refuse_lbfgs,
-)
+from smallwits.learners.network import NetworkLearner
 
 ILLEGAL = -1e9
 """The output given to illegal moves. With -inf, the entropy would contain 0 * -inf, a NaN."""
 
 
 @dataclass(kw_only=True, eq=False)
-class DeepLearner(ModelFreeLearner):
-    encoding: Encoding
-    model: NetworkFactory
-    optimizer: OptimizerFactory
+class DeepLearner(ModelFreeLearner, NetworkLearner[Decisions]):
     has_critic = False
     """True if the network gives move logits and then a state value; False if it gives Q values."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self.build_network(self.game.num_moves + 1 if self.has_critic else self.game.num_moves)
         encoding = self.encoding
-        outputs = self.game.num_moves + 1 if self.has_critic else self.game.num_moves
-        self.network = self.model(encoding.width, outputs).to(self.device)
-        optimizer = refuse_lbfgs(self.optimizer(self.network.parameters()))
-        self.descent = Descent(self.network, fuse_adam(optimizer))
         self._features = self.simulator.tabulate(encoding, unfinished_only=True)
         self._output_of_move = self.simulator.tabulate(
             lambda state: encoding.shown_moves(state).argsort(1), unfinished_only=True
@@ -63,19 +49,11 @@ class DeepLearner(ModelFreeLearner):
     def describe(self) -> str:
         return f"{super().describe()}; {self.descent.weight_count:,} weights"
 
-    def state_dict(self) -> dict[str, Any]:
-        return super().state_dict() | self.descent.state_dict()
-
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        super().load_state_dict(state)
-        self.descent.load_state_dict(state)
-
 
 @dataclass(kw_only=True, eq=False)
 class PolicyLearner(DeepLearner):
     """An actor-critic. Training samples moves from the policy; the agent plays the likeliest."""
 
-    max_grad_norm: Positive
     has_critic = True
 
     def behaviour(self, state: State) -> Tensor:

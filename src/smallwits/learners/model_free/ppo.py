@@ -36,7 +36,7 @@ class PPO(PolicyLearner):
         count = max(1, round(len(returns) / self.batch_size))
         batches = (rows for order in orders for rows in order.tensor_split(count))
         losses = (self.loss(*(part.index_select(0, rows) for part in columns)) for rows in batches)
-        return self.descent.optimize(losses, self.max_grad_norm)
+        return self.descent.optimize(losses)
 
     def loss(
         self,

@@ -17,7 +17,7 @@ class Reinforce(PolicyLearner):
     value_loss_weight: NonNegative
 
     def learn(self, decisions: Decisions, generator: torch.Generator) -> float:
-        return self.descent.optimize(map(self.loss, [decisions]), self.max_grad_norm)
+        return self.descent.optimize(map(self.loss, [decisions]))
 
     def loss(self, decisions: Decisions) -> Tensor:
         log_probs, entropy, values = self.evaluate_actions(decisions.states, decisions.moves)

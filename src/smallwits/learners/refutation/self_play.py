@@ -15,7 +15,7 @@ from smallwits.core.bounds import Count, ParallelGames, Probability
 from smallwits.core.game import SEATS
 from smallwits.core.metrics import Metrics, Report
 from smallwits.learners.refutation.walk import worst_games
-from smallwits.learners.td import TDLearner
+from smallwits.learners.td import OnlineTD
 from smallwits.learners.td.rollout import Noise
 from smallwits.runtime.seeds import seeded_generator
 
@@ -25,7 +25,7 @@ WALK_STREAM = 1
 
 
 @dataclass(kw_only=True, eq=False)
-class Refutation(TDLearner):
+class Refutation(OnlineTD):
     """Finds its worst games every `walk_every` games. Stops once proved optimal as X and as O."""
 
     parallel_games: Annotated[ParallelGames, Field(ge=2)]

@@ -8,9 +8,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from smallwits.core.metrics import Metrics
 from smallwits.data.data_set import Examples
 from smallwits.models import NearestNeighbours
+from smallwits.optim.descent import Descent
 from smallwits.optim.lbfgs import LBFGS
+from smallwits.optim.losses import Loss
 from smallwits.optim.updater import Updater
 from smallwits.runtime.seeds import seeded_generator
 
@@ -28,8 +31,8 @@ class Estimator(ABC):
         return Examples(*(part.to(self.device) for part in self._examples()))
 
     @abstractmethod
-    def epoch(self, seed: int) -> float:
-        """Make one pass over the rows, shuffled by `seed`, and return the mean loss."""
+    def epoch(self, number: int, seed: int) -> Metrics:
+        """Make pass `number` over the rows, shuffled by `seed`. The metrics include the loss."""
 
     @abstractmethod
     def predict(self, features: Tensor) -> Tensor:
@@ -45,20 +48,41 @@ class Estimator(ABC):
     def load_state_dict(self, state: dict[str, Any]) -> None: ...
 
 
-class MinibatchEstimator(Estimator):
-    def __init__(self, examples: Callable[[], Examples], device: str, updater: Updater) -> None:
+class NetworkEstimator(Estimator):
+    def __init__(
+        self, examples: Callable[[], Examples], device: str, descent: Descent, loss: Loss
+    ) -> None:
         super().__init__(examples, device)
-        self.updater = updater
-
-    def epoch(self, seed: int) -> float:
-        rows, generator = len(self.examples.features), seeded_generator(seed, device=self.device)
-        order = torch.randperm(rows, generator=generator, device=self.device)
-        return self.updater(*self.examples.take(order)) / rows
+        self.descent, self.network, self.loss = descent, descent.network, loss
 
     @torch.no_grad()
     def predict(self, features: Tensor) -> Tensor:
-        raw = [self.updater.network(part.to(self.device)) for part in features.split(ROWS_AT_ONCE)]
-        return self.updater.loss.predict(torch.cat(raw)).cpu()
+        raw = [self.network(part.to(self.device)) for part in features.split(ROWS_AT_ONCE)]
+        return self.loss.predict(torch.cat(raw)).cpu()
+
+
+class MinibatchEstimator(NetworkEstimator):
+    def __init__(
+        self,
+        examples: Callable[[], Examples],
+        device: str,
+        descent: Descent,
+        loss: Loss,
+        batch_size: int,
+        compiled: bool,
+    ) -> None:
+        super().__init__(examples, device, descent, loss)
+        self.updater = Updater(descent, self.mean_loss, loss, batch_size, compiled)
+
+    def mean_loss(self, features: Tensor, targets: Tensor) -> Tensor:
+        return self.loss.per_row(self.network(features), targets).mean()
+
+    def epoch(self, number: int, seed: int) -> Metrics:
+        rows, generator = len(self.examples.features), seeded_generator(seed, device=self.device)
+        order = torch.randperm(rows, generator=generator, device=self.device)
+        self.descent.set_lr(number, number + 1)
+        loss = self.updater(*self.examples.take(order)) / rows
+        return {"train/loss": loss} | self.descent.metrics()
 
     def describe(self) -> str:
         return self.updater.describe()
@@ -70,7 +94,7 @@ class MinibatchEstimator(Estimator):
         self.updater.load_state_dict(state)
 
 
-class FullBatchEstimator(MinibatchEstimator):
+class FullBatchEstimator(NetworkEstimator):
     """Fits by L-BFGS. An epoch is one iteration on all the rows."""
 
     @cached_property
@@ -80,16 +104,26 @@ class FullBatchEstimator(MinibatchEstimator):
         features, targets = rows.split([part.shape[1] for part in self.examples], dim=1)
         return Examples(features.contiguous(), targets.contiguous()), counts.float()
 
-    def epoch(self, seed: int) -> float:
+    def epoch(self, number: int, seed: int) -> Metrics:
         (features, targets), counts = self.distinct
-        network, loss, optimizer = self.updater.network, self.updater.loss, self.updater.optimizer
-        assert isinstance(optimizer, LBFGS)
-        rows = len(self.examples.features)
-        return optimizer.iterate(lambda: loss.per_row(network(features), targets) @ counts, rows)
+
+        def summed_loss() -> Tensor:
+            return self.loss.per_row(self.network(features), targets) @ counts
+
+        assert isinstance(self.descent.optimizer, LBFGS)
+        loss = self.descent.optimizer.iterate(summed_loss, len(self.examples.features))
+        self.descent.updates += 1
+        return {"train/loss": loss}
 
     def describe(self) -> str:
-        weights = self.updater.weight_count
+        weights = self.descent.weight_count
         return f"{weights:,} weights, updated on all the rows by L-BFGS and autograd"
+
+    def state_dict(self) -> dict[str, Any]:
+        return self.descent.state_dict()
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.descent.load_state_dict(state)
 
 
 class NeighbourEstimator(Estimator):
@@ -101,8 +135,8 @@ class NeighbourEstimator(Estimator):
         super().__init__(examples, device)
         self.model = model
 
-    def epoch(self, seed: int) -> float:
-        return 0.0
+    def epoch(self, number: int, seed: int) -> Metrics:
+        return {"train/loss": 0.0}
 
     def predict(self, features: Tensor) -> Tensor:
         return self.model.predict(*self.examples, features.to(self.device)).cpu()

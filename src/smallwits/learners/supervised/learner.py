@@ -8,7 +8,7 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from smallwits.core.bounds import BatchSize
+from smallwits.core.bounds import BatchSize, Positive
 from smallwits.core.encoding import BaseEncoding
 from smallwits.core.errors import UserError
 from smallwits.core.learner import Learner
@@ -21,11 +21,12 @@ from smallwits.learners.supervised.estimators import (
     FullBatchEstimator,
     MinibatchEstimator,
     NeighbourEstimator,
+    NetworkEstimator,
 )
 from smallwits.models import NearestNeighbours
-from smallwits.optim.descent import NetworkFactory, OptimizerFactory
+from smallwits.optim.descent import Descent, NetworkFactory, OptimizerFactory
 from smallwits.optim.lbfgs import LBFGS
-from smallwits.optim.updater import Updater
+from smallwits.optim.schedules import Schedule
 from smallwits.runtime.memory import require_memory
 from smallwits.runtime.seeds import derive_seed, seeded_generator
 
@@ -50,6 +51,8 @@ class Supervised(Learner[Any]):
         player: Callable[..., object],
         batch_size: BatchSize,
         validation: Annotated[float, Field(ge=0, le=0.9)],
+        scheduler: Schedule | None = None,
+        max_grad_norm: Positive | None = None,
         folds: int | None = None,
         folds_by: str = "rows",
         seed: int = 0,
@@ -61,24 +64,30 @@ class Supervised(Learner[Any]):
                 return self.examples.take(rows())
 
             if isinstance(model, NearestNeighbours):
-                if optimizer is not None:
-                    raise UserError("model=knn has no weights to optimize; leave optimizer out")
+                if optimizer or scheduler:
+                    raise UserError("model=knn has no weights; leave out optimizer and scheduler")
                 return NeighbourEstimator(examples, device, model)
             if optimizer is None:
                 raise UserError("a network needs an optimizer; choose amsgrad, adam, sgd or lbfgs")
             network = model(encoding.width, data.outputs).to(device)
-            weights_optimizer = optimizer(network.parameters())
-            updater = Updater(network, weights_optimizer, data.loss, batch_size, compiled)
-            if isinstance(weights_optimizer, LBFGS):
-                return FullBatchEstimator(examples, device, updater)
-            return MinibatchEstimator(examples, device, updater)
+            descent = Descent(network, optimizer(network.parameters()), scheduler, max_grad_norm)
+            if not isinstance(descent.optimizer, LBFGS):
+                return MinibatchEstimator(
+                    examples, device, descent, data.loss, batch_size, compiled
+                )
+            if max_grad_norm or (scheduler and not scheduler.is_constant()):
+                raise UserError(
+                    "optimizer=lbfgs finds its own step size; leave out scheduler and"
+                    " learner.max_grad_norm, or choose optimizer=adam"
+                )
+            return FullBatchEstimator(examples, device, descent, data.loss)
 
         self.data, self.validation, self.seed = data, validation, seed
         self.make_agent = player
         self.folds = Folds(data, folds or 0, folds_by, derive_seed(seed, FOLD_STREAM))
         self.estimator = new_estimator(lambda: self.split[0])
-        if folds and device == "cpu" and isinstance(self.estimator, MinibatchEstimator):
-            floats = COPIES_PER_WEIGHT * self.estimator.updater.weight_count * folds
+        if folds and device == "cpu" and isinstance(self.estimator, NetworkEstimator):
+            floats = COPIES_PER_WEIGHT * self.estimator.descent.weight_count * folds
             require_memory(floats, f"folds={folds}")
         self.fold_estimators = [
             new_estimator(partial(self.folds.kept, fold)) for fold in range(folds or 0)
@@ -99,9 +108,11 @@ class Supervised(Learner[Any]):
 
     def step(self, limit: int) -> Metrics:
         seed = derive_seed(self.seed, SHUFFLE_STREAM, self.progress)
-        metrics = {"train/loss": self.estimator.epoch(seed)}
+        metrics = self.estimator.epoch(self.progress, seed)
         if self.fold_estimators:
-            losses = [estimator.epoch(seed) for estimator in self.fold_estimators]
+            losses = [
+                fold.epoch(self.progress, seed)["train/loss"] for fold in self.fold_estimators
+            ]
             metrics["cv/train_loss"] = sum(losses) / self.folds.count
         self.progress += 1
         return metrics
@@ -121,6 +132,8 @@ class Supervised(Learner[Any]):
 
     def report(self) -> Report:
         report = Report({}, "")
+        if isinstance(self.estimator, NetworkEstimator):
+            report += Report({"train/updates": self.estimator.descent.updates}, "")
         if len(held_out := self.split[1]):
             accuracies, loss = self._evaluate(self.estimator, held_out)
             metrics = {f"validation/{name}": v for name, v in ({"loss": loss} | accuracies).items()}
@@ -132,6 +145,14 @@ class Supervised(Learner[Any]):
             ]
             report += cross_validation_report(self.folds, *zip(*results, strict=True))
         return report
+
+    def warm_start(self, network_state: dict[str, Tensor]) -> None:
+        if self.fold_estimators or self.validation:
+            raise UserError(
+                "the weights of init_from may have been fitted to the rows that are held out;"
+                " leave init_from out, or set folds=null learner.validation=0"
+            )
+        super().warm_start(network_state)
 
     def state_dict(self) -> dict[str, Any]:
         return {

@@ -1,7 +1,7 @@
-"""TD with `parallel_games=1` as one Numba loop: play a game on the state graph, then learn from it.
+"""Online TD with `parallel_games=1` as one Numba loop: play a game by look-up, then learn from it.
 
-This repeats the logic of `TDLearner`, because PyTorch's overhead would dominate rounds of a single
-game. A test checks that the two learn the same weights.
+PyTorch's overhead would dominate rounds of a single game. This only speeds up `OnlineTD`, which
+keeps checking that the two learn the same.
 """
 
 from typing import NamedTuple, TypeAlias
@@ -50,7 +50,7 @@ class NoiseArrays(NamedTuple):
 
 
 class TDSettings(NamedTuple):
-    """The keys of `TDLearner` that the kernel needs. `best_next` is True for that `target`."""
+    """The keys of `OnlineTD` that the kernel needs. `best_next` is True for that `target`."""
 
     best_next: bool
     td_lambda: float
@@ -101,7 +101,9 @@ def play_and_learn(
         outcomes[game] = graph.rules.outcomes[plies[length - 1].node]
         _set_targets(plies[:length], outcomes[game], settings)
         examples = _training_rows(plies[:length], graph, settings, noise.rounding[game])
-        loss += update_in_batches(trainable, examples, batch_size)
+        size = 1 if batch_size is None else batch_size
+        batches = (len(examples.features) + size - 1) // size
+        loss += update_in_batches(trainable, examples, batch_size, (0, batches))
         game, rows = game + 1, rows + len(examples.features)
     return game, loss, rows
 
@@ -151,7 +153,7 @@ def _value(trainable: Trainable, graph: EncodedGraph, node: int, cache: ValueCac
 
 @inlined
 def _set_targets(plies: NDArray[np.void], outcome: f32, settings: TDSettings) -> None:
-    """Compute the same targets as `TDLearner.targets`, from the last move back to the first."""
+    """Compute the same targets as `ValueLearner.targets`, from the last move back to the first."""
     plies[-1].target = outcome
     for ply in range(len(plies) - 2, -1, -1):
         reply = plies[ply + 1]
@@ -166,7 +168,7 @@ def _set_targets(plies: NDArray[np.void], outcome: f32, settings: TDSettings) ->
 def _training_rows(
     plies: NDArray[np.void], graph: EncodedGraph, settings: TDSettings, rounding: Floats
 ) -> TrainingRows:
-    """One row for each update that a position of the game earns, as in `TDLearner.play_round`."""
+    """One row for each update that a position of the game earns, as in `OnlineTD.play_round`."""
     updates, total = np.zeros(len(plies), np.int64), 0
     for ply, made in enumerate(plies):
         if not (settings.finished_by_rules and graph.rules.is_finished[made.node]):

@@ -55,10 +55,14 @@ class Trajectories(NamedTuple):
     states: State
     played: Tensor
     """False for padding: the game was already over, and `states` repeats its last position."""
+    moves_left: Tensor
+    """How many more moves the game lasted."""
     best_next: Tensor
-    """The value of the position's best move, for the player to move; -inf if the game is over."""
+    """The value, for X, that the position's best move leads to. It is infinite if there is none."""
     next_was_best: Tensor
     """Whether the move that was made from the position had that best value."""
+    outcomes: Tensor
+    """[games]: each game's result for X."""
 
 
 def play_games(
@@ -92,9 +96,12 @@ def play_games(
     best += [torch.full_like(best[0], -torch.inf)] * (length + 1 - len(best))
     was_best += [was_best[-1]] * (length + 1 - len(was_best))
     best_before = torch.stack(best, dim=1)
+    played, after = best_before[:, :-1] != -torch.inf, torch.stack(states, dim=1)
     return Trajectories(
-        states=torch.stack(states, dim=1),
-        played=best_before[:, :-1] != -torch.inf,
-        best_next=best_before[:, 1:],
+        states=after,
+        played=played,
+        moves_left=played.sum(1, keepdim=True) - played.cumsum(1),
+        best_next=best_before[:, 1:] * rules.player(after.flatten(0, 1)).view_as(played),
         next_was_best=torch.stack(was_best[1:], dim=1),
+        outcomes=rules.outcome(state),
     )

@@ -18,8 +18,11 @@ Floats: TypeAlias = NDArray[np.float32]
 Indices: TypeAlias = NDArray[np.uint64]
 
 TANH, RELU = range(2)
-VALUE, REGRESSION, LABELS = range(3)
+MSE, RMSE, HUBER = range(3)
+"""The losses of a value network, whose prediction is the tanh of its output."""
+REGRESSION, LABELS = range(3, 5)
 """The losses of the same names in `optim/losses.py`."""
+HUBER_DELTA = f32(0.1)
 WORK_PER_CALL = 10**9
 """The most rows times weights for one call. That is about a second, and Ctrl-C must wait for it."""
 NEGLIGIBLE = f32(1e-30)
@@ -62,6 +65,9 @@ class OptimizerSettings(NamedTuple):
     beta2: float
     eps: float
     weight_decay: float
+    decoupled_weight_decay: bool
+    max_grad_norm: float
+    """0 for no clipping."""
 
 
 class Trainable(NamedTuple):
@@ -81,7 +87,10 @@ class TrainingRows(NamedTuple):
 
 class Scratch(NamedTuple):
     units: Floats
-    """The activations of all layers in one array. Each layer's are [rows, width]."""
+    """The activations of all layers in one array. Each layer's are [width, rows].
+
+    With the rows side by side, every loop over them vectorizes, however narrow the layer.
+    """
     deltas: Floats
     """The gradient of the loss by each unit's pre-activation, laid out like `units`."""
     gradient: Floats
@@ -100,9 +109,12 @@ class Layer(NamedTuple):
 
 
 @kernel
-def update_in_batches(trainable: Trainable, rows: TrainingRows, batch_size: int | None) -> float:
-    """Make one in-place update for each batch of rows, and return the summed loss.
+def update_in_batches(
+    trainable: Trainable, rows: TrainingRows, batch_size: int | None, span: tuple[int, int]
+) -> float:
+    """Make the updates in `range(*span)`, in place. Returns the loss summed over their rows.
 
+    Update k uses batch k, and after the last batch comes the first again.
     Pass None for a batch size of 1. Numba then omits the matrix code, which is slow to compile.
     """
     net, moments, settings, steps = trainable
@@ -111,17 +123,21 @@ def update_in_batches(trainable: Trainable, rows: TrainingRows, batch_size: int 
     scratch = Scratch(units, np.zeros_like(units), np.zeros_like(net.weights))
     # beta1^t and beta2^t, for Adam's bias correction.
     power1, power2 = settings.beta1 ** steps[0], settings.beta2 ** steps[0]
-    loss = 0.0
-    for start in range(0, len(rows.features), size):
+    batches, loss = (len(rows.features) + size - 1) // size, 0.0
+    for update in range(*span):
+        start = update % batches * size
         count = u64(min(size, len(rows.features) - start))
-        for row in range(count):
-            for i in range(net.widths[0]):
-                units[row * net.widths[0] + i] = rows.features[u64(start) + row, i]
+        if batches > 1 or update == span[0]:  # A single batch stays loaded.
+            for row in range(count):
+                for i in range(net.widths[0]):
+                    units[i * count + row] = rows.features[u64(start) + row, i]
         _forward(net, units, count, batch_size)
         loss += _apply_loss(net, scratch, rows.targets[start:], count)
         _backward(net, scratch, count, batch_size)
+        if settings.max_grad_norm:
+            _clip(scratch.gradient, f32(settings.max_grad_norm))
         if settings.weight_decay:
-            _add_decay(scratch.gradient, net.weights, f32(settings.weight_decay))
+            _decay(scratch.gradient, net.weights, settings)
         if settings.adam:
             power1 = power1 * settings.beta1 if power1 > NEGLIGIBLE else 0.0
             power2 = power2 * settings.beta2 if power2 > NEGLIGIBLE else 0.0
@@ -176,22 +192,42 @@ def _forward(net: DenseNetwork, units: Floats, rows: u64, batch_size: int | None
 
 @inlined
 def _apply_loss(net: DenseNetwork, scratch: Scratch, targets: Floats, rows: u64) -> float:
-    """Set the output layer's deltas to the gradient of the mean loss. Returns the summed loss."""
+    """Set the output layer's deltas to the loss's gradient. Returns the loss times the rows."""
+    units, deltas, first = scratch.units, scratch.deltas, net.first_unit[-2] * rows
+    if net.loss in (MSE, RMSE, HUBER):
+        return _apply_value_loss(net.loss, units[first:], deltas[first:], targets, rows)
     loss, share = 0.0, f32(1 / rows)
-    for row in range(rows):
-        for j in range(net.widths[-1]):
-            unit = net.first_unit[-2] * rows + row * net.widths[-1] + j
-            raw, target = scratch.units[unit], targets[row, j]
+    for j in range(net.widths[-1]):
+        for row in range(rows):
+            unit = first + j * rows + row
+            raw, target = units[unit], targets[row, j]
             if net.loss == LABELS:
-                delta = (_tanh(raw / f32(2)) + f32(1)) / f32(2) - target
+                deltas[unit] = ((_tanh(raw / f32(2)) + f32(1)) / f32(2) - target) * share
                 loss += np.logaddexp(f32(0), raw) - target * raw
             else:
-                prediction = _tanh(raw) if net.loss == VALUE else raw
-                slope = f32(1) - prediction * prediction if net.loss == VALUE else f32(1)
-                delta = (prediction - target) * slope
-                loss += (prediction - target) ** 2 / 2
-            scratch.deltas[unit] = delta * share
+                deltas[unit] = (raw - target) * share
+                loss += (raw - target) ** 2 / 2
     return loss
+
+
+@inlined
+def _apply_value_loss(kind: int, raw: Floats, deltas: Floats, targets: Floats, rows: u64) -> float:
+    for row in range(rows):
+        raw[row] = _tanh(raw[row])
+    # Huber's loss is half the squared error up to this limit, and linear beyond it.
+    limit, loss = HUBER_DELTA if kind == HUBER else f32(np.inf), f32(0)
+    for row in range(rows):
+        error = raw[row] - targets[row, 0]
+        limited = limit if error > limit else -limit if error < -limit else error
+        deltas[row] = limited * (f32(1) - raw[row] * raw[row])
+        loss += limited * (error - limited / f32(2))
+    share = f32(1 / rows)
+    if kind == RMSE:
+        loss = np.sqrt(f32(2) * loss * f32(rows))
+        share = f32(1) / loss if loss else f32(0)
+    for row in range(rows):
+        deltas[row] *= share
+    return float(loss)
 
 
 @inlined
@@ -243,35 +279,50 @@ def _matrix_view(flat: Floats, start: u64, rows: u64, columns: u64) -> Floats:
 
 @called
 def _forward_batch(layer: Layer, weights: Floats, units: Floats) -> None:
-    inputs = _matrix_view(units, layer.inputs, layer.rows, layer.fan_in)
-    outputs = _matrix_view(units, layer.outputs, layer.rows, layer.fan_out)
-    np.dot(inputs, _matrix_view(weights, layer.matrix, layer.fan_out, layer.fan_in).T, outputs)
-    for row in range(layer.rows):
-        for j in range(layer.fan_out):
-            outputs[row, j] += weights[layer.biases + j]
+    inputs = _matrix_view(units, layer.inputs, layer.fan_in, layer.rows)
+    outputs = _matrix_view(units, layer.outputs, layer.fan_out, layer.rows)
+    np.dot(_matrix_view(weights, layer.matrix, layer.fan_out, layer.fan_in), inputs, outputs)
+    for j in range(layer.fan_out):
+        bias = weights[layer.biases + j]
+        for row in range(layer.rows):
+            outputs[j, row] += bias
 
 
 @called
 def _backward_batch(layer: Layer, weights: Floats, scratch: Scratch) -> None:
     units, deltas, gradient = scratch
-    inputs = _matrix_view(units, layer.inputs, layer.rows, layer.fan_in)
-    above = _matrix_view(deltas, layer.outputs, layer.rows, layer.fan_out)
-    np.dot(above.T, inputs, _matrix_view(gradient, layer.matrix, layer.fan_out, layer.fan_in))
+    inputs = _matrix_view(units, layer.inputs, layer.fan_in, layer.rows)
+    above = _matrix_view(deltas, layer.outputs, layer.fan_out, layer.rows)
+    np.dot(above, inputs.T, _matrix_view(gradient, layer.matrix, layer.fan_out, layer.fan_in))
     for j in range(layer.fan_out):
-        gradient[layer.biases + j] = 0
-    for row in range(layer.rows):
-        for j in range(layer.fan_out):
-            gradient[layer.biases + j] += above[row, j]
+        total = f32(0)
+        for row in range(layer.rows):
+            total += above[j, row]
+        gradient[layer.biases + j] = total
     if layer.inputs > 0:
-        below = _matrix_view(deltas, layer.inputs, layer.rows, layer.fan_in)
-        np.dot(above, _matrix_view(weights, layer.matrix, layer.fan_out, layer.fan_in), below)
+        below = _matrix_view(deltas, layer.inputs, layer.fan_in, layer.rows)
+        np.dot(_matrix_view(weights, layer.matrix, layer.fan_out, layer.fan_in).T, above, below)
 
 
 @inlined
-def _add_decay(gradient: Floats, weights: Floats, decay: f32) -> None:
+def _clip(gradient: Floats, max_norm: f32) -> None:
+    squares = f32(0)
+    for i in range(u64(len(gradient))):
+        squares += gradient[i] * gradient[i]
+    scale = min(max_norm / (np.sqrt(squares) + f32(1e-6)), f32(1))  # As clip_grad_norm_ has it.
+    for i in range(u64(len(gradient))):
+        gradient[i] *= scale
+
+
+@inlined
+def _decay(gradient: Floats, weights: Floats, settings: OptimizerSettings) -> None:
+    decay, kept = f32(settings.weight_decay), f32(1 - settings.lr * settings.weight_decay)
     for i in range(u64(len(weights))):
         weights[i] = f32(0) if abs(weights[i]) < NEGLIGIBLE_WEIGHT else weights[i]
-        gradient[i] += decay * weights[i]
+        if settings.decoupled_weight_decay:
+            weights[i] *= kept
+        else:
+            gradient[i] += decay * weights[i]
 
 
 @inlined

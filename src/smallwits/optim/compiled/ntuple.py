@@ -1,39 +1,60 @@
 """Runs Adagrad for an n-tuple network in Numba, touching only the weights that each row uses."""
 
+import numpy as np
+import torch
 from numpy import float32 as f32
 from torch import Tensor
-from torch.optim import Adagrad, Optimizer
+from torch.optim import Adagrad
 
 from smallwits.models.ntuple import NTupleNetwork
 from smallwits.optim.compiled.ntuple_kernels import adagrad_updates
-from smallwits.optim.losses import Loss
+from smallwits.optim.compiled.routine import Agreement, Floats, Routine, UnsupportedError, Update
+from smallwits.optim.descent import Descent
 
 ROWS_AT_ONCE = 1000
-UNSUPPORTED_SETTINGS = ("lr_decay", "weight_decay", "maximize")
+DECAYS = "lr_decay", "weight_decay"
 
 
-def fallback_reason(
-    network: NTupleNetwork, optimizer: Optimizer, loss: Loss, batch_size: int
-) -> str | None:
-    """Why `update` cannot stand in for autograd here, or None if it can."""
-    if not (network.can_use_numba() and loss is Loss.VALUE):
-        return "the model is not a value network on the CPU"
-    settings = optimizer.param_groups[0]
-    if type(optimizer) is not Adagrad or any(map(settings.get, UNSUPPORTED_SETTINGS)):
-        return "the optimizer is not plain Adagrad"
-    return None if batch_size == 1 else "a batch has more than one row"
+class NTupleRoutine(Routine):
+    tensor_starts = np.array([0])
 
+    def __init__(
+        self, network: NTupleNetwork, descent: Descent, loss_name: str, batch_size: int
+    ) -> None:
+        self.network, self.settings = network, descent.optimizer.param_groups[0]
+        if type(descent.optimizer) is not Adagrad or any(map(self.settings.get, DECAYS)):
+            raise UnsupportedError("the optimizer is not plain Adagrad")
+        if batch_size != 1 or loss_name != "mse" or descent.max_grad_norm:
+            raise UnsupportedError("n-tuples are compiled only for one row, mse and no clipping")
+        self.weights = network.weight.detach().numpy()[:, 0]
+        # Numba does not check array bounds. This view raises an error if the size is wrong, as it
+        # could be after loading a damaged checkpoint.
+        squares = descent.optimizer.state[network.weight]["sum"]
+        self.squares = squares.view(len(self.weights)).numpy()
 
-def update(
-    network: NTupleNetwork, optimizer: Optimizer, features: Tensor, targets: Tensor
-) -> float:
-    """Make one update for each row, in order, and return the summed loss."""
-    settings, state = optimizer.param_groups[0], optimizer.state[network.weight]
-    weights = network.weight.detach().numpy()[:, 0]
-    # Numba does not check array bounds. These views raise an error if a size is wrong, as it could
-    # be after loading a damaged checkpoint.
-    squares, targets = state["sum"].view(len(weights)).numpy(), targets.view(len(features))
-    lr, eps, loss = f32(settings["lr"]), f32(settings["eps"]), 0.0
-    for rows, wanted in zip(features.split(ROWS_AT_ONCE), targets.split(ROWS_AT_ONCE), strict=True):
-        loss += adagrad_updates(weights, squares, lr, eps, network.indices(rows), wanted.numpy())
-    return loss
+    def fits(self, features: Tensor, targets: Tensor) -> bool:
+        return targets.shape == (len(features), 1)
+
+    def update(self, features: Tensor, targets: Tensor, batch_size: int, updates: int) -> float:
+        lr, eps, loss = f32(self.settings["lr"]), f32(self.settings["eps"]), 0.0
+        for done in range(0, updates, len(features)):  # Each pass over the rows.
+            for rows in torch.arange(min(len(features), updates - done)).split(ROWS_AT_ONCE):
+                indices, wanted = self.network.indices(features[rows]), targets[rows, 0].numpy()
+                loss += adagrad_updates(self.weights, self.squares, lr, eps, indices, wanted)
+        return loss
+
+    def compare(self, features: Tensor, by_pytorch: Update, by_routine: Update) -> Agreement:
+        agreement, gradient = (
+            super().compare(features, by_pytorch, by_routine),
+            self.network.weight.grad,
+        )
+        # A dense gradient, as from a penalty on all weights, reaches beyond the compared ones.
+        return agreement if gradient is not None and gradient.is_sparse else Agreement(False, False)
+
+    def read(self, features: Tensor) -> Floats:
+        used = self.network.indices(features).ravel()
+        return np.stack([self.weights[used], self.squares[used]])
+
+    def write(self, features: Tensor, values: Floats) -> None:
+        used = self.network.indices(features).ravel()
+        self.weights[used], self.squares[used] = values

@@ -1,0 +1,4 @@
+_target_: torch.optim.RMSprop
+lr: 1e-4
+momentum: 0
+weight_decay: 0

@@ -1,0 +1,67 @@
+"""What every self-play learner with gradients shares: its keys, its schedule and its logs."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import nn
+from torch.optim import LBFGS
+
+from smallwits.core.bounds import Positive
+from smallwits.core.encoding import Encoding
+from smallwits.core.errors import UserError
+from smallwits.core.metrics import Metrics, Report
+from smallwits.learners.rounds import RoundLearner, RowsT
+from smallwits.optim.descent import Descent, NetworkFactory, OptimizerFactory, described
+from smallwits.optim.schedules import Schedule
+
+
+@dataclass(kw_only=True, eq=False)
+class NetworkLearner(RoundLearner[RowsT]):
+    """A subclass calls `build_network`, and learns by `self.descent.optimize`."""
+
+    encoding: Encoding
+    model: NetworkFactory
+    optimizer: OptimizerFactory
+    scheduler: Schedule | None = None
+    max_grad_norm: Positive | None = None
+
+    def build_network(self, outputs: int) -> None:
+        self.network: nn.Module = self.model(self.encoding.width, outputs).to(self.device)
+        self._check_output(outputs)
+        optimizer = self.optimizer(self.network.parameters())
+        if isinstance(optimizer, LBFGS):
+            raise UserError(
+                "optimizer=lbfgs needs a fixed data set; choose optimizer=amsgrad, adam or sgd,"
+                " or learner=supervised"
+            )
+        self.descent = Descent(self.network, optimizer, self.scheduler, self.max_grad_norm)
+
+    def _check_output(self, outputs: int) -> None:
+        features = self.encoding(self.game.initial(2, "cpu")).to(self.device)
+        with torch.no_grad(), torch.random.fork_rng(devices=[]):
+            raw = self.network.eval()(features)
+        if not (isinstance(raw, torch.Tensor) and raw.ndim == 2):
+            raise UserError(
+                f"{type(self.network).__name__}.forward must give one tensor, [batch, {outputs}],"
+                f" but for 2 positions it gave {described(raw)}; see docs/extending.md"
+            )
+
+    def step(self, limit: int) -> Metrics:
+        self.descent.set_lr(*self.constant_lr_span())
+        return super().step(limit) | self.descent.metrics()
+
+    def constant_lr_span(self) -> tuple[int, int]:
+        """The games that share the current learning rate: those of this round."""
+        start = self.round_number * self.parallel_games
+        return start, start + self.parallel_games
+
+    def report(self) -> Report:
+        return super().report() + Report({"train/updates": self.descent.updates}, "")
+
+    def state_dict(self) -> dict[str, Any]:
+        return super().state_dict() | self.descent.state_dict()
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        super().load_state_dict(state)
+        self.descent.load_state_dict(state)
