@@ -40,7 +40,7 @@ LEARNERS = {
     "matchboxes": ("model=matchbox", "model.beads", ("1", "3", "10")),
     "q_learning": ("learner=q_learning", *STEPS),
     "sarsa": ("learner=sarsa", *STEPS),
-    "td": ("learner=td encoding=onehot", *RATES),
+    "online_td": ("learner=online_td encoding=onehot", *RATES),
     "monte_carlo": ("learner=monte_carlo encoding=onehot", *RATES),
     "dqn": ("learner=dqn encoding=onehot", *FAST_RATES),
     "ppo": ("learner=ppo encoding=onehot", *FAST_RATES),
