@@ -118,7 +118,7 @@ class Descent:
         return [each.values() if each.is_sparse else each for each in gradients]
 
     def _clip(self, gradients: list[Tensor]) -> None:
-        """What `clip_grad_norm_` does, in half the time for a small network."""
+        """Record the gradients' norm, and scale them down in place as `clip_grad_norm_` does."""
         if not gradients or not (self.max_grad_norm or self.grad_norm is None):
             return
         norm = torch.stack(torch._foreach_norm(gradients)).norm()

@@ -26,7 +26,7 @@ NUDGE = 1.001
 class Updater:
     """Minimizes `loss`. A compiled routine for the built-in loss `loss_name` may do the work.
 
-    Each call first checks one batch both ways. After any difference, only autograd is used.
+    A call first checks one batch both ways. After any difference, only autograd is used.
     """
 
     def __init__(
@@ -57,9 +57,8 @@ class Updater:
         is_due = -self.descent.updates % self.check_every < updates
         if self.routine and (is_due or not self._has_checked):
             self._check(self.routine, features, targets)
-            if (
-                not is_due
-            ):  # A resumed run checks at once, but must log the same as an unbroken one.
+            # A resumed run checks at once, but must log the same as an unbroken one.
+            if not is_due:
                 self.descent.grad_norm = None
         if not self.routine:
             return self._by_autograd(features, targets, updates)

@@ -1,4 +1,4 @@
-"""Online TD: learn from each position once, in the order of play, with no replay buffer.
+"""Online TD: learn from a round's positions in the order of play, with no replay buffer.
 
 It is the published value network's recipe, and suits n-tuples, whose updates are sparse.
 """
