@@ -24,6 +24,7 @@ def saved(folder):
 
 @pytest.mark.parametrize("model", TINY)
 @pytest.mark.parametrize("name", LADDER)
+@pytest.mark.slow
 def test_each_game_trains_each_model_and_opens_again(tmp_path, name, model):
     run = smallwits.train(f"game={name}", f"model={model}", *TINY[model], folder=tmp_path / "run")
     again = smallwits.audit(smallwits.load_agent(run.folder))

@@ -51,6 +51,7 @@ def test_the_proved_player_is_small_names_its_exceptions_and_wins_the_games_trie
     assert delaying_defender.wins_as_x(agent, 2) == 2
 
 
+@pytest.mark.slow
 def test_a_taught_run_can_be_shipped_once_the_solver_has_taught_it(cli, refusal, monkeypatch):
     monkeypatch.setattr(shipped, "ConnectFour", lambda: ConnectFour(4, 3))
     board = "game=connect4", "game.columns=4", "game.rows=3", "hydra.run.dir=run"

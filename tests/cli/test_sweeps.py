@@ -118,6 +118,7 @@ def test_a_stopped_sweep_is_finished_by_its_own_jobs(cli, stopped, again, seeds)
 
 
 @pytest.mark.parametrize("slip", ["sed=0,1", "seed=-1,-2,-3", "seed=0,-1"])
+@pytest.mark.slow
 def test_a_sweep_with_a_slip_is_corrected_in_the_same_folder(cli, tmp_path, slip):
     assert cli("train", *QUICK, slip).code == 1
     assert cli("train", *QUICK, "seed=0,1").code == 0

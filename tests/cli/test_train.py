@@ -76,6 +76,7 @@ def test_a_combination_that_makes_no_sense_gets_the_valid_choices(refusal, overr
 
 
 @pytest.mark.parametrize("name", sorted(BOARD_EXPERIMENTS))
+@pytest.mark.slow
 def test_every_experiment_runs_and_its_agent_loads(tmp_path, name):
     run = smallwits.train(f"experiment={name}", *TINY, folder=tmp_path)
     assert smallwits.audit(smallwits.load_agent(tmp_path)).mistakes == run.result["audit/mistakes"]

@@ -61,6 +61,7 @@ def test_a_file_as_people_save_it_reads_the_same(game, tmp_path, text):
         (CLEAN.encode("utf-16").decode("latin-1"), "not UTF-8"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_file_is_refused_with_its_line_and_leaves_no_run(refusal, tmp_path, text, words):
     (tmp_path / "mes données (1).csv").write_text(text, encoding="latin-1")
     line = refusal("train", "model=linear", "data.path=mes données (1).csv")

@@ -59,6 +59,7 @@ def by_recursion(agent, sign):
 
 @pytest.mark.parametrize("merged", [False, True])
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.slow
 def test_an_asymmetric_agents_figures_equal_a_plain_recursion(request, name, merged):
     plain = Hashed(GAMES[name]())
     expected = [by_recursion(plain, sign) for sign in (1, -1)]

@@ -287,6 +287,7 @@ def test_a_resume_inside_a_round_changes_nothing(tmp_path, name):
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_each_learns_hexapawn(tmp_path, keys):
     run = smallwits.train(
         "game=hexapawn", *keys, "games=10000", "audit_every=10000", folder=tmp_path

@@ -25,6 +25,7 @@ def moves(cli, tmp_path):
 
 
 @pytest.mark.parametrize("model", ["mlp_1000", "knn", "knn encoding=signed"])
+@pytest.mark.slow
 def test_on_the_complete_set_it_makes_no_mistake(tmp_path, model):
     assert smallwits.train(*f"model={model}".split(), folder=tmp_path).result["audit/mistakes"] == 0
 

@@ -42,6 +42,7 @@ def stepped(optimizer):
         ("epochs", 1, "model=linear encoding=onehot folds=2"),
     ],
 )
+@pytest.mark.slow
 def test_an_optimizer_with_running_state_in_its_groups_resumes_exactly(tmp_path, unit, half, keys):
     (tmp_path / "optimizer").mkdir()
     (tmp_path / "optimizer/slowing.yaml").write_text(f"_target_: {__name__}.Slowing\nlr: 1.0")

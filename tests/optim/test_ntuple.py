@@ -119,6 +119,7 @@ def test_what_it_cannot_look_up_is_refused(refusal, game):
         ("model=ntuple game=dots_and_boxes", 10_000),
     ],
 )
+@pytest.mark.slow
 def test_the_default_n_tuples_learn_a_small_game(keys, games):
     learner = learner_for(*keys.split())
     advance(learner, games)

@@ -29,6 +29,7 @@ def nothing_runs(monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.slow
 def test_the_marker_is_left_when_a_name_is_typed(cli, tmp_path, name):
     cli("analyze", f"agent={name}")
     sys.modules.pop("marker", None)
@@ -42,6 +43,7 @@ def test_load_agent_runs_no_code_without_trust(name):
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.slow
 def test_the_newest_run_is_a_run_whatever_its_folder_is_called(cli, short_run, tmp_path, name):
     shutil.copytree(short_run, tmp_path / "outputs" / name)
     assert cli("analyze").code == 0

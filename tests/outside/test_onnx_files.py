@@ -80,6 +80,7 @@ def test_it_asks_for_the_order_if_nothing_tells(evaluate, refusal, order):
 
 
 @pytest.mark.parametrize("how", [{"as_move": True}, {"inner_batch": 1}])
+@pytest.mark.slow
 def test_a_model_may_give_the_move_itself_or_take_one_position(evaluate, how):
     write([3, 3, 2], by_planes("last", planes=2), LIKING[:9], **how)
     assert expected() in evaluate("encoding=onehot")

@@ -63,6 +63,7 @@ def test_state_in_a_helper_starts_afresh_too(monkeypatch, tmp_path, name):
     assert (result.is_exact, result.goes_by_position) == (True, False)
 
 
+@pytest.mark.slow
 def test_two_cribbage_policies_each_use_their_own_modules(tmp_path):
     main = (
         "from smallwits.cribbage import Policy\n"

@@ -37,6 +37,7 @@ def share_claimed(draw, trials=1500):
 
 @pytest.mark.parametrize(("settings", "seeds"), [(2, 3), (2, 10), (5, 10)])
 @pytest.mark.parametrize("noise", NOISES)
+@pytest.mark.slow
 def test_with_no_true_difference_it_claims_one_no_more_than_5_times_in_100(noise, settings, seeds):
     rng = np.random.default_rng(0)
     claims, trials = share_claimed(lambda: NOISES[noise](rng, (settings, seeds)))

@@ -142,6 +142,7 @@ def test_curves_are_those_that_tensorboard_reads(sweep):
 
 @pytest.mark.parametrize("kept", [0, 0.3, 0.9])
 @pytest.mark.parametrize("file", ["history.jsonl", "events.*"])
+@pytest.mark.slow
 def test_a_damaged_history_is_named_and_never_read_as_a_result(cli, sweep, file, kept):
     # With no history.jsonl, the curves are read from the TensorBoard events.
     if file == "events.*":

@@ -187,6 +187,7 @@ def test_ctrl_c_is_answered_at_once_and_a_second_quits(monkeypatch, capfd, tmp_p
     assert sum(stored(tmp_path)["learner"]["tally"].values()) == 0
 
 
+@pytest.mark.slow
 def test_long_compiled_work_is_cut_into_calls_that_change_nothing(monkeypatch):
     def epoch():
         learner = learner_for("model=regressor")

@@ -68,6 +68,7 @@ def test_a_users_optimizer_leaves_its_warm_up_after_a_resume():
 
 
 @each_learner
+@pytest.mark.slow
 def test_a_clipped_step_of_sgd_is_no_longer_than_the_rate_times_the_limit(keys):
     clipped = "optimizer=sgd", "optimizer.lr=1", "learner.max_grad_norm=1e-4"
     learner = learner_for(*keys.split(), *clipped)
@@ -132,6 +133,7 @@ def test_a_key_that_could_have_no_effect_is_refused(refusal, keys, words):
     assert words in refusal("train", *keys.split())
 
 
+@pytest.mark.slow
 def test_a_snapshot_is_the_run_as_it_was_and_can_be_named_wherever_a_run_can(cli, refusal):
     cli("train", *QUICK, "snapshots=true", "hydra.run.dir=run")
     cli("train", *QUICK, "games=1000", "hydra.run.dir=short")
@@ -148,6 +150,7 @@ def test_a_snapshot_is_the_run_as_it_was_and_can_be_named_wherever_a_run_can(cli
     assert "snapshots=true" in refusal("analyze", "agent=short@0")
 
 
+@pytest.mark.slow
 def test_resuming_a_snapshot_starts_a_new_run_and_leaves_the_old_one(cli, refusal, tmp_path):
     cli("train", *QUICK, "snapshots=true", "hydra.run.dir=run")
     files = {path: path.read_bytes() for path in (tmp_path / "run").rglob("*.*")}

@@ -46,6 +46,7 @@ RESUMABLE = {
 
 
 @pytest.mark.parametrize("name", RESUMABLE)
+@pytest.mark.slow
 def test_n_steps_and_n_more_equal_2n_in_weights_counters_and_curves(tmp_path, name):
     unit, n, *overrides = RESUMABLE[name]
     straight = smallwits.train(*overrides, f"{unit}={2 * n}", folder=tmp_path / "straight")

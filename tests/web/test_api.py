@@ -261,6 +261,7 @@ def test_the_game_that_beats_the_shipped_connect_four_network_does(client):
     assert view["winner"] == "X"
 
 
+@pytest.mark.slow
 def test_a_turn_of_cribbage_that_is_sent_twice_is_taken_once(client):
     game = client.post("/api/cribbage/games", json={"agent": "built-in:random"}).json()
     route, turn = (

@@ -97,7 +97,7 @@ def check_plays(name: object, agent: BaseAgent, game: BaseGame | None) -> None:
 def _run_or_built_in(
     agent: str | os.PathLike[str], game: BaseGame | None, trust: Collection[str]
 ) -> BaseAgent:
-    path, built_in = Run.named(agent).folder, list[str]()
+    path, built_in = Run.named(str(agent)).folder, list[str]()
     for spec in [spec_of(game)] if game else map(spec_named, GAMES):
         if isinstance(agent, str) and agent in spec.agents:
             return spec.agents[agent](game or spec.game_class())
