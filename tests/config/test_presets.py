@@ -113,7 +113,7 @@ def test_a_run_and_its_report_show_what_a_preset_set(cli):
     for out in cli("train", *sweep.split(), "hydra.sweep.dir=s").out, cli("report", "runs=s").out:
         assert "preset for game=connect4 sets encoding=columns evaluator=positions" in out
         assert "preset for model=value_net game=connect4 sets model.hidden=[64,32] model.a" in out
-        assert "preset for game=connect4 learner=td sets audit_every=5000 learner.exp" in out
+        assert "preset for game=connect4 learner=td sets learner.replay_size=10000 audit_e" in out
         assert "games=40000" not in out
 
 

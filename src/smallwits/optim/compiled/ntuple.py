@@ -1,5 +1,8 @@
 """Runs Adagrad for an n-tuple network in Numba, touching only the weights that each row uses."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 import torch
 from numpy import float32 as f32
@@ -29,8 +32,8 @@ class NTupleRoutine(Routine):
         self.weights = network.weight.detach().numpy()[:, 0]
         # Numba does not check array bounds. This view raises an error if the size is wrong, as it
         # could be after loading a damaged checkpoint.
-        squares = descent.optimizer.state[network.weight]["sum"]
-        self.squares = squares.view(len(self.weights)).numpy()
+        self.state = descent.optimizer.state[network.weight]
+        self.squares = self.state["sum"].view(len(self.weights)).numpy()
 
     def fits(self, features: Tensor, targets: Tensor) -> bool:
         return targets.shape == (len(features), 1)
@@ -58,3 +61,10 @@ class NTupleRoutine(Routine):
     def write(self, features: Tensor, values: Floats) -> None:
         used = self.network.indices(features).ravel()
         self.weights[used], self.squares[used] = values
+
+    @contextmanager
+    def undone(self, features: Tensor) -> Iterator[None]:
+        steps = self.state["step"].clone()
+        with super().undone(features):
+            yield
+        self.state["step"] = steps
