@@ -11,7 +11,7 @@ from smallwits.core.bounds import Positive
 from smallwits.core.encoding import Encoding
 from smallwits.core.errors import UserError
 from smallwits.core.metrics import Metrics, Report
-from smallwits.learners.rounds import RoundLearner, RowsT
+from smallwits.learners.rounds import RoundLearner, RowsT, Stateful
 from smallwits.optim.descent import Descent, NetworkFactory, OptimizerFactory, described
 from smallwits.optim.schedules import Schedule
 
@@ -36,6 +36,8 @@ class NetworkLearner(RoundLearner[RowsT]):
                 " or learner=supervised"
             )
         self.descent = Descent(self.network, optimizer, self.scheduler, self.max_grad_norm)
+        self.checkpointed: Stateful = self.descent
+        """Saves and loads the network and the optimizer: `descent`, or something that wraps it."""
 
     def _check_output(self, outputs: int) -> None:
         features = self.encoding(self.game.initial(2, "cpu")).to(self.device)
@@ -60,8 +62,8 @@ class NetworkLearner(RoundLearner[RowsT]):
         return super().report() + Report({"train/updates": self.descent.updates}, "")
 
     def state_dict(self) -> dict[str, Any]:
-        return super().state_dict() | self.descent.state_dict()
+        return super().state_dict() | self.checkpointed.state_dict()
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         super().load_state_dict(state)
-        self.descent.load_state_dict(state)
+        self.checkpointed.load_state_dict(state)

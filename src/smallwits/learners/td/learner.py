@@ -63,6 +63,7 @@ class ValueLearner(NetworkLearner[ValueRows]):
         self.updater = Updater(
             self.descent, self.loss, self.loss_name, self.batch_size, self.compiled
         )
+        self.checkpointed = self.updater
         self.value_agent = afterstate_agent(
             self.encoding, self.network, self.finished_by_rules, self.device
         )
@@ -116,13 +117,6 @@ class ValueLearner(NetworkLearner[ValueRows]):
 
     def agent(self) -> Agent:
         return self.value_agent
-
-    def state_dict(self) -> dict[str, Any]:
-        return super().state_dict() | self.updater.state_dict()
-
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        super().load_state_dict(state)
-        self.updater.load_state_dict(state)
 
 
 @dataclass(kw_only=True, eq=False)

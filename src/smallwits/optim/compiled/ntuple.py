@@ -30,9 +30,9 @@ class NTupleRoutine(Routine):
         if batch_size != 1 or loss_name != "mse" or descent.max_grad_norm:
             raise UnsupportedError("n-tuples are compiled only for one row, mse and no clipping")
         self.weights = network.weight.detach().numpy()[:, 0]
+        self.state = descent.optimizer.state[network.weight]
         # Numba does not check array bounds. This view raises an error if the size is wrong, as it
         # could be after loading a damaged checkpoint.
-        self.state = descent.optimizer.state[network.weight]
         self.squares = self.state["sum"].view(len(self.weights)).numpy()
 
     def fits(self, features: Tensor, targets: Tensor) -> bool:
@@ -47,10 +47,8 @@ class NTupleRoutine(Routine):
         return loss
 
     def compare(self, features: Tensor, by_pytorch: Update, by_routine: Update) -> Agreement:
-        agreement, gradient = (
-            super().compare(features, by_pytorch, by_routine),
-            self.network.weight.grad,
-        )
+        agreement = super().compare(features, by_pytorch, by_routine)
+        gradient = self.network.weight.grad
         # A dense gradient, as from a penalty on all weights, reaches beyond the compared ones.
         return agreement if gradient is not None and gradient.is_sparse else Agreement(False, False)
 
