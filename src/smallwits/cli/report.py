@@ -71,8 +71,7 @@ def job(job: Job) -> None:
     out.mkdir(parents=True, exist_ok=True)
     (out / "table.md").write_text(tables.as_markdown(), encoding="utf-8")
     for name, csv in (sheets := tables.as_csv()).items():
-        # Excel needs a byte-order mark to read accents. Plain ASCII is better off without one.
-        (out / name).write_text(csv, encoding="utf-8" if csv.isascii() else "utf-8-sig")
+        (out / name).write_bytes(csv)
     finals, curves = (
         [out / f"{name}.{kind}" for kind in settings.formats] for name in ("finals", "curves")
     )

@@ -1,7 +1,5 @@
 """Formats a report's tables as plain text, Markdown and CSV."""
 
-import csv
-import io
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -13,6 +11,7 @@ from typing import Any, TypeAlias
 
 from smallwits.evaluation.intervals import Estimate
 from smallwits.reporting.comparison import FEWEST_SEEDS, Difference
+from smallwits.reporting.spreadsheet import csv_bytes
 from smallwits.reporting.summary import Group, all_metrics, baseline, spelled, varied_keys
 from smallwits.reporting.verdicts import NOT_ESTABLISHED
 
@@ -32,7 +31,7 @@ class Tables:
     def as_markdown(self) -> str:
         return self._joined(_escaped, _piped) + "\n"
 
-    def as_csv(self) -> dict[str, str]:
+    def as_csv(self) -> dict[str, bytes]:
         """Maps each CSV file's name to its contents."""
         keys, rows = [*self.groups[0].settings], self._summaries()
         files: dict[str, list[list[Any]]] = {
@@ -101,17 +100,8 @@ def _piped(rows: TextGrid) -> list[str]:
     return [f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *body)]
 
 
-def _csv(rows: list[list[Any]]) -> str:
-    def cell(value: Any) -> str:
-        if value is None:
-            return NOT_ESTABLISHED
-        if isinstance(value, float):
-            return "" if isnan(value) else f"{value:.7g}"
-        return _without_formula(value) if isinstance(value, str) else str(int(value))
-
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([map(cell, row) for row in rows])
-    return text.getvalue()
+def _csv(rows: list[list[Any]]) -> bytes:
+    return csv_bytes([NOT_ESTABLISHED if cell is None else cell for cell in row] for row in rows)
 
 
 def _comparison(differences: Sequence[Difference]) -> tuple[str, TextGrid]:
@@ -191,9 +181,3 @@ def _notes(left_out: Mapping[Path, str]) -> list[str]:
 
 def _escaped(text: str) -> str:
     return re.sub(r"[\\|<>*`$&\]]|(?<!\w)_", r"\\\g<0>", " ".join(text.splitlines()))
-
-
-def _without_formula(text: str) -> str:
-    """Quotes text that starts like a formula, so that a spreadsheet does not execute it."""
-    is_formula = text[:1] in tuple("=+-@\t\r") and not re.fullmatch(r"-[\d.e-]*", text)
-    return f"'{text}" if is_formula else text
