@@ -81,6 +81,9 @@ class SearchAgent(Agent):
     def scores(self, state: State) -> Tensor:
         return self.opinion(state)[0]
 
+    def position_values(self, state: State) -> Tensor:
+        return self.policy_value(state.to(self.device))[1].to(state.device)
+
     def policy(self, state: State) -> Tensor:
         return normalize(self.opinion(state)[1])
 

@@ -17,6 +17,7 @@ COMMANDS = {
     "train": "train an agent and audit it",
     "evaluate": "audit an agent, and play a match",
     "prove": "prove an agent in one seat, or find a game that refutes it",
+    "league": "audit many agents, and rate them against each other",
     "play": "play against an agent in the terminal",
     "analyze": "show what an agent thinks of each move",
     "report": "turn a sweep into a table and plots",

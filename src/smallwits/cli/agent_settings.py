@@ -1,6 +1,6 @@
 """The settings that every command with an `agent` key shares, and the loading of that agent."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self, TypeVar
@@ -39,15 +39,9 @@ class AgentSettings:
 
     @classmethod
     def of(cls, job: Job) -> Self:
-        values = {key: value for key, value in job.values.items() if key not in GROUPS}
-        typed = {key.partition(".")[0] for key in job.typed}
-        has_onnx = any(is_onnx(values.get(key)) for key in ("agent", "opponent"))
-        for key in typed & set(GROUPS) - {"game", *(["encoding"] if has_onnx else [])}:
-            raise unknown_key(key, ["game", *values])
-        values["encoding"] = typed_encoding(job)
-        shared = {key: value for key, value in values.items() if key in parameters(cls)}
-        others = {k: v for k, v in values.items() if k not in shared and v is not None}
-        return cls(**checked(cls, shared | {"game_keys": others}))
+        has_onnx = any(is_onnx(job.values.get(key)) for key in ("agent", "opponent"))
+        values = split_game_keys(job, cls, ["encoding"] if has_onnx else [])
+        return cls(**checked(cls, values | {"encoding": typed_encoding(job)}))
 
     @property
     def to_store(self) -> dict[str, Any]:
@@ -92,14 +86,33 @@ class AgentSettings:
 
     def bind(self, command: Callable[..., Result], agent: BaseAgent) -> Callable[..., Result]:
         """Binds the agent and `game_keys` to `command`. Refuses keys that it does not take."""
-        hints = parameters(command)
-        for key in self.game_keys.keys() - hints.keys():
-            raise UserError(
-                f"{key} means nothing in {type(agent.game).__name__};"
-                " leave it out, or name its game with game="
-            )
-        self.game_keys = {k: checked_value(k, v, hints[k]) for k, v in self.game_keys.items()}
+        self.game_keys = checked_game_keys(command, self.game_keys, agent.game)
         return partial(command, agent, **self.game_keys)
+
+
+def split_game_keys(job: Job, settings: type, groups: Collection[str] = ()) -> dict[str, Any]:
+    """The job's values for a class of settings. The others that were given go into `game_keys`.
+
+    It refuses any config group but `game` and `groups`.
+    """
+    values = {key: value for key, value in job.values.items() if key not in GROUPS}
+    for key in {key.partition(".")[0] for key in job.typed} & set(GROUPS) - {"game", *groups}:
+        raise unknown_key(key, ["game", *values])
+    shared = {key: value for key, value in values.items() if key in parameters(settings)}
+    others = {k: v for k, v in values.items() if k not in shared and v is not None}
+    return shared | {"game_keys": others}
+
+
+def checked_game_keys(
+    command: Callable[..., object], keys: dict[str, Any], game: BaseGame
+) -> dict[str, Any]:
+    hints = parameters(command)
+    for key in keys.keys() - hints.keys():
+        raise UserError(
+            f"{key} means nothing in {type(game).__name__};"
+            " leave it out, or name its game with game="
+        )
+    return {key: checked_value(key, value, hints[key]) for key, value in keys.items()}
 
 
 def described(agent: BaseAgent) -> dict[str, str]:

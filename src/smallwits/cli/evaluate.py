@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 from smallwits.cli.agent_settings import AgentSettings, described
 from smallwits.config.compose import Job
-from smallwits.config.game_part import part_of
+from smallwits.config.game_part import full_title, part_of
 from smallwits.core.bounds import MatchGames, Seed
 from smallwits.core.registry import spec_of
 from smallwits.core.run_files import short_path
+from smallwits.evaluation.findings import Findings
 from smallwits.evaluation.match import within_time_budget
 from smallwits.outside.examined import examined
+from smallwits.reporting.pages import AUDIT_PAGE, MISTAKES, audit_files
 from smallwits.training.run import Run
 
 
@@ -46,7 +48,7 @@ def job(job: Job) -> None:
     if all(stored.get(key) == metadata.get(key) for key in (*metadata, *job.values)):
         print(f"Already finished: {run.folder}")
         return
-    run.check_unused()
+    run.check_unused(AUDIT_PAGE, MISTAKES)
     if (played := settings.games or within_time_budget(games, agent, opponent)) < games:
         print(
             f"One of the agents is slow, so the match has {played:,} games; games= sets it.",
@@ -54,6 +56,13 @@ def job(job: Job) -> None:
         )
     report = evaluate(opponent, name, played, settings.seed)
     print(report.text)
+    files = (
+        audit_files(str(settings.agent), full_title(agent.game), report)
+        if isinstance(report, Findings)
+        else {}
+    )
     with run.claimed() as writer:
-        writer.write_result(report.metrics | metadata | described(agent))
-    print(f"\nSaved in {run.result_path}")
+        for file, contents in files.items():
+            writer.replace(file, contents)
+        writer.write_result(report, metadata | described(agent))
+    print(f"\nSaved in {run.result_path}" + (f", beside {' and '.join(files)}" if files else ""))

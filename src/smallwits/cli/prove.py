@@ -23,7 +23,7 @@ def job(job: Job) -> None:
     print(report.text)
     metadata = {"game": title(agent.game), "agent": settings.agent, "best_move": False}
     with run.claimed() as writer:
-        writer.write_result(report.metrics | metadata | settings.to_store | described(agent))
+        writer.write_result(report, metadata | settings.to_store | described(agent))
     print(f"\nSaved in {run.result_path}")
 
 

@@ -32,7 +32,7 @@ class Agent(BaseAgent, ABC):
 
     game: Game
     score_name = "chance"
-    """The column heading under which `analyze` shows `scores`."""
+    """The column heading under which `analyze` shows `scores`. A "value" is from -1 to 1."""
     best_name = "its best move"
     """How reports refer to `best_moves`, as in "when it plays its best move"."""
     drawn_name: str | None = None
@@ -76,6 +76,12 @@ class Agent(BaseAgent, ABC):
     def opinion(self, state: State) -> tuple[Tensor, Tensor]:
         """`scores` and `best_moves`. An agent that searches overrides this to search only once."""
         return self.scores(state), self.best_moves(state)
+
+    def position_values(self, state: State) -> Tensor | None:
+        """[batch]: the result that the agent expects for the mover. None if it has no values."""
+        if self.score_name != "value":
+            return None
+        return self.scores(state).where(self.game.legal_moves(state), -torch.inf).amax(1)
 
     def draw_moves(self, state: State, generator: torch.Generator) -> Tensor:
         """[batch]: one move per position, sampled from the policy."""

@@ -1,7 +1,7 @@
 """The `Evaluator` interface, through which the trainer measures an agent."""
 
 from abc import ABC, abstractmethod
-from typing import Generic
+from typing import Any, Generic
 
 from PIL.Image import Image
 
@@ -24,3 +24,10 @@ class Evaluator(ABC, Generic[AgentT]):
     def pictures(self, agent: AgentT) -> dict[str, Image]:
         """Images to log in TensorBoard, by tag."""
         return {}
+
+    def state_dict(self) -> dict[str, Any]:
+        """What one `measure` remembers for the next, as tensors and plain values."""
+        return {}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        """`state` may be empty, if the run is from before the evaluator remembered anything."""

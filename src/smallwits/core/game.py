@@ -14,6 +14,8 @@ State: TypeAlias = Tensor
 
 SEATS = {"X": 1, "O": -1}
 """The two players, as +1 and -1. X moves first, and outcomes are from X's point of view."""
+FORFEIT = -1
+"""Stands in for a move where an agent in a league has a fault. It loses the game at once."""
 
 
 class BaseGame:

@@ -29,6 +29,8 @@ class Commands(NamedTuple):
     analyze: Callable[..., str]
     play: Callable[..., None]
     """After the agent, it takes a seed."""
+    league: Callable[..., object]
+    """It takes a `League` in place of the agent, and runs it with the game's referee."""
     prove: Callable[..., Report] | None = None
 
 
@@ -64,7 +66,7 @@ class GameSpec:
     match: Callable[[Any, Any, int, int], Match]
     """Plays a match. It takes the agent, the opponent, the number of games and a seed."""
     commands: Commands
-    """The functions behind `evaluate`, `analyze`, `play` and `prove`."""
+    """The functions behind `evaluate`, `analyze`, `play`, `league` and `prove`."""
     interfaces: Mapping[str, Callable[[Any, Any], Callable[[Any], object]]] = field(
         default_factory=dict
     )

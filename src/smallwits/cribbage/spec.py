@@ -9,6 +9,7 @@ from smallwits.cribbage.expert.build import rebuild_books
 from smallwits.cribbage.matches import match
 from smallwits.cribbage.play import commands
 from smallwits.cribbage.policies.policy import Cribbage
+from smallwits.cribbage.referee import league
 
 if TYPE_CHECKING:
     from fastapi import APIRouter
@@ -31,7 +32,7 @@ SPEC = GameSpec(
     opponent="greedy",
     match_games=lambda game: 10_000,
     match=match,
-    commands=Commands(commands.evaluate, commands.analyze, commands.play),
+    commands=Commands(commands.evaluate, commands.analyze, commands.play, league),
     assets={"cribbage_books": Asset(ASSETS, lambda folder, agent: rebuild_books(folder))},
     boards={"Cribbage": {}},
     routes=_routes,

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -31,14 +31,16 @@ ILLEGAL = "."
 FULL_COLUMN = (-1000, -99)
 """The scores that Pascal Pons' solver and Kaggle's Connect Four data set give an illegal move."""
 
-Row: TypeAlias = tuple[list[int], list[bool]]
-"""One parsed row: a state, and for each move whether it is good."""
+Row: TypeAlias = tuple[list[int], Sequence[float]]
+"""One parsed row: a state, and a label or a value for each move. The highest are the good moves."""
 
 
 class Labelled(NamedTuple):
     states: State
     labels: Tensor
     """[rows, moves], True for a good move."""
+    values: Tensor | None = None
+    """[rows, moves], if known: +1, 0 or -1 for the mover under perfect play, or -inf if illegal."""
 
 
 class Layout(NamedTuple):
@@ -85,8 +87,9 @@ def read_labelled(path: Path, game: Game, every_best_move: bool = False) -> Labe
             rows.append(read(line))
     except ValueError as error:
         raise UserError(f"{path}, line {number}: {error}") from None
-    states, labels = (torch.from_numpy(np.array(part)) for part in zip(*rows, strict=True))
-    return Labelled(states.to(game.initial(1, "cpu").dtype), labels)
+    states, marks = (torch.from_numpy(np.array(part)) for part in zip(*rows, strict=True))
+    labels, values = marks == marks.amax(1, keepdim=True), marks.float() if scored else None
+    return Labelled(states.to(game.initial(1, "cpu").dtype), labels, values)
 
 
 class _Reader:
@@ -172,7 +175,7 @@ class _Reader:
                     f"move {label} is illegal, so it needs {ILLEGAL!r}, not {field!r:.20}"
                 )
             signs.append((score > 0) - (score < 0) if legal and score is not None else -np.inf)
-        return state[0].tolist(), [sign == max(signs) for sign in signs]
+        return state[0].tolist(), signs
 
     def _labels(self, fields: list[str]) -> Row:
         state, legal = self._board(fields[: self.cells])

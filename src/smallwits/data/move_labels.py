@@ -14,6 +14,7 @@ from smallwits.core.encoding import Encoding
 from smallwits.core.errors import UserError
 from smallwits.core.game import Game, title
 from smallwits.core.metrics import Metrics
+from smallwits.core.solver import values_of
 from smallwits.data.data_set import DataSet, Examples
 from smallwits.data.labelled_file import Labelled, read_labelled
 from smallwits.optim.losses import Loss
@@ -33,7 +34,7 @@ def solved_moves(game: Game) -> Labelled:
 def sampled_moves(table: SolutionTable, count: int) -> Labelled:
     """A fixed sample of about `count` positions from the table, labelled by the solver."""
     states = table.sample(count)
-    return Labelled(states, table.optimal(states))
+    return Labelled(states, table.optimal(states), values_of(table.move_scores(states)))
 
 
 class MoveLabels(DataSet):
@@ -57,7 +58,7 @@ class MoveLabels(DataSet):
         return sampled_moves(table, SMALL)
 
     def examples(self) -> Examples:
-        states, labels = self.rows
+        states, labels, _ = self.rows
         shown = self.encoding.to_shown(labels, states)
         return Examples(self.encoding(states), shown.float())
 
@@ -91,7 +92,7 @@ class MoveLabels(DataSet):
 
     def state_dict(self) -> dict[str, Any]:
         # Store the rows in the checkpoint, so that the run still resumes if the file is gone.
-        return self.rows._asdict() if self.path else {}
+        return {"states": self.rows.states, "labels": self.rows.labels} if self.path else {}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         if self.path:

@@ -7,11 +7,11 @@ other is audited by playing whole games against it, each with a fresh copy of th
 from dataclasses import replace
 
 from smallwits.core.agent import Agent
-from smallwits.evaluation.audit_result import Audit
+from smallwits.evaluation.audit_result import Audit, SeatAudit
 from smallwits.evaluation.history_audit import audit_histories, shortfall_so_far
 from smallwits.evaluation.table_audit import audit_positions
 from smallwits.outside.agent import History
-from smallwits.outside.examined import SAMPLE_SECONDS, ExaminedAgent, examined
+from smallwits.outside.examined import TOO_SLOW, ExaminedAgent, examined
 from smallwits.runtime.progress import TIME_BUDGET_SECONDS
 from smallwits.solvers.induction import SolutionTable
 from smallwits.solvers.tables import table_of
@@ -44,6 +44,9 @@ def _by_position(agent: ExaminedAgent, table: SolutionTable, whole: bool) -> Aud
         return None
     result = audit_positions(agent, table, whole)
     _verify(agent, result)
+    if agent.is_unconfirmed:
+        seats = {name: SeatAudit(it.sign, it.value, it.record) for name, it in result.seats.items()}
+        result = replace(result, seats=seats, doubt=TOO_SLOW)
     return result if agent.goes_by_position else None
 
 
@@ -52,7 +55,7 @@ def _by_history(agent: ExaminedAgent, table: SolutionTable) -> Audit:
     if agent.goes_by_history and all(map(agent.play_all, agent.games)):
         for games in agent.games.values():
             # Each game's last move was asked for only once, so replay to see if it is random.
-            games.repeat(len(games.answers), SAMPLE_SECONDS)
+            games.repeat(len(games.answers), agent.sample_seconds)
         _verify(agent, result := audit_histories(agent, table))
         if agent.goes_by_history:
             return result

@@ -1,6 +1,6 @@
 """The result of an audit. A figure that could not be established is NaN, and is not logged."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -12,8 +12,9 @@ from torch import Tensor
 
 from smallwits.core.game import SEATS, Game, State
 from smallwits.core.metrics import Metrics
-from smallwits.core.solver import WIN
 from smallwits.evaluation.boards import PlayedGame
+from smallwits.evaluation.diagnosis import Diagnosis
+from smallwits.evaluation.mistakes import Mistakes
 from smallwits.solvers.best_response import BestResponse
 from smallwits.solvers.game_tree import Line
 
@@ -52,8 +53,8 @@ class Record(Protocol):
     def shortest(self, sign: int, target: int, odds: Odds) -> Line | None:
         """The shortest game that seat `sign` ends below `target`, with `odds` or likelier."""
 
-    def mistaken(self) -> State:
-        """The positions in which the agent makes a mistake."""
+    def mistakes(self) -> Iterator[Mistakes]:
+        """The agent's mistakes, in batches, the earliest first."""
 
 
 @dataclass(frozen=True)
@@ -139,6 +140,8 @@ class Audit:
     """Whether the agent may answer differently when the same game is played again."""
     doubt: str | None = None
     """If the figures are not exact, the reason, in words for the user."""
+    policy: Tensor | None = field(default=None, repr=False)
+    """[nodes, moves]: the agent's answers, if it was asked about all of a small game's table."""
 
     @property
     def is_exact(self) -> bool:
@@ -175,15 +178,26 @@ class Audit:
     @cached_property
     def mistaken(self) -> State:
         """The positions in which the agent makes a mistake, the earliest first."""
-        return self.seats["X"].record.mistaken()
+        return torch.cat([batch.states for batch in self.mistake_batches()])
+
+    @cached_property
+    def diagnosis(self) -> Diagnosis:
+        return Diagnosis(self.game, self.mistake_batches() if self.mistakes else ())
+
+    def mistake_batches(self) -> Iterator[Mistakes]:
+        return self.seats["X"].record.mistakes()
+
+    @property
+    def verdict(self) -> str:
+        good, bad = ("optimal", "not optimal") if self.game_value else ("unbeatable", "beatable")
+        return good if self.optimal else bad if self.is_exact or self.shortfall else "no verdict"
 
     def __str__(self) -> str:
-        good, bad = ("optimal", "not optimal") if self.game_value else ("unbeatable", "beatable")
-        verdict = good if self.optimal else bad if self.is_exact or self.shortfall else "no verdict"
+        verdict = self.verdict
         if self.optimal_when_held:
             verdict += ", though its best moves alone never fall short"
-        where = "" if self.whole else " that its own play reaches"
-        if not self.is_exact:
+        where = "" if self.asked == self.positions else " that its own play reaches"
+        if not (self.is_exact or self.goes_by_position):
             why = "its answers vary" if self.varies else "its games are too many"
             where = f" of {self.real_games:,} sample games, as {why}"
         return f"{self.mistakes:,} mistakes in {self.asked:,} positions{where}; {verdict}"
@@ -224,12 +238,3 @@ def most_reliable(shortfalls: Iterable[Shortfall | None]) -> Shortfall | None:
     """The game that the agent is surest to repeat (see `Odds`), and of several, the shortest."""
     found = (shortfall for shortfall in shortfalls if shortfall)
     return min(found, key=lambda shortfall: (shortfall.odds, len(shortfall.line)), default=None)
-
-
-def errors(scores: Tensor, best: Tensor) -> tuple[Tensor, Tensor]:
-    """Two [positions] masks: where a best move is a mistake, and where one misses an immediate win.
-
-    `scores` is the solver's, and `best` marks the agent's best moves. Both are [positions, moves].
-    """
-    offered, taken = scores.amax(1), scores.where(best, torch.inf).amin(1)
-    return taken.sign() < offered.sign(), (offered == WIN - 1) & (taken < offered)

@@ -1,6 +1,7 @@
 """The default evaluator: the most exact measure that the game's size allows."""
 
 from pathlib import Path
+from typing import Any
 
 from PIL.Image import Image
 
@@ -15,9 +16,12 @@ from smallwits.data.move_labels import sampled_moves
 from smallwits.evaluation.analysis import analyze
 from smallwits.evaluation.audit import audit
 from smallwits.evaluation.audit_result import Audit
+from smallwits.evaluation.findings import Findings
+from smallwits.evaluation.forgetting import MistakeHistory
 from smallwits.evaluation.position_audit import PositionSet
 from smallwits.evaluation.random_match import RandomMatch
 from smallwits.evaluation.table_audit import audit_positions
+from smallwits.evaluation.value_error import value_error
 from smallwits.evaluation.verdict import describe
 from smallwits.outside.examined import ExaminedAgent, draws_numbers, examined
 from smallwits.solvers.size import Size
@@ -50,14 +54,25 @@ class Auditor(Evaluator[Agent]):
         self.partial = self.positions or RandomMatch(game, probe_simulations)
         whole = ("audit/nash_conv",) if self.table and self.table.game_value else LOSING_LINES
         self.headline = ("audit/mistakes", *whole, *self.partial.headline)
+        self.history = MistakeHistory()
 
     def measure(self, agent: Agent) -> Metrics:
         if self._is_small() and self._affords(agent, AFFORDABLE):
-            return self._quick_audit(agent).metrics()
+            result = self._quick_audit(agent)
+            return result.metrics() | self.history.add(result) | self._value_error(agent)
         return self.partial.measure(agent)
 
     def pictures(self, agent: Agent) -> dict[str, Image]:
-        return {"opening/moves": analyze(agent).picture()} if self.table else {}
+        pictures = {"opening/moves": analyze(agent).picture()} if self.table else {}
+        if self.history.by_move:
+            pictures["audit/mistakes_by_move"] = self.history.picture()
+        return pictures
+
+    def state_dict(self) -> dict[str, Any]:
+        return self.history.state_dict()
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.history.load_state_dict(state)
 
     def report(self, agent: Agent) -> Report:
         return self._report(agent, AFFORDABLE)
@@ -70,22 +85,45 @@ class Auditor(Evaluator[Agent]):
             )
         return self._report(agent, ON_REQUEST, whole)
 
+    def comparable_report(self, agent: Agent) -> Report:
+        """For a league: every agent is asked about the same positions, however slow it is."""
+        if self._is_small():
+            return self._findings(audit(agent, whole=True), agent)
+        if isinstance(agent, ExaminedAgent) and agent.goes_by_history:
+            return Report({}, BY_HISTORY)
+        return self.partial.report(agent)
+
     def _report(self, agent: Agent, budget: int, whole: bool | None = None) -> Report:
         agent = examined(agent)
         if self._is_small() or self._affords(agent, budget) or (self.table and whole is not None):
-            result = audit(agent, whole)
-            return Report(result.metrics(), describe(result, agent))
+            return self._findings(audit(agent, whole), agent)
         if isinstance(agent, ExaminedAgent) and agent.goes_by_history:
             return Report({}, BY_HISTORY)
         partial = (
             self.positions.thinned_for(agent) if self.positions and not whole else self.partial
         )
         report = partial.report(agent)
+        if isinstance(report, Findings) and report.diagnosis and report.mistakes:
+            report += Report({}, f"\n{report.diagnosis}")
         if not self.table:
             return report
         how = "evaluate" if self._affords(agent, ON_REQUEST) else "prove"
         note = f"It was not audited in all {self.table.positions:,} positions, to save time."
         return report + Report({}, f"{note} For an exact verdict, use {how}.")
+
+    def _findings(self, result: Audit, agent: Agent) -> Findings:
+        return Findings(
+            result.metrics() | self._value_error(agent),
+            describe(result, agent),
+            {"audit/line": lost.moves if (lost := result.losing_game) else None},
+            diagnosis=result.diagnosis,
+            mistakes=result.mistakes,
+            positions=result.asked,
+            audit=result,
+        )
+
+    def _value_error(self, agent: Agent) -> Metrics:
+        return value_error(agent, table_of(self.game)) if self._is_small() else {}
 
     def _solved_positions(self, path: str | None, probe_simulations: int) -> PositionSet | None:
         """Labelled positions: from `path`, else the game's bundled file, else a solver's sample."""

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from textwrap import fill, indent
 
-from smallwits.core.game import Game, State, seat_name
-from smallwits.evaluation.drawing import as_svg
+from smallwits.core.game import FORFEIT, Game, State, seat_name
+from smallwits.evaluation import drawing
 from smallwits.solvers.game_tree import Line, positions_along
 
 WIDTH = 80
@@ -28,7 +28,7 @@ class PlayedGame:
 
     @property
     def moves(self) -> list[int]:
-        return [self.game.first_label + move for move in self.line]
+        return [self.game.first_label + move for move in self.line if move != FORFEIT]
 
     @property
     def seat(self) -> str:
@@ -38,8 +38,19 @@ class PlayedGame:
         return show_game(self.game, self.line)
 
     def _repr_svg_(self) -> str:
-        opening = self.game.render(self.game.initial(1, "cpu")).splitlines()
-        return as_svg(f"The agent is {self.seat}.", opening, _boards(self.game, self.line))
+        boards = _boards(self.game, self.line)
+        return drawing.whole_game(f"The agent is {self.seat}.", self._opening(), boards)
+
+    def pictures(self) -> list[drawing.Picture]:
+        """The board after each move."""
+        pictures, before = [], self._opening()
+        for heading, *lines in _boards(self.game, self.line):
+            pictures.append(drawing.Picture(heading, drawing.board(lines, before)))
+            before = lines
+        return pictures
+
+    def _opening(self) -> list[str]:
+        return self.game.render(self.game.initial(1, "cpu")).splitlines()
 
 
 def show_game(game: Game, line: Line, with_moves: bool = False) -> str:
@@ -52,7 +63,7 @@ def show_game(game: Game, line: Line, with_moves: bool = False) -> str:
     if len(shown) < len(boards):
         parts.insert(0, f"{INDENT}The last {len(shown)} of its {len(boards)} boards:")
     if with_moves or len(shown) < len(boards):
-        moves = " ".join(str(game.first_label + move) for move in line)
+        moves = " ".join(_label(game, move) for move in line)
         parts.insert(0, indent(fill(f"Moves: {moves}", WIDTH - len(INDENT)), INDENT))
     return "\n\n".join(parts)
 
@@ -72,9 +83,13 @@ def _boards(game: Game, line: Line) -> list[list[str]]:
     """For each move: a heading, and the lines of the board after it."""
     states, boards = positions_along(game, line), []
     for move, before, after in zip(line, states, states[1:], strict=False):
-        heading = f"{seat_name(game.player(before[None]).item())}: {game.first_label + move}"
+        heading = f"{seat_name(game.player(before[None]).item())}: {_label(game, move)}"
         boards.append([heading, *game.render(after[None]).splitlines()])
     return boards
+
+
+def _label(game: Game, move: int) -> str:
+    return "fault" if move == FORFEIT else str(game.first_label + move)
 
 
 def _beside(boards: list[list[str]], width: int) -> str:

@@ -1,22 +1,23 @@
 """Audits an agent whose moves depend on more than the position, from whole games that it played."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from smallwits.core.game import SEATS, State
+from smallwits.core.game import FORFEIT, SEATS, State
 from smallwits.evaluation.audit_result import (
     Audit,
     Odds,
     SeatAudit,
     Shortfall,
-    errors,
     find_shortfall,
     most_reliable,
 )
+from smallwits.evaluation.mistakes import Mistakes, errors
 from smallwits.evaluation.odds import Replies
 from smallwits.outside.agent import likeliest
 from smallwits.outside.examined import ExaminedAgent
@@ -38,7 +39,8 @@ def audit_histories(agent: ExaminedAgent, table: SolutionTable) -> Audit:
         else SeatAudit.of(_best_response(agent.games[sign]), sign, value, record)
         for name, sign in SEATS.items()
     }
-    is_mistaken, misses_a_win = record.errors
+    states, _, best = record.best_moves
+    is_mistaken, misses_a_win = errors(table.move_scores(states), best)
     return Audit(
         game=agent.game,
         positions=table.positions,
@@ -66,27 +68,29 @@ class _Games:
         self.agent, self.table = agent, table
 
     @cached_property
-    def best_moves(self) -> tuple[State, Tensor]:
-        """The positions met, the earliest first, and the moves that were best after any history."""
-        moves, every_move = defaultdict[Turn, set[int]](set), range(self.agent.game.num_moves)
-        answers = (it for games in self.agent.games.values() for it in games.answers.items())
-        for _, (turn, chances) in sorted(answers, key=lambda it: len(it[0])):
-            moves[turn].update(likeliest(chances))
-        best = [[move in made for move in every_move] for made in moves.values()]
-        return torch.cat([turn.state for turn in moves]), torch.tensor(best)
+    def best_moves(self) -> tuple[State, Tensor, Tensor]:
+        """The positions met, each one's earliest move number, and the best moves after any history.
 
-    @cached_property
-    def errors(self) -> tuple[Tensor, Tensor]:
-        states, best = self.best_moves
-        return errors(self.table.move_scores(states), best)
+        A position in which the agent ever forfeits has no best move.
+        """
+        moves, move_numbers = defaultdict[Turn, set[int]](set), dict[Turn, int]()
+        answers = (it for games in self.agent.games.values() for it in games.answers.items())
+        for line, (turn, chances) in sorted(answers, key=lambda it: len(it[0])):
+            moves[turn].update(likeliest(chances))
+            move_numbers.setdefault(turn, len(line) + 1)
+        every_move = range(self.agent.game.num_moves)
+        best = [[move in it and FORFEIT not in it for move in every_move] for it in moves.values()]
+        states = torch.cat([turn.state for turn in moves])
+        return states, torch.tensor([*move_numbers.values()]), torch.tensor(best)
 
     def shortest(self, sign: int, target: int, odds: Odds) -> Line | None:
         short = sorted(self.agent.games[sign].short_of(target), key=len)
         return next((line for line in short if self._odds(sign, line) <= odds), None)
 
-    def mistaken(self) -> State:
-        (states, _), (is_mistaken, _) = self.best_moves, self.errors
-        return states[is_mistaken]
+    def mistakes(self) -> Iterator[Mistakes]:
+        states, move_numbers, best = self.best_moves
+        reachable = torch.ones(len(states), dtype=torch.bool)  # Each arose in one of its games.
+        yield Mistakes.among(states, move_numbers, reachable, self.table.move_scores(states), best)
 
     def _odds(self, sign: int, line: Line) -> Odds:
         if (replies := Replies.of(self.agent, sign, line)).are_certain:
@@ -103,6 +107,8 @@ def _best_response(games: RealGames) -> BestResponse:
     for slot, (line, turn) in enumerate(nodes):
         own = games.answers[line][1] if turn.player == games.sign else None
         for move, weight in (own or dict.fromkeys(turn.moves, 1.0)).items():
+            if move == FORFEIT:
+                continue
             policy[slot, move] = weight
             if (after := turn.after(move)).moves:
                 children[slot, move] = len(nodes)

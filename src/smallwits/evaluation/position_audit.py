@@ -8,9 +8,12 @@ from torch import Tensor
 from smallwits.core.agent import Agent
 from smallwits.core.evaluator import Evaluator
 from smallwits.core.game import Game
-from smallwits.core.metrics import Metrics, Report
+from smallwits.core.metrics import Metrics
 from smallwits.data.labelled_file import Labelled
+from smallwits.evaluation.diagnosis import Diagnosis
+from smallwits.evaluation.findings import Findings
 from smallwits.evaluation.intervals import wilson
+from smallwits.evaluation.mistakes import Mistakes
 from smallwits.outside.examined import ExaminedAgent
 from smallwits.runtime.progress import TIME_BUDGET_SECONDS
 
@@ -37,11 +40,13 @@ class PositionSet(Evaluator[Agent]):
             agent = searcher.with_simulations(self.probe_simulations)
         return self.report(agent).metrics
 
-    def report(self, agent: Agent) -> Report:
+    def report(self, agent: Agent) -> Findings:
         metrics, lines = {}, [f"Mistakes in {self.title}, with 95% intervals"]
         for tag, player in _versions(agent).items():
             lines.append(f"  When it plays {player.best_name}")
-            for stage, mistaken in self._by_stage(mistakes(player, self.solved)):
+            best = player.best_moves(self.solved.states)
+            is_mistaken = (best & ~self.solved.labels).any(1) | ~best.any(1)
+            for stage, mistaken in self._by_stage(is_mistaken):
                 wrong, positions = int(mistaken.sum()), len(mistaken)
                 suffix = "" if stage == "all" else f"_{stage}"
                 metrics[f"positions/{tag}{suffix}"] = wrong / positions
@@ -51,7 +56,14 @@ class PositionSet(Evaluator[Agent]):
             lines.append(
                 "Its answers vary, so a new copy of it was asked once about each position."
             )
-        return Report(metrics, "\n".join(lines))
+        # The last of the versions is the agent as it plays.
+        return Findings(
+            metrics,
+            "\n".join(lines),
+            diagnosis=self._diagnosis(best),
+            mistakes=int(is_mistaken.sum()),
+            positions=len(best),
+        )
 
     def thinned_for(self, agent: Agent) -> "PositionSet":
         """This set, or a random subset if the agent is too slow to answer it all in time."""
@@ -61,20 +73,26 @@ class PositionSet(Evaluator[Agent]):
         count = max(FEWEST_POSITIONS, int(TIME_BUDGET_SECONDS / seconds))
         rows = torch.randperm(total, generator=torch.Generator().manual_seed(0))[:count]
         title = f"{count:,} of {self.title}, as it is slow (whole=true takes all {total:,})"
-        solved = Labelled(*(part[rows] for part in self.solved))
+        solved = Labelled._make(None if part is None else part[rows] for part in self.solved)
         return PositionSet(self.game, solved, title, self.probe_simulations)
 
+    def _diagnosis(self, best: Tensor) -> Diagnosis | None:
+        states, _, values = self.solved
+        if values is None:
+            return None
+        unknown = torch.zeros(len(states), dtype=torch.bool)
+        found = Mistakes.among(states, self._moves_made() + 1, unknown, values, best)
+        return Diagnosis(self.game, [found], knows_reach=False)
+
+    def _moves_made(self) -> Tensor:
+        return self.game.cells(self.solved.states).count_nonzero(1)
+
     def _by_stage(self, mistaken: Tensor) -> Iterator[tuple[str, Tensor]]:
-        made = self.game.cells(self.solved.states).count_nonzero(1)
+        made = self._moves_made()
         thirds = ((made - 1) * len(STAGES) // self.game.max_length).clamp(0, len(STAGES) - 1)
         yield "all", mistaken
         for third in thirds.unique().tolist():
             yield STAGES[third], mistaken[thirds == third]
-
-
-def mistakes(agent: Agent, solved: Labelled) -> Tensor:
-    """[positions]: whether one of the agent's best moves lowers the win/draw/loss value."""
-    return (agent.best_moves(solved.states) & ~solved.labels).any(1)
 
 
 def _versions(agent: Agent) -> dict[str, Agent]:

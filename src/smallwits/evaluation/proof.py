@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
 from textwrap import fill, indent
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import torch
 
@@ -54,13 +54,12 @@ class Proof:
         return f"<p>{heading}</p>{self.losing_game._repr_svg_() if self.losing_game else ''}"
 
     def report(self) -> Report:
-        tags: dict[str, Any] = {  # They go to result.json, which holds text and lists too.
+        details = {
             "proof/result": self.result,
             "proof/target": self.target,
-            "proof/positions": self.positions,
             "proof/line": self.line,
         }
-        return Report(tags, self.text)
+        return Report({"proof/positions": self.positions}, self.text, {**details})
 
 
 class _Finding(NamedTuple):

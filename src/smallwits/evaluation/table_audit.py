@@ -1,5 +1,6 @@
 """Audits an agent that depends only on the position, by asking it once about each position."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import torch
@@ -8,12 +9,15 @@ from torch import Tensor
 from smallwits.agents.answers import Answers
 from smallwits.core.agent import Agent, normalize
 from smallwits.core.game import SEATS, State
-from smallwits.evaluation.audit_result import Audit, Odds, SeatAudit, errors
+from smallwits.evaluation.audit_result import Audit, Odds, SeatAudit
+from smallwits.evaluation.mistakes import Mistakes, errors
 from smallwits.runtime.progress import counting
 from smallwits.solvers import best_response
-from smallwits.solvers.best_response import BestResponse, Chunk, MoveSets
+from smallwits.solvers.best_response import BestResponse, MoveSets
 from smallwits.solvers.game_tree import GameTree, Line, only_choice, shortest_line
 from smallwits.solvers.induction import SolutionTable
+from smallwits.solvers.reach import reach
+from smallwits.solvers.size import Size
 
 EXACT_FLOATS = 2**53
 """A float64 holds every integer below this exactly."""
@@ -23,9 +27,9 @@ def audit_positions(agent: Agent, table: SolutionTable, whole: bool = True) -> A
     """With `whole=False`, the agent is asked only about positions that its own play can reach."""
     answers, levels = None if whole else _answers_in_own_games(agent), table.levels
     response, record = BestResponse(levels.reach * len(levels.symmetry)), _MoveTable(table)
-    mistakes, missed_wins = 0, 0
+    mistakes, missed_wins, policies = 0, 0, []
     for chunk in best_response.chunks(table, "Auditing"):
-        rows = _distinct(chunk)
+        rows = chunk.distinct_rows()
         state, scores = chunk.states.index_select(0, rows), chunk.scores.index_select(0, rows)
         policy, best = _recalled(answers, state, scores) if answers else _ask(agent, state)
         mistaken, missed = errors(scores, best)
@@ -36,6 +40,8 @@ def audit_positions(agent: Agent, table: SolutionTable, whole: bool = True) -> A
         response.back_up(chunk.start, chunk.players, chunk.children, policy, best)
         record.possible.store(chunk, policy > 0)
         record.best.store(chunk, best)
+        if whole and table.size is Size.SMALL:
+            policies.append(policy)
 
     seats = {}
     for name, sign in SEATS.items():
@@ -51,6 +57,7 @@ def audit_positions(agent: Agent, table: SolutionTable, whole: bool = True) -> A
         mistakes=mistakes,
         missed_wins=missed_wins,
         seats=seats,
+        policy=torch.cat(policies[::-1]) if policies else None,
     )
 
 
@@ -67,15 +74,17 @@ class _MoveTable:
                 return only_choice(possible)
             return possible & self.best.at(state) if odds is Odds.BEST else possible
 
-        return shortest_line(self.table.levels.game, sign, target, moves)
+        def forfeits(state: State) -> Tensor:
+            return ~self.possible.at(state).any(1)
 
-    def mistaken(self) -> State:
-        found = []
-        for chunk in best_response.chunks(self.table, "Listing the mistakes"):
-            rows = _distinct(chunk)
+        return shortest_line(self.table.levels.game, sign, target, moves, forfeits)
+
+    def mistakes(self) -> Iterator[Mistakes]:
+        for chunk, depths, reachable in reach(self.table, self.possible, "Listing the mistakes"):
+            rows = chunk.distinct_rows()
+            states, scores = chunk.states[rows], chunk.scores[rows]
             best = self.best[chunk.start + rows.numpy()]
-            found.append(chunk.states[rows[errors(chunk.scores[rows], best)[0]]])
-        return torch.cat(found[::-1])
+            yield Mistakes.among(states, depths[rows] + 1, reachable[rows], scores, best)
 
 
 def _answers_in_own_games(agent: Agent) -> Answers:
@@ -110,8 +119,3 @@ def _recalled(answers: Answers, state: State, scores: Tensor) -> tuple[Tensor, T
     policy = normalize(best.double())
     policy[known], best[known] = answers[state[known]]
     return policy, best
-
-
-def _distinct(chunk: Chunk) -> Tensor:
-    """The rows of the chunk that do not repeat an earlier row's state."""
-    return (chunk.original == torch.arange(len(chunk.original))).nonzero()[:, 0]

@@ -23,9 +23,9 @@ BY_HISTORY = (
 
 def describe(result: Audit, agent: Agent) -> str:
     summary = "\n".join(_summary(result, agent))
-    return "\n\n".join(
-        filter(None, [summary, fill(_method(result), WIDTH), *_verdict(result, agent)])
-    )
+    diagnosis = str(result.diagnosis) if result.mistakes else ""
+    parts = [summary, diagnosis, fill(method(result), WIDTH), *_verdict(result, agent)]
+    return "\n\n".join(filter(None, parts))
 
 
 def _summary(result: Audit, agent: Agent) -> Iterator[str]:
@@ -43,10 +43,10 @@ def _summary(result: Audit, agent: Agent) -> Iterator[str]:
     yield f"  losing lines  {lines}"
     yield f"Exact chances when it plays {agent.play_name}"
     for name, seat in result.seats.items():
-        win, draw, loss = map(_percent, seat.versus_random)
+        win, draw, loss = map(percent, seat.versus_random)
         yield (
             f"  as {name}: against a random player it wins {win}, draws {draw} and loses {loss};"
-            f" against its toughest opponent it loses {_percent(seat.exploitability)}"
+            f" against its toughest opponent it loses {percent(seat.exploitability)}"
         )
     regrets = ", ".join(f"{s.regret:.4g} as {n}" for n, s in result.seats.items())
     yield f"  NashConv {result.nash_conv:.4g} (regret {regrets})"
@@ -56,11 +56,11 @@ def _count(lines: float) -> str:
     return f"{lines:,}" if lines < LONGEST_COUNT else f"about {Decimal(lines):.2e}"
 
 
-def _percent(probability: float) -> str:
+def percent(probability: float) -> str:
     return "under 0.01%" if 0 < probability < 1e-4 else f"{probability:.2%}"
 
 
-def _method(result: Audit) -> str:
+def method(result: Audit) -> str:
     """A note on how the figures were found, unless that was the usual whole audit."""
     if result.doubt:
         return result.doubt

@@ -24,7 +24,9 @@ SPEC = GameSpec(
     opponent="random",
     match_games=lambda game: 200 if size_of(game) is Size.TOO_LARGE else 10_000,
     match=play_match,
-    commands=Commands(commands.evaluate, commands.analyze, commands.play, commands.prove),
+    commands=Commands(
+        commands.evaluate, commands.analyze, commands.play, commands.league, commands.prove
+    ),
     interfaces=INTERFACES,
     solver=TableSolver,
     warning=training_warning,

@@ -9,13 +9,13 @@ import torch
 from torch import Tensor
 
 from smallwits.core.agent import Agent, Searcher
-from smallwits.core.game import State
+from smallwits.core.game import FORFEIT, State
 from smallwits.outside.guard import Guard
 from smallwits.solvers.game_tree import Line
 from smallwits.solvers.turns import Turn
 
 Chances: TypeAlias = dict[int, float]
-"""The probability of each move that may be made. Moves count from 0."""
+"""The probability of each move that may be made. Moves count from 0, or are FORFEIT."""
 DRAWN = "a move drawn by its probabilities"
 
 
@@ -38,10 +38,12 @@ class Copy(Agent):
     """The generator that is passed to the agent's own `draw_moves`, if it has one."""
     draws_own_moves = False
     history = History.UNSEEN
+    is_hurried = False
+    """Whether to spend less time on test games, as a league does. See `ExaminedAgent`."""
 
     @abstractmethod
-    def reply(self, turn: Turn, line: Line) -> Chances:
-        """The agent's move probabilities in the position `turn`, after the game's moves `line`."""
+    def reply(self, turn: Turn, line: Line | None) -> Chances:
+        """The agent's move probabilities in `turn`, after the game's moves, if it is in a game."""
 
     @abstractmethod
     def held_to_best(self) -> "Copy": ...
@@ -98,6 +100,9 @@ class OutsideAgent(Agent):
     def opinion(self, state: State) -> tuple[Tensor, Tensor]:
         return self.kept.opinion(state)
 
+    def position_values(self, state: State) -> None:
+        """Nothing says that its scores are values on our scale, and asking again may be slow."""
+
     def held_to_best(self) -> "OutsideAgent":
         return OutsideAgent(self.kept.held_to_best(), lambda: self._start().held_to_best())
 
@@ -118,5 +123,6 @@ def likeliest(chances: Chances) -> Chances:
 
 
 def chances_in(policy: Tensor) -> list[Chances]:
-    """Converts each row of a [batch, moves] policy to `Chances`."""
-    return [{move: p for move, p in enumerate(row) if p} for row in policy.tolist()]
+    """Converts each row of a [batch, moves] policy to `Chances`. A row of zeros forfeits."""
+    rows = ({move: p for move, p in enumerate(row) if p} for row in policy.tolist())
+    return [chances or {FORFEIT: 1.0} for chances in rows]

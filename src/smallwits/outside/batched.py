@@ -46,7 +46,7 @@ class BatchedCopy(Copy):
         policy, best = map(torch.cat, zip(*self._guarded(self.agent.answer, state), strict=True))
         return self.policy(state) if self.draws_own_moves else policy, best
 
-    def reply(self, turn: Turn, line: Line) -> Chances:
+    def reply(self, turn: Turn, line: Line | None) -> Chances:
         return chances_in(self._traced(self._played, turn.state)[0])[0]
 
     def opinion(self, state: State) -> tuple[Tensor, Tensor]:

@@ -8,7 +8,7 @@ import importlib
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -42,11 +42,23 @@ def source_of(shown: str, where: str, name: str | None) -> Source:
         return Source(shown, lambda: _member(_import(where), where, name), modules)
     if not (path := Path(where).expanduser().absolute()).is_file():
         raise UserError(f"there is no file {where}; check its path")
-    # The suffix keeps a file called `random.py` from replacing Python's module.
-    modules = _NewModules(path.resolve().parent, main := f"{path.stem}_agent")
+    modules = _NewModules(path.resolve().parent, main := _module_name(path))
     if not name:
         return Source(shown, lambda: path, modules)
     return Source(shown, lambda: _member(_run(path, where, main), where, name), modules)
+
+
+def wrapped_source(file: str, adapter: Source) -> Source:
+    """The agent that a user's adapter makes of a Python file: `adapter(module)`."""
+    plain = source_of(file, file, None)
+
+    def load() -> object:
+        path, wrap = Path(file).expanduser().absolute(), adapter.load()
+        module = _run(path, file, _module_name(path))
+        with loading(file):
+            return wrap(module)  # type: ignore[operator]
+
+    return replace(plain, load=load)
 
 
 def compiled(path: Path) -> CodeType:
@@ -73,6 +85,10 @@ class _NewModules:
             gc.collect()
             self.collected = time.monotonic()
         return OwnModules(self.folder, self.main)
+
+
+def _module_name(path: Path) -> str:
+    return f"{path.stem}_agent"  # So that a file called `random.py` cannot replace Python's module.
 
 
 def _member(module: ModuleType, where: str, name: str) -> object:

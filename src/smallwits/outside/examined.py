@@ -37,6 +37,8 @@ Question: TypeAlias = tuple[int, Line]
 """The agent's seat, and the moves so far in a game that it played."""
 SAMPLE_GAMES, SAMPLE_SECONDS = 50, 5.0
 """Before any figure is given, the agent plays this many games per seat, or for this long."""
+HURRIED_SECONDS = 1.0
+"""Takes the place of SAMPLE_SECONDS in a league, which has a whole class of agents to test."""
 FEW_GAMES = 5_000
 """If a seat has at most this many games, all are played before a favourable verdict."""
 REPEATS = 20_000
@@ -51,6 +53,10 @@ VARIES = (
 TOO_MANY = (
     "It keeps state, or goes by the order of the moves, and has too many games to play them all in"
     " the time allowed. For an exact result, make its move depend only on the position."
+)
+TOO_SLOW = (
+    "It was asked about every position, but a good verdict also needs each of its games played from"
+    " a fresh start, and that would take over a minute for a seat. For a verdict, use evaluate."
 )
 
 
@@ -93,6 +99,9 @@ class ExaminedAgent(OutsideAgent):
         self._is_sampled, self._disagrees, self._is_erratic = False, False, False
         self._compared = dict.fromkeys(self.games, 0)
         self._seconds_per_position = 0.0
+        self.sample_seconds = HURRIED_SECONDS if self.kept.is_hurried else SAMPLE_SECONDS
+        self.is_unconfirmed = False
+        """Whether a good verdict could not be tested, because the agent is hurried and too slow."""
 
     @property
     def varies(self) -> bool:
@@ -138,8 +147,8 @@ class ExaminedAgent(OutsideAgent):
         if not self._is_sampled:
             self._is_sampled = True
             for games in self.games.values():
-                games.sample(SAMPLE_GAMES, SAMPLE_SECONDS)
-                games.finish(SAMPLE_SECONDS / 5)
+                games.sample(SAMPLE_GAMES, self.sample_seconds)
+                games.finish(self.sample_seconds / 5)
                 for _, chances in games.answers.values():
                     self.note(chances)
             self.compare()
@@ -157,7 +166,7 @@ class ExaminedAgent(OutsideAgent):
     def seek_shortfall(self, sign: int, target: int, guide: Solver | None) -> None:
         """Plays for a few seconds, or until the agent gets less than `target` in a game."""
         self.games[sign].guide = guide
-        self.games[sign].sample(MAX_GAMES, SAMPLE_SECONDS, target)
+        self.games[sign].sample(MAX_GAMES, self.sample_seconds, target)
 
     def verify(self, sign: int, shortfall: Line | None, is_good: bool) -> None:
         """Tests the claims of an audit or `prove` about one seat, by playing the agent.
@@ -175,16 +184,22 @@ class ExaminedAgent(OutsideAgent):
         """Tests a favourable verdict: plays all games if few or fast, then rechecks the answers."""
         if self.varies:
             return
-        games = self.games[sign]
-        games.sample(FEW_GAMES, inf if games.estimate <= FEW_GAMES else SAMPLE_SECONDS)
+        games, seconds = self.games[sign], self.sample_seconds
+        are_few = games.estimate <= FEW_GAMES
+        if are_few and self.kept.is_hurried:
+            games.finish(TIME_BUDGET_SECONDS)
+            if not games.is_complete and len(games.results) <= FEW_GAMES:
+                self.is_unconfirmed = True
+                return
+        games.sample(FEW_GAMES, inf if are_few else seconds)
         if self.kept.history is not History.UNSEEN:
             self.play_all(sign)
         # Early games overstate the time per game, so try even if the estimate is 5 times too long.
         elif games.estimate * games.pace <= HISTORY_SECONDS:
             games.finish(TIME_BUDGET_SECONDS)
-        games.repeat(REPEATS, SAMPLE_SECONDS)
+        games.repeat(REPEATS, seconds)
         self.compare()
-        affordable = SAMPLE_SECONDS / max(self._seconds_per_position, SAMPLE_SECONDS / REPEATS)
+        affordable = seconds / max(self._seconds_per_position, seconds / REPEATS)
         self._compare([(sign, line) for line in games.answers], ceil(affordable))
 
     def _replay(self, sign: int, line: Line) -> None:

@@ -39,17 +39,21 @@ FAULTS = Exception, SystemExit, Overtime
 
 def blame(name: str, fault: BaseException, game: Game, state: State) -> UserError:
     """The error to show for a fault. `state` is the one position that the agent was asked about."""
-    where = f"in {game.render_line(state)} with {seat_name(game.player(state).item())} to move"
+    place = where(game, state)
     if isinstance(fault, AnswerError):
-        return UserError(f"{name} {fault.args[0]}, {where}; {fault.args[1]}")
+        return UserError(f"{name} {fault.args[0]}, {place}; {fault.args[1]}")
     if isinstance(fault, Overtime):
         seconds, *fixes = fault.args
         fix = ", or ".join([*fixes, "if it is only slow, raise move_seconds"])
-        return UserError(f"{name} gave no answer within {seconds} s, {where}; {fix}")
+        return UserError(f"{name} gave no answer within {seconds} s, {place}; {fix}")
     if isinstance(fault, UserError):
         cause, separator, fix = str(fault).partition("; ")
-        return UserError(f"{cause}, {where}{separator}{fix}")
-    return UserError(f"{name} raised {summary(fault)}, {where}; {advice(fault)}")
+        return UserError(f"{cause}, {place}{separator}{fix}")
+    return UserError(f"{name} raised {summary(fault)}, {place}; {advice(fault)}")
+
+
+def where(game: Game, state: State) -> str:
+    return f"in {game.render_line(state)} with {seat_name(game.player(state).item())} to move"
 
 
 def advice(fault: BaseException) -> str:

@@ -75,7 +75,7 @@ class FunctionCopy(Copy):
                 add(1)
         return torch.from_numpy(policy)
 
-    def reply(self, turn: Turn, line: Line) -> Chances:
+    def reply(self, turn: Turn, line: Line | None) -> Chances:
         return self._ask(turn.board, turn.player, turn.moves, turn.row, line)
 
     def opinion(self, state: State) -> tuple[Tensor, Tensor]:

@@ -15,7 +15,7 @@ from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame, Game
 from smallwits.core.registry import DEFAULT_GAME, spec_named
 from smallwits.outside.adapt import adapted, board_game, guarded
-from smallwits.outside.code import source_of
+from smallwits.outside.code import source_of, wrapped_source
 from smallwits.outside.onnx_file import GAME, OnnxFile
 from smallwits.outside.onnx_input import Planes
 from smallwits.outside.program import program_agent
@@ -52,6 +52,12 @@ def run_code(named: Code, shown: str, game: BaseGame | None, move_seconds: float
     if named.route == "exec":
         return program_agent(named.source, shown, _board_or_default(game), move_seconds)
     return adapted(source_of(shown, named.source, named.name), game, named.route, move_seconds)
+
+
+def run_adapted(file: str, adapter: Code, game: BaseGame | None, move_seconds: float) -> BaseAgent:
+    """Runs a Python file and the adapter that makes it an agent. Both need the user's consent."""
+    source = wrapped_source(file, source_of(adapter.source, adapter.source, adapter.name))
+    return adapted(source, game, None, move_seconds)
 
 
 def is_onnx(agent: object) -> bool:

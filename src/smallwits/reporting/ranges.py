@@ -12,13 +12,14 @@ RANGES = {
     r".*/(exact_match|per_label|top_move_optimal)(_low|_high)?": (0, 1),
     r"audit/(optimal|varies)": (0, 1),
     r"audit/(nash_conv|regret_.)": (0, 2),
+    r"audit/(value_error|fixed|newly_wrong)": (0, inf),
     r"audit/game_value": (-1, 1),
     r"(match|probe|network)/net.*": (-3, 3),
 }
 """The least and greatest possible values, by a regular expression for the tag."""
 BETTER = {
     r"(audit|reached|sampled)/(mistakes|missed_wins)": -1,
-    r"audit/(nash_conv|(losing_lines|exploitability|regret)_.)": -1,
+    r"audit/(nash_conv|value_error|newly_wrong|(losing_lines|exploitability|regret)_.)": -1,
     r"(first|seconds|lapses|positions)/.*|versus_random/loss_.|match/loss_rate|train/seconds": -1,
     r"audit/(optimal|unbeatable|perfect|safe_as_.|no_losing_lines)|ever/.*|versus_random/win_.": 1,
     r"(match|probe)/(net|win_rate)": 1,

@@ -47,9 +47,13 @@ class Chunk(NamedTuple):
     original: Tensor
     """[slots]: the first row of this chunk with the same state. Symmetric positions repeat."""
 
+    def distinct_rows(self) -> Tensor:
+        """The rows that do not repeat an earlier row's state."""
+        return (self.original == torch.arange(len(self.original))).nonzero()[:, 0]
 
-def chunks(table: SolutionTable, task: str) -> Iterator[Chunk]:
-    """Yields all the slots in chunks, from the end of the game to its start."""
+
+def chunks(table: SolutionTable, task: str, backward: bool = True) -> Iterator[Chunk]:
+    """Yields all the slots in chunks, by default from the end of the game to its start."""
     levels, symmetry = table.levels, table.levels.symmetry
 
     def chunk(nodes: range) -> Chunk:
@@ -68,7 +72,7 @@ def chunks(table: SolutionTable, task: str) -> Iterator[Chunk]:
             original=original.flatten(),
         )
 
-    return levels.backward(chunk, task, len(symmetry))
+    return levels.in_chunks(chunk, task, backward, len(symmetry))
 
 
 class BestResponse:
@@ -197,8 +201,14 @@ def _back_up(
                 if best[row, move] or not own:
                     totals[LINES] += figures[at, seat, LINES]
                     worst_best = min(worst_best, worst[at, seat, BY_BEST_MOVES])
-            # Dividing last keeps a certain result at exactly 1, even if the policy sums to 0.999.
             at = (start + row) % size
+            if not mass:  # The agent has no move here, so it forfeits.
+                lost = DRAW - SIGNS[seat]
+                for figure in range(FIGURES):
+                    figures[at, seat, figure] = figures[lost, seat, figure]
+                worst[at, seat] = -1
+                continue
+            # Dividing last keeps a certain result at exactly 1, even if the policy sums to 0.999.
             for figure in range(FIGURES):
                 is_mean = figure < LINES or (own and figure > LINES)
                 figures[at, seat, figure] = totals[figure] / mass if is_mean else totals[figure]

@@ -17,13 +17,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from smallwits.core.game import Game, State, results
+from smallwits.core.game import FORFEIT, Game, State, results
 from smallwits.solvers import limits
 from smallwits.solvers.index import Index
 from smallwits.solvers.symmetry import Symmetry
 
 Line: TypeAlias = tuple[int, ...]
-"""A sequence of moves from the opening position. Moves are numbered from 0."""
+"""A sequence of moves from the opening position. Moves count from 0; the last may be FORFEIT."""
 Choose: TypeAlias = Callable[[State], Tensor]
 """Maps positions where the agent is to move to a [batch, moves] mask of the moves to follow."""
 
@@ -161,13 +161,25 @@ class GameTree:
         return *self.line_to(int(endings.parents[below[0]])), int(endings.moves[below[0]])
 
 
-def shortest_line(game: Game, sign: int, target: int, choose: Choose) -> Line | None:
-    """The shortest game in which the agent in seat `sign` gets less than `target`."""
+def shortest_line(
+    game: Game,
+    sign: int,
+    target: int,
+    choose: Choose,
+    forfeits: Callable[[State], Tensor] | None = None,
+) -> Line | None:
+    """The shortest game in which the agent in seat `sign` gets less than `target`.
+
+    `forfeits` marks the positions in which the agent gives no move, and so loses.
+    """
     tree = GameTree(game, sign)
     for level in tree.breadth_first():
         for nodes in tree.batches(level):
             if line := tree.line_below(target, tree.expand(nodes, choose).endings):
                 return line
+            if forfeits and target > -1:
+                for node in nodes[tree.is_own(nodes) & forfeits(tree.states(nodes))][:1].tolist():
+                    return *tree.line_to(node), FORFEIT
     return None
 
 
@@ -190,5 +202,6 @@ def positions_along(game: Game, line: Line) -> State:
     """The opening, and the position after each move of `line`."""
     states = [game.initial(1, "cpu")]
     for move in line:
-        states.append(game.step(states[-1].clone(), torch.tensor([move])))
+        before = states[-1].clone()
+        states.append(before if move == FORFEIT else game.step(before, torch.tensor([move])))
     return torch.cat(states)

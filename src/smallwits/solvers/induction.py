@@ -79,7 +79,7 @@ def solve(levels: Levels) -> SolutionTable:
         return nodes.start, levels.moves(state).nodes, levels.game.player(state).long()
 
     scores = np.zeros(len(levels.index), np.int16)
-    for first, children, players in levels.backward(moves, "Solving"):
+    for first, children, players in levels.in_chunks(moves, "Solving", backward=True):
         _back_up(scores, first, children.numpy(), players.numpy())
     return SolutionTable(levels, torch.from_numpy(scores))
 

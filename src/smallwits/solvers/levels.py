@@ -76,13 +76,13 @@ class Levels:
             symmetries.index_copy_(0, places, which)
         return Children(nodes.view(-1, game.num_moves), symmetries.view(-1, game.num_moves))
 
-    def backward(
-        self, work: Callable[[range], Result], task: str, rows_per_node: int = 1
+    def in_chunks(
+        self, work: Callable[[range], Result], task: str, backward: bool, rows_per_node: int = 1
     ) -> Iterator[Result]:
-        """Runs `work` on chunks of nodes in parallel, and yields the results, last chunk first."""
+        """Runs `work` on chunks of nodes in parallel, and yields the results in that direction."""
         size = max(1, limits.chunk_size(self.game) // rows_per_node)
         ends = pairwise([*range(0, len(self.index), size), len(self.index)])
-        chunks = [range(start, stop) for start, stop in ends][::-1]
+        chunks = [range(start, stop) for start, stop in ends][:: -1 if backward else 1]
         with counting(task, self.positions) as add:
             for chunk, result in zip(chunks, in_parallel(work, chunks), strict=True):
                 yield result

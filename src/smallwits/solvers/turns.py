@@ -1,12 +1,13 @@
 """A game's rules for one position at a time, for games that are played move by move."""
 
+from copy import copy
 from functools import cached_property
 from typing import Any
 
 import torch
 from numpy.typing import NDArray
 
-from smallwits.core.game import Game, State, boards, results
+from smallwits.core.game import FORFEIT, Game, State, boards, results
 from smallwits.solvers.game_tree import Line
 
 
@@ -32,12 +33,20 @@ class Turn:
 
     def after(self, move: int) -> "Turn":
         """The position after a move. Move orders that reach the same position share one object."""
+        if move == FORFEIT:
+            ended = copy(self)
+            ended.moves, ended.outcome = [], -self.player
+            return ended
         if move not in self._after:
             state = self.game.step(self.state.clone(), torch.tensor([move]))
-            if (key := state.numpy().tobytes()) not in self._known:
-                self._known[key] = Turn(self.game, state, self._known)
-            self._after[move] = self._known[key]
+            self._after[move] = self.at(state.numpy()[0])
         return self._after[move]
+
+    def at(self, row: NDArray[Any]) -> "Turn":
+        """Any position of the same game, from one row of a `State`."""
+        if (key := row.tobytes()) not in self._known:
+            self._known[key] = Turn(self.game, torch.from_numpy(row[None]), self._known)
+        return self._known[key]
 
     def along(self, line: Line) -> list["Turn"]:
         """This position, followed by the position after each move of `line`."""

@@ -5,8 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-import torch
-
 from smallwits.config.build import (
     IncompatibleConfigError,
     Parts,
@@ -139,8 +137,7 @@ def _build_parts(job: Job, config: RunConfig, game: BaseGame | None) -> Parts:
 def _warm_start(learner: Learner[Any], config: RunConfig, trust: list[str]) -> None:
     """Gives a new run the weights of the run that `init_from` names."""
     name = f"init_from={config.init_from}"
-    with torch.random.fork_rng(devices=[]):  # Building a learner reseeds PyTorch's generator.
-        source = Run.at(str(config.init_from)).learner(trust).network_state()
+    source = Run.at(str(config.init_from)).learner(trust).network_state()
     if source is None or (own := learner.network_state()) is None:
         lacking = "that run" if source is None else config.name("model")
         raise UserError(f"{name} copies a network's weights, and {lacking} has none; leave it out")

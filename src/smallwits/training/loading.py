@@ -6,8 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias, overload
 
-import torch
-
 from smallwits.config.game_part import full_title
 from smallwits.config.run_config import Part
 from smallwits.core.agent import Agent, BaseAgent
@@ -16,7 +14,7 @@ from smallwits.core.game import BaseGame, Game
 from smallwits.core.registry import GAMES, spec_named, spec_of
 from smallwits.core.run_files import CHECKPOINT
 from smallwits.outside.faults import MOVE_SECONDS
-from smallwits.outside.names import Code, is_onnx, open_onnx, run_code
+from smallwits.outside.names import Code, is_onnx, open_onnx, run_adapted, run_code
 from smallwits.solvers.stale import forget_if_changed
 from smallwits.training.run import Run
 
@@ -56,8 +54,12 @@ def load_consented(
     trust: Collection[str] = (),
     move_seconds: float = MOVE_SECONDS,
     encoding: Part | None = None,
+    adapter: str | None = None,
 ) -> BaseAgent:
-    """Like `load`, but trusts any code that `agent` names, since the user typed that name."""
+    """Like `load`, but trusts any code that `agent` or `adapter` names, as the user typed it."""
+    if wrap := Code.named(adapter):
+        check_plays(agent, wrapped := run_adapted(agent, wrap, game, move_seconds), game)
+        return wrapped
     if not (code := Code.named(agent)):
         return load(agent, game, trust, move_seconds, encoding)
     return load(agent, game, [code.source], move_seconds)
@@ -122,8 +124,7 @@ def _run_or_built_in(
             raise UserError(f"there is no agent {agent}; did you mean {OUTPUTS / path}?")
         names = one_of(dict.fromkeys(built_in))
         raise UserError(f"there is no agent {agent}; name a run's folder, {names}")
-    with torch.random.fork_rng(devices=[]):  # Building a learner reseeds PyTorch's generator.
-        return Run.at(agent).learner(trust, game).agent()
+    return Run.at(agent).learner(trust, game).agent()
 
 
 def newest_run(root: Path, name: str | None, game: Part | None) -> Run | None:

@@ -130,8 +130,8 @@ def _with_update_counts(stored: Any) -> Any:
 
 
 def trainer_state(stored: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    """Converts a checkpoint's trainer state, adding `covered` and `audits`, absent in format 1."""
-    state = dict(stored)
+    """Converts a checkpoint's trainer state, adding the fields that earlier formats lack."""
+    state = {"evaluator": {}, **stored}
     state.setdefault("covered", dict.fromkeys(stored["window"], stored["window_units"]))
     if "audits" not in state:
         latest = stored["latest"].get("train/games", stored["latest"].get("train/epochs"))

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import torch
 import yaml
 
 from smallwits.config.build import build
@@ -86,7 +87,7 @@ class Run:
             self.check_unused()
             yield writer
 
-    def check_unused(self) -> None:
+    def check_unused(self, *other_files: str) -> None:
         if self.checkpoint_path.exists():
             raise UserError(
                 f"{self.folder} already holds a run; choose another folder,"
@@ -96,6 +97,9 @@ class Run:
             raise UserError(f"{self.folder} already holds a result; choose another folder")
         if is_foreign(self.folder / HISTORY):
             raise UserError(f"{self.folder} has a {HISTORY} of its own; choose another folder")
+        for name in other_files:
+            if (self.folder / name).exists():
+                raise UserError(f"{self.folder} has a {name} already; choose another folder")
         if (self.folder / CONFIG).exists():
             try:
                 # A valid config is from a run killed before its first checkpoint: safe to replace.
@@ -124,9 +128,10 @@ class Run:
         checkpoint = self.load()
         if game is not None and part_of(game) != checkpoint.config.game:
             game = None
-        learner = build(replace(checkpoint.config, device="cpu"), trust, game).learner
-        with self.restoring():
-            learner.load_state_dict(checkpoint.learner)
+        with torch.random.fork_rng(devices=[]):  # Building a learner reseeds PyTorch's generator.
+            learner = build(replace(checkpoint.config, device="cpu"), trust, game).learner
+            with self.restoring():
+                learner.load_state_dict(checkpoint.learner)
         return learner
 
     def read_config(self) -> RunConfig:

@@ -96,7 +96,7 @@ class Trainer:
         report = self.learner.report() + self.evaluator.report(self.learner.agent())
         self._log({tag: v for tag, v in report.metrics.items() if tag not in self.latest}, {})
         metadata = {"seed": self.config.seed, "device": self.config.device, "audits": self.audits}
-        self.writer.write_result(self.latest | report.metrics | self._timing() | metadata)
+        self.writer.write_result(Report(self.latest, "") + report, self._timing() | metadata)
         return report
 
     def _loop(self, signals: list[int]) -> None:
@@ -166,6 +166,7 @@ class Trainer:
             "latest": self.latest,
             "seconds": self.seconds,
             "audits": self.audits,
+            "evaluator": self.evaluator.state_dict(),
             "random_state": torch.get_rng_state(),  # For a user's model with dropout.
         }
         checkpoint = Checkpoint(self.config, self.learner.state_dict(), state)
@@ -189,6 +190,7 @@ class Trainer:
             self.covered.update(state["covered"])
             self.window_units, self.latest = state["window_units"], state["latest"]
             self.seconds, self.audits = state["seconds"], state["audits"]
+            self.evaluator.load_state_dict(state["evaluator"])
             torch.set_rng_state(state["random_state"])
         if self.budget < self.learner.progress:
             unit = self.learner.unit

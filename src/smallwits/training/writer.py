@@ -14,6 +14,7 @@ from typing import Any
 import filelock
 
 from smallwits.core.errors import UserError
+from smallwits.core.metrics import Report
 from smallwits.core.run_files import FORMAT_VERSION, LOCK, RESULT
 
 READER_SECONDS = 5
@@ -33,7 +34,7 @@ class RunWriter:
         """Replaces a file atomically: a crash leaves either the old file or the whole new one."""
         with self.writing(name) as path:
             draft = path.with_name(f".{path.name}.part")
-            path.parent.mkdir(exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
             draft.unlink(missing_ok=True)
             try:
                 with draft.open("xb") as file:
@@ -53,8 +54,9 @@ class RunWriter:
         with self.writing(name) as path:
             path.unlink(missing_ok=True)
 
-    def write_result(self, metrics: Mapping[str, Any]) -> None:
-        result = {"format_version": FORMAT_VERSION, **metrics, **_provenance()}
+    def write_result(self, report: Report, metadata: Mapping[str, Any]) -> None:
+        found = {**report.metrics, **report.details, **metadata}
+        result = {"format_version": FORMAT_VERSION, **found, **_provenance()}
         self.replace(RESULT, f"{json.dumps(result, indent=2)}\n".encode())
 
     @contextmanager

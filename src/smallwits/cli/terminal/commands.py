@@ -1,4 +1,4 @@
-"""The `evaluate`, `analyze`, `play` and `prove` commands for any `Game`."""
+"""The `evaluate`, `analyze`, `play`, `league` and `prove` commands for any `Game`."""
 
 from typing import Annotated
 
@@ -11,6 +11,10 @@ from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS
 from smallwits.evaluation import Auditor, Report, analysis, proof
 from smallwits.evaluation.match import play_match
+from smallwits.league.board_referee import BoardReferee
+from smallwits.league.round_robin import League
+from smallwits.league.standings import Standings
+from smallwits.outside.adapt import board_game
 from smallwits.outside.examined import examined
 
 Depth = Annotated[int, Field(ge=1, le=100)]
@@ -36,7 +40,7 @@ def evaluate(
     heading = f"Match of {agent.play_name} against {name}, which plays {opponent.play_name}"
     if match.opening_moves:
         heading += f", after {match.opening_moves} random moves"
-    return Report(verdict.metrics | match.metrics(), f"{verdict.text}\n\n{heading}\n{match}")
+    return verdict + Report(match.metrics(), f"\n{heading}\n{match}")
 
 
 def play(
@@ -60,6 +64,11 @@ def analyze(
     depth: Depth | None = None,
 ) -> str:
     return str(analysis.analyze(_with_options(agent, simulations, depth), position))
+
+
+def league(league: League, *, opening_moves: OpeningMoves | None = None) -> Standings:
+    game = board_game(league.game)
+    return league.run(BoardReferee(game, league.trust, league.move_seconds, opening_moves))
 
 
 def prove(

@@ -1,0 +1,1 @@
+"""Audits many agents, plays each against every other, and rates them."""

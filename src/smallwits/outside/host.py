@@ -1,0 +1,137 @@
+"""Runs a user's agent in a process of its own, where no fault of its can reach anything else."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from time import monotonic
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import torch
+
+from smallwits.core.errors import UserError
+from smallwits.outside.faults import advice, summary
+from smallwits.runtime.processes import CONTEXT, become_quiet_child, kill
+
+LOAD_SECONDS = 10.0
+"""Loading an agent may take this much longer than a move."""
+MOST_RESTARTS, MOST_LOST_SECONDS = 3, 30.0
+"""An agent is given up once its hangs and crashes have reached both of these."""
+
+
+class Fault(NamedTuple):
+    """Takes the place of an answer."""
+
+    message: str
+    is_fatal: bool = False
+    """True if the process hung or died. Its message then lacks the position, and the fix."""
+
+
+class Host:
+    """Calls the methods of a server object that lives in a child process.
+
+    A process that hangs or dies is replaced at the next call.
+    """
+
+    def __init__(self, new_server: Callable[[], object], move_seconds: float, seed: int) -> None:
+        self.new_server, self.move_seconds, self.seed = new_server, move_seconds, seed
+        self._child: tuple[BaseProcess, Connection] | None = None
+        self._restarts, self._lost_seconds = 0, 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop()
+
+    @property
+    def is_running(self) -> bool:
+        return self._child is not None
+
+    @property
+    def is_hopeless(self) -> bool:
+        return self._restarts >= MOST_RESTARTS and self._lost_seconds >= MOST_LOST_SECONDS
+
+    def start(self) -> Fault | None:
+        """Loads the agent, unless it is running already."""
+        if self._child:
+            return None
+        started, (ours, theirs) = monotonic(), CONTEXT.Pipe()
+        seed = self.seed + self._restarts
+        process = CONTEXT.Process(target=_serve, args=(self.new_server, theirs, seed))  # type: ignore[attr-defined]
+        process.start()
+        theirs.close()
+        self._child = process, ours
+        fault = self._receive(self.move_seconds + LOAD_SECONDS)
+        if self._restarts:
+            self._lost_seconds += monotonic() - started
+        if not fault:
+            return None
+        self._stop()
+        return Fault(f"while loading, it {fault.message}") if fault.is_fatal else fault
+
+    def ask(self, method: str, *arguments: object) -> Any:
+        """The method's result, or a `Fault`."""
+        return next(self.ask_each(method, [arguments]))
+
+    def ask_each(self, method: str, calls: Sequence[tuple[object, ...]]) -> Iterator[Any]:
+        """`ask` for each tuple of arguments, without waiting for one answer to send the next."""
+        done = 0
+        while done < len(calls):
+            if fault := self.start():
+                yield from [fault] * (len(calls) - done)
+                return
+            assert self._child
+            with suppress(OSError):  # If the process has died, `_receive` says how.
+                self._child[1].send((method, calls[done:]))
+            while self._child and done < len(calls):
+                done += 1
+                yield self._receive(self.move_seconds)
+
+    def _receive(self, seconds: float) -> Any:
+        assert self._child
+        (process, connection), started = self._child, monotonic()
+        try:
+            if connection.poll(seconds):
+                return connection.recv()
+            what = f"gave no answer within {seconds:g} s"
+        except (EOFError, OSError):
+            process.join(1)
+            what = f"ended its process, with status {process.exitcode}"
+        self._stop()
+        self._restarts += 1
+        self._lost_seconds += monotonic() - started
+        return Fault(what, is_fatal=True)
+
+    def _stop(self) -> None:
+        if self._child:
+            (process, connection), self._child = self._child, None
+            if process.pid and process.is_alive():
+                kill(process.pid)
+            process.join()
+            connection.close()
+
+
+def _serve(new_server: Callable[[], object], connection: Connection, seed: int) -> None:
+    become_quiet_child()
+    # A fork copies the generators' states, so every process would draw the same numbers.
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+    torch.manual_seed(seed)
+    server = _attempt(new_server)
+    connection.send(server if isinstance(server, Fault) else None)
+    while True:
+        method, calls = connection.recv()
+        for arguments in calls:
+            connection.send(_attempt(getattr(server, method), *arguments))
+
+
+def _attempt(function: Callable[..., object], *arguments: object) -> object:
+    try:
+        return function(*arguments)
+    except UserError as error:
+        return Fault(str(error))
+    except BaseException as error:
+        return Fault(f"it raised {summary(error)}; {advice(error)}")
