@@ -72,6 +72,17 @@ def contents(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
+@pytest.mark.parametrize("seeds", ["seed=0,1", "experiment=two_seeds --config-dir mine"])
+def test_a_sweep_ends_with_the_command_that_reports_it(cli, tmp_path, seeds):
+    (options := tmp_path / "mine/experiment").mkdir(parents=True)
+    (options / "two_seeds.yaml").write_text(
+        "# @package _global_\nhydra: {sweeper: {params: {seed: '0,1'}}}"
+    )
+    out = cli("train", *QUICK, *seeds.split()).out
+    assert out.count("report runs=") == 1
+    assert out.endswith("smallwits report runs=sweep\n")
+
+
 @pytest.fixture
 def stopped(cli, tmp_path):
     """A sweep of two seeds, of which the second never started."""

@@ -10,6 +10,7 @@ from smallwits.core.errors import error_line, unknown_key
 from smallwits.core.run_files import short_path
 from smallwits.training.job import run_job, trusted
 from smallwits.training.signals import Stopped
+from smallwits.training.sweep_plan import is_last_job
 
 
 def job(job: Job) -> float | None:
@@ -27,6 +28,9 @@ def job(job: Job) -> float | None:
         raise
     print(f"\nSee the curves: {tensorboard_command(run.folder)}")
     print(f"Play it:        {next_command('play', f'agent={short_path(run.folder)}', *trusting)}")
+    if job.in_sweep and is_last_job(job.folder):
+        report = next_command("report", f"runs={short_path(job.folder.parent)}")
+        print(f"\nThat was the sweep's last job. Compare them all: {report}")
     figures = {tag: value for tag, value in run.result.items() if isinstance(value, int | float)}
     if objective and objective not in figures:
         # Exit the whole sweep, since every trial would fail on the same unknown objective.

@@ -40,15 +40,30 @@ FREE_KEYS = "trust", "hydra.sweeper.n_trials", "hydra.sweeper.max_batch_size"
 def planned_folders(root: Path, limit: int) -> Iterator[Path]:
     """The job folders that the sweeps under `root` were going to fill."""
     for path in root.rglob(PLAN):
-        # Only a plain grid in numbered folders has jobs that are known in advance.
-        with suppress(*UNREADABLE):
-            plan = _read(path)
-            if _is_grid(plan) and plan["sweep"]["subdir"] == "${hydra.job.num}":
-                yield from (path.parent / str(job) for job in range(_count_jobs(plan, limit)))
+        yield from (path.parent / str(job) for job in range(_numbered_jobs(path, limit)))
+
+
+def is_last_job(folder: Path) -> bool:
+    """Whether this is the folder of the last job in its sweep's plan."""
+    if not folder.name.isdecimal():
+        return False
+    so_far = int(folder.name) + 1
+    return _numbered_jobs(folder.parent / PLAN, limit=so_far + 1) == so_far
+
+
+def _numbered_jobs(path: Path, limit: int) -> int:
+    """Only a plain grid in numbered folders has jobs that are known in advance. Others count 0."""
+    with suppress(*UNREADABLE):
+        plan = _read(path)
+        if _is_grid(plan) and plan["sweep"]["subdir"] == "${hydra.job.num}":
+            return _count_jobs(plan, limit)
+    return 0
 
 
 def _count_jobs(grid: Plan, limit: int) -> int:
-    overrides = OverridesParser.create().parse_overrides(grid["overrides"]["task"])
+    # A key on the command line replaces the same key in hydra.sweeper.params.
+    by_key = {key_of(override): override for override in _overrides(grid)}
+    overrides = OverridesParser.create().parse_overrides([*by_key.values()])
     swept = (o.sweep_iterator() for o in overrides if o.is_discrete_sweep())
     return min(limit, prod(len(list(islice(values, limit))) for values in swept))
 
@@ -141,7 +156,7 @@ def _jobs(plan: Plan, loader: ConfigLoader) -> list[Settings]:
 
 
 def _overrides(plan: Plan) -> list[str]:
-    in_config = plan["sweeper"].get("params") or {}
+    in_config = plan.get("sweeper", {}).get("params") or {}
     return [*(f"{key}={values}" for key, values in in_config.items()), *plan["overrides"]["task"]]
 
 
