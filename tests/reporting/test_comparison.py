@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from smallwits.reporting.cells import difference_cell
 from smallwits.reporting.collect import FinishedRun
 from smallwits.reporting.comparison import compare
 from smallwits.reporting.milestones import milestones
@@ -80,7 +81,7 @@ def test_each_setting_meets_the_baseline_of_its_own_game():
         for learner in ("dqn", "td")
     ]
     pairs = [
-        (it.group.label, it.baseline.label)
+        tuple(group.label for group in it.contrast.both_sides)
         for it in compare(group_runs(runs), [MISTAKES], "learner=td")
     ]
     assert pairs == [(f"game={game} learner=dqn", f"game={game} learner=td") for game in "ab"]
@@ -112,6 +113,21 @@ def test_gaps_that_differ_only_by_rounding_are_equal(kind, offset):
     (found,) = differences((np.array([[0.2, 0.1, 0.3], [0.3, 0.2, 0.4]]) + offset).astype(kind))
     assert found.verdict == "too few seeds for the sign test"
     assert found.estimate == pytest.approx((0.1, np.nan, np.nan), rel=1e-3, nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("gaps", "cell"),
+    [
+        ([0, 0, -8, 0, 0], "-1.6 (1 of 5 seeds differs)"),
+        ([-1000] * 3, "-1,000 (3 of 3 seeds differ)"),
+        ([0, 0, 0], "0 (0 of 3 seeds differ)"),
+        ([10, 10], "+10"),
+        ([0, 0, -7, -1, 0], "-1.6 (-5.4 to +2.2)"),
+    ],
+)
+def test_a_difference_has_an_interval_or_counts_the_seeds_that_differ(gaps, cell):
+    (found,) = differences(np.array([[0] * len(gaps), gaps]))
+    assert difference_cell(found) == cell
 
 
 def test_a_gap_that_is_only_rounding_is_no_gap():

@@ -10,7 +10,7 @@ from scipy import stats
 
 import smallwits
 from smallwits.evaluation.intervals import Estimate
-from smallwits.reporting import tables
+from smallwits.reporting.cells import figures
 from smallwits.reporting.collect import collect
 from smallwits.reporting.milestones import milestones
 from smallwits.training.history import read_curves
@@ -110,6 +110,20 @@ def test_a_users_text_stays_text(cli, sweep):
     assert r"=A1\|\<b\>\$\\x\$ |" in (sweep / "report/table.md").read_text()
 
 
+def test_labels_reach_every_table_and_picture_and_no_csv_file(cli, sweep):
+    def written(*labels):
+        code, out, err = cli("report", "runs=my sweep", "formats=[svg]", *labels)
+        assert code == 0, err
+        return {"text": out} | {path.name: path.read_text() for path in sweep.glob("report/*")}
+
+    plain = written()
+    own = written("labels={sgd: _Plain, optimizer: method, audit/mistakes: Wrong moves}")
+    for name in ("text", "table.md", "table.tex", "curves.svg", "finals.svg"):
+        assert all(label in own[name] for label in ("_Plain", "method=amsgrad", "Wrong moves"))
+        assert not re.search("optimizer=(sgd|amsgrad)(?! sets)|mistakes", own[name]), name
+    assert [own[name] for name in own if ".csv" in name] == [plain[n] for n in own if ".csv" in n]
+
+
 def test_two_settings_that_changed_together_are_both_named(cli):
     for job, settings in enumerate([[], ["model.beads=3", "learner.tie=3"]]):
         cli("train", "model=matchbox", "games=1", *settings, f"hydra.run.dir=runs/{job}")
@@ -193,6 +207,10 @@ def test_milestones():
         (["runs=my sweep", "curve=train/los"], "did you mean train/loss?"),
         (["runs=my sweep", "baseline=game=tictactoe"], "a key that varies"),
         (["runs=my sweep", "baseline=optimizer=adam"], "such as 'optimizer=amsgrad'"),
+        (["runs=my sweep", "labels={sdg: SGD}"], "the nearest names are sgd, "),
+        (["runs=my sweep", r"labels={optimizer\=adam: Adam}"], r" optimizer\=amsgrad, "),
+        (["runs=my sweep", "labels={train/loss: Loss}"], "'train/loss' does not name"),
+        (["runs=my sweep", "labels=SGD"], "labels=SGD is not valid"),
     ],
 )
 def test_bad_input_gets_one_line(refusal, sweep, tmp_path, arguments, words):
@@ -235,5 +253,5 @@ def test_a_games_options_and_a_parts_class_tell_settings_apart(cli, command):
 
 
 def test_a_narrow_interval_gets_the_digits_that_show_it():
-    assert tables._figures(Estimate(3.761, 3.758, 3.764)) == "3.761 (3.758 to 3.764)"
-    assert tables._figures(Estimate(0.00122, 0.00121, 0.00123)) == "0.00122 (0.00121 to 0.00123)"
+    assert figures(Estimate(3.761, 3.758, 3.764)) == "3.761 (3.758 to 3.764)"
+    assert figures(Estimate(0.00122, 0.00121, 0.00123)) == "0.00122 (0.00121 to 0.00123)"

@@ -10,6 +10,7 @@ import pytest
 
 from smallwits.reporting import plots
 from smallwits.reporting.collect import FinishedRun, collect
+from smallwits.reporting.labels import Labels
 from smallwits.reporting.milestones import milestones
 from smallwits.reporting.ranges import better_way, range_of
 from smallwits.reporting.summary import group_runs
@@ -74,14 +75,6 @@ def report(cli, tmp_path):
         return rows
 
     return run
-
-
-@pytest.fixture
-def drawn(monkeypatch):
-    """The figures that are drawn, in place of their files."""
-    figures = []
-    monkeypatch.setattr(plots, "_save", lambda figure, _: figures.append(figure))
-    return figures
 
 
 def sheet(folder, name):
@@ -197,7 +190,7 @@ def test_an_audit_with_no_verdict_meets_no_goal(case):
 
 def curve(drawn, tag, *histories):
     runs = [FinishedRun(Path(), seed, {}, {}, curves, {}) for seed, curves in enumerate(histories)]
-    plots.plot_curves(group_runs(runs), tag, False, [])
+    plots.plot_curves(group_runs(runs), tag, False, Labels(), [])
     return drawn[-1].axes[0]
 
 

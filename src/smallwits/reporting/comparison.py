@@ -1,7 +1,7 @@
 """Compares each setting with a baseline, paired by seed, and tests the difference."""
 
 from collections.abc import Sequence
-from math import copysign, inf, nan
+from math import copysign, inf, isnan, nan
 from statistics import fmean
 from typing import NamedTuple
 
@@ -14,65 +14,87 @@ from smallwits.reporting.summary import ABSENT, Group, spelled
 from smallwits.reporting.verdicts import NOT_ESTABLISHED
 
 RISK = 0.05
-"""The family-wise error rate: the chance that any verdict in a report is a false positive."""
+"""The family-wise error rate: the chance that any verdict in one table is a false positive."""
 FEWEST_SEEDS = 3
 
 
-class Difference(NamedTuple):
-    group: Group
-    baseline: Group
+class Contrast(NamedTuple):
+    """A metric's mean over some settings, minus its mean over as many others."""
+
+    groups: Sequence[Group]
+    baselines: Sequence[Group]
     tag: str
-    seeds: int
-    estimate: Estimate
-    """The mean of setting minus baseline. The interval is NaN if the differences do not vary."""
-    is_clear: bool
-    is_unanimous: bool
-    """True if every seed gave the same non-zero difference."""
+
+    @property
+    def both_sides(self) -> list[Group]:
+        return [*self.groups, *self.baselines]
 
     @property
     def is_exact(self) -> bool:
-        """True if each side is one agent's exact audit, so that there is no sampling error."""
-        return self.group.is_one_audit(self.tag) and self.baseline.is_one_audit(self.tag)
+        """True if each setting is one agent's exact audit, so that there is no sampling error."""
+        return all(group.is_one_audit(self.tag) for group in self.both_sides)
 
     @property
     def is_established(self) -> bool:
-        return not (self.group.unknown(self.tag) or self.baseline.unknown(self.tag))
+        return not any(group.unknown(self.tag) for group in self.both_sides)
+
+    @property
+    def time_limit(self) -> float:
+        """For a time to a goal, the length of the shortest run that missed it. Else infinity."""
+        metrics = (run.metrics for group in self.both_sides for run in group.runs)
+        lengths = (own.get(self.tag) for own in metrics if is_cut_short(own, self.tag))
+        return min((length for length in lengths if length is not None), default=inf)
+
+
+class Difference(NamedTuple):
+    contrast: Contrast
+    gaps: list[float]
+    """The contrast's value in each seed that all its settings have."""
+    estimate: Estimate
+    """The mean gap. The interval is NaN if there are too few seeds, or the sign test was used."""
+    is_clear: bool
 
     @property
     def needs_more_seeds(self) -> bool:
-        return self.seeds < FEWEST_SEEDS and self.is_established and not self.is_exact
+        is_sampled = self.contrast.is_established and not self.contrast.is_exact
+        return is_sampled and len(self.gaps) < FEWEST_SEEDS
+
+    @property
+    def is_by_sign_test(self) -> bool:
+        return len(self.gaps) >= FEWEST_SEEDS and isnan(self.estimate.low)
 
     @property
     def verdict(self) -> str:
-        if not self.is_established:
+        if not self.contrast.is_established:
             return NOT_ESTABLISHED
-        if self.is_exact:
+        if self.contrast.is_exact:
             return "exact: one audit of each"
         if self.needs_more_seeds:
             return "too few seeds in common"
-        cut = (is_cut_short(run.metrics, self.tag) for run in self.group.runs + self.baseline.runs)
-        if not self.is_clear and not self.estimate.value and any(cut):
+        if self.is_clear:
+            way = 1 if self.estimate.value > 0 else -1
+            if better := better_way(self.contrast.tag):
+                return "better" if way == better else "worse"
+            return "higher" if way > 0 else "lower"
+        if not self.estimate.value and self.contrast.time_limit < inf:
             return "not known: some runs ended too soon"
-        if not self.is_clear and self.is_unanimous:
+        if self.estimate.value and len({*self.gaps}) == 1:
             return "too few seeds for the sign test"
-        if not self.is_clear:
-            return "no clear difference"
-        way = 1 if self.estimate.value > 0 else -1
-        if better := better_way(self.tag):
-            return "better" if way == better else "worse"
-        return "higher" if way > 0 else "lower"
+        return "no clear difference"
 
 
 def compare(groups: Sequence[Group], tags: Sequence[str], named: str | None) -> list[Difference]:
-    """Compares each setting with its baseline on every metric, with a Bonferroni correction."""
-    pairs = [(g, b, tag) for g, b in _pairs(groups, named) for tag in tags]
-    gaps = [_differences(*pair) for pair in pairs]
+    """Compares each setting with its baseline on every metric."""
+    return tested([Contrast([g], [b], tag) for g, b in _pairs(groups, named) for tag in tags])
+
+
+def tested(contrasts: Sequence[Contrast]) -> list[Difference]:
+    """Tests each contrast, paired by seed, with a Bonferroni correction for their number."""
+    gaps = [_gaps(contrast) for contrast in contrasts]
     risk = RISK / max(1, sum(len(found) >= FEWEST_SEEDS for found in gaps))
     return [
-        Difference(
-            *pair, len(found), *_significance_test(found, risk), len({*found}) == 1 and any(found)
-        )
-        for pair, found in zip(pairs, gaps, strict=True)
+        Difference(contrast, found, *_significance_test(found, risk))
+        for contrast, found in zip(contrasts, gaps, strict=True)
     ]
 
 
@@ -102,20 +124,22 @@ def _pairs(groups: Sequence[Group], named: str | None) -> list[tuple[Group, Grou
     return [(g, b) for g in groups if g not in baselines for b in baselines if agree(g, b)]
 
 
-def _differences(group: Group, baseline: Group, tag: str) -> list[float]:
-    if group.unknown(tag) or baseline.unknown(tag):
+def _gaps(contrast: Contrast) -> list[float]:
+    if not contrast.is_established:
         return []  # Dropping the seeds whose value is unknown would bias the comparison.
-    ours, theirs = group.values(tag), baseline.values(tag)
-    if group.is_one_audit(tag) and baseline.is_one_audit(tag):
-        return _subtracted([(max(ours.values()), max(theirs.values()))])
-    # Cap all times at the length of the shortest run that missed the goal. Otherwise a short run
-    # that failed would look like a quick success.
-    runs = [*group.runs, *baseline.runs]
-    lengths = (run.metrics.get(tag) for run in runs if is_cut_short(run.metrics, tag))
-    most = min((length for length in lengths if length is not None), default=inf)
-    return _subtracted(
-        [(min(ours[seed], most), min(theirs[seed], most)) for seed in ours if seed in theirs]
-    )
+    values = {group: group.values(contrast.tag) for group in contrast.both_sides}
+    if contrast.is_exact:  # The seed plays no part, so the settings need none in common.
+        values = {group: {0: max(own.values())} for group, own in values.items()}
+    seeds = sorted(set.intersection(*map(set, values.values())))
+    # Without this cap, a short run that missed the goal would look like a quick success.
+    limit = contrast.time_limit
+
+    def total(side: Sequence[Group], seed: int) -> float:
+        return sum(min(values[group][seed], limit) for group in side)
+
+    # Divide last, so that counts are still whole, and therefore exact, when they are subtracted.
+    totals = [(total(contrast.groups, seed), total(contrast.baselines, seed)) for seed in seeds]
+    return [gap / len(contrast.groups) for gap in _subtracted(totals)]
 
 
 def _subtracted(pairs: Sequence[tuple[float, float]]) -> list[float]:

@@ -3,19 +3,21 @@
 import re
 from collections.abc import Sequence
 from itertools import cycle
-from math import isnan, nan
+from math import nan
 from pathlib import Path
 from statistics import fmean
 from textwrap import fill
+from typing import NamedTuple
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
-from numpy.typing import NDArray
 
 from smallwits.evaluation.intervals import Estimate
+from smallwits.reporting.axes import fit_axis
+from smallwits.reporting.labels import Labels
 from smallwits.reporting.summary import Group
 from smallwits.reporting.verdicts import NOT_ESTABLISHED, established_curves
 from smallwits.training.history import SECONDS
@@ -56,44 +58,51 @@ KINDS = {
 """The template for an axis label, by the part of the tag before the slash."""
 
 
-def plot_curves(groups: Sequence[Group], tag: str, by_seconds: bool, paths: Sequence[Path]) -> None:
-    """Plots each setting's mean with its 95% band, at the steps that all its seeds share."""
+class Curve(NamedTuple):
+    """One setting's curve, at the steps that all its seeds share."""
+
+    across: Sequence[float]
+    """The games, epochs or seconds at each step."""
+    points: list[Estimate]
+    singles: list[float]
+    """Every run's value at every step."""
+    has_gaps: bool
+
+
+def plot_curves(
+    groups: Sequence[Group], tag: str, by_seconds: bool, labels: Labels, paths: Sequence[Path]
+) -> None:
+    """Plots each setting's mean with its 95% band."""
     with mpl.rc_context(STYLE):  # type: ignore[arg-type]
         figure = Figure(figsize=(8, min(4 + 0.1 * len(groups), 100)), layout="constrained")
-        axes, units, means, scale = figure.subplots(), set(), [], ""
+        axes, units, curves = figure.subplots(), set(), []
         for group, colour, dashes in zip(groups, cycle(COLOURS), cycle(DASHES)):
-            histories = (established_curves(run.curves) for run in group.runs if run.curves)
-            curves = [history[tag] for history in histories if tag in history]
-            steps = sorted(set.intersection(*map(set, curves))) if curves else []
-            clocks = [run.curves.get(SECONDS, {}) for run in group.runs if run.curves]
-            steps = [s for s in steps if not by_seconds or all(s in clock for clock in clocks)]
-            if steps:
-                across = [fmean(c[s] for c in clocks) for s in steps] if by_seconds else steps
-                points = [_point(group, tag, [c[s] for c in curves]) for s in steps]
-                mean, low, high = np.array(points).T
-                gaps = any(None in curve.values() for curve in curves)
-                label = f"{group.label} (no line where {NOT_ESTABLISHED})" if gaps else group.label
-                marker = "o" if len(steps) < 8 else None
-                axes.plot(across, mean, dashes, color=colour, marker=marker, label=label)
-                _draw_band(axes, across, low, high, colour)
+            if curve := _curve(group, tag, by_seconds):
+                _draw_curve(axes, curve, labels.row(group), colour, dashes)
                 units.add("games" if "train/games" in group.runs[0].metrics else "epochs")
-                means += [value for value in mean if not isnan(value)]
-        # A large count, such as mistakes, falls towards 0, where a linear axis would hide it.
-        if min(means, default=0) >= 0 and max(means, default=0) > 100:
-            axes.set_yscale("symlog", linthresh=10)
-            axes.set_ylim(bottom=0)
-            scale = " (logarithmic above 10)"
-            axes.yaxis.set_major_formatter("{x:,.0f}")
+                curves.append(curve)
+        points = [point for curve in curves for point in curve.points]
+        scale = fit_axis(
+            axes,
+            "y",
+            means=[point.value for point in points],
+            values=[value for curve in curves for value in curve.singles],
+            bands=[end for point in points for end in (point.low, point.high)],
+        )
         axes.xaxis.set_major_locator(MaxNLocator(integer=not by_seconds, steps=[1, 2, 5, 10]))
         axes.xaxis.set_major_formatter("{x:,g}" if by_seconds else EngFormatter(sep=""))
         unit = "seconds of training" if by_seconds else " or ".join(sorted(units))
-        axes.set(xlabel=unit, ylabel=_label(tag) + scale)
+        axes.set(xlabel=unit, ylabel=_axis_label(tag, labels) + scale)
         axes.set_title("Mean over seeds, with a 95% band", loc="left")
-        figure.legend(loc="outside lower center", ncols=2, frameon=False)
+        # Given no names, the legend would skip a label that starts with an underscore.
+        names = [str(line.get_label()) for line in axes.lines]
+        figure.legend(axes.lines, names, loc="outside lower center", ncols=2, frameon=False)
         _save(figure, paths)
 
 
-def plot_finals(groups: Sequence[Group], tags: Sequence[str], paths: Sequence[Path]) -> None:
+def plot_finals(
+    groups: Sequence[Group], tags: Sequence[str], labels: Labels, paths: Sequence[Path]
+) -> None:
     """Plots a panel for each metric, with each setting's mean, interval and individual runs."""
     with mpl.rc_context(STYLE):  # type: ignore[arg-type]
         size = 2.6 + 2.2 * len(tags), min(1 + 0.3 * len(groups), 100)
@@ -102,15 +111,30 @@ def plot_finals(groups: Sequence[Group], tags: Sequence[str], paths: Sequence[Pa
         for axes, tag in zip(panels, tags, strict=True):
             for row, group in enumerate(groups):
                 _draw_final(axes, row, group, tag)
-            axes.xaxis.set_major_locator(MaxNLocator(3))
-            if not axes.lines:
-                axes.set_xticks([])
-            if axes.get_xlim()[1] >= 10_000:
-                axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-            axes.set_xlabel(fill(_label(tag), 26))
-        panels[0].set_yticks(range(len(groups)), [group.label for group in groups])
+            means = [found.estimate.value for group in groups if (found := group.summary(tag))]
+            drawn = [value for line in axes.lines for value in line.get_xdata()]
+            scale = fit_axis(axes, "x", means, values=drawn)
+            axes.set_xlabel(fill(_axis_label(tag, labels) + scale, 26))
+        panels[0].set_yticks(range(len(groups)), [labels.row(group) for group in groups])
         panels[0].set_ylim(len(groups) - 0.5, -0.5)
         _save(figure, paths)
+
+
+def _curve(group: Group, tag: str, by_seconds: bool) -> Curve | None:
+    histories = [run.curves for run in group.runs if run.curves]
+    runs = [curves[tag] for curves in map(established_curves, histories) if tag in curves]
+    steps = sorted(set.intersection(*map(set, runs))) if runs else []
+    clocks = [history.get(SECONDS, {}) for history in histories]
+    steps = [s for s in steps if not by_seconds or all(s in clock for clock in clocks)]
+    if not steps:
+        return None
+    by_step = [[run[step] for run in runs] for step in steps]
+    return Curve(
+        across=[fmean(clock[s] for clock in clocks) for s in steps] if by_seconds else steps,
+        points=[_point(group, tag, figures) for figures in by_step],
+        singles=[value for figures in by_step for value in figures if value is not None],
+        has_gaps=any(None in run.values() for run in runs),
+    )
 
 
 def _point(group: Group, tag: str, figures: Sequence[float | None]) -> Estimate:
@@ -119,19 +143,17 @@ def _point(group: Group, tag: str, figures: Sequence[float | None]) -> Estimate:
     return group.estimate(tag, values) if len(values) == len(figures) else Estimate(nan, nan, nan)
 
 
-def _draw_band(
-    axes: Axes,
-    across: Sequence[float],
-    low: NDArray[np.float64],
-    high: NDArray[np.float64],
-    colour: str,
-) -> None:
+def _draw_curve(axes: Axes, curve: Curve, name: str, colour: str, dashes: str) -> None:
+    across, (mean, low, high) = np.array(curve.across), np.array(curve.points).T
+    label = f"{name} (no line where {NOT_ESTABLISHED})" if curve.has_gaps else name
+    marker = "o" if len(across) < 8 else None
+    axes.plot(across, mean, dashes, color=colour, marker=marker, label=label)
     axes.fill_between(across, low, high, color=colour, alpha=0.18, linewidth=0)
     # A step has no interval if its seeds agree. A band cannot be drawn for a single step between
     # two such steps, so draw a bar there.
     known = np.pad(~np.isnan(low), 1)
     alone = known[1:-1] & ~known[:-2] & ~known[2:]
-    axes.vlines(np.array(across)[alone], low[alone], high[alone], colour, alpha=0.18, linewidth=4)
+    axes.vlines(across[alone], low[alone], high[alone], colour, alpha=0.18, linewidth=4)
 
 
 def _draw_final(axes: Axes, row: int, group: Group, tag: str) -> None:
@@ -142,9 +164,7 @@ def _draw_final(axes: Axes, row: int, group: Group, tag: str) -> None:
         axes.text(0.5, row, NOT_ESTABLISHED, ha="center", va="center", transform=across_the_panel)
         return
     mean, low, high = found.estimate
-    if found.is_share:
-        axes.set_xlim(-0.05, 1.05)
-    else:
+    if not found.is_share:
         singles = [*group.values(tag).values()]
         axes.plot(singles, [row] * len(singles), "|", color="#999999")
     axes.plot([low, high], [row, row], color=COLOURS[0], linewidth=2)
@@ -157,7 +177,9 @@ def _draw_final(axes: Axes, row: int, group: Group, tag: str) -> None:
         axes.annotate(note, (mean, row), (0, 5), textcoords="offset points", ha="center", size=7)
 
 
-def _label(tag: str) -> str:
+def _axis_label(tag: str, labels: Labels) -> str:
+    if tag in labels.names:
+        return labels.names[tag]
     kind, _, name = tag.partition("/")
     words = NAMES.get(name, name.replace("_", " "))
     words = re.sub(r"(?: as)? ([xo])$", lambda seat: f" as {seat[1].upper()}", words)

@@ -52,9 +52,14 @@ class Summary(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    label: str
     settings: dict[str, str]
+    named: dict[str, str]
+    """The settings that its label names: all but those that have their usual value."""
     runs: list[FinishedRun]
+
+    @property
+    def label(self) -> str:
+        return spelled(self.named) or ("baseline" if self.settings else "all runs")
 
     def values(self, tag: str) -> dict[int, float]:
         """The metric's value by seed, for the runs in which it is known."""
@@ -110,11 +115,8 @@ def group_runs(runs: Sequence[FinishedRun]) -> list[Group]:
         members[_values(run, keys)].append(run)
     settings = [dict(zip(keys, values, strict=True)) for values in members]
     usual = baseline(settings)
-    labels = [
-        spelled({k: v for k, v in own.items() if v != usual.get(k)}) or "baseline"
-        for own in settings
-    ]
-    return list(map(Group, labels if keys else ["all runs"], settings, members.values()))
+    named = [{k: v for k, v in own.items() if v not in (usual.get(k), ABSENT)} for own in settings]
+    return list(map(Group, settings, named, members.values()))
 
 
 def baseline(settings: Sequence[dict[str, str]]) -> dict[str, str]:
