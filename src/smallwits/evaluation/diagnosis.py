@@ -59,7 +59,7 @@ class Mistake:
     def pictures(self) -> list[drawing.Picture]:
         """The board after the agent's move, and after a right one."""
         right = self.right_moves[0]
-        does = "It gives no move" if self.move is None else f"It plays {self.move}"
+        does = "No move" if self.move is None else f"It plays {self.move}"
         return [
             drawing.Picture(does, self._after(self.move, drawing.WRONG)),
             drawing.Picture(f"{right} is right", self._after(right, drawing.RIGHT)),

@@ -125,15 +125,16 @@ def play_match(
 
 
 def play_out(
-    seats: dict[int, Agent], openings: Tensor, generator: torch.Generator
+    seats: dict[int, Agent], openings: Tensor, generator: torch.Generator, start: Turn | None = None
 ) -> tuple[list[int], Iterable[Line]]:
     """Plays a game from each row of `Openings.moves`. Gives X's results and each game's moves.
 
     `seats` maps +1 (X) and -1 (O) to agents. The games are played as one batch, unless an agent
-    must be restarted for each game.
+    must be restarted for each game. Then a `start` that is passed again saves running the rules.
     """
-    one_by_one = any(isinstance(a, OutsideAgent) and a.needs_new_copies() for a in seats.values())
-    return (_one_by_one if one_by_one else _side_by_side)(seats, openings, generator)
+    if any(isinstance(a, OutsideAgent) and a.needs_new_copies() for a in seats.values()):
+        return _one_by_one(seats, openings, generator, start or Turn.opening(seats[1].game))
+    return _side_by_side(seats, openings, generator)
 
 
 def _side_by_side(
@@ -156,10 +157,10 @@ def _side_by_side(
 
 
 def _one_by_one(
-    seats: dict[int, Agent], openings: Tensor, generator: torch.Generator
+    seats: dict[int, Agent], openings: Tensor, generator: torch.Generator, start: Turn
 ) -> tuple[list[int], Iterable[Line]]:
     game, outcomes, lines = seats[1].game, [], []
-    start, players = Turn.opening(game), {sign: Player(it, generator) for sign, it in seats.items()}
+    players = {sign: Player(it, generator) for sign, it in seats.items()}
     with counting("Playing", len(openings), "games") as add:
         for line in _lines(openings):
             turn = start.along(line)[-1]

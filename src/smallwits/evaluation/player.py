@@ -29,7 +29,7 @@ class Player:
         agent = self.agent
         if isinstance(agent, OutsideAgent) and agent.needs_new_copies():
             self._copy = self._copy or agent.new_copy(self.generator)
-            agent.note(chances := self._copy.reply(turn, line))
+            agent.note(chances := self._copy.reply(turn.question, line))
         else:
             (chances,) = chances_in(agent.policy(turn.state))
         self._known = (*line, move := draw(chances, self.generator))

@@ -26,6 +26,7 @@ from smallwits.reporting.pages import audit_section
 from smallwits.runtime.seeds import seeded_generator
 from smallwits.solvers.index import Index
 from smallwits.solvers.size import Size
+from smallwits.solvers.turns import Turn
 
 SHORT_OPENING = 2
 """In a small game, a longer opening would often decide the result."""
@@ -45,6 +46,8 @@ class BoardReferee(Referee[Agent]):
         self.auditor = Auditor(game)
         table = self.auditor.table
         self.levels = table.levels if table and table.size is Size.SMALL else None
+        # In a large game, keeping every position that is met would fill the memory.
+        self.start = Turn.opening(game) if self.levels else None
         if opening_moves is None:
             opening_moves = SHORT_OPENING if self.levels else VARIED_OPENING
         lengths = torch.arange(min(opening_moves, game.max_length) + 1.0)
@@ -109,7 +112,7 @@ class BoardReferee(Referee[Agent]):
         lengths = torch.multinomial(self.shares, len(rounds), True, generator=generator)
         openings = random_openings(self.game, lengths, generator).moves
         as_x, as_o = (
-            np.array(play_out({sign: one, -sign: other}, openings, generator)[0])
+            np.array(play_out({sign: one, -sign: other}, openings, generator, self.start)[0])
             for sign in (1, -1)
         )
         return 0.5 + (as_x - as_o) / 4

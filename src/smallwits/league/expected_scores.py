@@ -61,7 +61,8 @@ def _result_for_x(
         if not reached[node]:
             continue
         policy = x[node] if players[node] > 0 else o[node]
-        if not (total := policy.sum()):  # The mover forfeits.
+        total = policy.sum()
+        if not total:  # The mover forfeits.
             result -= players[node] * reached[node]
         for move, child in enumerate(children[node]):
             if policy[move] and child >= 0:

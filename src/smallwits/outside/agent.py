@@ -12,7 +12,7 @@ from smallwits.core.agent import Agent, Searcher
 from smallwits.core.game import FORFEIT, State
 from smallwits.outside.guard import Guard
 from smallwits.solvers.game_tree import Line
-from smallwits.solvers.turns import Turn
+from smallwits.solvers.turns import Question
 
 Chances: TypeAlias = dict[int, float]
 """The probability of each move that may be made. Moves count from 0, or are FORFEIT."""
@@ -42,8 +42,8 @@ class Copy(Agent):
     """Whether to spend less time on test games, as a league does. See `ExaminedAgent`."""
 
     @abstractmethod
-    def reply(self, turn: Turn, line: Line | None) -> Chances:
-        """The agent's move probabilities in `turn`, after the game's moves, if it is in a game."""
+    def reply(self, question: Question, line: Line | None) -> Chances:
+        """The agent's move probabilities in a position. `line` is None outside a game."""
 
     @abstractmethod
     def held_to_best(self) -> "Copy": ...

@@ -14,7 +14,7 @@ from smallwits.outside.faults import FAULTS, AnswerError, Overtime, blame
 from smallwits.outside.guard import Guard
 from smallwits.runtime.progress import counting
 from smallwits.solvers.game_tree import Line
-from smallwits.solvers.turns import Turn
+from smallwits.solvers.turns import Question
 
 Result = TypeVar("Result")
 BATCH = 1000
@@ -46,8 +46,8 @@ class BatchedCopy(Copy):
         policy, best = map(torch.cat, zip(*self._guarded(self.agent.answer, state), strict=True))
         return self.policy(state) if self.draws_own_moves else policy, best
 
-    def reply(self, turn: Turn, line: Line | None) -> Chances:
-        return chances_in(self._traced(self._played, turn.state)[0])[0]
+    def reply(self, question: Question, line: Line | None) -> Chances:
+        return chances_in(self._traced(self._played, question.state)[0])[0]
 
     def opinion(self, state: State) -> tuple[Tensor, Tensor]:
         scores, best = map(torch.cat, zip(*self._guarded(self._opinion, state), strict=True))

@@ -17,7 +17,7 @@ from smallwits.outside.faults import FAULTS, AnswerError, blame
 from smallwits.outside.guard import Guard
 from smallwits.runtime.progress import counting
 from smallwits.solvers.game_tree import Line
-from smallwits.solvers.turns import Turn, board_arrays
+from smallwits.solvers.turns import Question, questions
 
 TOLERANCE = 1e-3
 """How far probabilities may be from summing to 1, or from each other, and still be accepted."""
@@ -64,44 +64,31 @@ class FunctionCopy(Copy):
     """Whether to keep only the likeliest moves of each answer."""
 
     def policy(self, state: State) -> Tensor:
-        game, legal = self.game, self.game.legal_moves(state).numpy()
-        rows = board_arrays(game, state), game.player(state).long().tolist(), state.numpy(), legal
-        policy = np.zeros(legal.shape)
+        policy = np.zeros((len(state), self.game.num_moves))
         with counting("Asking the agent", len(state)) as add, self.guard:
-            for row, (board, player, own, is_legal) in enumerate(zip(*rows, strict=True)):
-                moves = is_legal.nonzero()[0].tolist()
-                for move, chance in self._ask(board, player, moves, own, None).items():
+            for row, question in enumerate(questions(self.game, state)):
+                for move, chance in self.reply(question, None).items():
                     policy[row, move] = chance
                 add(1)
         return torch.from_numpy(policy)
 
-    def reply(self, turn: Turn, line: Line | None) -> Chances:
-        return self._ask(turn.board, turn.player, turn.moves, turn.row, line)
+    def reply(self, question: Question, line: Line | None) -> Chances:
+        (row, board, player, moves), first = question, self.first_label
+        labels = [first + move for move in moves]
+        # Pass copies, since the function may modify its argument.
+        position = Position(board.copy(), player, labels.copy(), row.copy(), line)
+        try:
+            answer = probabilities(self.guard.call(self.function, position), labels)
+        except FAULTS as fault:
+            raise blame(self.guard.name, fault, self.game, question.state) from fault
+        chances = {label - first: chance for label, chance in answer.items()} if first else answer
+        return likeliest(chances) if self.best_only else chances
 
     def opinion(self, state: State) -> tuple[Tensor, Tensor]:
         return self.answer(state)
 
     def held_to_best(self) -> Copy:
         return replace(self, best_only=True)
-
-    def _ask(
-        self,
-        board: NDArray[Any],
-        player: int,
-        moves: list[int],
-        state: NDArray[np.integer],
-        line: Line | None,
-    ) -> Chances:
-        first = self.first_label
-        labels = [first + move for move in moves]
-        # Pass copies, since the function may modify its argument.
-        position = Position(board.copy(), player, labels.copy(), state.copy(), line)
-        try:
-            answer = probabilities(self.guard.call(self.function, position), labels)
-        except FAULTS as fault:
-            raise blame(self.guard.name, fault, self.game, torch.tensor(state)[None]) from fault
-        chances = {label - first: chance for label, chance in answer.items()} if first else answer
-        return likeliest(chances) if self.best_only else chances
 
 
 def probabilities(answer: object, legal: list[int]) -> dict[int, float]:

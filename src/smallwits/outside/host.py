@@ -17,6 +17,8 @@ from smallwits.runtime.processes import CONTEXT, become_quiet_child, kill
 
 LOAD_SECONDS = 10.0
 """Loading an agent may take this much longer than a move."""
+CALLS_AT_ONCE = 200
+"""After a crash, the calls that were sent and not answered are sent again."""
 MOST_RESTARTS, MOST_LOST_SECONDS = 3, 30.0
 """An agent is given up once its hangs and crashes have reached both of these."""
 
@@ -84,9 +86,10 @@ class Host:
                 yield from [fault] * (len(calls) - done)
                 return
             assert self._child
+            stop = min(len(calls), done + CALLS_AT_ONCE)
             with suppress(OSError):  # If the process has died, `_receive` says how.
-                self._child[1].send((method, calls[done:]))
-            while self._child and done < len(calls):
+                self._child[1].send((method, calls[done:stop]))
+            while self._child and done < stop:
                 done += 1
                 yield self._receive(self.move_seconds)
 

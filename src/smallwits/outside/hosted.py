@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
 from smallwits.core.agent import Agent, argmax_mask
@@ -20,7 +19,7 @@ from smallwits.outside.guard import Guard
 from smallwits.outside.host import Fault
 from smallwits.outside.randomness import own_generators, random_state
 from smallwits.solvers.game_tree import Line
-from smallwits.solvers.turns import Turn
+from smallwits.solvers.turns import Question, questions
 
 
 class Traits(NamedTuple):
@@ -40,7 +39,6 @@ class CopyServer:
 
     def __init__(self, load: Callable[[], Agent], name: str) -> None:
         self.agent = guarded(load(), name, None)
-        self.opening = Turn.opening(self.agent.game)
         self.generator = torch.Generator().manual_seed(torch.initial_seed())
         self.copies: dict[CopyName, Copy] = {}
         self.watched: tuple[list[object], object] | None = None
@@ -50,7 +48,7 @@ class CopyServer:
         kept = self.agent.kept
         return Traits(kept.history, kept.draws_own_moves, kept.drawn_name, kept.best_name)
 
-    def reply(self, name: CopyName, row: bytes, line: Line | None) -> Chances:
+    def reply(self, name: CopyName, question: Question, line: Line | None) -> Chances:
         if name not in self.copies:
             agent = self.agent.held_to_best() if name.is_held_to_best else self.agent
             self.copies[name] = agent.new_copy(self.generator)
@@ -58,7 +56,7 @@ class CopyServer:
         if not self.watched:  # Only now, since numbers drawn while loading do not count.
             generators = [self.generator, *(own_generators(copy) if line is None else ())]
             self.watched = generators, random_state(*generators)
-        return copy.reply(self.opening.at(np.frombuffer(row, self.opening.row.dtype).copy()), line)
+        return copy.reply(question, line)
 
     def has_drawn_numbers(self, closing: CopyName | None) -> bool:
         """Whether the agent has used a random generator since this was last asked."""
@@ -83,19 +81,19 @@ class HostedCopy(Copy):
         self.name = CopyName(next(self._numbers), is_held)
         self.guard = Guard("it", self.host.move_seconds, None)
 
-    def reply(self, turn: Turn, line: Line | None) -> Chances:
-        row = turn.row.tobytes()
-        answer = self.log.fatal.get(row.hex()) or self.host.ask("reply", self.name, row, line)
-        return self._chances(answer, turn.row, in_game=True)
+    def reply(self, question: Question, line: Line | None) -> Chances:
+        known = self.log.fatal.get(_key(question))
+        answer = known or self.host.ask("reply", self.name, question, line)
+        return self._chances(answer, question, in_game=True)
 
     def policy(self, state: State) -> Tensor:
-        rows, policy = state.numpy(), np.zeros((len(state), self.game.num_moves))
-        asked = [at for at, row in enumerate(rows) if row.tobytes().hex() not in self.log.fatal]
-        calls = [(self.name, rows[at].tobytes(), None) for at in asked]
-        for at, answer in zip(asked, self.host.ask_each("reply", calls), strict=True):
-            for move, chance in self._chances(answer, rows[at], in_game=False).items():
+        policy, every = np.zeros((len(state), self.game.num_moves)), questions(self.game, state)
+        asked = [row for row, question in enumerate(every) if _key(question) not in self.log.fatal]
+        answers = self.host.ask_each("reply", [(self.name, every[row], None) for row in asked])
+        for row, answer in zip(asked, answers, strict=True):
+            for move, chance in self._chances(answer, every[row], in_game=False).items():
                 if move != FORFEIT:
-                    policy[at, move] = chance
+                    policy[row, move] = chance
         self._mirror_draws(closing=None)
         return torch.from_numpy(policy)
 
@@ -109,17 +107,21 @@ class HostedCopy(Copy):
     def close(self) -> None:
         self._mirror_draws(closing=self.name)
 
-    def _chances(self, answer: Chances | Fault, row: NDArray[Any], in_game: bool) -> Chances:
+    def _chances(self, answer: Chances | Fault, question: Question, in_game: bool) -> Chances:
         if not isinstance(answer, Fault):
             return answer
-        place = where(self.game, torch.tensor(row)[None]) if answer.is_fatal else ""
-        self.log.add(row.tobytes().hex(), answer, place, in_game)
+        place = where(self.game, question.state) if answer.is_fatal else ""
+        self.log.add(_key(question), answer, place, in_game)
         return {FORFEIT: 1.0}
 
     def _mirror_draws(self, closing: CopyName | None) -> None:
         """Draws a number here if the agent drew any there, so the audit sees that it varies."""
         if self.host.is_running and self.host.ask("has_drawn_numbers", closing) is True:
             torch.rand(1, generator=self.generator)
+
+
+def _key(question: Question) -> str:
+    return question.row.tobytes().hex()
 
 
 def hosted_agent(game: Game, log: FaultLog) -> OutsideAgent:

@@ -150,7 +150,7 @@ class RealGames:
         return line, ways
 
     def _ask(self, copy: Copy, turn: Turn, line: Line) -> Chances:
-        chances = copy.reply(turn, line)
+        chances = copy.reply(turn.question, line)
         self.varies |= not agree(self.answers.setdefault(line, (turn, chances))[1], chances)
         return chances
 

@@ -1,5 +1,6 @@
 """Starts and ends child processes, for work that threads cannot share or must not share."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -19,6 +20,7 @@ def become_quiet_child() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     torch.set_num_threads(1)
+    gc.freeze()  # Or each garbage collection would copy the memory that it shares with its parent.
     sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8")  # noqa: PTH123, SIM115
     for descriptor in 1, 2:
         os.dup2(sys.stdout.fileno(), descriptor)

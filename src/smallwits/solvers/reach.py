@@ -50,10 +50,12 @@ def _advance(
         slot, first = start + row, start + original[row]
         depths[first] = min(depths[first], depths[slot])
         for seat in range(len(SIGNS)):
-            by_seat[first, seat] |= by_seat[slot, seat]
-        for move in range(children.shape[1]):
-            if (child := children[row, move]) >= 0:
-                depths[child] = min(depths[child], depths[slot] + 1)
-                for seat in range(len(SIGNS)):
-                    is_made = possible[row, move] or players[row] != SIGNS[seat]
-                    by_seat[child, seat] |= by_seat[slot, seat] and is_made
+            if by_seat[slot, seat]:
+                by_seat[first, seat] = True
+        for move, child in enumerate(children[row]):
+            if child < 0:
+                continue
+            depths[child] = min(depths[child], depths[slot] + 1)
+            for seat, sign in enumerate(SIGNS):
+                if by_seat[slot, seat] and (possible[row, move] or players[row] != sign):
+                    by_seat[child, seat] = True
