@@ -21,6 +21,7 @@ NAMES = [
     "tables",
     "scaling",
     "sweep",
+    "league",
 ]
 
 

@@ -37,10 +37,11 @@ WORKING = {
 }
 PERFECT = "value = cache(value)\ndef move(p): return best(p, len(p.legal_moves))[0]"
 FAULTY = {
-    "raises": "def move(p): return best(p, 2)[0] // (len(p.legal_moves) - 3) * 0 + best(p, 2)[0]",
+    "raises": "def move(p): return best(p, 2)[0] if len(p.legal_moves) != 3 else 1 / 0",
     "hangs": "def move(p):\n    while p.legal_moves == [0, 1, 2, 3, 4, 5, 6, 7]: pass\n"
     "    return best(p, 2)[0]",
-    "exits": "import os\ndef move(p): return os._exit(1) if p.legal_moves == [8] else best(p, 2)[0]",
+    "exits": "import os\n"
+    "def move(p): return best(p, 2)[0] if p.legal_moves != [8] else os._exit(1)",
     "typo": "def move(p) return 0",
     "illegal": "def move(p): return 4 if p.player > 0 else best(p, 2)[0]",
 }

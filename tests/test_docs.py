@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+import torch
 
 import smallwits
 from smallwits.training.run import Run
@@ -45,7 +46,10 @@ def test_the_readmes_shortest_audit(capsys):
 @pytest.mark.slow
 def test_auditing_your_own_agent(cli, tmp_path):
     text = (DOCS / "your_agent.md").read_text(encoding="utf-8")
-    function, proof, zoo, mcts, connectx, program, _, _ = follow(cli, tmp_path, text)
+    last_square = {"weight": torch.zeros(9, 9), "bias": torch.arange(9.0)}
+    torch.save(last_square, tmp_path / "weights.pt")
+    function, proof, module, zoo, mcts, connectx, program, _, _ = follow(cli, tmp_path, text)
+    assert module.partition("Match")[0] == program.partition("Match")[0]
     assert all("It can be beaten" in verdict for verdict in (function, zoo, mcts, program))
     assert "Its answers vary" in mcts
     assert proof.startswith("Refuted")
@@ -53,6 +57,18 @@ def test_auditing_your_own_agent(cli, tmp_path):
     names = run_python(text)
     assert names["move"] == smallwits.load_agent("small_run").move("xx./oo./...")
     assert names["observation"]["observation"].shape == (4, 4, 2)
+
+
+@pytest.mark.slow
+def test_the_league_page_prints_the_table_that_it_shows(cli, tmp_path):
+    text = section(DOCS / "league.md", "An example in the CS50 style")
+    (out,) = follow(cli, tmp_path, text)
+    assert re.search(r"```text\n(.*?)```", text, re.S)[1] in out
+
+
+def test_the_diagnosis_page_prints_what_it_shows(capsys):
+    run_python(text := (DOCS / "diagnosis.md").read_text(encoding="utf-8"))
+    assert f"```text\n{capsys.readouterr().out}```" in text
 
 
 def test_a_game_from_outside_trains_is_audited_and_plays(cli, refusal, tmp_path):

@@ -44,6 +44,8 @@ def job(job: Job) -> None:
     trust = [*settings.trust, *foreign_modules(filter(None, [part]))]
     game = build_game(part, trust) if part else _game_of(entrants, trust)
     _check_names(entrants, game, trust)
+    if len(entrants) < 2:
+        raise UserError(f"a league needs two agents, and agents= names {len(entrants)}; add some")
     command, folder = spec_of(game).commands.league, short_path(job.folder)
     keys = checked_game_keys(command, settings.game_keys, game)
     league = League(

@@ -60,8 +60,6 @@ def find_entrants(agents: list[str], entry: str | None, adapter: str | None) -> 
     reader = _Reader(entry, adapter, Path(code.source).expanduser().resolve() if code else None)
     found = [it for item in agents for it in reader.entrants(item, is_alone=len(agents) == 1)]
     found = [*{entrant.agent: entrant for entrant in found}.values()]
-    if len(found) < 2:
-        raise UserError(f"a league needs two agents, and agents= names {len(found)}; add some")
     if len(found) > MAX_ENTRANTS:
         raise UserError(f"a league takes {MAX_ENTRANTS} agents, not {len(found):,}; split them")
     uses = Counter(entrant.name for entrant in found)
@@ -160,7 +158,7 @@ def _snapshots(name: str) -> list[Entrant]:
         raise UserError(
             f"{name} has no snapshots; train it with snapshots=true, or name more agents"
         )
-    return [Entrant(f"@{step}", f"{Run.named(name).folder}@{step}") for step in steps]
+    return [Entrant(f"step {step}", f"{Run.named(name).folder}@{step}") for step in steps]
 
 
 def _is_run(path: Path) -> bool:
