@@ -6,6 +6,7 @@ from smallwits.cli.agent_settings import AgentSettings, described
 from smallwits.config.compose import Job
 from smallwits.config.game_part import full_title, part_of
 from smallwits.core.bounds import MatchGames, Seed
+from smallwits.core.game import class_name
 from smallwits.core.registry import spec_of
 from smallwits.core.run_files import short_path
 from smallwits.evaluation.findings import Findings
@@ -35,7 +36,7 @@ def job(job: Job) -> None:
     run = Run(short_path(job.folder))
     options = {f"game.{k}": v for k, v in part_of(agent.game).items() if k != "_target_"}
     metadata = {
-        "game": type(agent.game).__name__,
+        "game": class_name(agent.game),
         **options,
         "agent": settings.agent,
         "opponent": name,

@@ -15,9 +15,9 @@ UNSTORED = "<not stored"
 
 def part_of(game: BaseGame) -> Part:
     """The config that rebuilds `game`. Each argument is read from the attribute of that name."""
-    cls = type(game)
+    cls = type(written := game.as_written)
     unstored = f"{UNSTORED}: {title(game)}>"  # So different games get different configs.
-    options = {name: getattr(game, name, unstored) for name in parameters(cls)}
+    options = {name: getattr(written, name, unstored) for name in parameters(cls)}
     module = registry.GAMES.get(registry.built_in_name(game) or "", cls.__module__)
     return {"_target_": f"{module}.{cls.__qualname__}"} | {
         name: json.loads(json.dumps(value, default=lambda _: unstored, skipkeys=True))
@@ -28,10 +28,10 @@ def part_of(game: BaseGame) -> Part:
 def altered_arguments(game: BaseGame) -> list[str]:
     """The game's arguments that saving and loading would change, such as a tuple into a list."""
     part, altered = part_of(game), []
-    for name, hint in parameters(type(game)).items():
+    for name, hint in parameters(type(game.as_written)).items():
         if isinstance(part[name], list | dict) and UNSTORED not in str(part[name]):
             with suppress(UserError):  # Loading will report this error itself.
-                if checked_value(name, part[name], hint) != getattr(game, name):
+                if checked_value(name, part[name], hint) != getattr(game.as_written, name):
                     altered.append(name)
     return altered
 

@@ -44,6 +44,8 @@ class Encoding(BaseEncoding, ABC):
         Multiply the network's value by this sign to get the value for X.
         """
         player = self.game.player(state).float()
+        if self.game.traits.chance:
+            player = player.where(player != 0, 1)
         return player if self.mover_view else torch.ones_like(player)
 
     def shown_moves(self, state: State) -> Tensor:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from smallwits.core.errors import UserError
+from smallwits.core.traits import BOARD, Traits
 
 State: TypeAlias = Tensor
 """A batch of positions, each a row of integers. Each game lays out its rows as it likes."""
@@ -19,15 +20,23 @@ FORFEIT = -1
 
 
 class BaseGame:
-    """The base class of every game, cribbage included. Board games use `Game`."""
+    """The base class of every game, cribbage included. Most use `Game` or `PlainGame`."""
+
+    @property
+    def as_written(self) -> "BaseGame":
+        """The object whose class holds the rules: this one, or the `PlainGame` that it runs."""
+        return self
 
 
-class Rules(ABC):
+class Rules(BaseGame, ABC):
     """The methods needed to play a game. Results are on the same device as the arguments."""
 
     num_moves: int
     max_length: int
-    """No game lasts more moves than this."""
+    """No game lasts more moves than this. If `traits.cycles`, training stops a game here."""
+    traits = BOARD
+    stake = 1.0
+    """The most that a player can win."""
 
     @abstractmethod
     def initial(self, batch: int, device: torch.device | str) -> State:
@@ -35,11 +44,11 @@ class Rules(ABC):
 
     @abstractmethod
     def player(self, state: State) -> Tensor:
-        """[batch]: +1 if X is to move and -1 if O is. It is defined in finished games too."""
+        """[batch]: +1 if X is to move, -1 if O is, and 0 if chance is. Never 0 once it is over."""
 
     @abstractmethod
     def legal_moves(self, state: State) -> Tensor:
-        """[batch, moves], True where the move may be made. A finished game has none."""
+        """[batch, moves], True where the move may be made. None in a finished game, or for chance."""
 
     @abstractmethod
     def step(self, state: State, move: Tensor) -> State:
@@ -47,11 +56,20 @@ class Rules(ABC):
 
     @abstractmethod
     def outcome(self, state: State) -> Tensor:
-        """[batch] floats: +1 if X has won, -1 if O has, and 0 for a draw or an unfinished game."""
+        """[batch] floats: what X has won, such as +1 or -1. It is 0 in an unfinished game."""
+
+    def chance(self, state: State) -> tuple[Tensor, Tensor]:
+        """Where chance is to move: outcomes for `step` and their probabilities, [batch, any]."""
+        raise UserError(f"{class_name(self)}.player must give +1 for X and -1 for O")
+
+    def observe(self, state: State) -> Tensor:
+        """[batch, any] integers: all that the player to move has seen."""
+        return state
 
     def finished(self, state: State) -> Tensor:
         """[batch], True where the game is over."""
-        return ~self.legal_moves(state).any(1)
+        has_no_move = ~self.legal_moves(state).any(1)
+        return has_no_move & (self.player(state) != 0) if self.traits.chance else has_no_move
 
     def successors(self, state: State) -> State:
         """The position after every move: [batch, moves, ...], unchanged where it is illegal."""
@@ -63,7 +81,7 @@ class Rules(ABC):
         return after.unflatten(0, (len(state), self.num_moves))
 
 
-class Game(Rules, BaseGame):
+class Game(Rules):
     """`Rules`, plus the board's cells, symmetries and text form. States are [batch, width]."""
 
     first_label = 0
@@ -90,7 +108,7 @@ class Game(Rules, BaseGame):
 
     @abstractmethod
     def render(self, state: State) -> str:
-        """One position, [1, width], as lines of text."""
+        """One position, [1, width], as lines of text. It shows nothing that the mover cannot see."""
 
     def symmetries(self, state: State) -> tuple[State, Tensor]:
         """The states under each symmetry, [batch, symmetries, width], and a map of the moves.
@@ -104,6 +122,10 @@ class Game(Rules, BaseGame):
     def move_grid(self) -> tuple[int, int]:
         """The rows and columns in which to display one number per move."""
         return 1, self.num_moves
+
+    def move_name(self, state: State, move: int) -> str:
+        """A move in words, if its number does not say enough."""
+        return ""
 
     def render_moves(self, state: State) -> str:
         """The numbers of one position's legal moves, to show beside it."""
@@ -144,6 +166,14 @@ class Game(Rules, BaseGame):
         chosen = leading.byte().argmax(1)
         return equivalents[torch.arange(len(state), device=state.device), chosen], moves[chosen]
 
+    @property
+    def uncached_rules(self) -> Rules:
+        """The rules to walk the game by. They differ in a game that runs on the result of that."""
+        return self
+
+    def forget_walk(self) -> None:
+        """Tells such a game that its rules may have changed."""
+
     def parse_unfinished(self, text: object) -> State:
         """Like `parse`, but it also takes lists and arrays, and refuses a finished game."""
         try:
@@ -170,7 +200,7 @@ def results(game: Game, state: State) -> Tensor:
     outcomes = game.outcome(state)
     if (other := outcomes != outcomes.sign()).any():
         raise UserError(
-            f"{type(game).__name__}.outcome gives {outcomes[other][0]:g};"
+            f"{class_name(game)}.outcome gives {outcomes[other][0]:g};"
             " give +1 if X has won, -1 if O has, and otherwise 0"
         )
     return outcomes
@@ -210,12 +240,32 @@ def legal_labels(game: Game, state: State) -> list[int]:
     return (game.legal_moves(state)[0].nonzero()[:, 0] + game.first_label).tolist()
 
 
+def information_states(rules: Rules, state: State) -> Tensor:
+    """[batch, any]: the player to move, and then their observation."""
+    observation = rules.observe(state)
+    return torch.cat([rules.player(state)[:, None].to(observation.dtype), observation], dim=1)
+
+
+def is_extensive(game: object) -> bool:
+    return isinstance(game, Game) and not game.traits.is_board
+
+
+def require_traits(game: BaseGame, allowed: Traits, what: str, fix: str) -> None:
+    """Refuses a game with any other traits. `what` names the thing that cannot cope with them."""
+    if isinstance(game, Game) and (beyond := game.traits.beyond(allowed)):
+        raise UserError(f"{what} does not work in {title(game)}, which has {beyond}; {fix}")
+
+
+def class_name(game: BaseGame) -> str:
+    return type(game.as_written).__name__
+
+
 def seat_name(sign: float) -> str:
     return "X" if sign > 0 else "O"
 
 
 def title(game: BaseGame) -> str:
     """The game's class and its scalar settings, as in "ConnectFour columns=5 rows=4"."""
-    plain = {k: v for k, v in vars(game).items() if isinstance(v, int | float | str)}
+    plain = {k: v for k, v in vars(game.as_written).items() if isinstance(v, int | float | str)}
     own = {k: v for k, v in plain.items() if k not in ("num_moves", "max_length", "large")}
-    return " ".join([type(game).__name__, *(f"{k}={v}" for k, v in (own or plain).items())])
+    return " ".join([class_name(game), *(f"{k}={v}" for k, v in (own or plain).items())])

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from smallwits.core.agent import AgentT
 from smallwits.core.metrics import Metrics, Report
+from smallwits.core.traits import BOARD
 
 
 class Learner(ABC, Generic[AgentT]):
@@ -15,6 +16,8 @@ class Learner(ABC, Generic[AgentT]):
     unit: Literal["games", "epochs"] = "games"
     """What `progress` counts. It is also the config key of the budget, as in `games=1000`."""
     progress: int = 0
+    allowed_traits = BOARD
+    """What a game may have, such as chance, for this learner to be sound in it."""
     headline: tuple[str, ...] = ()
     """Names of the metrics from `report` that the progress line shows during training."""
 

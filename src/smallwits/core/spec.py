@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from smallwits.core.agent import BaseAgent
 from smallwits.core.diagram import Diagram
 from smallwits.core.errors import UserError
-from smallwits.core.game import BaseGame
+from smallwits.core.game import BaseGame, class_name
 from smallwits.core.match import Match
 from smallwits.core.metrics import Report
 from smallwits.core.solver import Solver
@@ -43,7 +43,7 @@ class Asset(NamedTuple):
 
 
 def _no_solver(game: BaseGame) -> Solver:
-    raise UserError(f"{type(game).__name__} has no solver; choose a board game")
+    raise UserError(f"{class_name(game)} has no solver; choose a board game")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,5 +86,7 @@ class GameSpec:
     """Names the built-in agents that cannot play the game at its given size."""
     untrained: Mapping[str, str] = field(default_factory=dict)
     """Untrained opponents for the browser: by name, the config override that builds each."""
+    if_extensive: "GameSpec | None" = None
+    """Replaces this spec for a game that turns out not to be a board game."""
     routes: "Callable[[Any], APIRouter] | None" = None
     """Builds the game's own HTTP routes from the browser's catalogue. Board games need none."""

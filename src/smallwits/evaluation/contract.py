@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from smallwits.core.errors import UserError
-from smallwits.core.game import Game, State
+from smallwits.core.game import class_name, Game, State
 from smallwits.solvers.graph import state_graph
 from smallwits.solvers.limits import GameTooLargeError
 from smallwits.solvers.soundness import check_no_chance, random_games
@@ -29,14 +29,14 @@ def check_game(game: Game) -> None:
         raise UserError(f"{game!r:.60} is not a board game; give an instance of a Game subclass")
     forget_if_changed(game)
     for broken in _broken_rules(game):
-        raise UserError(f"{type(game).__name__}.{broken}")
+        raise UserError(f"{class_name(game)}.{broken}")
 
 
 def training_warning(game: Game) -> str | None:
     """A quick `check_game` on random games only. It gives the first broken rule, or None."""
     with suppress(UserError):  # Raised for a game with chance, which can still be trained on.
         for broken in _broken_rules(game, whole=False):
-            return f"{type(game).__name__}.{broken}"
+            return f"{class_name(game)}.{broken}"
     return None
 
 

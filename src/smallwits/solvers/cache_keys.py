@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from smallwits.core.game import Game
+from smallwits.core.game import BaseGame, Game
 from smallwits.core.origin import is_built_in
 from smallwits.runtime.jit import source_digest
 
@@ -31,7 +31,7 @@ LIBRARIES = {*sys.stdlib_module_names, "numpy", "pyspiel", "smallwits", "torch"}
 class RulesKey(NamedTuple):
     """Two games with equal keys have the same rules."""
 
-    game_class: type[Game]
+    game_class: type[BaseGame]
     version: str
     settings: bytes
     """The game's attributes, pickled."""
@@ -44,13 +44,13 @@ class RulesKey(NamedTuple):
 
 def rules_key(game: Game) -> RulesKey | None:
     """None for a user's game that has no `version`, or an attribute that is not plain data."""
-    cls = type(game)
+    cls = type(written := game.as_written)
     # A subclass changes the rules, so it does not inherit its parent's version.
-    version = source_digest(cls.__module__) if is_built_in(game) else vars(cls).get("version")
+    version = source_digest(cls.__module__) if is_built_in(written) else vars(cls).get("version")
     if version is None:
         return None
     try:
-        return RulesKey(cls, str(version), _pickled(_settings(game)))
+        return RulesKey(cls, str(version), _pickled(_settings(written)))
     except Exception:  # Pickling a user's object can raise anything.
         return None
 
@@ -66,9 +66,10 @@ def shared_instance(game: Game) -> Game:
     # The copy is shallow, since rules may compare a setting by `is`. So a list that it shares with
     # its original may have been changed in place.
     if not (copies := _copies(key)) or rules_key(copies[0]) != key:
-        copies[:] = [copy := object.__new__(key.game_class)]
-        for name, value in _settings(game).items():
+        copy = object.__new__(key.game_class)
+        for name, value in _settings(game.as_written).items():
             object.__setattr__(copy, name, value)  # The class may be a frozen dataclass.
+        copies[:] = [copy if isinstance(copy, Game) else type(game)(copy)]  # type: ignore[call-arg]
     return copies[0]
 
 
@@ -78,7 +79,7 @@ def _copies(key: RulesKey) -> list[Game]:
     return []
 
 
-def _settings(game: Game) -> dict[str, object]:
+def _settings(game: BaseGame) -> dict[str, object]:
     """The game's attributes. Cached properties are left out, as they appear only after use."""
     state: Any = object.__getstate__(game)
     attributes, slots = state if isinstance(state, tuple) else (state, {})

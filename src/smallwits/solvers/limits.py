@@ -7,6 +7,8 @@ SMALL = 200_000
 """The most positions of a small game. A state graph counts the finished ones; a table does not."""
 MAX_POSITIONS = 100_000_000
 """The most unfinished positions in a table. Symmetric positions each count."""
+MAX_HISTORIES = 12_000_000
+"""The most states of an extensive game with exact figures; with hidden information, histories."""
 MAX_BYTES = 2_000_000_000
 """The most memory that the states of a table may take."""
 MAX_LENGTH = 30_000

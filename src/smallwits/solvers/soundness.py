@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from smallwits.core.errors import UserError
-from smallwits.core.game import Game, State, results
+from smallwits.core.game import class_name, Game, State, results
 from smallwits.solvers.limits import NoTableError, endless
 
 SAMPLE, SAMPLE_GAMES = 3_000, 20
@@ -49,7 +49,7 @@ def check_rules(game: Game, states: State) -> None:
     check_no_chance(game, states)
     results(game, states)
     if (game.player(states)[~game.finished(states)].float().abs() != 1).any():
-        raise UserError(f"{type(game).__name__}.player must give +1 for X and -1 for O")
+        raise UserError(f"{class_name(game)}.player must give +1 for X and -1 for O")
 
 
 def check_no_chance(game: Game, states: State) -> None:
@@ -67,7 +67,7 @@ def check_no_chance(game: Game, states: State) -> None:
     for rule, tries in repeated:
         if not (tries == tries[0]).all():
             raise NoTableError(
-                f"{type(game).__name__}.{rule} gives different positions for the same arguments,"
+                f"{class_name(game)}.{rule} gives different positions for the same arguments,"
                 " as if it drew random numbers; only a game without chance can be solved or"
                 " audited, so take the chance out"
             )

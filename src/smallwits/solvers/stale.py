@@ -5,6 +5,8 @@ from weakref import WeakKeyDictionary
 
 from smallwits.core.game import Game, line_matrix
 from smallwits.solvers.cache_keys import RulesKey, rules_key
+from smallwits.solvers.extensive.solution import solution_once
+from smallwits.solvers.extensive.walk import walked_once
 from smallwits.solvers.graph import state_graph
 from smallwits.solvers.size import surely_over
 from smallwits.solvers.tables import solved_once
@@ -22,6 +24,7 @@ def forget_if_changed(game: object) -> None:
         return
     key = rules_key(game)
     if key is None or _last_keys.get(game, key) != key:
-        for cached in (line_matrix, state_graph, surely_over, solved_once):
+        for cached in (line_matrix, state_graph, surely_over, solved_once, walked_once, solution_once):
             cached.cache_clear()
+        game.forget_walk()
     _last_keys[game] = key

@@ -7,7 +7,7 @@ from functools import lru_cache
 import torch
 from torch import Tensor
 
-from smallwits.core.game import Game, State, title
+from smallwits.core.game import class_name, Game, State, title
 from smallwits.runtime.progress import say
 from smallwits.solvers import soundness
 from smallwits.solvers.cache_keys import rules_key, shared_instance
@@ -66,7 +66,7 @@ def _solve_large(symmetry: Symmetry) -> SolutionTable:
     try:
         return solve(find_levels(symmetry, Size.LARGE))
     except BrokenSymmetryError:
-        name = type(symmetry.game).__name__
+        name = class_name(symmetry.game)
         say(f"warning: {name}.symmetries is wrong in some position; solving again without it")
         return _solve_large(Symmetry.none(symmetry.game))
 

@@ -28,7 +28,7 @@ from smallwits.config.run_config import (
     as_typed,
 )
 from smallwits.core.errors import UserError, one_of
-from smallwits.core.game import BaseGame
+from smallwits.core.game import class_name, BaseGame
 from smallwits.core.learner import Learner
 from smallwits.core.registry import built_in_name, spec_of
 from smallwits.core.run_files import short_path
@@ -77,7 +77,7 @@ def run_config_of(job: Job, game: BaseGame | None = None) -> RunConfig:
     choices = {group: option for group, option in chosen.items() if option != NO_PART}
     typed = [key for key in job.typed if not key.startswith("hydra")]
     if game is not None:
-        values["game"], choices["game"] = part_of(game), built_in_name(game) or type(game).__name__
+        values["game"], choices["game"] = part_of(game), built_in_name(game) or class_name(game)
         typed += [f"game.{key}" for key in values["game"]]
     config = RunConfig.from_dict(values | {"choices": choices, "typed": typed})
     return replace(config, presets=Presets(job.option_files).origins(config, chosen))

@@ -1,0 +1,5 @@
+"""Leduc hold'em."""
+
+from smallwits.games.leduc.rules import Leduc
+
+__all__ = ["Leduc"]

@@ -1,0 +1,5 @@
+"""Pig, the dice game."""
+
+from smallwits.games.pig.rules import Pig
+
+__all__ = ["Pig"]

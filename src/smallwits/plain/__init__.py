@@ -1,0 +1,1 @@
+"""Runs a `PlainGame` as a batched `Game`."""

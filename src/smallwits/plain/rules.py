@@ -1,0 +1,120 @@
+"""A `PlainGame`'s rules over a batch, by calling them once for each row. It checks each answer."""
+
+from collections.abc import Sequence
+from math import isfinite
+from numbers import Real
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from smallwits.core.errors import UserError
+from smallwits.core.game import Rules, State, class_name
+from smallwits.core.plain_game import Integers, PlainGame
+from smallwits.solvers.extensive.walk import ROUNDING, wrong_chances
+
+
+class RowByRow(Rules):
+    """Its tensors are on the CPU, and its `step` takes only legal moves."""
+
+    def __init__(self, plain: PlainGame) -> None:
+        self.plain, self.num_moves = plain, getattr(plain, "num_moves", 0)
+        if not isinstance(self.num_moves, int) or self.num_moves < 1:
+            raise self._broken("num_moves must be a whole number, 1 or more")
+        self._widths: dict[str, int] = {}
+
+    @property
+    def as_written(self) -> PlainGame:
+        return self.plain
+
+    def initial(self, batch: int, device: torch.device | str) -> State:
+        return self._rows("initial", [self.plain.initial() for _ in range(batch or 1)])[:batch]
+
+    def player(self, state: State) -> Tensor:
+        players = [*map(self.plain.player, _tuples(state))]
+        for player, row in zip(players, state, strict=True) if {*players} - {1, 0, -1} else ():
+            if player not in (1, 0, -1):
+                raise self._broken(f"player gives {player!r:.40}", row, "give +1, -1, or 0 for chance")
+        return torch.from_numpy(np.array(players, np.int64))
+
+    def legal_moves(self, state: State) -> Tensor:
+        plain, every_move = self.plain, set(range(self.num_moves))
+        rows, moves = list[int](), list[int]()
+        for row, one in enumerate(_tuples(state)):
+            if plain.player(one):
+                legal = plain.legal_moves(one)
+                if legal is None or not every_move.issuperset(legal := [*legal]):
+                    fix = f"give a list of moves from 0 to {self.num_moves - 1}, or raise num_moves"
+                    raise self._broken(f"legal_moves gives {legal!r:.60}", state[row], fix)
+                rows += [row] * len(legal)
+                moves += legal
+        mask = np.zeros((len(state), self.num_moves), bool)
+        mask[rows, np.array(moves, np.int64)] = True
+        return torch.from_numpy(mask)
+
+    def step(self, state: State, move: Tensor) -> State:
+        return self._rows("step", [*map(self.plain.step, _tuples(state), move.tolist())])
+
+    def finished(self, state: State) -> Tensor:
+        return ~self.legal_moves(state).any(1) & (self.player(state) != 0)
+
+    def outcome(self, state: State) -> Tensor:
+        outcomes, is_over = torch.zeros(len(state), dtype=torch.double), self.finished(state)
+        found = [*map(self.plain.outcome, _tuples(state[is_over]))]
+        for row, outcome in enumerate(found):
+            if type(outcome) is not int and not (isinstance(outcome, Real) and isfinite(outcome)):
+                fix = "give a number: what X wins"
+                raise self._broken(f"outcome gives {outcome!r:.40}", state[is_over][row], fix)
+        return outcomes.masked_scatter(is_over, torch.from_numpy(np.array(found, np.float64)))
+
+    def chance(self, state: State) -> tuple[Tensor, Tensor]:
+        tables = [*map(self.plain.chance, _tuples(state))]
+        for row, table in enumerate(tables):
+            if not (hasattr(table, "items") and all(hasattr(key, "__index__") for key in table)):
+                fix = "give a dict from each outcome, an integer, to its probability"
+                raise self._broken(f"chance gives {table!r:.60}", state[row], fix)
+            if not abs((total := sum(table.values())) - 1) <= ROUNDING or min(table.values()) < 0:
+                raise wrong_chances(self, state[row].tolist(), float(total))
+        shape = len(tables), max(map(len, tables), default=1)
+        outcomes, chances = np.zeros(shape, np.int64), np.zeros(shape)
+        for row, table in enumerate(tables):
+            outcomes[row, : len(table)], chances[row, : len(table)] = [*table], [*table.values()]
+        return torch.from_numpy(outcomes), torch.from_numpy(chances)
+
+    def observe(self, state: State) -> Tensor:
+        return self._rows("observe", [*map(self.plain.observe, _tuples(state))])
+
+    def _rows(self, rule: str, answers: Sequence[Integers]) -> Tensor:
+        kind = "observation" if rule == "observe" else "state"
+        if not answers:
+            return torch.zeros(0, self._widths.get(kind, 0), dtype=torch.long)
+        if (rows := _as_integers(answers)) is not None:
+            if rows.shape[1] == self._widths.setdefault(kind, rows.shape[1]):
+                return rows
+        first = _as_integers(answers[:1])
+        width = self._widths.get(kind, -1 if first is None else first.shape[1])
+        shapes = ((it, one.shape[1] if (one := _as_integers([it])) is not None else None) for it in answers)
+        wrong = next(answer for answer, found in shapes if found != width)
+        length = f"{width} " if width > 0 else ""
+        raise self._broken(
+            f"{rule} gives {wrong!r:.80}; every {kind} must be a flat tuple of {length}integers,"
+            " always of one length, so pad it with a value such as -1"
+        )
+
+    def _broken(self, what: str, row: Tensor | None = None, fix: str = "") -> UserError:
+        where = "" if row is None else f" in the state {tuple(row.tolist())}; {fix}"
+        return UserError(f"{class_name(self)}.{what}{where}")
+
+
+def _tuples(state: State) -> list[Integers]:
+    return [*map(tuple, state.tolist())]
+
+
+def _as_integers(answers: Sequence[Integers]) -> Tensor | None:
+    """None unless they are all sequences of integers, of one length."""
+    try:
+        rows = np.array(answers)
+    except ValueError:
+        return None
+    is_integers = rows.dtype.kind in "ib" or not rows.size
+    return torch.from_numpy(rows.astype(np.int64)) if rows.ndim == 2 and is_integers else None

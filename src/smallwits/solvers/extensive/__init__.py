@@ -1,0 +1,1 @@
+"""Exact methods for games with chance, hidden information or real pay-offs."""

@@ -1,0 +1,185 @@
+"""Best responses and an equilibrium, for a game that has a `GameGraph`.
+
+If nothing is hidden they come from value iteration over the states. That would let a player see
+hidden cards, so any other game uses the sequence form.
+"""
+
+from abc import ABC, abstractmethod
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from smallwits.core.game import SEATS, Game, State, class_name, title
+from smallwits.solvers import limits
+from smallwits.solvers.cache_keys import shared_instance
+from smallwits.solvers.extensive import sweeps
+from smallwits.solvers.extensive.cfr import RegretMinimizer
+from smallwits.solvers.extensive.graph import Floats, GameGraph
+from smallwits.solvers.extensive.sequence_form import ForgetfulError, MatrixForm, best_response
+from smallwits.solvers.extensive.walk import graph_if_any
+from smallwits.solvers.limits import NoTableError
+
+ROUNDING = 1e-11
+"""A NashConv below this share of the game's largest pay-off is taken to be 0."""
+SOLVING_WORK = 2e9
+"""CFR's budget for an equilibrium: iterations times the size of one. It is some seconds' worth."""
+FEWEST_ITERATIONS, CHECKS = 200, 20
+
+
+class Response(NamedTuple):
+    result: float
+    """What the agent can expect against the opponent who is best at beating it."""
+    profile: Floats
+    """A policy for both seats: the agent's in its own, and that opponent's in the other."""
+
+
+class Equilibrium(NamedTuple):
+    policy: Floats
+    value: float
+    """X's expected result."""
+    nash_conv: float
+    """That of `policy`. The error in `value` is at most this."""
+
+
+class Solution(ABC):
+    def __init__(self, graph: GameGraph) -> None:
+        self.graph = graph
+
+    @abstractmethod
+    def against(self, policy: Floats, sign: int, outcomes: Floats | None = None) -> Response:
+        """The best response to `policy` in the seat `sign`. `outcomes` may replace the game's."""
+
+    @cached_property
+    @abstractmethod
+    def equilibrium(self) -> Equilibrium: ...
+
+    def nash_conv(self, policy: Floats) -> float:
+        return self.rounded(-sum(self.against(policy, sign).result for sign in SEATS.values()))
+
+    def rounded(self, gap: float) -> float:
+        return gap if gap > ROUNDING * self.graph.stake else 0.0
+
+    def values(self, policy: Floats, free: int = sweeps.NOBODY, everywhere: bool = False) -> Floats:
+        """[nodes]: X's expected result. By default, only where play can lead."""
+        return self._values(self.graph.outcomes, policy, free, everywhere)
+
+    def _values(self, outcomes: Floats, policy: Floats, free: int, everywhere: bool) -> Floats:
+        edges = self.graph.edges
+        needed = np.ones(len(outcomes), bool) if everywhere else sweeps.reachable(edges, policy, free)
+        return sweeps.values(edges, self.graph.components, outcomes, policy, free, needed)
+
+
+class ValueIteration(Solution):
+    def against(self, policy: Floats, sign: int, outcomes: Floats | None = None) -> Response:
+        outcomes = self.graph.outcomes if outcomes is None else outcomes
+        values = self._values(outcomes, policy, -sign, everywhere=False)
+        profile = np.where(self.graph.slot_players == sign, policy, self._greedy(values))
+        return Response(sign * float(values[0]), profile)
+
+    @cached_property
+    def equilibrium(self) -> Equilibrium:
+        values = self.values(np.empty(0), sweeps.BOTH, everywhere=True)
+        return Equilibrium(self._greedy(values), float(values[0]), 0.0)
+
+    def _greedy(self, values: Floats) -> Floats:
+        graph = self.graph
+        after = graph.slot_players * values[graph.edges.children[graph.slot_edges]]
+        is_best = after == np.maximum.reduceat(after, graph.slots[:-1])[graph.owners]
+        return graph.normalized(is_best.astype(float))
+
+
+class InSequenceForm(Solution):
+    def __init__(self, graph: GameGraph, histories: int) -> None:
+        super().__init__(graph)
+        self.histories, self.form = histories, MatrixForm.of(graph, graph.outcomes, histories)
+
+    def against(self, policy: Floats, sign: int, outcomes: Floats | None = None) -> Response:
+        form = self.form if outcomes is None else MatrixForm.of(self.graph, outcomes, self.histories)
+        own = form.of_seat(sign, policy)
+        gain, response = best_response(form, -sign, own)
+        return Response(-gain, form.joined({sign: own, -sign: response}))
+
+    @cached_property
+    def equilibrium(self) -> Equilibrium:
+        cfr = RegretMinimizer(self.form, "discounted")
+        size = self.form.payoffs[1].nnz + 4 * self.graph.slots[-1]
+        for _ in range(CHECKS):
+            cfr.iterate(int(max(FEWEST_ITERATIONS, min(SOLVING_WORK / size, 1e5)) / CHECKS))
+            policy = self.form.joined({sign: cfr.average(sign) for sign in SEATS.values()})
+            if not (nash_conv := self.nash_conv(policy)):
+                break
+        return Equilibrium(policy, float(self.values(policy)[0]), nash_conv)
+
+
+def solution_of(game: Game) -> Solution:
+    """Raises NoTableError, with the reason, if the game has no exact methods."""
+    return solution_once(shared_instance(game))
+
+
+@lru_cache(maxsize=4)
+def solution_once(game: Game) -> Solution:
+    """It is cached until `forget_if_changed` clears it."""
+    graph = _graph_that_ends(game)
+    return _in_sequence_form(game, graph) if graph.traits.hidden else ValueIteration(graph)
+
+
+def sequence_form_of(game: Game) -> tuple[GameGraph, MatrixForm]:
+    solution = solution_of(game)
+    if not isinstance(solution, InSequenceForm):
+        solution = _in_sequence_form(game, solution.graph)
+    return solution.graph, solution.form
+
+
+def _graph_that_ends(game: Game) -> GameGraph:
+    if (graph := graph_if_any(game)) is None:
+        raise _too_large(game)
+    if graph.traits.cycles and not (ends := sweeps.must_end(graph.edges, graph.components)).all():
+        state = tuple(graph.states(np.flatnonzero(~ends)[-1:])[0].tolist())
+        raise NoTableError(
+            f"{title(game)} can go on for ever, as from the state {state}, so it has no exact"
+            " figures; end it by a rule, such as a limit on the moves"
+        )
+    return graph
+
+
+def _in_sequence_form(game: Game, graph: GameGraph) -> InSequenceForm:
+    if graph.traits.cycles:
+        if not graph.traits.hidden:
+            raise _needs_no_cfr(game)
+        raise NoTableError(
+            f"{title(game)} has hidden information and a state that can repeat, so its games have"
+            " no greatest length, and no exact figures; end it by a rule, such as a limit on rounds"
+        )
+    histories = sweeps.longest_and_histories(graph.edges, graph.components)[1]
+    if histories > limits.MAX_HISTORIES:
+        raise _too_large(game) if graph.traits.hidden else _needs_no_cfr(game)
+    try:
+        return InSequenceForm(graph, int(histories))
+    except ForgetfulError as error:
+        if not graph.traits.hidden:
+            raise _needs_no_cfr(game) from None
+        raise forgetful(game, graph.states(np.array(error.args))) from None
+
+
+def forgetful(game: Game, state: State) -> NoTableError:
+    return NoTableError(
+        f"{class_name(game)}.observe forgets: a player can come to the observation"
+        f" {tuple(game.observe(state)[0].tolist())} after different observations or moves of their"
+        " own; it must hold all that they have seen and done, in order"
+    )
+
+
+def _too_large(game: Game) -> NoTableError:
+    return limits.GameTooLargeError(
+        f"{title(game)} is too large for exact figures (the limit is {limits.MAX_HISTORIES:,}"
+        " states, or histories if something is hidden); choose a smaller game, or learn from"
+        " sampled games, as learner=ppo does"
+    )
+
+
+def _needs_no_cfr(game: Game) -> NoTableError:
+    return NoTableError(
+        f"{title(game)} hides nothing, and its positions do not recall the moves, as CFR needs;"
+        " agent=perfect solves it directly, or choose learner=td"
+    )
