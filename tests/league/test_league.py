@@ -1,8 +1,10 @@
 """Whole leagues. Most are in Hexapawn, where an audit takes a moment."""
 
 import csv
+import shutil
 import signal
 import time
+from importlib import import_module
 from textwrap import dedent
 
 import numpy as np
@@ -13,6 +15,7 @@ import smallwits
 from smallwits.league import entrants, workers
 from smallwits.league.board_referee import BoardReferee
 from smallwits.league.entrants import Entrant, find_entrants
+from smallwits.league.fingerprints import fingerprints
 from smallwits.league.referee import Side
 from smallwits.outside import examined, host
 
@@ -262,11 +265,81 @@ def test_a_large_game_counts_mistakes_in_its_solved_positions(cli, tmp_path):
     assert 0 < int(rows["kaggle:sub.py"]["faults"]) < int(rows["kaggle:sub.py"]["mistakes"])
 
 
+def examination(folder, code, move_seconds=10):
+    write(folder, bot=code)
+    referee = BoardReferee(smallwits.make_game("hexapawn"), [], move_seconds)
+    return referee.examination(Entrant("bot", f"{folder}/bot.py:move"), 0)[0]
+
+
+def test_a_fault_in_the_seat_that_must_lose_is_not_optimal(tmp_path):
+    code = """
+        from smallwits.agents.baselines import PerfectAgent
+        class move(PerfectAgent):
+            def policy(self, state):
+                assert (self.game.player(state) < 0).all()
+                return super().policy(state)
+    """
+    found = examination(tmp_path, code)
+    assert found.verdict == "not optimal" and "A game that it forfeits" in found.html
+
+
+def test_mistakes_judge_an_agents_own_best_moves_as_evaluate_does(tmp_path):
+    code = """
+        from smallwits.agents.baselines import PerfectAgent
+        class move(PerfectAgent):
+            def best_moves(self, state): return self.game.legal_moves(state)
+    """
+    found, game = examination(tmp_path, code), smallwits.make_game("hexapawn")
+    assert found.mistakes == smallwits.audit(smallwits.load_agent("random", game)).mistakes > 0
+
+
+def test_loading_may_take_longer_than_a_move(tmp_path, monkeypatch):
+    monkeypatch.setattr(examined, "SAMPLE_GAMES", 1)
+    found = examination(tmp_path, f"import time\ntime.sleep(0.3)\n{LAST}", move_seconds=0.2)
+    assert not (found.faults or found.withdrawal)
+
+
+def test_a_crash_that_no_game_can_bring_about_is_no_fault(tmp_path):
+    code = """
+        import os
+        seats = set()
+        def move(p):
+            seats.add(p.player)
+            return p.legal_moves[0] if len(seats) == 1 else os._exit(1)
+    """
+    found = examination(tmp_path, code)
+    assert not (found.faults or found.withdrawal)
+
+
+def test_a_fingerprint_follows_the_rules_and_helpers_but_no_other_agent(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path / "rules")
+    write(tmp_path, **{"rules/own_nim": "from tests.games.nim import Nim\nclass Own(Nim): pass"})
+    write(tmp_path / "class", a=FIRST, b=FIRST, **{"_lib/helper": ""})
+    game, found = import_module("own_nim").Own(), find_entrants([f"{tmp_path}/class"], "move", None)
+
+    def changes(file):
+        before = fingerprints(game, found, tmp_path / "out")
+        (tmp_path / file).write_text(f"{(tmp_path / file).read_text()} ")
+        return [*map(str.__ne__, before, fingerprints(game, found, tmp_path / "out"))]
+
+    assert changes("class/b.py") == [False, True]
+    assert changes("class/_lib/helper.py") == changes("rules/own_nim.py") == [True, True]
+
+
+def test_a_damaged_run_in_a_folder_is_listed(cli, tmp_path, short_run):
+    for name in "abc":
+        shutil.copytree(short_run, tmp_path / "runs" / name)
+    (tmp_path / "runs/a/checkpoint.pt").write_text("cut short")
+    assert cli("league", "agents=runs", "hydra.run.dir=out").code == 0
+    assert "damaged" in table(tmp_path / "out/faults.csv")["a"]["fault"]
+
+
 def test_a_pattern_names_each_agent_by_what_it_matched(tmp_path):
     write(tmp_path, **{f"{name}/{file}": "" for name in "ab" for file in ("bot", "runner")})
+    write(tmp_path, **{"c/Bot2": ""})
     found = find_entrants([f"{tmp_path}/*/bot.py"], "move", None)
     assert [(it.name, it.agent) for it in found] == [
-        (n, f"{tmp_path}/{n}/bot.py:move") for n in "ab"
+        (n, f"{tmp_path}/{n}/bot.py:move") for n in "abc"
     ]
     with pytest.raises(ValueError, match="several Python files"):
         find_entrants([str(tmp_path)], "move", None)
@@ -282,7 +355,7 @@ def test_a_pattern_names_each_agent_by_what_it_matched(tmp_path):
         (["agents=class", "adapter=absent.py:wrap"], "there is no file absent.py"),
         (["agents=class", "entry=absent"], "fewer than two agents can play"),
         (["agents=[random,minimx]"], "there is no agent minimx"),
-        (["agents=klass", "entry=move"], "there is no agent klass"),
+        (["agents=clas", "entry=move"], "did you mean class?"),
         (["agents=random"], "needs two agents"),
         (["agents=[random,perfect,minimax,mcts]"], "takes 3 agents"),
         (["agents=[greedy,random]", "opening_moves=2"], "means nothing in Cribbage"),

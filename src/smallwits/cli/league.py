@@ -1,7 +1,10 @@
 """`league`: audits many agents, plays each against every other, and rates them."""
 
 import shlex
+from contextlib import suppress
 from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
 
 import torch
 
@@ -17,6 +20,7 @@ from smallwits.core.registry import DEFAULT_GAME, spec_named, spec_of
 from smallwits.core.run_files import short_path
 from smallwits.league.entrants import Entrant, find_entrants
 from smallwits.league.round_robin import League
+from smallwits.league.standings import Standings
 from smallwits.outside.code import source_of
 from smallwits.outside.names import Code
 from smallwits.training.signals import interrupt_on_stop
@@ -54,12 +58,19 @@ def job(job: Job) -> None:
     print(f"A league of {len(entrants)} agents in {full_title(game)}", flush=True)
     interrupt_on_stop()
     try:
-        print(f"\n{command(league, **keys)}")
+        standings = command(league, **keys)
     except KeyboardInterrupt:
         print(
             f"\nStopped. To go on, repeat the command with {shlex.quote(f'hydra.run.dir={folder}')}"
         )
         raise
+    print(f"\n{standings}")
+    if (
+        settings.entry
+        and isinstance(standings, Standings)
+        and all(it.faults for it in standings.rows)
+    ):
+        print(f"\nAll have faults. If {settings.entry} does not take a position, give an adapter=.")
     print(f"\nSaved in {folder}. Open {folder / 'index.html'}")
 
 
@@ -69,15 +80,20 @@ def _game_of(entrants: list[Entrant], trust: list[str]) -> BaseGame:
     default = spec_named(DEFAULT_GAME)
     for entrant in ours:
         if entrant.agent not in default.agents:
-            return entrant.load(None, trust).game
+            with suppress(UserError):  # It is refused, or listed with its fault, later on.
+                return entrant.load(None, trust).game
     return default.game_class()
 
 
 def _check_names(entrants: list[Entrant], game: BaseGame, trust: list[str]) -> None:
     """Refuses a mistyped name at once. Only an agent that exists can have a fault."""
     for entrant in entrants:
-        if not (entrant.is_outside or entrant.files()):
+        if entrant.is_typed and not (entrant.is_outside or entrant.files()):
+            folders = [path.name for path in Path.cwd().iterdir() if path.is_dir()]
+            close = get_close_matches(entrant.agent, folders, n=1, cutoff=0.8)
+            if close and entrant.agent not in spec_of(game).agents:
+                raise UserError(f"there is no folder {entrant.agent}; did you mean {close[0]}?")
             entrant.load(game, trust)
-        for code in filter(None, map(Code.named, (entrant.agent, entrant.adapter))):
-            if code.route != "exec":
+        for code in map(Code.named, (entrant.is_typed and entrant.agent, entrant.adapter)):
+            if code and code.route != "exec":
                 source_of(entrant.name, code.source, code.name)

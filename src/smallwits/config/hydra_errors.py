@@ -63,6 +63,8 @@ def _explain(error: BaseException, typed: set[str]) -> UserError:
         return UserError(f"{group}={option} is not known; choose {one_of(error.options)}")
     if isinstance(error, OverrideParseException):
         fix = "write key=value, or key=\"'any text'\"; --help lists the keys"
+        if re.search(r"={.*(?<!\\)=", error.override):
+            fix = r"inside braces, write each = as \="
         return UserError(f"cannot read {error.override!r}; {fix}")
     if sweep := re.match(r"Ambiguous value for argument '(.*)'", message):
         return UserError(

@@ -29,7 +29,10 @@ def audit(agent: Agent, whole: bool | None = None) -> Audit:
         whole = table.positions * agent.seconds_per_move() <= TIME_BUDGET_SECONDS
     if isinstance(agent, ExaminedAgent):
         result = _by_position(agent, table, whole) or _by_history(agent, table)
-        result = replace(result, real_games=agent.games_played)
+        unplayed = any(
+            it.worst >= 0 and not agent.games[it.sign].is_complete for it in result.seats.values()
+        )
+        result = replace(result, real_games=agent.games_played, has_unplayed_games=unplayed)
     else:
         result = audit_positions(agent, table, whole)
     return replace(result, optimal_when_held=_is_optimal_only_when_held(agent, result))
@@ -44,7 +47,7 @@ def _by_position(agent: ExaminedAgent, table: SolutionTable, whole: bool) -> Aud
         return None
     result = audit_positions(agent, table, whole)
     _verify(agent, result)
-    if agent.is_unconfirmed:
+    if agent.is_unconfirmed and result.optimal:
         seats = {name: SeatAudit(it.sign, it.value, it.record) for name, it in result.seats.items()}
         result = replace(result, seats=seats, doubt=TOO_SLOW)
     return result if agent.goes_by_position else None

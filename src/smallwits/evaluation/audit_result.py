@@ -134,6 +134,7 @@ class Audit:
     """True if the agent is not optimal, but would be if it made only its best moves."""
     real_games: int = 0
     """How many distinct whole games were played to test a user's agent."""
+    has_unplayed_games: bool = False
     goes_by_position: bool = True
     """Whether the agent's answers depend only on the position."""
     varies: bool = False
@@ -182,7 +183,9 @@ class Audit:
 
     @cached_property
     def diagnosis(self) -> Diagnosis:
-        return Diagnosis(self.game, self.mistake_batches() if self.mistakes else ())
+        scope = f"a sample of {self.asked:,} positions" if self.varies else "its own games"
+        batches = self.mistake_batches() if self.mistakes else ()
+        return Diagnosis(self.game, batches, "" if self.asked == self.positions else scope)
 
     def mistake_batches(self) -> Iterator[Mistakes]:
         return self.seats["X"].record.mistakes()

@@ -31,6 +31,10 @@ class PlayedGame:
         return [self.game.first_label + move for move in self.line if move != FORFEIT]
 
     @property
+    def is_forfeited(self) -> bool:
+        return self.line[-1] == FORFEIT
+
+    @property
     def seat(self) -> str:
         return seat_name(self.sign)
 

@@ -76,7 +76,11 @@ class Mistake:
 class Diagnosis:
     """An audit's mistakes, broken down. Each `by_` dict sums to `mistakes`."""
 
-    def __init__(self, game: Game, batches: Iterable[Mistakes], knows_reach: bool = True) -> None:
+    def __init__(
+        self, game: Game, batches: Iterable[Mistakes], scope: str, knows_reach: bool = True
+    ) -> None:
+        """`scope` says where the agent was asked, unless that was everywhere."""
+        self.scope = f", in {scope}" if scope else ""
         self.game, self.knows_reach, self.counts = game, knows_reach, Counter[Category]()
         self._costliest: Mistakes | None = None
         for batch in batches:
@@ -149,7 +153,7 @@ class Diagnosis:
 
     def __str__(self) -> str:
         if not self.mistakes:
-            return "It makes no mistake."
+            return f"It makes no mistake{self.scope}."
         commonest = self._by("move_number").most_common()
         moves = [f"{count:,} at move {n}" for n, count in sorted(commonest[:MOVES_PRINTED])]
         if others := sum(count for _, count in commonest[MOVES_PRINTED:]):
@@ -163,7 +167,9 @@ class Diagnosis:
         if self.reachable is not None:
             rows["reachable"] = [f"an opponent can steer it into {self.reachable:,} of them"]
         rows["costliest"] = [str(self.costliest[0])]
-        return "\n".join(["Where it goes wrong", *(_row(*row) for row in rows.items())])
+        return "\n".join(
+            [f"Where it goes wrong{self.scope}", *(_row(*row) for row in rows.items())]
+        )
 
     __repr__ = __str__
 

@@ -82,7 +82,7 @@ class PositionSet(Evaluator[Agent]):
             return None
         unknown = torch.zeros(len(states), dtype=torch.bool)
         found = Mistakes.among(states, self._moves_made() + 1, unknown, values, best)
-        return Diagnosis(self.game, [found], knows_reach=False)
+        return Diagnosis(self.game, [found], "those positions", knows_reach=False)
 
     def _moves_made(self) -> Tensor:
         return self.game.cells(self.solved.states).count_nonzero(1)

@@ -5,7 +5,7 @@ from decimal import Decimal
 from textwrap import fill
 
 from smallwits.core.agent import Agent
-from smallwits.core.game import seat_name
+from smallwits.core.game import FORFEIT, seat_name
 from smallwits.evaluation.audit_result import Audit, Odds
 from smallwits.evaluation.boards import WIDTH
 
@@ -18,6 +18,10 @@ OWN_PLAY = (
 BY_HISTORY = (
     "It keeps state, or goes by the order of the moves. So the figures come from playing all"
     " {:,} of its games, each from a fresh start."
+)
+SOME_GAMES = (
+    "It has too many games to play them all, and played {:,}. State that it keeps, and that shows"
+    " only in the others, would be missed."
 )
 
 
@@ -66,7 +70,10 @@ def method(result: Audit) -> str:
         return result.doubt
     if not result.goes_by_position:
         return BY_HISTORY.format(result.real_games)
-    return "" if result.whole else OWN_PLAY
+    notes = [] if result.whole else [OWN_PLAY]
+    if result.optimal and result.has_unplayed_games:
+        notes.append(SOME_GAMES.format(result.real_games))
+    return " ".join(notes)
 
 
 def _verdict(result: Audit, agent: Agent) -> Iterator[str]:
@@ -83,6 +90,8 @@ def _verdict(result: Audit, agent: Agent) -> Iterator[str]:
             if result.game_value
             else f"It can be beaten as {seats} {when}."
         )
+        if FORFEIT in short.line:
+            verdict = "It can be led into a fault, which loses the game."
         is_certain = short.odds is Odds.CERTAIN
         which = "The shortest game that always shows this" if is_certain else "One such game"
         yield f"{verdict} {which}, where it is {seat_name(short.sign)}:"

@@ -76,9 +76,7 @@ class BoardReferee(Referee[Agent]):
     def load(self, side: Side) -> Agent | None:
         if self.levels and side.policy_file:
             return _PolicyTable(self.game, self.levels.index, np.load(side.policy_file))
-        agent = super().load(side)
-        # A run can hold a user's class or a noisy network. Those are treated as from outside.
-        return None if isinstance(examined(agent), ExaminedAgent) else agent  # type: ignore[type-var]
+        return super().load(side)
 
     def examine(
         self, agent: Agent, log: FaultLog | None
@@ -88,7 +86,7 @@ class BoardReferee(Referee[Agent]):
         agent = examined(agent)
         found = self.auditor.comparable_report(agent)
         faults = log.messages if log else {}
-        if log and isinstance(agent, ExaminedAgent) and agent.goes_by_history:
+        if log and isinstance(agent, ExaminedAgent) and not agent.goes_by_position:
             # It cannot be blamed for failing on a question that no game would ask.
             faults = {position: faults[position] for position in faults if position in log.in_games}
         if not isinstance(found, Findings):

@@ -1,11 +1,10 @@
 """Turns the value of `agents=` into the list of a league's entrants."""
 
-import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from glob import glob
 from pathlib import Path
 
@@ -29,6 +28,8 @@ class Entrant:
     agent: str
     """As `agent=` takes it. With an adapter, it is a Python file alone."""
     adapter: str | None = None
+    is_typed: bool = False
+    """Whether the user named this very agent, so that its absence is a typing mistake."""
 
     @property
     def is_outside(self) -> bool:
@@ -39,7 +40,7 @@ class Entrant:
         return load_consented(self.agent, game, trust, NO_TIME_LIMIT, adapter=self.adapter)
 
     def files(self) -> list[Path]:
-        """The files that its name and its adapter's mention."""
+        """The files that its name, or its adapter's, mentions."""
         if not self.is_outside:
             return [path for path in [Run.named(self.agent).checkpoint_path] if path.is_file()]
         codes = [Code.named(name) for name in (self.agent, self.adapter)]
@@ -63,31 +64,7 @@ def find_entrants(agents: list[str], entry: str | None, adapter: str | None) -> 
     if len(found) > MAX_ENTRANTS:
         raise UserError(f"a league takes {MAX_ENTRANTS} agents, not {len(found):,}; split them")
     uses = Counter(entrant.name for entrant in found)
-    return [it if uses[it.name] == 1 else Entrant(it.agent, it.agent, it.adapter) for it in found]
-
-
-def fingerprints(entrants: list[Entrant]) -> list[str]:
-    """For each entrant, text that changes if one of its files does, or a helper beside them."""
-    own = [entrant.files() for entrant in entrants]
-    named = {file for files in own for file in files}
-    helpers = {
-        folder: _stamps(file for file in sorted(folder.iterdir()) if file not in named)
-        for folder in {file.parent for file in named}
-    }
-    return [
-        digest((entrant, _stamps(iter(files)), [helpers[f.parent] for f in files]))
-        if entrant.is_outside
-        else digest((entrant, _stamps(iter(files))))
-        for entrant, files in zip(entrants, own, strict=True)
-    ]
-
-
-def _stamps(files: Iterator[Path]) -> str:
-    return digest([(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files if f.is_file()])
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:20]
+    return [it if uses[it.name] == 1 else replace(it, name=it.agent) for it in found]
 
 
 @dataclass(frozen=True)
@@ -105,7 +82,8 @@ class _Reader:
             return self._in_folder(path, route)
         if "*" in place and not item.startswith("exec:"):
             return self._matching(str(path), route)
-        return [self._entrant(item, path, route) if _is_python(path) else Entrant(item, item)]
+        entrant = self._entrant(item, path, route) if _is_python(path) else Entrant(item, item)
+        return [replace(entrant, is_typed=True)]
 
     def _in_folder(self, folder: Path, route: str | None) -> list[Entrant]:
         found, left_out = [], []
@@ -120,7 +98,7 @@ class _Reader:
                 )
             if inside or _is_run(path):
                 found.append(self._entrant(path.name, inside[0] if inside else path, route))
-            elif _is_python(path) or is_onnx(path):
+            elif path.is_file() and (_is_python(path) or is_onnx(path)):
                 found.append(self._entrant(path.stem, path, route))
             else:
                 left_out.append(path.name)
@@ -134,7 +112,12 @@ class _Reader:
         paths = [path for path in paths if path.resolve() != self.adapter_file]
         if not paths:
             raise UserError(f"nothing matches {pattern}; check its path")
-        wild = [at for at, part in enumerate(Path(pattern).parts) if "*" in part]
+        parts = Path(pattern).parts
+        wild = [at for at, part in enumerate(parts) if "*" in part]
+        if rest := parts[wild[-1] + 1 :]:
+            # A folder that lacks the file is a student's too, and is listed with that fault.
+            folders = map(Path, sorted(glob(str(Path(*parts[: wild[-1] + 1])))))  # noqa: PTH207
+            paths = [it.joinpath(*rest) for it in folders if it.is_dir() and it.name[0] != "_"]
         names = ("/".join(path.parts[at] for at in wild).removesuffix(".py") for path in paths)
         return [self._entrant(name, path, route) for name, path in zip(names, paths, strict=True)]
 

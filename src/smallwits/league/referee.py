@@ -34,7 +34,8 @@ class Examination:
     html: str = ""
     """The audit's part of the agent's page."""
     faults: Faults = field(default_factory=dict)
-    can_play: bool = True
+    withdrawal: str = ""
+    """Why the agent cannot play, if it cannot."""
 
 
 @dataclass
@@ -90,7 +91,10 @@ class Referee(ABC, Generic[AgentT]):
 
     def load(self, side: Side) -> AgentT | None:
         """The agent, if it can play in this process. None if it needs one of its own."""
-        return None if side.entrant.is_outside else side.entrant.load(self.game, self.trust)  # type: ignore[return-value]
+        entrant = side.entrant
+        if entrant.is_outside or (self.trust and entrant.files()):  # Such a run may hold user code.
+            return None
+        return entrant.load(self.game, self.trust)  # type: ignore[return-value]
 
     def examination(
         self, entrant: Entrant, seed: int
@@ -99,7 +103,7 @@ class Referee(ABC, Generic[AgentT]):
             with self._agent(Side(entrant, None), seed, is_examined=True) as (agent, log):
                 return self.examine(agent, log)
         except UserError as error:
-            return Examination(faults={"": str(error)}, can_play=False), None
+            return Examination(withdrawal=str(error)), None
 
     def pairing(self, sides: tuple[Side, Side], games: int, is_timed: bool, seed: int) -> Pairing:
         """Plays a match. With `is_timed`, slow agents play fewer games."""
@@ -109,9 +113,8 @@ class Referee(ABC, Generic[AgentT]):
                 try:
                     players.append(stack.enter_context(self._agent(side, seed + 1000 * number)))
                 except UserError as error:  # It loaded once before, and now loses by forfeit.
-                    faults: list[Faults] = [{}, {}]
-                    faults[number][""] = str(error)
-                    return Pairing(number, faults=faults)
+                    faults = [{"loading": str(error)} if at == number else {} for at in (0, 1)]
+                    return Pairing(0.0 if number == 0 else 1.0, 0.0, games, faults)
             (one, _), (other, _) = players
             scores = self._scores(one, other, -(-games // 2), is_timed, seed)
         # One made-up deviation of a half keeps a short or one-sided match from looking exact.

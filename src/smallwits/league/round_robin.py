@@ -11,7 +11,8 @@ from smallwits.config.game_part import full_title
 from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame
 from smallwits.core.run_files import FORMAT_VERSION
-from smallwits.league.entrants import Entrant, digest, fingerprints
+from smallwits.league.entrants import Entrant
+from smallwits.league.fingerprints import digest, fingerprints
 from smallwits.league.journal import Journal
 from smallwits.league.referee import Examination, Pairing, Referee, Side
 from smallwits.league.standings import FILES, Standings
@@ -38,20 +39,17 @@ class League:
         for name in FILES:
             if (self.folder / name).exists() and not Journal.is_in(self.folder):
                 raise UserError(f"{self.folder} already has a {name}; choose another folder")
-        rules = FORMAT_VERSION, full_title(self.game), self.move_seconds
-        keys = [digest((rules, own)) for own in fingerprints(self.entrants)]
+        prints = fingerprints(self.game, self.entrants, self.folder)
+        keys = [digest((FORMAT_VERSION, self.move_seconds, own)) for own in prints]
         with locked(self.folder) as writer:
             journal = Journal(writer)
             found = self._examinations(referee, journal, keys)
-            playing = [number for number, it in enumerate(found) if it.can_play]
+            playing = [number for number, it in enumerate(found) if not it.withdrawal]
             if len(playing) < 2:
                 journal.delete()
-                name, fault = next(
-                    (entrant.name, it.faults[""])
-                    for entrant, it in zip(self.entrants, found, strict=True)
-                    if not it.can_play
-                )
-                raise UserError(f"fewer than two agents can play; the fault of {name}: {fault}")
+                first = next(number for number, it in enumerate(found) if it.withdrawal)
+                name, fault = self.entrants[first].name, found[first].withdrawal
+                raise UserError(f"fewer than two agents can play; with {name}, {fault}")
             pairings = self._pairings(referee, journal, keys, playing)
             names = [entrant.name for entrant in self.entrants]
             standings = Standings(full_title(self.game), referee.describe(), names, found, pairings)
@@ -87,7 +85,7 @@ class League:
         if len(tabled) > 1:
             scores = referee.worked_out([*tabled.values()])
             for (row, one), (column, other) in combinations(enumerate(tabled), 2):
-                pairings[one, other] = Pairing(float(scores[row, column]))
+                pairings[one, other] = Pairing(round(float(scores[row, column]), 12) + 0.0)
 
         games = self.games or max(FEWEST_GAMES, GAMES_PER_AGENT // (len(playing) - 1))
         rules = referee.describe(), self.games, self.seed

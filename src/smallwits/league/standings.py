@@ -1,6 +1,7 @@
 """A finished league, as text for the terminal, CSV files and pages."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from math import isnan, nan
@@ -17,6 +18,15 @@ from smallwits.reporting.spreadsheet import Cell, csv_bytes
 
 FILES = "crosstable.csv", "faults.csv", "index.html", "league.csv"
 COLUMNS = "agent", "rating", "rating_low", "rating_high", "mistakes", "nash_conv", "faults"
+NONE = "-"
+GAPS = (
+    "A dash is a figure that could not be established, as for an agent that draws random numbers;"
+    " its page says why."
+)
+KIND = re.compile(r", in .* to move.*|holding [^;]*? \d+,?|\d")
+"""What to remove from a fault's message to be left with its kind: the position, and numbers."""
+WIDEST_MARGIN = 800
+"""A wider interval means only that the games were too few or too one-sided to tell."""
 LARGEST_CROSSTABLE = 60
 """The page leaves out the crosstable of more agents than this. The CSV file has it."""
 
@@ -35,24 +45,32 @@ class Standing:
     score: float
     """The mean over its opponents."""
 
-    def cells(self) -> list[str]:
-        """Its row of the table, for a person to read."""
+    def kinds_of_fault(self) -> list[tuple[str, int]]:
+        """The first fault of each kind, and how many there are of it, the commonest first."""
+        kinds = defaultdict[str, list[str]](list)
+        for fault in self.faults:
+            kinds[KIND.sub("", fault)].append(fault)
+        return sorted(((its[0], len(its)) for its in kinds.values()), key=lambda it: -it[1])
+
+    def cells(self) -> dict[str, str]:
+        """Its row of the table, for a person to read, by heading."""
         (rating, _, high), found = self.rating, self.examination
         margin = f" ± {high - rating:.0f}" if high - rating >= 0.5 else ""
-        return [
-            str(self.rank or "-"),
-            self.name,
-            _shown(rating, ".0f") + margin,
-            _shown(self.score, ".1%"),
-            _shown(found.mistakes, ",.0f"),
-            _shown(found.nash_conv, ".3g"),
-            f"{len(self.faults):,}",
-        ]
+        if high - rating > WIDEST_MARGIN:
+            margin = f" ± over {WIDEST_MARGIN}"
+        return {
+            "": str(self.rank or NONE),
+            "agent": self.name,
+            "rating": _shown(rating, ".0f") + margin,
+            "score": _shown(self.score, ".1%"),
+            "mistakes": _shown(found.mistakes, ",.0f"),
+            "NashConv": _shown(found.nash_conv, ".3g"),
+            "faults": f"{len(self.faults):,}",
+            "verdict": (found.verdict or NONE) if self.rank else "could not play",
+        }
 
 
 class Standings:
-    headings = "", "agent", "rating", "score", "mistakes", "NashConv", "faults"
-
     def __init__(
         self,
         game: str,
@@ -63,13 +81,13 @@ class Standings:
     ) -> None:
         self.game, self.rules, self.pairings = game, rules, pairings
         self.scores, variances = np.full((2, len(names), len(names)), nan)
-        faults = [dict(found.faults) for found in examinations]
+        faults = [{"": it.withdrawal} if it.withdrawal else dict(it.faults) for it in examinations]
         for (one, other), pairing in pairings.items():
             self.scores[one, other], self.scores[other, one] = pairing.score, 1 - pairing.score
             variances[one, other] = variances[other, one] = pairing.variance
             for number, own in zip((one, other), pairing.faults, strict=True):
                 faults[number].update({k: v for k, v in own.items() if k not in faults[number]})
-        playing = [number for number, found in enumerate(examinations) if found.can_play]
+        playing = [number for number, found in enumerate(examinations) if not found.withdrawal]
         among = np.ix_(playing, playing)
         rated = dict(zip(playing, ratings(self.scores[among], variances[among]), strict=True))
         levels = sorted((round(rating.value, 3) for rating in rated.values()), reverse=True)
@@ -88,6 +106,12 @@ class Standings:
         )
         self.rows = sorted(rows, key=lambda row: row.rank or len(names) + 1)
         self.rated = self.rows[: len(playing)]
+        cells = [row.cells() for row in self.rated]
+        self.headings = [
+            heading for heading in cells[0] if any(it[heading] != NONE for it in cells)
+        ]
+        has_gaps = any(it[heading] == NONE for it in cells for heading in self.headings)
+        self.gaps = GAPS if has_gaps else ""
 
     def method(self) -> str:
         lengths = [pairing.games for pairing in self.pairings.values() if pairing.games]
@@ -97,14 +121,19 @@ class Standings:
         games = " to ".join(f"{count:,}" for count in sorted({min(lengths), max(lengths)}))
         exact = len(self.pairings) - len(lengths)
         text += f" Pairings worked out exactly: {exact:,}." if exact else ""
-        return f"{text} Pairings played: {len(lengths):,}, of {games} games. ± is a 95% interval."
+        return (
+            f"{text} Pairings played: {len(lengths):,}, each of {games} games. ± is a 95% interval."
+        )
 
     def __str__(self) -> str:
-        table = [self.headings, *(row.cells() for row in self.rows)]
+        table = [
+            self.headings,
+            *([*map(row.cells().__getitem__, self.headings)] for row in self.rows),
+        ]
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
         faults = [f"  {row.name}: {row.faults[0]}" for row in self.rows if row.faults]
-        parts = ["\n".join(lines), fill(self.method(), WIDTH)]
+        parts = ["\n".join(lines), fill(f"{self.method()} {self.gaps}", WIDTH)]
         return "\n\n".join([*parts, "\n".join(["First faults", *faults])] if faults else parts)
 
     def files(self) -> Iterator[tuple[str, bytes]]:
@@ -133,7 +162,7 @@ class Standings:
 
 
 def _shown(value: float, spec: str) -> str:
-    return "-" if isnan(value) else format(value, spec)
+    return NONE if isnan(value) else format(value, spec)
 
 
 def _printable(text: str) -> str:

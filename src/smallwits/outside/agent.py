@@ -45,6 +45,10 @@ class Copy(Agent):
     def reply(self, question: Question, line: Line | None) -> Chances:
         """The agent's move probabilities in a position. `line` is None outside a game."""
 
+    def best_of(self, question: Question, chances: Chances) -> list[int]:
+        """Its `best_moves` in one position, where its `reply` was `chances`."""
+        return [*likeliest(chances)]
+
     @abstractmethod
     def held_to_best(self) -> "Copy": ...
 

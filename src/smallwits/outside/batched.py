@@ -49,6 +49,10 @@ class BatchedCopy(Copy):
     def reply(self, question: Question, line: Line | None) -> Chances:
         return chances_in(self._traced(self._played, question.state)[0])[0]
 
+    def best_of(self, question: Question, chances: Chances) -> list[int]:
+        _, best = self._traced(self.agent.answer, question.state)[0]
+        return best[0].nonzero()[:, 0].tolist()
+
     def opinion(self, state: State) -> tuple[Tensor, Tensor]:
         scores, best = map(torch.cat, zip(*self._guarded(self._opinion, state), strict=True))
         return scores, best

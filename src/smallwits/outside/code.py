@@ -50,11 +50,10 @@ def source_of(shown: str, where: str, name: str | None) -> Source:
 
 def wrapped_source(file: str, adapter: Source) -> Source:
     """The agent that a user's adapter makes of a Python file: `adapter(module)`."""
-    plain = source_of(file, file, None)
+    plain, path = source_of(file, file, None), Path(file).expanduser().absolute()
 
     def load() -> object:
-        path, wrap = Path(file).expanduser().absolute(), adapter.load()
-        module = _run(path, file, _module_name(path))
+        wrap, module = adapter.load(), _run(path, file, _module_name(path))
         with loading(file):
             return wrap(module)  # type: ignore[operator]
 

@@ -33,7 +33,7 @@ from smallwits.solvers.game_tree import Line
 from smallwits.solvers.turns import Turn
 
 AnyAgent = TypeVar("AnyAgent", bound=BaseAgent)
-Question: TypeAlias = tuple[int, Line]
+SeatLine: TypeAlias = tuple[int, Line]
 """The agent's seat, and the moves so far in a game that it played."""
 SAMPLE_GAMES, SAMPLE_SECONDS = 50, 5.0
 """Before any figure is given, the agent plays this many games per seat, or for this long."""
@@ -244,7 +244,7 @@ class ExaminedAgent(OutsideAgent):
         # The agent makes half the moves, and a typical game lasts about half of max_length.
         return per_game * 4 / self.game.max_length
 
-    def _compare(self, asked: list[Question], count: int | None = None) -> None:
+    def _compare(self, asked: list[SeatLine], count: int | None = None) -> None:
         """Asks the long-lived copy again, and notes if it differs from the games or uses an RNG."""
         if self.varies or not asked:
             return
@@ -256,7 +256,7 @@ class ExaminedAgent(OutsideAgent):
             self._disagrees = True
             self._is_erratic = not self._can_reproduce(asked)
 
-    def _can_reproduce(self, asked: list[Question]) -> bool:
+    def _can_reproduce(self, asked: list[SeatLine]) -> bool:
         """Whether two new copies, asked out of order, differ from the games at the same moves.
 
         If they do, the agent keeps state. If not, it is random.
@@ -270,8 +270,8 @@ class ExaminedAgent(OutsideAgent):
         return bool(first) and first == second
 
     def _differing(
-        self, copy: Copy, asked: list[Question], count: int | None = None
-    ) -> list[Question]:
+        self, copy: Copy, asked: list[SeatLine], count: int | None = None
+    ) -> list[SeatLine]:
         """The questions that `copy`, asked out of order, answers differently than in the games.
 
         With `count`, the positions are cycled through until that many have been asked.

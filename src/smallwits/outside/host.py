@@ -1,6 +1,8 @@
 """Runs a user's agent in a process of its own, where no fault of its can reach anything else."""
 
+import os
 import random
+import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -40,7 +42,7 @@ class Host:
     def __init__(self, new_server: Callable[[], object], move_seconds: float, seed: int) -> None:
         self.new_server, self.move_seconds, self.seed = new_server, move_seconds, seed
         self._child: tuple[BaseProcess, Connection] | None = None
-        self._restarts, self._lost_seconds = 0, 0.0
+        self.restarts, self._lost_seconds = 0, 0.0
 
     def __enter__(self) -> Self:
         return self
@@ -54,31 +56,33 @@ class Host:
 
     @property
     def is_hopeless(self) -> bool:
-        return self._restarts >= MOST_RESTARTS and self._lost_seconds >= MOST_LOST_SECONDS
+        return self.restarts >= MOST_RESTARTS and self._lost_seconds >= MOST_LOST_SECONDS
 
     def start(self) -> Fault | None:
         """Loads the agent, unless it is running already."""
         if self._child:
             return None
         started, (ours, theirs) = monotonic(), CONTEXT.Pipe()
-        seed = self.seed + self._restarts
+        seed = self.seed + self.restarts
         process = CONTEXT.Process(target=_serve, args=(self.new_server, theirs, seed))  # type: ignore[attr-defined]
         process.start()
         theirs.close()
         self._child = process, ours
         fault = self._receive(self.move_seconds + LOAD_SECONDS)
-        if self._restarts:
+        if self.restarts:
             self._lost_seconds += monotonic() - started
         if not fault:
             return None
         self._stop()
         return Fault(f"while loading, it {fault.message}") if fault.is_fatal else fault
 
-    def ask(self, method: str, *arguments: object) -> Any:
+    def ask(self, method: str, *arguments: object, is_loading: bool = False) -> Any:
         """The method's result, or a `Fault`."""
-        return next(self.ask_each(method, [arguments]))
+        return next(self.ask_each(method, [arguments], LOAD_SECONDS if is_loading else 0))
 
-    def ask_each(self, method: str, calls: Sequence[tuple[object, ...]]) -> Iterator[Any]:
+    def ask_each(
+        self, method: str, calls: Sequence[tuple[object, ...]], extra_seconds: float = 0
+    ) -> Iterator[Any]:
         """`ask` for each tuple of arguments, without waiting for one answer to send the next."""
         done = 0
         while done < len(calls):
@@ -91,7 +95,7 @@ class Host:
                 self._child[1].send((method, calls[done:stop]))
             while self._child and done < stop:
                 done += 1
-                yield self._receive(self.move_seconds)
+                yield self._receive(self.move_seconds + extra_seconds)
 
     def _receive(self, seconds: float) -> Any:
         assert self._child
@@ -104,21 +108,28 @@ class Host:
             process.join(1)
             what = f"ended its process, with status {process.exitcode}"
         self._stop()
-        self._restarts += 1
+        self.restarts += 1
         self._lost_seconds += monotonic() - started
         return Fault(what, is_fatal=True)
 
     def _stop(self) -> None:
         if self._child:
             (process, connection), self._child = self._child, None
-            if process.pid and process.is_alive():
+            assert process.pid
+            if process.is_alive():
                 kill(process.pid)
+            with suppress(
+                OSError, AttributeError
+            ):  # Those that it started before it died, on Unix.
+                os.killpg(process.pid, signal.SIGKILL)
             process.join()
             connection.close()
 
 
 def _serve(new_server: Callable[[], object], connection: Connection, seed: int) -> None:
     become_quiet_child()
+    if hasattr(os, "setsid"):
+        os.setsid()
     # A fork copies the generators' states, so every process would draw the same numbers.
     random.seed(seed)
     np.random.seed(seed % 2**32)

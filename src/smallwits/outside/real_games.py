@@ -8,7 +8,7 @@ from itertools import cycle, islice
 from math import inf
 from time import monotonic
 
-from smallwits.core.game import seat_name
+from smallwits.core.game import FORFEIT, seat_name
 from smallwits.core.solver import Solver
 from smallwits.outside.agent import Chances, Copy
 from smallwits.outside.function import TOLERANCE
@@ -95,8 +95,8 @@ class RealGames:
         return self._play(line)[0] == line
 
     def short_of(self, target: int) -> list[Line]:
-        """The games played so far in which the agent got less than `target`."""
-        return [line for line, result in self.results.items() if result < target]
+        """The games played so far in which the agent got less than `target`, or forfeited."""
+        return [line for line, result in self.results.items() if result < target or FORFEIT in line]
 
     def _new_lines(self, target: int) -> Iterator[Line]:
         while self._unplayed and self.worst >= target:

@@ -29,6 +29,8 @@ bring about. EXPECTED is the mean result against a best response.
 """
 IN_PLAY, BY_BEST_MOVES = range(2)
 """Indices into `worst`: the worst result if any move of the policy is made, or only best moves."""
+FORFEITED = -2
+"""In `worst`. It is below a loss, so a forfeit is not optimal even in a seat that must lose."""
 SIGNS = tuple(SEATS.values())
 ENDINGS = -ILLEGAL
 """Terminal values are the buffer's last ENDINGS rows, so negative child indices reach them."""
@@ -206,7 +208,7 @@ def _back_up(
                 lost = DRAW - SIGNS[seat]
                 for figure in range(FIGURES):
                     figures[at, seat, figure] = figures[lost, seat, figure]
-                worst[at, seat] = -1
+                worst[at, seat] = FORFEITED
                 continue
             # Dividing last keeps a certain result at exactly 1, even if the policy sums to 0.999.
             for figure in range(FIGURES):

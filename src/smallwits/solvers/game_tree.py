@@ -170,14 +170,14 @@ def shortest_line(
 ) -> Line | None:
     """The shortest game in which the agent in seat `sign` gets less than `target`.
 
-    `forfeits` marks the positions in which the agent gives no move, and so loses.
+    `forfeits` marks the positions in which the agent gives no move, which is below any target.
     """
     tree = GameTree(game, sign)
     for level in tree.breadth_first():
         for nodes in tree.batches(level):
             if line := tree.line_below(target, tree.expand(nodes, choose).endings):
                 return line
-            if forfeits and target > -1:
+            if forfeits:
                 for node in nodes[tree.is_own(nodes) & forfeits(tree.states(nodes))][:1].tolist():
                     return *tree.line_to(node), FORFEIT
     return None
