@@ -16,11 +16,13 @@ default:
 
 # The learner for a model, and the model for a learner
 
+game=kuhn,leduc,liars_dice,hidden: {learner: cfr, model: table}
 model=knn,linear,line_net,mlp_1000,regressor,peg_net: {learner: supervised}
 model=matchbox: {learner: beads}
 model=policy_value_net: {learner: alphazero}
 model=table: {learner: q_learning}
-learner=q_learning,sarsa: {model: table}
+model=table game=kuhn,leduc,liars_dice,hidden: {learner: cfr}
+learner=q_learning,sarsa,cfr: {model: table}
 learner=dqn,ppo,reinforce: {model: mlp, optimizer: adam}
 learner=refutation,correction: {model: ntuple}
 
@@ -32,6 +34,7 @@ learner=sarsa: {games: 500000}
 learner=dqn: {games: 80000, audit_every: 2500}
 learner=ppo: {games: 150000, audit_every: 5000}
 learner=reinforce: {games: 400000}
+learner=cfr: {epochs: 1000, audit_every: 100}
 learner=correction: {epochs: 40, audit_every: 1}
 learner=supervised: {encoding: lines, data: move_labels, player: classifier}
 learner=alphazero: {player: search, optimizer: adam, games: 12000, audit_every: 2000}
@@ -87,6 +90,12 @@ game=connect4 learner=td,online_td,monte_carlo:
   learner.batch_size: 128
 game=connect4 learner=td,online_td,monte_carlo optimizer=adam,amsgrad,adamw,rmsprop: {optimizer.lr: 1e-3}
 game=connect4 learner=alphazero optimizer=adam,amsgrad,adamw,rmsprop: {optimizer.lr: 2e-3}
+
+game=pig,chance,kuhn,leduc,liars_dice,hidden:
+  encoding: signed
+  learner.discount: 1  # Where luck or stakes count, a discount would change the best play.
+  learner.opening_moves: 0
+model=value_net game=pig,chance: {model.hidden: [64, 32], model.activation: relu}
 
 game=cribbage:
   model: regressor

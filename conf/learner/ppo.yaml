@@ -2,7 +2,7 @@
 _target_: smallwits.learners.model_free.PPO
 opponent: self  # Or random, minimax, or perfect, which is the solver.
 seat: both  # The learner's side, unless opponent=self: x, o, or both in turn.
-opening_moves: 6  # A game starts with up to this many random moves, which are not learned from.
+opening_moves: 6  # A game starts with up to this many random moves, not learned from. None if anything is hidden.
 discount: 1.0  # Per decision.
 parallel_games: 500  # The games in a round. The agent is updated after each round.
 gae_lambda: 0.8

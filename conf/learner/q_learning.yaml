@@ -2,7 +2,7 @@
 _target_: smallwits.learners.model_free.QLearning
 opponent: self  # Or random, minimax, or perfect, which is the solver.
 seat: both  # The learner's side, unless opponent=self: x, o, or both in turn.
-opening_moves: 0  # A game starts with up to this many random moves, which are not learned from.
+opening_moves: 0  # A game starts with up to this many random moves, not learned from. None if anything is hidden.
 discount: 0.9  # Per decision.
 parallel_games: 5000  # The games in a round. The agent is updated after each round.
 exploration: 1.0  # The share of moves made at random, at the start.

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from smallwits.core.encoding import Encoding
     from smallwits.core.game import Game
     from smallwits.core.learner import Learner
+    from smallwits.core.plain_game import PlainGame
+    from smallwits.core.traits import Traits
     from smallwits.evaluation.contract import check_game
     from smallwits.training.loading import load_agent
 
@@ -30,6 +32,8 @@ __all__ = [
     "Encoding",
     "Game",
     "Learner",
+    "PlainGame",
+    "Traits",
     "analyze",
     "as_agent",
     "audit",
@@ -48,6 +52,8 @@ _HOMES = {
     "Encoding": "core.encoding",
     "Game": "core.game",
     "Learner": "core.learner",
+    "PlainGame": "core.plain_game",
+    "Traits": "core.traits",
     "analyze": "api",
     "as_agent": "api",
     "audit": "api",

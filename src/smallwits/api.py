@@ -12,12 +12,17 @@ from smallwits.config.overrides import key_of
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.bounds import MatchGames, MoveSeconds, OpeningMoves, Seed
 from smallwits.core.errors import UserError, require_extra
-from smallwits.core.game import BaseGame, Game, State
+from smallwits.core.game import BaseGame, Game, State, is_extensive, require_traits
 from smallwits.core.match import Match
+from smallwits.core.plain_game import PlainGame
 from smallwits.core.registry import name_of, spec_named, spec_of
+from smallwits.core.traits import BOARD
 from smallwits.evaluation import analysis, proof
 from smallwits.evaluation import audit as audits
 from smallwits.evaluation.audit_result import Audit
+from smallwits.evaluation.extensive import analysis as extensive_analysis
+from smallwits.evaluation.extensive.audit import ExtensiveAudit
+from smallwits.evaluation.extensive.audit import audit as extensive_audit
 from smallwits.evaluation.match import play_match, within_time_budget
 from smallwits.outside.adapt import (
     adapted,
@@ -31,6 +36,7 @@ from smallwits.outside.examined import examined
 from smallwits.outside.faults import MOVE_SECONDS
 from smallwits.outside.function import Function
 from smallwits.outside.openspiel import is_openspiels
+from smallwits.plain.game import batched
 from smallwits.runtime.memory import memory_errors
 from smallwits.solvers.stale import forget_if_changed
 from smallwits.training.job import run_job
@@ -38,10 +44,12 @@ from smallwits.training.loading import check_plays, load_consented
 from smallwits.training.run import Run
 
 
-def make_game(name: str, /, **options: Any) -> BaseGame:
-    """A built-in game, as `game=name` gives it. The options are its config keys."""
+def make_game(name: str | PlainGame, /, **options: Any) -> BaseGame:
+    """A built-in game, as `game=name` gives it, or a `PlainGame` as the `Game` that runs it."""
+    if isinstance(name, PlainGame):
+        return batched(name)
     cls = spec_named(name).game_class
-    return cls(**checked(cls, options, "game."))
+    return batched(cls(**checked(cls, options, "game.")))
 
 
 def train(
@@ -57,7 +65,7 @@ def train(
                 f"an override is text, as in 'games=1000', not a {type(override).__name__};"
                 " give a game as game=MyGame()"
             )
-    if isinstance(game, str):
+    if isinstance(game, str | PlainGame):
         game = make_game(game)
     extra = [] if folder is None else [f"hydra.run.dir={os.fspath(folder)}"]
     if game is not None:
@@ -67,14 +75,14 @@ def train(
             raise UserError("the game is given twice; leave it out of the overrides")
         forget_if_changed(game)
         # Naming the built-in game, for a subclass of it too, applies that game's presets.
-        extra.append(f"game={name_of(game) or empty_option('game')}")
+        extra.append(f"game={name_of(game) or _kind_of(game)}")
     with redirect_stdout(io.StringIO()) if quiet else nullcontext(), memory_errors():
         return run_job(compose("train", [*overrides, *extra]), game)
 
 
 def as_agent(
     agent: object,
-    game: Game | None = None,
+    game: Game | PlainGame | None = None,
     interface: str | None = None,
     move_seconds: float = MOVE_SECONDS,
 ) -> Agent:
@@ -95,18 +103,25 @@ def as_agent(
     return player
 
 
-def audit(agent: Agent | Function, whole: bool | None = None, best_move: bool = False) -> Audit:
+def audit(
+    agent: Agent | Function, whole: bool | None = None, best_move: bool = False
+) -> Audit | ExtensiveAudit:
     """Compares an agent with perfect play in every position; a slow agent, in those it reaches."""
     if isinstance(whole, BaseGame | str):
         raise UserError("the game goes with the agent: audit(as_agent(function, game))")
     player = _of_board(_agent(agent))
     player = player.held_to_best() if checked_value("best_move", best_move, bool) else player
+    if is_extensive(player.game):
+        return extensive_audit(player)
     return audits.audit(player, checked_value("whole", whole, bool | None))
 
 
-def analyze(agent: Agent | Function, position: str | State | None = None) -> analysis.Analysis:
+def analyze(
+    agent: Agent | Function, position: str | State | None = None
+) -> analysis.Analysis | extensive_analysis.ExtensiveAnalysis:
     """Scores each move of a position, given as text or as a state. By default, the opening."""
-    return analysis.analyze(_of_board(_agent(agent)), position)
+    player = _of_board(_agent(agent))
+    return (extensive_analysis if is_extensive(player.game) else analysis).analyze(player, position)
 
 
 def match(
@@ -130,7 +145,7 @@ def match(
     games = games or within_time_budget(spec.match_games(agent.game), agent, opponent)
     if opening_moves is None:
         return spec.match(agent, opponent, games, seed)
-    if not (isinstance(agent, Agent) and isinstance(opponent, Agent)):
+    if not (isinstance(agent, Agent) and isinstance(opponent, Agent)) or is_extensive(agent.game):
         raise UserError(f"opening_moves means nothing in {ours}; leave it out")
     return play_match(agent, opponent, games, seed, opening_moves)
 
@@ -150,12 +165,20 @@ def prove(
     return proof.prove(_of_board(_agent(agent)), **settings)
 
 
-def pettingzoo_env(game: Game, render_mode: str | None = None) -> Any:
+def pettingzoo_env(game: Game | PlainGame, render_mode: str | None = None) -> Any:
     """The game as PettingZoo's `AECEnv`."""
     require_extra("pettingzoo", "pettingzoo_env", "pettingzoo")
     from smallwits.export.pettingzoo_env import environment
 
-    return environment(board_game(game), render_mode)
+    require_traits(game := board_game(game), BOARD, "pettingzoo_env", "give a board game")
+    return environment(game, render_mode)
+
+
+def _kind_of(game: BaseGame) -> str:
+    """The option whose presets suit a user's game."""
+    if isinstance(game, Game) and is_extensive(game):
+        return "hidden" if game.traits.hidden else "chance"
+    return empty_option("game")
 
 
 def _agent(agent: object, game: Any = None) -> BaseAgent:

@@ -40,11 +40,13 @@ class AfterstateAgent(Agent):
 
     @torch.no_grad()
     def value(self, state: State) -> Tensor:
-        """[batch]: the value for X. In a small game, `state` holds state-graph node numbers."""
+        """[batch]: the value for X, from -1 to 1. In a small game, `state` holds node numbers."""
         rules = self.positions.rules
         if not self.finished_by_rules:
             return self.predict(state)
         going, outcomes = ~rules.finished(state), rules.outcome(state)
+        if rules.traits.payoffs:
+            outcomes = outcomes / rules.stake
         if not state.is_cpu or torch.compiler.is_compiling():  # These need shapes that are fixed.
             return torch.where(going, self.predict(state), outcomes)
         # In a batch of games most rows may be finished, and skipping them halves the cost of play.

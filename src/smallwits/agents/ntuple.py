@@ -38,6 +38,7 @@ def afterstate_agent(
 ) -> AfterstateAgent:
     """The agent that plays by a value network: the faster kind for n-tuples, where that applies."""
     is_ntuple = isinstance(network, NTupleNetwork) and finished_by_rules and device == "cpu"
+    is_ntuple &= encoding.game.traits.is_board
     kind = NTupleAgent if is_ntuple else AfterstateAgent
     return kind(encoding.game, encoding, network, finished_by_rules, torch.device(device))
 

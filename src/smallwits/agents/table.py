@@ -5,7 +5,8 @@ from torch import Tensor
 
 from smallwits.core.agent import Agent, argmax_mask, normalize
 from smallwits.core.errors import UserError
-from smallwits.core.game import Game, State
+from smallwits.core.game import Game, State, information_states
+from smallwits.solvers.extensive.walk import survey_of
 from smallwits.solvers.index import ABSENT, Index
 
 MAX_VALUES = 200_000_000
@@ -18,7 +19,8 @@ class TableAgent(Agent):
 
     def __init__(self, game: Game, symmetry: bool) -> None:
         self.game, self.symmetry = game, symmetry
-        self.index = Index(game.initial(0, "cpu"))
+        decision = survey_of(game).decisions[:1] if game.traits.hidden else game.initial(1, "cpu")
+        self.index = Index(self._key(decision)[0][:0])
         self.values = torch.zeros(1, game.num_moves)
         """A row for each position in `index`, with -inf at illegal moves, and then spare rows."""
 
@@ -35,9 +37,9 @@ class TableAgent(Agent):
                 [self.values[:known], torch.zeros(count + count // 2 - known, width)]
             )
         if count > known:
-            self.values[known:count] = torch.where(
-                self.game.legal_moves(self.index.states[known:]), 0, -torch.inf
-            )
+            new, columns = rows >= known, columns.expand(len(state), -1)
+            blank = torch.where(self.game.legal_moves(state[new]), 0, -torch.inf)
+            self.values[rows[new, None], columns[new]] = blank
         return rows[:, None] * width + columns
 
     def scores(self, state: State) -> Tensor:
@@ -50,6 +52,8 @@ class TableAgent(Agent):
 
     def _key(self, state: State) -> tuple[State, Tensor]:
         """The position under which the table stores `state`, and the table column of each move."""
+        if self.game.traits.hidden:
+            return information_states(self.game, state), torch.arange(self.game.num_moves)
         if not self.symmetry:
             return state, torch.arange(self.game.num_moves)
         key, moves = self.game.canonical(state)

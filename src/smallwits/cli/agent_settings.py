@@ -15,7 +15,7 @@ from smallwits.config.run_config import GROUPS, Part
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.bounds import MoveSeconds
 from smallwits.core.errors import UserError, unknown_key
-from smallwits.core.game import class_name, BaseGame, title
+from smallwits.core.game import BaseGame, class_name, title
 from smallwits.core.registry import spec_of
 from smallwits.outside.faults import MOVE_SECONDS
 from smallwits.outside.names import Code, is_onnx
@@ -109,8 +109,7 @@ def checked_game_keys(
     hints = parameters(command)
     for key in keys.keys() - hints.keys():
         raise UserError(
-            f"{key} means nothing in {class_name(game)};"
-            " leave it out, or name its game with game="
+            f"{key} means nothing in {class_name(game)}; leave it out, or name its game with game="
         )
     return {key: checked_value(key, value, hints[key]) for key, value in keys.items()}
 

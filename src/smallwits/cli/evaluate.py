@@ -9,7 +9,6 @@ from smallwits.core.bounds import MatchGames, Seed
 from smallwits.core.game import class_name
 from smallwits.core.registry import spec_of
 from smallwits.core.run_files import short_path
-from smallwits.evaluation.findings import Findings
 from smallwits.evaluation.match import within_time_budget
 from smallwits.outside.examined import examined
 from smallwits.reporting.pages import AUDIT_PAGE, MISTAKES, audit_files
@@ -57,11 +56,7 @@ def job(job: Job) -> None:
         )
     report = evaluate(opponent, name, played, settings.seed)
     print(report.text)
-    files = (
-        audit_files(str(settings.agent), full_title(agent.game), report)
-        if isinstance(report, Findings)
-        else {}
-    )
+    files = audit_files(str(settings.agent), full_title(agent.game), report)
     with run.claimed() as writer:
         for file, contents in files.items():
             writer.replace(file, contents)

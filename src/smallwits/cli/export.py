@@ -14,7 +14,8 @@ from smallwits.config.build import build_game, foreign_modules
 from smallwits.config.checks import checked
 from smallwits.config.compose import Job
 from smallwits.core.errors import UserError
-from smallwits.core.game import BaseGame, Game
+from smallwits.core.game import BaseGame, Game, require_traits
+from smallwits.core.traits import BOARD
 from smallwits.data.labelled_file import write_labelled
 from smallwits.data.move_labels import solved_moves
 from smallwits.export.onnx_export import write_onnx
@@ -45,6 +46,7 @@ def job(job: Job) -> None:
     elif write := WRITERS.get(path.suffix.lower()):
         is_named = any(key.partition(".")[0] == "game" for key in job.typed)
         agent = load_consented(settings.agent, game if is_named else None, trust, encoding=encoding)
+        require_traits(agent.game, BOARD, "export", "load the run with smallwits.load_agent")
         _write_whole(path, partial(write, settings.agent, agent))
     else:
         raise UserError(

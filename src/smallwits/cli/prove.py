@@ -5,10 +5,11 @@ from collections.abc import Callable
 from smallwits.cli.agent_settings import AgentSettings, described
 from smallwits.config.compose import Job
 from smallwits.core.errors import UserError
-from smallwits.core.game import BaseGame, title
+from smallwits.core.game import BaseGame, require_traits, title
 from smallwits.core.metrics import Report
 from smallwits.core.registry import spec_of
 from smallwits.core.run_files import short_path
+from smallwits.core.traits import BOARD
 from smallwits.training.run import Run
 
 
@@ -28,6 +29,7 @@ def job(job: Job) -> None:
 
 
 def _command(game: BaseGame) -> Callable[..., Report]:
+    require_traits(game, BOARD, "prove", "use evaluate")
     if not (command := spec_of(game).commands.prove):
         raise UserError(f"{title(game)} has chance, so nothing can be proved; use evaluate")
     return command

@@ -21,7 +21,14 @@ from smallwits.reporting.text import as_markdown, as_text
 from smallwits.training.history import SECONDS
 from smallwits.training.sweep_plan import planned_folders
 
-USUAL_CURVES = ("cv/exact_match", "audit/mistakes", "positions/alone", "probe/net", "train/loss")
+USUAL_CURVES = (
+    "cv/exact_match",
+    "audit/mistakes",
+    "positions/alone",
+    "audit/nash_conv",
+    "probe/net",
+    "train/loss",
+)
 
 
 @dataclass

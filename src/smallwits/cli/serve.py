@@ -12,6 +12,8 @@ from pydantic import Field
 from smallwits.cli.agent_settings import AgentSettings
 from smallwits.config.compose import Job
 from smallwits.core.errors import UserError, require_extra
+from smallwits.core.game import require_traits
+from smallwits.core.traits import BOARD
 
 GRACE_SECONDS = 3
 
@@ -39,6 +41,8 @@ def job(job: Job) -> None:
         if settings.agent is not None:
             named = NamedAgent(settings.agent, settings.load_named(settings.agent, game))
             game = named.agent.game
+        if game:
+            require_traits(game, BOARD, "the browser app", "use play, in the terminal")
         catalogue = Catalogue(Path(settings.runs).expanduser(), settings.trust, game, named)
         app = create_app(catalogue, settings.host)
         host = f"[{settings.host}]" if ":" in settings.host else settings.host

@@ -24,11 +24,13 @@ from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.encoding import BaseEncoding, Encoding
 from smallwits.core.errors import UserError
 from smallwits.core.evaluator import Evaluator
-from smallwits.core.game import BaseGame, Game, title
+from smallwits.core.game import BaseGame, Game, require_traits, title
 from smallwits.core.learner import Learner
+from smallwits.core.plain_game import PlainGame
 from smallwits.data.data_set import DataSet
 from smallwits.models import Matchboxes, NearestNeighbours, Table
 from smallwits.optim.schedules import Schedule
+from smallwits.plain.game import BatchedGame, batched
 from smallwits.runtime.devices import check_device
 from smallwits.runtime.seeds import derive_seed
 
@@ -85,6 +87,8 @@ def build(config: RunConfig, trust: Collection[str] = (), game: BaseGame | None 
     config's game, if the caller already has it as an object.
     """
     classes = used_classes(config, classes_of(config, trust, game))
+    game = build_game(config.game, trust) if game is None else game
+    _check_traits(config, classes["learner"], game)
     _check_fit(config, classes)
     check_device(config.device)
     if config.folds and "folds" not in parameters(classes["learner"]):
@@ -96,7 +100,7 @@ def build(config: RunConfig, trust: Collection[str] = (), game: BaseGame | None 
     seed_all(derive_seed(config.seed))
     built: dict[str, Any] = {key: getattr(config, key) for key in SHARED_KEYS}
     built[BUDGET] = getattr(config, classes["learner"].unit)  # type: ignore[attr-defined]
-    built["game"] = build_game(config.game, trust) if game is None else game
+    built["game"] = game
 
     def get(group: str) -> Any:
         if group not in built and group in classes:
@@ -109,10 +113,11 @@ def build(config: RunConfig, trust: Collection[str] = (), game: BaseGame | None 
 def classes_of(
     config: RunConfig, trust: Collection[str], game: BaseGame | None = None
 ) -> dict[str, type]:
-    return {
+    classes = {
         group: type(game) if group == "game" and game is not None else locate(group, part, trust)
         for group, part in config.parts().items()
     }
+    return classes | ({"game": BatchedGame} if issubclass(classes["game"], PlainGame) else {})
 
 
 def used_classes(config: RunConfig, classes: dict[str, type]) -> dict[str, type]:
@@ -133,7 +138,7 @@ def build_game(part: Part, trust: Collection[str] = ()) -> BaseGame:
             f"not every argument of the game {part['_target_']} could be stored with its run;"
             " in Python, pass the same game: load_agent(folder, game)"
         )
-    return _build("game", locate("game", part, trust), part, lambda name: None)
+    return batched(_build("game", locate("game", part, trust), part, lambda name: None))
 
 
 def build_encoding(part: Part, game: Game, trust: Collection[str] = ()) -> Encoding:
@@ -200,6 +205,12 @@ def _check_fit(config: RunConfig, classes: dict[str, type]) -> None:
                 raise IncompatibleConfigError(
                     f"{config.name(group)} does not fit {config.name(user)}", group, user
                 )
+
+
+def _check_traits(config: RunConfig, learner: Any, game: BaseGame) -> None:
+    hides = isinstance(game, Game) and game.traits.hidden
+    fix = f"choose learner={'cfr' if hides else 'td'}, ppo, reinforce, dqn, q_learning or sarsa"
+    require_traits(game, learner.allowed_traits, config.name("learner"), fix)
 
 
 def _build(group: str, cls: type, part: Part, get: Callable[[str], Any]) -> Any:

@@ -19,6 +19,7 @@ class BaseAgent:
     game: BaseGame
 
 
+DRAWN = "a move drawn by its probabilities"
 AgentT = TypeVar("AgentT", bound=BaseAgent)
 _reused: ContextVar[tuple["Agent", State, Tensor] | None] = ContextVar("reused", default=None)
 """Inside `Agent.reusing_policy`: the agent, the batch of positions, and its policy there."""

@@ -48,7 +48,7 @@ class Rules(BaseGame, ABC):
 
     @abstractmethod
     def legal_moves(self, state: State) -> Tensor:
-        """[batch, moves], True where the move may be made. None in a finished game, or for chance."""
+        """[batch, moves], True where a player may make the move. A finished game has none."""
 
     @abstractmethod
     def step(self, state: State, move: Tensor) -> State:
@@ -108,7 +108,7 @@ class Game(Rules):
 
     @abstractmethod
     def render(self, state: State) -> str:
-        """One position, [1, width], as lines of text. It shows nothing that the mover cannot see."""
+        """One position, [1, width], as lines of text. It shows only what the mover can see."""
 
     def symmetries(self, state: State) -> tuple[State, Tensor]:
         """The states under each symmetry, [batch, symmetries, width], and a map of the moves.
@@ -267,5 +267,5 @@ def seat_name(sign: float) -> str:
 def title(game: BaseGame) -> str:
     """The game's class and its scalar settings, as in "ConnectFour columns=5 rows=4"."""
     plain = {k: v for k, v in vars(game.as_written).items() if isinstance(v, int | float | str)}
-    own = {k: v for k, v in plain.items() if k not in ("num_moves", "max_length", "large")}
+    own = {k: v for k, v in plain.items() if k not in ("num_moves", "max_length", "large", "stake")}
     return " ".join([class_name(game), *(f"{k}={v}" for k, v in (own or plain).items())])

@@ -8,14 +8,16 @@ from PIL.Image import Image
 from smallwits.core.agent import Agent
 from smallwits.core.bounds import Simulations
 from smallwits.core.evaluator import Evaluator
-from smallwits.core.game import Game, title
+from smallwits.core.game import Game, is_extensive, require_traits, title
 from smallwits.core.metrics import Metrics, Report
 from smallwits.core.registry import built_in_name, spec_of
+from smallwits.core.traits import BOARD
 from smallwits.data.labelled_file import read_labelled
 from smallwits.data.move_labels import sampled_moves
 from smallwits.evaluation.analysis import analyze
 from smallwits.evaluation.audit import audit
 from smallwits.evaluation.audit_result import Audit
+from smallwits.evaluation.extensive.auditor import ExtensiveAuditor
 from smallwits.evaluation.findings import Findings
 from smallwits.evaluation.forgetting import MistakeHistory
 from smallwits.evaluation.position_audit import PositionSet
@@ -44,6 +46,12 @@ BY_HISTORY = (
 
 class Auditor(Evaluator[Agent]):
     """Audits all positions if affordable, else a set of solved ones, else plays a random agent."""
+
+    def __new__(cls, game: Game | None = None, path: str | None = None, *_: int, **__: int) -> Any:
+        """A config cannot know whether a user's game is a board game, so that is settled here."""
+        if game and path:
+            require_traits(game, BOARD, "a file of solved positions", "leave it out")
+        return ExtensiveAuditor(game) if game and is_extensive(game) else super().__new__(cls)
 
     def __init__(
         self, game: Game, path: str | None = None, probe_simulations: Simulations = 64

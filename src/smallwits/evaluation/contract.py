@@ -7,7 +7,10 @@ import torch
 from torch import Tensor
 
 from smallwits.core.errors import UserError
-from smallwits.core.game import class_name, Game, State
+from smallwits.core.game import Game, State, class_name, is_extensive
+from smallwits.core.plain_game import PlainGame
+from smallwits.evaluation.extensive.contract import check_extensive
+from smallwits.plain.game import batched
 from smallwits.solvers.graph import state_graph
 from smallwits.solvers.limits import GameTooLargeError
 from smallwits.solvers.soundness import check_no_chance, random_games
@@ -20,14 +23,17 @@ TRIED_ALONE = 50
 """How many positions are also given to the rules one at a time, to compare with a batch."""
 
 
-def check_game(game: Game) -> None:
+def check_game(game: Game | PlainGame) -> None:
     """Raises ValueError, naming the first rule that the game breaks.
 
     It tries every position of a small game, and random games of a larger one.
     """
-    if not isinstance(game, Game):
+    if not isinstance(game := batched(game), Game):
         raise UserError(f"{game!r:.60} is not a board game; give an instance of a Game subclass")
     forget_if_changed(game)
+    if is_extensive(game):
+        check_extensive(game)
+        return
     for broken in _broken_rules(game):
         raise UserError(f"{class_name(game)}.{broken}")
 

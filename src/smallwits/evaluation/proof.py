@@ -12,10 +12,11 @@ import torch
 from smallwits.core.agent import Agent
 from smallwits.core.bounds import Count, Positive
 from smallwits.core.errors import UserError, one_of
-from smallwits.core.game import SEATS, seat_name, title
+from smallwits.core.game import SEATS, require_traits, seat_name, title
 from smallwits.core.metrics import Report
 from smallwits.core.registry import spec_of
 from smallwits.core.solver import Solver, values_of
+from smallwits.core.traits import BOARD
 from smallwits.evaluation.boards import WIDTH, PlayedGame, show_game, show_position
 from smallwits.evaluation.odds import Replies
 from smallwits.evaluation.proof_walk import OUT_OF_TIME, ProofWalk
@@ -84,6 +85,7 @@ def prove(
     defaults to the result of perfect play.
     """
     game, name = agent.game, seat.upper()
+    require_traits(game, BOARD, "prove", "use evaluate")
     soundness.checked_sample(game)
     solver, sign = spec_of(game).solver(game), SEATS[name]
     opening = game.initial(1, "cpu")

@@ -11,6 +11,7 @@ from smallwits.core.game import Game
 from smallwits.core.spec import Commands, GameSpec
 from smallwits.evaluation.contract import training_warning
 from smallwits.evaluation.match import play_match
+from smallwits.games import extensive
 from smallwits.games.squares import plain_diagram
 from smallwits.outside import pettingzoo
 from smallwits.solvers.size import Size, size_of
@@ -31,6 +32,7 @@ SPEC = GameSpec(
     solver=TableSolver,
     warning=training_warning,
     diagram=plain_diagram,
+    if_extensive=extensive.SPEC,
     unfit=lambda game: ["perfect"] if size_of(game) is Size.TOO_LARGE else [],
 )
 

@@ -18,7 +18,7 @@ from smallwits.evaluation.match import VARIED_OPENING, play_out
 from smallwits.evaluation.openings import random_openings
 from smallwits.league.entrants import Entrant
 from smallwits.league.expected_scores import expected_scores
-from smallwits.league.referee import Examination, Referee, Side
+from smallwits.league.referee import Examination, Policy, Referee, Side
 from smallwits.outside.examined import ExaminedAgent, examined
 from smallwits.outside.fault_log import FaultLog
 from smallwits.outside.hosted import CopyServer, hosted_agent
@@ -78,9 +78,7 @@ class BoardReferee(Referee[Agent]):
             return _PolicyTable(self.game, self.levels.index, np.load(side.policy_file))
         return super().load(side)
 
-    def examine(
-        self, agent: Agent, log: FaultLog | None
-    ) -> tuple[Examination, NDArray[np.float32] | None]:
+    def examine(self, agent: Agent, log: FaultLog | None) -> tuple[Examination, Policy | None]:
         if not self.auditor.positions:
             return super().examine(agent, log)
         agent = examined(agent)

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from smallwits.league.referee import Examination, Pairing
+from smallwits.league.referee import Examination, Pairing, Policy
 from smallwits.training.writer import RunWriter
 
 FOLDER = ".unfinished"
@@ -44,7 +43,7 @@ class Journal:
         self._entries[key] = asdict(result)
         self.writer.append(RESULTS, f"{json.dumps({key: self._entries[key]})}\n".encode())
 
-    def add_policy(self, key: str, policy: NDArray[np.float32]) -> None:
+    def add_policy(self, key: str, policy: Policy) -> None:
         np.save(buffer := io.BytesIO(), policy)
         self.writer.replace(f"{FOLDER}/{key}.npy", buffer.getvalue())
 

@@ -22,6 +22,8 @@ from smallwits.outside.host import Host
 PAIRING_SECONDS = 20.0
 """Unless the number of games was asked for, a pairing starts no new game after this long."""
 TRIAL_ROUNDS = 2
+Policy: TypeAlias = NDArray[np.floating]
+"""An agent's answers in every position, laid out as its referee likes."""
 Faults: TypeAlias = dict[str, str]
 """A message for each position in which an agent had a fault."""
 
@@ -75,9 +77,7 @@ class Referee(ABC, Generic[AgentT]):
     def play(self, one: AgentT, other: AgentT, seed: int, rounds: range) -> NDArray[np.float64]:
         """[rounds]: the mean score of `one` in each. A round is two games, with seats swapped."""
 
-    def examine(
-        self, agent: AgentT, log: FaultLog | None
-    ) -> tuple[Examination, NDArray[np.float32] | None]:
+    def examine(self, agent: AgentT, log: FaultLog | None) -> tuple[Examination, Policy | None]:
         """Also gives the agent's policy in every position, if it always plays by that.
 
         By default the agent only plays a few games against itself, to show that it can.
@@ -96,9 +96,7 @@ class Referee(ABC, Generic[AgentT]):
             return None
         return entrant.load(self.game, self.trust)  # type: ignore[return-value]
 
-    def examination(
-        self, entrant: Entrant, seed: int
-    ) -> tuple[Examination, NDArray[np.float32] | None]:
+    def examination(self, entrant: Entrant, seed: int) -> tuple[Examination, Policy | None]:
         try:
             with self._agent(Side(entrant, None), seed, is_examined=True) as (agent, log):
                 return self.examine(agent, log)

@@ -16,8 +16,8 @@ class Tally(NamedTuple):
 
     @classmethod
     def of(cls, outcomes: Tensor) -> "Tally":
-        """Count `outcomes`, [games]: +1 where X won, -1 where O won, and 0 for a tie."""
-        o_wins, ties, x_wins = (outcomes.long() + 1).bincount(minlength=3).tolist()
+        """Count `outcomes`, [games]: above 0 where X won, below where O won, and 0 for a tie."""
+        o_wins, ties, x_wins = (outcomes.sign().long() + 1).bincount(minlength=3).tolist()
         return cls(x_wins, o_wins, ties)
 
     def plus(self, other: "Tally") -> "Tally":

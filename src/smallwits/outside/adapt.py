@@ -7,8 +7,9 @@ from typing import Any
 
 from smallwits.core.agent import Agent, BaseAgent, BestMoves
 from smallwits.core.errors import UserError, one_of
-from smallwits.core.game import BaseGame, Game, title
+from smallwits.core.game import BaseGame, Game, class_name, title
 from smallwits.core.origin import is_built_in
+from smallwits.core.plain_game import PlainGame
 from smallwits.core.registry import DEFAULT_GAME, GAMES, spec_named, spec_of
 from smallwits.outside.agent import Copy, History, OutsideAgent
 from smallwits.outside.batched import BatchedCopy
@@ -17,6 +18,7 @@ from smallwits.outside.faults import TAKES, loading
 from smallwits.outside.function import FunctionCopy, HistoryFunction
 from smallwits.outside.guard import Guard
 from smallwits.outside.openspiel import is_openspiels
+from smallwits.plain.game import batched
 
 
 def adapted(
@@ -77,6 +79,7 @@ def is_built_in_agent(agent: Agent) -> bool:
 
 
 def board_game(game: object) -> Game:
+    game = batched(game)
     if not isinstance(game, Game):
         shown = title(game) if isinstance(game, BaseGame) else f"{game!r:.60}"
         raise UserError(f"{shown} is not a board game; give one, as in make_game('tictactoe')")
@@ -94,6 +97,10 @@ def first_game_with(interface: str) -> str:
 def _check_has_game(agent: BaseAgent, name: str) -> None:
     if not isinstance(getattr(agent, "game", None), BaseGame):
         raise UserError(f"{name} does not say what it plays; give it a `game` attribute")
+    if isinstance(agent.game, PlainGame):
+        raise UserError(
+            f"{name} gets batches of states; set its game to make_game({class_name(agent.game)}())"
+        )
 
 
 def _plain(function: Any, game: Game, name: str) -> Callable[[Any, Guard], Copy]:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import torch
 from torch import Tensor
 
-from smallwits.core.agent import Agent, Searcher
+from smallwits.core.agent import DRAWN, Agent, Searcher
 from smallwits.core.game import FORFEIT, State
 from smallwits.outside.guard import Guard
 from smallwits.solvers.game_tree import Line
@@ -16,7 +16,6 @@ from smallwits.solvers.turns import Question
 
 Chances: TypeAlias = dict[int, float]
 """The probability of each move that may be made. Moves count from 0, or are FORFEIT."""
-DRAWN = "a move drawn by its probabilities"
 
 
 class History(Enum):

@@ -21,7 +21,7 @@ from torch import Tensor
 
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError
-from smallwits.core.game import SEATS, State
+from smallwits.core.game import SEATS, State, is_extensive
 from smallwits.core.solver import Solver
 from smallwits.outside.adapt import guarded, is_built_in_agent
 from smallwits.outside.agent import Chances, Copy, History, OutsideAgent, chances_in
@@ -64,9 +64,9 @@ def examined(agent: AnyAgent, signs: Iterable[int] = SEATS.values()) -> "AnyAgen
     """Wraps an agent in tests of whether its moves depend only on the position.
 
     The wrapper serves one audit, `prove` or match, in the seats `signs`. A built-in agent that uses
-    no random numbers is returned as it is.
+    no random numbers is returned as it is. So is one in an extensive game, which has its own tests.
     """
-    if not isinstance(agent, Agent) or isinstance(agent, ExaminedAgent):
+    if not isinstance(agent, Agent) or isinstance(agent, ExaminedAgent) or is_extensive(agent.game):
         return agent
     # An agent loaded from a run can also be of a user's class, or hold a user's noisy network.
     if isinstance(agent, OutsideAgent) or not is_built_in_agent(agent) or draws_numbers(agent):

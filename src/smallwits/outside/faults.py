@@ -10,7 +10,7 @@ from smallwits.core.game import Game, State, seat_name
 
 MOVE_SECONDS = 30.0
 """The default time limit for one move."""
-TAKES = "it gets one argument, which has .board, .player and .legal_moves"
+TAKES = "it gets one argument, which has .board, .player, .legal_moves and .observation"
 ADVICE = {
     "'Position'": TAKES,
     "not Position": TAKES,

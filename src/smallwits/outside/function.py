@@ -31,8 +31,10 @@ class Position:
     """[rows, columns]: +1 for X, -1 for O, 0 if empty. Row 0 is on top."""
     player: int
     legal_moves: list[int]
+    observation: tuple[int, ...]
+    """All that the player has seen. Unless the game says otherwise, it is the state."""
     state: NDArray[np.integer] = field(repr=False)
-    """The position in the game's internal form: one row of a `State`."""
+    """The position in the game's internal form: one row of a `State`. Empty if it has secrets."""
     line: Line | None = field(repr=False)
     """The game's moves so far. None if the position is asked about outside a game."""
 
@@ -73,10 +75,12 @@ class FunctionCopy(Copy):
         return torch.from_numpy(policy)
 
     def reply(self, question: Question, line: Line | None) -> Chances:
-        (row, board, player, moves), first = question, self.first_label
+        (row, board, player, moves, observation), first = question, self.first_label
+        if self.game.traits.hidden and not isinstance(self.function, HistoryFunction):
+            row = row[:0]  # Only our adapters get it, to rebuild another library's own state.
         labels = [first + move for move in moves]
         # Pass copies, since the function may modify its argument.
-        position = Position(board.copy(), player, labels.copy(), row.copy(), line)
+        position = Position(board.copy(), player, labels.copy(), observation, row.copy(), line)
         try:
             answer = probabilities(self.guard.call(self.function, position), labels)
         except FAULTS as fault:

@@ -47,6 +47,7 @@ class Program:
             "board": position.board.tolist(),
             "player": position.player,
             "legal_moves": position.legal_moves,
+            "observation": position.observation,
         }
         try:
             line = process.ask(json.dumps(question), self.move_seconds)

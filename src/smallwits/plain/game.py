@@ -128,7 +128,10 @@ class BatchedGame(Game):
         """They show the observation if something is hidden, and are then 0 where nobody decides."""
         if not self.traits.hidden:
             return self._code.cells(state.cpu()).to(state.device)
-        cells, decides = torch.zeros(len(state), self.board_shape[1]), self.legal_moves(state).any(1)
+        cells, decides = (
+            torch.zeros(len(state), self.board_shape[1]),
+            self.legal_moves(state).any(1),
+        )
         if decides.any():
             cells[decides.cpu()] = self._code.cells(information_states(self, state[decides]).cpu())
         return cells.to(state.device)
@@ -140,7 +143,11 @@ class BatchedGame(Game):
             raise self._unknown(text)
         numbers = torch.tensor([int(it[:18]) for it in re.findall(r"-?\d+", typed[2])]).long()
         known = self.graph.information.states if self.graph else None
-        if known is None and not self.traits.hidden and numbers.shape == self.initial(1, "cpu")[0].shape:
+        if (
+            known is None
+            and not self.traits.hidden
+            and numbers.shape == self.initial(1, "cpu")[0].shape
+        ):
             return numbers[None]
         if known is None:
             known = information_states(self, survey_of(self).decisions)
@@ -190,13 +197,16 @@ class BatchedGame(Game):
     def _step_where(self, is_made: Tensor, state: State, move: Tensor) -> State:
         after = state.cpu().clone()
         if is_made.any():
-            after[is_made] = (self if self.graph else self.rules).step(after[is_made], move[is_made])
+            after[is_made] = (self if self.graph else self.rules).step(
+                after[is_made], move[is_made]
+            )
         return after.to(state.device)
 
     def _unknown(self, text: str) -> UserError:
         example = self.render_line(survey_of(self).decisions[-1:]).strip("()").replace(" ", "")
         return UserError(
-            f"no player is known to see {text!r:.80}; give an observation, as in position=[{example}]"
+            f"no player is known to see {text!r:.80};"
+            f" give an observation, as in position=[{example}]"
         )
 
 
@@ -215,7 +225,9 @@ def _legal(edges: Edges, nodes: NDArray[np.int64], num_moves: int) -> NDArray[np
 
 
 @jit(nogil=True)
-def _children(edges: Edges, nodes: NDArray[np.int64], moves: NDArray[np.int64]) -> NDArray[np.int64]:
+def _children(
+    edges: Edges, nodes: NDArray[np.int64], moves: NDArray[np.int64]
+) -> NDArray[np.int64]:
     children = nodes.copy()
     for row, node in enumerate(nodes):
         for edge in range(edges.first[node], edges.first[node + 1]):
@@ -225,7 +237,9 @@ def _children(edges: Edges, nodes: NDArray[np.int64], moves: NDArray[np.int64]) 
 
 
 @jit(nogil=True)
-def _chances(edges: Edges, nodes: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+def _chances(
+    edges: Edges, nodes: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     shape = len(nodes), (edges.first[nodes + 1] - edges.first[nodes]).max()
     outcomes, chances = np.zeros(shape, np.int64), np.zeros(shape)
     for row, node in enumerate(nodes):

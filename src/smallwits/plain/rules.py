@@ -34,7 +34,9 @@ class RowByRow(Rules):
         players = [*map(self.plain.player, _tuples(state))]
         for player, row in zip(players, state, strict=True) if {*players} - {1, 0, -1} else ():
             if player not in (1, 0, -1):
-                raise self._broken(f"player gives {player!r:.40}", row, "give +1, -1, or 0 for chance")
+                raise self._broken(
+                    f"player gives {player!r:.40}", row, "give +1, -1, or 0 for chance"
+                )
         return torch.from_numpy(np.array(players, np.int64))
 
     def legal_moves(self, state: State) -> Tensor:
@@ -88,12 +90,15 @@ class RowByRow(Rules):
         kind = "observation" if rule == "observe" else "state"
         if not answers:
             return torch.zeros(0, self._widths.get(kind, 0), dtype=torch.long)
-        if (rows := _as_integers(answers)) is not None:
-            if rows.shape[1] == self._widths.setdefault(kind, rows.shape[1]):
-                return rows
+        rows = _as_integers(answers)
+        if rows is not None and rows.shape[1] == self._widths.setdefault(kind, rows.shape[1]):
+            return rows
         first = _as_integers(answers[:1])
         width = self._widths.get(kind, -1 if first is None else first.shape[1])
-        shapes = ((it, one.shape[1] if (one := _as_integers([it])) is not None else None) for it in answers)
+        shapes = (
+            (it, one.shape[1] if (one := _as_integers([it])) is not None else None)
+            for it in answers
+        )
         wrong = next(answer for answer, found in shapes if found != width)
         length = f"{width} " if width > 0 else ""
         raise self._broken(

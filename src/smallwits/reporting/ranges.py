@@ -29,6 +29,11 @@ BETTER = {
 
 def range_of(tag: str, others: Collection[str]) -> tuple[float, float] | None:
     """The metric's range, if known. The run's `others` metrics tell board games from cribbage."""
+    is_extensive = not {"audit/losing_lines_x", "match/draw_rate", "match/skunk_rate"} & {*others}
+    if is_extensive and re.fullmatch(
+        "(match|probe)/net|audit/(game_value|nash_conv|regret_.)", tag
+    ):
+        return (-inf if tag.endswith(("net", "value")) else 0), inf  # Pay-offs may be of any size.
     if re.fullmatch("(match|probe)/net", tag) and "match/draw_rate" in others:
         # A draw rate means a board game, where a win is 1 point. A cribbage win is up to 3.
         return -1, 1

@@ -146,8 +146,9 @@ def chosen_metrics(groups: Sequence[Group], asked: Sequence[str] | None) -> list
         if tag not in known and tag not in MILESTONES:
             raise unknown_key(tag, known)
     usual = list(USUAL_METRICS)
-    if any(run.metrics.get("audit/game_value") for group in groups for run in group.runs):
-        # One seat loses this game even with perfect play, so "unbeatable" would always be false.
+    is_extensive = "audit/nash_conv" in known and "audit/losing_lines_x" not in known
+    if is_extensive or any(run.metrics.get("audit/game_value") for g in groups for run in g.runs):
+        # Even perfect play can lose this game, so "unbeatable" would always be false.
         usual[:1] = "audit/optimal", "audit/nash_conv"
     return list(asked or [tag for tag in usual if tag in known] or known[:4])
 

@@ -31,7 +31,7 @@ LIBRARIES = {*sys.stdlib_module_names, "numpy", "pyspiel", "smallwits", "torch"}
 class RulesKey(NamedTuple):
     """Two games with equal keys have the same rules."""
 
-    game_class: type[BaseGame]
+    game_class: type
     version: str
     settings: bytes
     """The game's attributes, pickled."""

@@ -115,6 +115,8 @@ def state_graph(game: Game) -> StateGraph:
     The order of the nodes must never change: checkpoints of matchboxes and of OpenSpiel games
     store node numbers.
     """
+    if not game.traits.is_board:
+        raise limits.needs_a_board(game)
     index, children, depths = Index(game.initial(1, "cpu")), [], list[int]()
     while len(frontier := index.states[len(depths) :]):
         depths += [depths[-1] + 1 if depths else 0] * len(frontier)

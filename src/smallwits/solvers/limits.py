@@ -1,7 +1,8 @@
 """The numeric limits on solving a game, and their errors. `size.py` applies them to a game."""
 
 from smallwits.core.errors import UserError
-from smallwits.core.game import Game
+from smallwits.core.game import Game, title
+from smallwits.core.traits import BOARD
 
 SMALL = 200_000
 """The most positions of a small game. A state graph counts the finished ones; a table does not."""
@@ -23,6 +24,13 @@ class NoTableError(UserError):
 
 class GameTooLargeError(NoTableError):
     """The game has too many positions to list."""
+
+
+def needs_a_board(game: Game) -> NoTableError:
+    return NoTableError(
+        f"that works only in a board game, and {title(game)} has {game.traits.beyond(BOARD)};"
+        " docs/chance.md says what works in it"
+    )
 
 
 def endless(game: Game) -> UserError:

@@ -38,6 +38,8 @@ class Size(IntEnum):
 
 def size_of(game: Game) -> Size:
     """A quick lower bound: listing the positions may show that the game is larger."""
+    if not game.traits.is_board:
+        raise limits.needs_a_board(game)
     if game.large:
         return Size.TOO_LARGE
     game = shared_instance(game)

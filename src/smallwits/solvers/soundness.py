@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from smallwits.core.errors import UserError
-from smallwits.core.game import class_name, Game, State, results
+from smallwits.core.game import Game, State, class_name, results
 from smallwits.solvers.limits import NoTableError, endless
 
 SAMPLE, SAMPLE_GAMES = 3_000, 20

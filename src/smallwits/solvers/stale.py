@@ -24,7 +24,14 @@ def forget_if_changed(game: object) -> None:
         return
     key = rules_key(game)
     if key is None or _last_keys.get(game, key) != key:
-        for cached in (line_matrix, state_graph, surely_over, solved_once, walked_once, solution_once):
+        for cached in (
+            line_matrix,
+            state_graph,
+            surely_over,
+            solved_once,
+            walked_once,
+            solution_once,
+        ):
             cached.cache_clear()
         game.forget_walk()
     _last_keys[game] = key

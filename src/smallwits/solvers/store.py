@@ -57,7 +57,9 @@ def stored_table(
 def path_of(game: Game) -> Path:
     """The table's cache file. It has no version in its name, so edited rules overwrite it."""
     name = re.sub(r"[^\w=]+", "-", title(game), flags=re.ASCII)[:80]
-    digest = hashlib.sha256(f"{type(game.as_written).__module__} {title(game)}".encode()).hexdigest()
+    digest = hashlib.sha256(
+        f"{type(game.as_written).__module__} {title(game)}".encode()
+    ).hexdigest()
     return user_cache_path("smallwits") / "tables" / f"{name}-{digest[:8]}.npz"
 
 

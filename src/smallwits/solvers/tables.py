@@ -7,7 +7,7 @@ from functools import lru_cache
 import torch
 from torch import Tensor
 
-from smallwits.core.game import class_name, Game, State, title
+from smallwits.core.game import Game, State, class_name, title
 from smallwits.runtime.progress import say
 from smallwits.solvers import soundness
 from smallwits.solvers.cache_keys import rules_key, shared_instance

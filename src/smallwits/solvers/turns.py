@@ -20,6 +20,7 @@ class Question(NamedTuple):
     """[rows, columns]: integers, if the cells are whole numbers."""
     player: int
     moves: list[int]
+    observation: tuple[int, ...]
 
     @property
     def state(self) -> State:
@@ -30,7 +31,8 @@ def questions(game: Game, state: State) -> list[Question]:
     cells, players = boards(game, state), game.player(state).long().tolist()
     cells = cells.long() if torch.equal(cells, cells.round()) else cells
     moves = (legal.nonzero()[0].tolist() for legal in game.legal_moves(state).numpy())
-    return [*map(Question, state.numpy(), cells.numpy(), players, moves)]
+    observations = map(tuple, game.observe(state).tolist())
+    return [*map(Question, state.numpy(), cells.numpy(), players, moves, observations)]
 
 
 class Turn:

@@ -28,7 +28,7 @@ from smallwits.config.run_config import (
     as_typed,
 )
 from smallwits.core.errors import UserError, one_of
-from smallwits.core.game import class_name, BaseGame
+from smallwits.core.game import BaseGame, class_name
 from smallwits.core.learner import Learner
 from smallwits.core.registry import built_in_name, spec_of
 from smallwits.core.run_files import short_path

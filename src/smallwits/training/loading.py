@@ -6,15 +6,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias, overload
 
+from smallwits.agents.baselines import BASELINES
 from smallwits.config.game_part import full_title
 from smallwits.config.run_config import Part
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError, one_of
-from smallwits.core.game import BaseGame, Game
+from smallwits.core.game import BaseGame, Game, require_traits
 from smallwits.core.registry import GAMES, spec_named, spec_of
 from smallwits.core.run_files import CHECKPOINT
+from smallwits.core.traits import BOARD
 from smallwits.outside.faults import MOVE_SECONDS
 from smallwits.outside.names import Code, is_onnx, open_onnx, run_adapted, run_code
+from smallwits.plain.game import batched
 from smallwits.solvers.stale import forget_if_changed
 from smallwits.training.run import Run
 
@@ -44,7 +47,7 @@ def load_agent(agent: Name, game: BaseGame | None = None, *, trust: Collection[s
     `game` is the game that it must play; without it, `random` plays tic-tac-toe. `trust` names
     your own modules whose code may be run: a name or a run folder alone never runs any.
     """
-    forget_if_changed(game)
+    forget_if_changed(game := batched(game))
     return load(agent, game, [trust] if isinstance(trust, str) else trust)
 
 
@@ -102,7 +105,7 @@ def _run_or_built_in(
     path, built_in = Run.named(str(agent)).folder, list[str]()
     for spec in [spec_of(game)] if game else map(spec_named, GAMES):
         if isinstance(agent, str) and agent in spec.agents:
-            return spec.agents[agent](game or spec.game_class())
+            return spec.agents[agent](game or batched(spec.game_class()))
         built_in += spec.agents
         if (path / CHECKPOINT).exists():
             break  # It is a run, so the other games need not be imported.
@@ -120,6 +123,8 @@ def _run_or_built_in(
             " another library as ONNX or through a function (docs/your_agent.md)"
         )
     if not path.exists():
+        if game and agent in BASELINES:
+            require_traits(game, BOARD, f"the search of {agent}", "choose random or perfect")
         if (OUTPUTS / path / CHECKPOINT).exists():
             raise UserError(f"there is no agent {agent}; did you mean {OUTPUTS / path}?")
         names = one_of(dict.fromkeys(built_in))

@@ -13,9 +13,10 @@ from smallwits.config.game_part import part_of
 from smallwits.config.run_config import Part, RunConfig, as_typed
 from smallwits.core.agent import BaseAgent
 from smallwits.core.errors import UserError
-from smallwits.core.game import BaseGame, Game, title
+from smallwits.core.game import BaseGame, Game, require_traits, title
 from smallwits.core.registry import DEFAULT_GAME, GAMES, spec_named, spec_of
 from smallwits.core.run_files import CHECKPOINT
+from smallwits.core.traits import BOARD
 from smallwits.training.job import learner_for
 from smallwits.training.loading import load_agent
 from smallwits.web.runs import Runs, modified_at
@@ -136,7 +137,9 @@ class Catalogue:
         if game_id not in self._games:
             parts = {id_of(config.game): config.game for config in self.runs.configs().values()}
             if game_id in parts:
-                self._games[game_id] = build_game(parts[game_id], self.trust)
+                game = build_game(parts[game_id], self.trust)
+                require_traits(game, BOARD, "the browser app", "use play, in the terminal")
+                self._games[game_id] = game
         return self._games.get(game_id)
 
     def _agent_labels(self, game_id: str) -> dict[str, str]:

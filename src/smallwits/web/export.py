@@ -15,12 +15,11 @@ from typing import Any
 from torch import Tensor
 
 from smallwits.agents.answers import Answers
-from smallwits.core.agent import Agent, BaseAgent
+from smallwits.core.agent import DRAWN, Agent, BaseAgent
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS, State, seat_name, title
 from smallwits.evaluation.analysis import moves_in
 from smallwits.evaluation.audit import audit
-from smallwits.outside.agent import DRAWN
 from smallwits.outside.examined import ExaminedAgent, examined
 from smallwits.runtime.progress import counting
 from smallwits.solvers.graph import StateGraph, state_graph

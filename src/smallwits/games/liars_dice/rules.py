@@ -51,7 +51,9 @@ class LiarsDice(PlainGame):
 
     def render(self, observation: Integers) -> str:
         die, *made = observation
-        bids = ", ".join(name for name, is_made in zip(self.move_names, made, strict=False) if is_made)
+        bids = ", ".join(
+            name for name, is_made in zip(self.move_names, made, strict=False) if is_made
+        )
         return f"holding {die + 1}" + (f" after {bids}" if bids else "")
 
 

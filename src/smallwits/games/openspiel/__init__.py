@@ -1,4 +1,4 @@
-"""`game=openspiel`: any OpenSpiel game with two players, turns and perfect information."""
+"""`game=openspiel`: any OpenSpiel game with two players who take turns, and a zero sum."""
 
 from smallwits.games.openspiel.rules import OpenSpielGame
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from smallwits.core.errors import UserError, require_extra
+from smallwits.core.traits import Traits
 
 EXAMPLE = '"clobber(rows=3,columns=4)"'
 STDERR = 2
@@ -34,19 +35,40 @@ def load(name: str) -> Any:
     faults = {
         f"is not for two players but {game.num_players()}": game.num_players() != 2,
         "is not played in turns": kind.dynamics != kinds.Dynamics.SEQUENTIAL,
-        "has hidden information": kind.information != kinds.Information.PERFECT_INFORMATION,
-        "has chance": kind.chance_mode != kinds.ChanceMode.DETERMINISTIC,
-        "has other results than a win, a draw and a loss": kind.utility != kinds.Utility.ZERO_SUM
-        or (game.min_utility(), game.max_utility()) != (-1, 1),
-        "has no observation tensor": not kind.provides_observation_tensor,
+        "does not list its chances": kind.chance_mode == kinds.ChanceMode.SAMPLED_STOCHASTIC,
+        "is not zero-sum": kind.utility not in (kinds.Utility.ZERO_SUM, kinds.Utility.CONSTANT_SUM),
+        "has no observation tensor": not tensor_size(game),
         "is over before its first move": opening.is_terminal(),
     }
     for fault in filter(faults.get, faults):
         raise UserError(
-            f"{name} {fault}; choose a game that two play in turns, with no chance and nothing"
-            f" hidden, such as {EXAMPLE}"
+            f"{name} {fault}; choose a zero-sum game that two play in turns, such as {EXAMPLE}"
         )
     return game
+
+
+def traits_of(game: Any) -> Traits:
+    kind = game.get_type()
+    return Traits(
+        chance=kind.chance_mode != kind.ChanceMode.DETERMINISTIC,
+        hidden=kind.information != kind.Information.PERFECT_INFORMATION,
+        payoffs=stake_of(game) != 1,
+    )
+
+
+def stake_of(game: Any) -> float:
+    return (game.max_utility() - game.min_utility()) / 2
+
+
+def uses_information_tensor(game: Any) -> bool:
+    """Whether a network sees all that a player has seen, and not only the present observation."""
+    return traits_of(game).hidden and game.get_type().provides_information_state_tensor
+
+
+def tensor_size(game: Any) -> int:
+    if uses_information_tensor(game):
+        return game.information_state_tensor_size()
+    return game.observation_tensor_size() if game.get_type().provides_observation_tensor else 0
 
 
 @contextmanager

@@ -13,8 +13,8 @@ import torch
 from torch import Tensor
 
 from smallwits.core.errors import UserError
-from smallwits.core.game import Game, State, as_text, legal_labels
-from smallwits.games.openspiel.loading import load
+from smallwits.core.game import Game, State, as_text
+from smallwits.games.openspiel.loading import load, stake_of, tensor_size, traits_of
 from smallwits.games.openspiel.positions import MoveLists, Representation, longest_game
 from smallwits.games.openspiel.walk import positions_of
 
@@ -29,7 +29,8 @@ class OpenSpielGame(Game):
         self.name = str(game).removesuffix("()")
         self.num_moves = game.num_distinct_actions()
         self.max_length = longest_game(game)
-        self.board_shape = 1, game.observation_tensor_size() + 1
+        self.board_shape = 1, tensor_size(game) + 1
+        self.traits, self.stake = traits_of(game), stake_of(game)
 
     @cached_property
     def positions(self) -> Representation:
@@ -59,8 +60,16 @@ class OpenSpielGame(Game):
     def outcome(self, state: State) -> Tensor:
         return self._fact("outcome", state).float()
 
+    def chance(self, state: State) -> tuple[Tensor, Tensor]:
+        assert isinstance(self.positions, MoveLists)
+        outcomes, chances = self.positions.chance(state.cpu())
+        return outcomes.to(state.device), chances.to(state.device)
+
+    def observe(self, state: State) -> Tensor:
+        return self._fact("key", state) if self.traits.hidden else state
+
     def cells(self, state: State) -> Tensor:
-        """OpenSpiel's observation tensor for X, followed by the player to move."""
+        """OpenSpiel's tensor for X, or with hidden information for the mover; then the mover."""
         return self._fact("cells", state)
 
     def canonical(self, state: State) -> tuple[State, Tensor]:
@@ -80,13 +89,21 @@ class OpenSpielGame(Game):
         return state
 
     def render(self, state: State) -> str:
-        lines = COLOUR.sub("", str(self._openspiel_state(state))).strip("\n").splitlines()
+        theirs = self._openspiel_state(state)
+        if self.traits.hidden:
+            theirs = self.positions.seen_in(theirs) if self.legal_moves(state).any() else "(hidden)"
+        lines = COLOUR.sub("", str(theirs)).strip("\n").splitlines()
         return "\n".join(line.rstrip() for line in lines)
+
+    def move_name(self, state: State, move: int) -> str:
+        return self._move_names(state)[move]
 
     def render_moves(self, state: State) -> str:
         return fill(_listed(self._move_names(state)), MOVES_WIDTH, break_on_hyphens=False)
 
     def render_line(self, state: State) -> str:
+        if self.traits.hidden:
+            return " / ".join(self.render(state).splitlines())
         return f"the position after the moves {self.positions.line_to(state[0].cpu().numpy())}"
 
     def _fact(self, name: str, state: State) -> Tensor:
@@ -96,8 +113,9 @@ class OpenSpielGame(Game):
         return self.positions.after(self.positions.line_to(state[0].cpu().numpy()))
 
     def _move_names(self, state: State) -> dict[int, str]:
-        name = self._openspiel_state(state).action_to_string
-        return {move: "".join(name(move).split()) for move in legal_labels(self, state)}
+        theirs = self._openspiel_state(state)
+        moves = [] if self.finished(state) else theirs.legal_actions()
+        return {move: "".join(theirs.action_to_string(move).split()) for move in moves}
 
 
 def _listed(names: dict[int, str]) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from smallwits.core.diagram import Diagram
-from smallwits.games import default
+from smallwits.games import default, extensive
 from smallwits.games.openspiel.rules import OpenSpielGame
 from smallwits.outside.openspiel import OpenSpielAdapter
 
@@ -20,4 +20,7 @@ SPEC = replace(
     diagram=Diagram,
     # Warnings about the rules are off, since the user cannot change OpenSpiel's code.
     warning=lambda game: None,
+    if_extensive=replace(
+        extensive.SPEC, game_class=OpenSpielGame, interfaces={"openspiel": ADAPTER}
+    ),
 )

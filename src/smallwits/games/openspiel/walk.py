@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from smallwits.core.game import State
+from smallwits.games.openspiel.loading import traits_of
 from smallwits.games.openspiel.positions import MoveLists, PositionInfo, Representation
 from smallwits.runtime.progress import counting
 from smallwits.solvers import limits
@@ -26,9 +27,9 @@ def positions_of(game: Any) -> Representation:
     """Picks the most compact representation that is correct for the game.
 
     It first tries merging states that look alike, and then one position for each history. A game
-    too large to enumerate is represented by its moves.
+    that is too large to enumerate, or is not a board game, is represented by its moves.
     """
-    if not _surely_large(game):
+    if traits_of(game).is_board and not _surely_large(game):
         for key in (_appearance, _history):
             try:
                 if (walked := NumberedPositions(game, key)).is_faithful():

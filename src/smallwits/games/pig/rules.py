@@ -19,7 +19,7 @@ LOSING_FACE = 1
 
 
 class Pig(Game):
-    """A state is the mover's score, the other's, the turn's total, the mover, and 1 during a roll."""
+    """A state is the mover's score, the other's, the turn's total, the mover, and 1 in a roll."""
 
     num_moves, max_length = 2, LONGEST
     traits = Traits(chance=True, cycles=True)
@@ -39,7 +39,9 @@ class Pig(Game):
 
     def legal_moves(self, state: State) -> Tensor:
         decides = (state[:, 4] == 0) & ~self._has_won(state)
-        return torch.stack([decides, decides & (state[:, 2] > 0)], dim=1)  # A turn starts with a roll.
+        return torch.stack(
+            [decides, decides & (state[:, 2] > 0)], dim=1
+        )  # A turn starts with a roll.
 
     def step(self, state: State, move: Tensor) -> State:
         own, other, total, mover, rolling = state.unbind(1)

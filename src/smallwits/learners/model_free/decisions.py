@@ -11,7 +11,9 @@ from smallwits.learners.rounds import Round
 class Decisions(NamedTuple):
     """One row for each move that the learner chose, game after game, in the order of play.
 
-    Within a game, the next state of row i is the state of row i + 1.
+    Within a game, the next state of row i is the state of row i + 1. If something is hidden, each
+    player's moves are kept together, as if they were a game of their own. The other player's value
+    would be a biased target, since it averages over what this one knows.
     """
 
     states: State
@@ -41,10 +43,19 @@ class Decisions(NamedTuple):
 
 
 def round_of_decisions(
-    game_of_row: Tensor, states: State, moves: Tensor, movers: Tensor, outcomes: Tensor
+    game_of_row: Tensor,
+    states: State,
+    moves: Tensor,
+    movers: Tensor,
+    outcomes: Tensor,
+    by_player: bool = False,
 ) -> Round[Decisions]:
     """Add the rewards and signs to a list of moves, which must be sorted by game."""
-    is_last = game_of_row.diff(append=game_of_row.new_full((1,), -1)) != 0
+    episodes = game_of_row
+    if by_player:
+        episodes, order = (2 * game_of_row + (movers < 0)).sort(stable=True)
+        states, moves, movers = states[order], moves[order], movers[order]
+    is_last = episodes.diff(append=episodes.new_full((1,), -1)) != 0
     rewards = is_last * outcomes.index_select(0, game_of_row) * movers
     signs = (~is_last * movers * movers.roll(-1)).float()
     return Round(Decisions(states, moves, rewards, signs), game_of_row, outcomes)

@@ -11,9 +11,10 @@ from torch import Tensor
 from smallwits.core.agent import normalize
 from smallwits.core.bounds import Count, Discount, OpeningMoves, Probability
 from smallwits.core.errors import UserError
-from smallwits.core.game import SEATS, State
+from smallwits.core.game import SEATS, State, require_traits
 from smallwits.core.metrics import Metrics
 from smallwits.core.registry import spec_of
+from smallwits.core.traits import ANY_GAME, BOARD
 from smallwits.learners.model_free.decisions import Decisions
 from smallwits.learners.model_free.rollout import Environment
 from smallwits.learners.rounds import Round, RoundLearner
@@ -29,6 +30,7 @@ class ModelFreeLearner(RoundLearner[Decisions]):
     seat: Literal["both", "x", "o"]
     opening_moves: OpeningMoves
     discount: Discount
+    allowed_traits = ANY_GAME
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -38,6 +40,8 @@ class ModelFreeLearner(RoundLearner[Decisions]):
             )
         seats = [*SEATS.values()] if self.seat == "both" else [SEATS[self.seat.upper()]]
         agents: Mapping[str, Any] = spec_of(self.game).agents
+        if self.opponent not in ("self", *agents):
+            require_traits(self.game, BOARD, f"learner.opponent={self.opponent}", "choose another")
         opponent = None if self.opponent == "self" else agents[self.opponent](self.game)
         self.simulator = Simulator.fastest(self.game, self.device)
         self.environment = Environment(self.simulator, self.device, opponent, seats)
@@ -54,8 +58,10 @@ class ModelFreeLearner(RoundLearner[Decisions]):
     def play_round(self) -> Round[Decisions]:
         generator = seeded_generator(self.seed, self.round_number, device=self.device)
         first_game = self.round_number * self.parallel_games
+        # After random moves, it would learn the wrong odds for what it cannot see.
+        opening_moves = 0 if self.game.traits.hidden else self.opening_moves
         played = self.environment.play(
-            self.behaviour, self.parallel_games, self.opening_moves, first_game, generator
+            self.behaviour, self.parallel_games, opening_moves, first_game, generator
         )
         # `learn_round` continues from this random state. It runs again on the same games if
         # training paused partway through them, and must then get the same random numbers.

@@ -11,6 +11,7 @@ from smallwits.core.game import State
 from smallwits.learners.model_free.decisions import Decisions, round_of_decisions
 from smallwits.learners.model_free.rollout_kernel import play_on_graph
 from smallwits.learners.rounds import Round
+from smallwits.solvers.extensive.moves import draw, draw_outcomes
 from smallwits.solvers.graph import StateGraph
 from smallwits.solvers.simulator import Simulator
 
@@ -79,19 +80,19 @@ class Environment:
         state = rules.initial(len(seats), self.device)
         outcomes = uniforms.new_zeros(len(seats))
         decisions_by_ply: list[list[Tensor]] = []
-        while len(going):
-            ply, mover = len(decisions_by_ply), rules.player(state)
+        while len(going) and (ply := len(decisions_by_ply)) < rules.max_length:
+            mover = rules.player(state)
             weights = rules.legal_moves(state).float()  # An opening move is uniformly random.
-            learner_moves = past_opening = opening_lengths[going] <= ply
+            learner_moves = past_opening = (opening_lengths[going] <= ply) & (mover != 0)
             if self.opponent:
                 learner_moves = past_opening & (mover == seats[going])
                 if len(rows := (past_opening & ~learner_moves).nonzero()[:, 0]):
                     weights[rows] = self.opponent(state[rows]).float()
             if len(rows := learner_moves.nonzero()[:, 0]):
                 weights[rows] = policy(state[rows])
-            cumulative = weights.cumsum(1)
-            thresholds = uniforms[going, ply, None] * cumulative[:, -1:]
-            moves = torch.searchsorted(cumulative, thresholds)[:, 0]
+            moves = draw(weights, uniforms[going, ply])
+            if rules.traits.chance and (rolls := mover == 0).any():
+                moves[rolls] = draw_outcomes(rules, state[rolls], uniforms[going[rolls], ply])
             decisions_by_ply.append([column[rows] for column in (going, state, moves, mover)])
 
             state = rules.step(state, moves)
@@ -99,7 +100,9 @@ class Environment:
             going, state = going[unfinished], state[unfinished]
         games, states, moves, movers = map(torch.cat, zip(*decisions_by_ply, strict=True))
         games, order = games.sort(stable=True)
-        return round_of_decisions(games, states[order], moves[order], movers[order], outcomes)
+        return round_of_decisions(
+            games, states[order], moves[order], movers[order], outcomes, rules.traits.hidden
+        )
 
     def play_in_numba(
         self, graph: StateGraph, policy: Policy, setups: GameSetups

@@ -24,6 +24,7 @@ from smallwits.core.bounds import (
 )
 from smallwits.core.errors import UserError
 from smallwits.core.metrics import Metrics
+from smallwits.core.traits import NOTHING_HIDDEN
 from smallwits.learners.network import NetworkLearner
 from smallwits.learners.rounds import Round
 from smallwits.learners.td.replay import Replay
@@ -81,7 +82,7 @@ class ValueLearner(NetworkLearner[ValueRows]):
 
     def targets(self, games: Trajectories) -> Tensor:
         """[games, max_length, 1]: the value that the network should give after each move."""
-        results, going = games.outcomes[:, None], games.moves_left > 0
+        results, going = games.outcomes[:, None] / self.game.stake, games.moves_left > 0
         if self.target == "result":
             for_x = results * self.discount**games.moves_left
         else:
@@ -125,6 +126,7 @@ class TDLearner(ValueLearner):
 
     replay_size: Annotated[int, Field(ge=1, le=10_000_000)]
     updates_per_round: Annotated[int, Field(ge=1, le=1_000_000)]
+    allowed_traits = NOTHING_HIDDEN
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -4,7 +4,7 @@
 (2019), with their exponents 1.5, 0 and 2.
 """
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -58,7 +58,7 @@ class RegretMinimizer:
 
 
 @jit(inline="always")
-def _match(start: int, stop: int, weights: Floats, probabilities: Floats) -> None:
+def _match(start: Any, stop: Any, weights: Floats, probabilities: Floats) -> None:
     """Regret matching: probabilities in proportion to the positive weights, or else uniform."""
     total = 0.0
     for sequence in range(start, stop):

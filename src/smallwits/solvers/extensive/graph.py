@@ -67,7 +67,7 @@ class GameGraph:
     def traits(self) -> Traits:
         return Traits(
             chance=bool((self.edges.players == 0).any()),
-            hidden=len(self.examples) < np.count_nonzero(self.information_of >= 0),
+            hidden=len(self.examples) < int((self.information_of >= 0).sum()),
             payoffs=bool((self.outcomes != np.sign(self.outcomes)).any()),
             cycles=self.components.has_cycles,
         )

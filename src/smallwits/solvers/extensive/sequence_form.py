@@ -29,8 +29,9 @@ class Treeplex(NamedTuple):
 
 
 class SequenceForm(Protocol):
-    treeplexes: dict[int, Treeplex]
-    """By seat: +1 for X, -1 for O."""
+    @property
+    def treeplexes(self) -> dict[int, Treeplex]:
+        """By seat: +1 for X, -1 for O."""
 
     def gradient(self, sign: int, other_plan: Floats) -> Floats:
         """[sequences]: what each adds to that seat's expected result, if its plan there is 1."""
@@ -88,7 +89,7 @@ class MatrixForm:
 
 
 def best_response(form: SequenceForm, sign: int, other: Floats) -> tuple[float, Floats]:
-    """The most that a seat can expect against the other's probabilities, and its own that get it."""
+    """The most that a seat can expect against the other's policy, and a policy that gets it."""
     gradient = form.gradient(sign, plan_of(*form.treeplexes[-sign], other))
     return _best_response(*form.treeplexes[sign], gradient)
 
@@ -140,7 +141,11 @@ def _unfold(
 
     The first result is a node at which recall fails, or NOWHERE.
     """
-    xs, os, weights = np.empty(histories, np.int32), np.empty(histories, np.int32), np.empty(histories)
+    xs, os, weights = (
+        np.empty(histories, np.int32),
+        np.empty(histories, np.int32),
+        np.empty(histories),
+    )
     count, waiting = 0, [(0, 0, 0, 1.0)]
     while waiting:
         node, x, o, chance = waiting.pop()
@@ -154,10 +159,14 @@ def _unfold(
                 return node, xs, os, weights
             parents[state] = own
         for edge in range(edges.first[node], edges.first[node + 1]):
-            child = np.int64(edges.children[edge])
+            child = np.int64(edges.children[edge]).item()
             if player == 0:
                 waiting.append((child, x, o, chance * edges.chances[edge]))
             else:
-                made = np.int64(sequences[edges.first_slots[node] + edge - edges.first[node]])
-                waiting.append((child, made if player > 0 else x, o if player > 0 else made, chance))
+                made = np.int64(
+                    sequences[edges.first_slots[node] + edge - edges.first[node]]
+                ).item()
+                waiting.append(
+                    (child, made if player > 0 else x, o if player > 0 else made, chance)
+                )
     return NOWHERE, xs[:count], os[:count], weights[:count]

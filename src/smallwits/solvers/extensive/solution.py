@@ -5,6 +5,7 @@ hidden cards, so any other game uses the sequence form.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from smallwits.solvers.cache_keys import shared_instance
 from smallwits.solvers.extensive import sweeps
 from smallwits.solvers.extensive.cfr import RegretMinimizer
 from smallwits.solvers.extensive.graph import Floats, GameGraph
+from smallwits.solvers.extensive.linear_program import equilibrium_plans
 from smallwits.solvers.extensive.sequence_form import ForgetfulError, MatrixForm, best_response
 from smallwits.solvers.extensive.walk import graph_if_any
 from smallwits.solvers.limits import NoTableError
@@ -24,7 +26,9 @@ ROUNDING = 1e-11
 """A NashConv below this share of the game's largest pay-off is taken to be 0."""
 SOLVING_WORK = 2e9
 """CFR's budget for an equilibrium: iterations times the size of one. It is some seconds' worth."""
-FEWEST_ITERATIONS, CHECKS = 200, 20
+FEWEST_ITERATIONS = 200
+LARGEST_PROGRAM = 60_000
+"""With more slots than this, the linear program would take over some seconds, so CFR is used."""
 
 
 class Response(NamedTuple):
@@ -58,28 +62,40 @@ class Solution(ABC):
         return self.rounded(-sum(self.against(policy, sign).result for sign in SEATS.values()))
 
     def rounded(self, gap: float) -> float:
-        return gap if gap > ROUNDING * self.graph.stake else 0.0
+        return 0.0 if gap <= ROUNDING * self.graph.stake else gap
 
-    def values(self, policy: Floats, free: int = sweeps.NOBODY, everywhere: bool = False) -> Floats:
-        """[nodes]: X's expected result. By default, only where play can lead."""
-        return self._values(self.graph.outcomes, policy, free, everywhere)
+    def values(
+        self,
+        policy: Floats,
+        choosing: Collection[int] = (),
+        everywhere: bool = False,
+        outcomes: Floats | None = None,
+    ) -> Floats:
+        """[nodes]: X's expected result, by default only where play can lead.
 
-    def _values(self, outcomes: Floats, policy: Floats, free: int, everywhere: bool) -> Floats:
-        edges = self.graph.edges
-        needed = np.ones(len(outcomes), bool) if everywhere else sweeps.reachable(edges, policy, free)
-        return sweeps.values(edges, self.graph.components, outcomes, policy, free, needed)
+        The seats in `choosing` ignore the policy, and make their best moves.
+        """
+        graph, edges = self.graph, self.graph.edges
+        weights = sweeps.edge_weights(edges, policy)
+        choosers = edges.players * np.isin(edges.players, [*choosing])
+        needed = (
+            np.ones(len(choosers), bool)
+            if everywhere
+            else sweeps.reachable(edges, weights, choosers)
+        )
+        outcomes = graph.outcomes if outcomes is None else outcomes
+        return sweeps.values(edges, graph.components, outcomes, weights, choosers, needed)
 
 
 class ValueIteration(Solution):
     def against(self, policy: Floats, sign: int, outcomes: Floats | None = None) -> Response:
-        outcomes = self.graph.outcomes if outcomes is None else outcomes
-        values = self._values(outcomes, policy, -sign, everywhere=False)
+        values = self.values(policy, [-sign], outcomes=outcomes)
         profile = np.where(self.graph.slot_players == sign, policy, self._greedy(values))
         return Response(sign * float(values[0]), profile)
 
     @cached_property
     def equilibrium(self) -> Equilibrium:
-        values = self.values(np.empty(0), sweeps.BOTH, everywhere=True)
+        values = self.values(np.zeros(self.graph.slots[-1]), SEATS.values(), everywhere=True)
         return Equilibrium(self._greedy(values), float(values[0]), 0.0)
 
     def _greedy(self, values: Floats) -> Floats:
@@ -95,21 +111,22 @@ class InSequenceForm(Solution):
         self.histories, self.form = histories, MatrixForm.of(graph, graph.outcomes, histories)
 
     def against(self, policy: Floats, sign: int, outcomes: Floats | None = None) -> Response:
-        form = self.form if outcomes is None else MatrixForm.of(self.graph, outcomes, self.histories)
+        form = (
+            self.form if outcomes is None else MatrixForm.of(self.graph, outcomes, self.histories)
+        )
         own = form.of_seat(sign, policy)
         gain, response = best_response(form, -sign, own)
         return Response(-gain, form.joined({sign: own, -sign: response}))
 
     @cached_property
     def equilibrium(self) -> Equilibrium:
-        cfr = RegretMinimizer(self.form, "discounted")
-        size = self.form.payoffs[1].nnz + 4 * self.graph.slots[-1]
-        for _ in range(CHECKS):
-            cfr.iterate(int(max(FEWEST_ITERATIONS, min(SOLVING_WORK / size, 1e5)) / CHECKS))
-            policy = self.form.joined({sign: cfr.average(sign) for sign in SEATS.values()})
-            if not (nash_conv := self.nash_conv(policy)):
-                break
-        return Equilibrium(policy, float(self.values(policy)[0]), nash_conv)
+        form, slots = self.form, self.graph.slots[-1]
+        if not (slots <= LARGEST_PROGRAM and (plans := equilibrium_plans(form))):
+            cfr, size = RegretMinimizer(form, "discounted"), form.payoffs[1].nnz + 4 * slots
+            cfr.iterate(max(FEWEST_ITERATIONS, int(SOLVING_WORK / size)))
+            plans = cfr.summed_plans
+        policy = self.graph.normalized(form.joined(plans).clip(0))
+        return Equilibrium(policy, float(self.values(policy)[0]), self.nash_conv(policy))
 
 
 def solution_of(game: Game) -> Solution:
@@ -164,8 +181,8 @@ def _in_sequence_form(game: Game, graph: GameGraph) -> InSequenceForm:
 
 def forgetful(game: Game, state: State) -> NoTableError:
     return NoTableError(
-        f"{class_name(game)}.observe forgets: a player can come to the observation"
-        f" {tuple(game.observe(state)[0].tolist())} after different observations or moves of their"
+        f"{class_name(game)}.observe forgets: a player can come to see"
+        f" {game.render_line(state)} after different observations or moves of their"
         " own; it must hold all that they have seen and done, in order"
     )
 

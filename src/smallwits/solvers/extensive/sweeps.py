@@ -1,4 +1,10 @@
-"""Passes over a `GameGraph`. Where there are cycles, each component is swept until it settles."""
+"""Passes over a `GameGraph`. Where there are cycles, each component is swept until it settles.
+
+`weights` gives each edge its probability. `choosers` is +1 or -1 at the nodes where that player
+ignores the weights and makes their best move, and 0 elsewhere.
+"""
+
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,35 +12,32 @@ from numpy.typing import NDArray
 from smallwits.runtime.jit import jit
 from smallwits.solvers.extensive.graph import Components, Edges, Floats
 
-NOBODY, BOTH = 0, 2
-"""Values of `free`, beside +1 for X and -1 for O: who ignores the policy, and plays their best."""
-SETTLED = 1e-15
-
-
-@jit(inline="always")
-def _weight(edges: Edges, policy: Floats, node: int, edge: int) -> float:
-    if edges.players[node] == 0:
-        return edges.chances[edge]
-    return policy[edges.first_slots[node] + edge - edges.first[node]]
-
-
-@jit(inline="always")
-def _is_free(edges: Edges, node: int, free: int) -> bool:
-    player = np.int64(edges.players[node])
-    return bool(player != 0 and free in (BOTH, player))
+Signs: TypeAlias = NDArray[np.int8]
+Flags: TypeAlias = NDArray[np.bool_]
+SETTLED = 1e-14
 
 
 @jit(nogil=True)
-def reachable(edges: Edges, policy: Floats, free: int) -> NDArray[np.bool_]:
-    is_reached, waiting = np.zeros(len(edges.players), np.bool_), [0]
+def edge_weights(edges: Edges, policy: Floats) -> Floats:
+    players, first, first_slots, _, _, chances = edges
+    weights = chances.copy()
+    for node in range(len(players)):
+        if players[node]:
+            for place in range(first[node + 1] - first[node]):
+                weights[first[node] + place] = policy[first_slots[node] + place]
+    return weights
+
+
+@jit(nogil=True)
+def reachable(edges: Edges, weights: Floats, choosers: Signs) -> Flags:
+    first, children = edges.first, edges.children
+    is_reached, waiting = np.zeros(len(choosers), np.bool_), [0]
     is_reached[0] = True
     while waiting:
         node = waiting.pop()
-        for edge in range(edges.first[node], edges.first[node + 1]):
-            child = np.int64(edges.children[edge])
-            if not is_reached[child] and (
-                _is_free(edges, node, free) or _weight(edges, policy, node, edge) > 0
-            ):
+        for edge in range(first[node], first[node + 1]):
+            child = np.int64(children[edge]).item()
+            if not is_reached[child] and (choosers[node] or weights[edge] > 0):
                 is_reached[child] = True
                 waiting.append(child)
     return is_reached
@@ -45,78 +48,84 @@ def values(
     edges: Edges,
     components: Components,
     outcomes: Floats,
-    policy: Floats,
-    free: int,
-    needed: NDArray[np.bool_],
+    weights: Floats,
+    choosers: Signs,
+    needed: Flags,
 ) -> Floats:
-    """[nodes]: X's expected result, at the `needed` nodes. A free player sees the whole state.
+    """[nodes]: X's expected result, at the `needed` nodes. A chooser sees the whole state.
 
-    A player whose policy is all zeros forfeits, and gets the worst result that there is.
+    A player whose weights are all 0 forfeits, and gets the worst result that there is.
     """
+    # Unsigned indices spare Numba its test for negative ones.
+    first, children = edges.first.view(np.uint32), edges.children.view(np.uint32)
+    players, (order, starts, has_cycles) = edges.players, components
     found, stake = outcomes.copy(), np.abs(outcomes).max()
-    for component in range(len(components.starts) - 1):
-        while True:
+    for component in range(len(starts) - 1):
+        change = np.inf
+        while change > SETTLED * stake:
             change = 0.0
-            for place in range(components.starts[component], components.starts[component + 1]):
-                node = components.order[place]
-                if needed[node] and edges.first[node] < edges.first[node + 1]:
-                    value = _value(edges, policy, free, found, node, stake)
-                    change, found[node] = max(change, abs(value - found[node])), value
-            if change <= SETTLED * stake or not components.has_cycles:
-                break
+            for place in range(starts[component], starts[component + 1]):
+                node = np.uint32(order[place])
+                if not needed[node] or first[node] == first[node + 1]:
+                    continue
+                best, mean, mass = -np.inf, 0.0, 0.0
+                for edge in range(first[node], first[node + 1]):
+                    after = found[children[edge]]
+                    best = max(best, choosers[node] * after)
+                    mean, mass = mean + weights[edge] * after, mass + weights[edge]
+                value = (
+                    choosers[node] * best
+                    if choosers[node]
+                    else mean
+                    if mass
+                    else -players[node] * stake
+                )
+                if has_cycles:
+                    change = max(change, abs(value - found[node]))
+                found[node] = value
     return found
 
 
-@jit(inline="always")
-def _value(edges: Edges, policy: Floats, free: int, found: Floats, node: int, stake: float) -> float:
-    player, start, stop = edges.players[node], edges.first[node], edges.first[node + 1]
-    if _is_free(edges, node, free):
-        best = -np.inf
-        for edge in range(start, stop):
-            best = max(best, player * found[edges.children[edge]])
-        return player * best
-    total, mass = 0.0, 0.0
-    for edge in range(start, stop):
-        weight = _weight(edges, policy, node, edge)
-        total, mass = total + weight * found[edges.children[edge]], mass + weight
-    return total if mass else -player * stake
-
-
 @jit(nogil=True)
-def visits(edges: Edges, components: Components, policy: Floats) -> Floats:
+def visits(edges: Edges, components: Components, weights: Floats) -> Floats:
     """[nodes]: how often, on average, a game passes through each."""
-    found, arriving = np.zeros(len(edges.players)), np.zeros(len(edges.players))
+    first, children, (order, starts, _) = edges.first, edges.children, components
+    found, arriving = np.zeros(len(order)), np.zeros(len(order))
     arriving[0] = 1
-    for component in range(len(components.starts) - 2, -1, -1):
-        moved = 1.0
+    for component in range(len(starts) - 2, -1, -1):
+        moved = np.inf
         while moved > SETTLED:
             moved = 0.0
-            for place in range(components.starts[component + 1] - 1, components.starts[component] - 1, -1):
-                node = components.order[place]
+            for place in range(starts[component + 1] - 1, starts[component] - 1, -1):
+                node = order[place]
                 mass, arriving[node] = arriving[node], 0
-                if mass:
-                    found[node], moved = found[node] + mass, moved + mass
-                    for edge in range(edges.first[node], edges.first[node + 1]):
-                        arriving[edges.children[edge]] += mass * _weight(edges, policy, node, edge)
+                found[node], moved = found[node] + mass, moved + mass
+                for edge in range(first[node], first[node + 1] if mass else 0):
+                    arriving[children[edge]] += mass * weights[edge]
     return found
 
 
 @jit(nogil=True)
-def must_end(edges: Edges, components: Components) -> NDArray[np.bool_]:
+def must_end(edges: Edges, components: Components) -> Flags:
     """[nodes]: False where the players, acting together, can make the game last for ever."""
-    ends = np.zeros(len(edges.players), np.bool_)
-    for component in range(len(components.starts) - 1):
+    players, first, children, (order, starts, _) = (
+        edges.players,
+        edges.first,
+        edges.children,
+        components,
+    )
+    ends = np.zeros(len(order), np.bool_)
+    for component in range(len(starts) - 1):
         has_changed = True
         while has_changed:
             has_changed = False
-            for place in range(components.starts[component], components.starts[component + 1]):
-                node, ending = components.order[place], 0
+            for place in range(starts[component], starts[component + 1]):
+                node, ending = order[place], 0
                 if ends[node]:
                     continue
-                for edge in range(edges.first[node], edges.first[node + 1]):
-                    ending += ends[edges.children[edge]]
-                is_chance = edges.players[node] == 0
-                if ending >= (1 if is_chance else edges.first[node + 1] - edges.first[node]):
+                for edge in range(first[node], first[node + 1]):
+                    ending += ends[children[edge]]
+                if ending >= (first[node + 1] - first[node] if players[node] else 1):
                     ends[node] = has_changed = True
     return ends
 
@@ -124,9 +133,10 @@ def must_end(edges: Edges, components: Components) -> NDArray[np.bool_]:
 @jit(nogil=True)
 def longest_and_histories(edges: Edges, components: Components) -> tuple[int, float]:
     """In a graph without cycles: the moves of the longest game, and the nodes of its tree."""
+    first, children = edges.first, edges.children
     longest, histories = np.zeros(len(edges.players), np.int32), np.ones(len(edges.players))
     for node in components.order:
-        for edge in range(edges.first[node], edges.first[node + 1]):
-            longest[node] = max(longest[node], 1 + longest[edges.children[edge]])
-            histories[node] += histories[edges.children[edge]]
+        for edge in range(first[node], first[node + 1]):
+            longest[node] = max(longest[node], 1 + longest[children[edge]])
+            histories[node] += histories[children[edge]]
     return longest[0], histories[0]

@@ -89,7 +89,9 @@ def _assembled(
     columns = (torch.cat(column).numpy() for column in zip(*parts, strict=True))
     players, counts, outcomes, seen, moves, children, chances = columns
     parts.clear()
-    examples = np.maximum.accumulate(seen).searchsorted(np.arange(len(information))).astype(np.int32)
+    examples = (
+        np.maximum.accumulate(seen).searchsorted(np.arange(len(information))).astype(np.int32)
+    )
     first, slots = (np.append(0, n.cumsum()).astype(np.int32) for n in (counts, counts[examples]))
     edges = Edges(players, first, slots[seen], moves, children, chances)
     dtype = rules.initial(1, "cpu").dtype
@@ -146,4 +148,6 @@ def _narrow(rows: Tensor) -> Tensor:
     """The same integers in the fewest bytes. An `Index` widens its own as it needs to."""
     least, most = map(int, rows.aminmax()) if rows.numel() else (0, 0)
     types = torch.int8, torch.int16, torch.int32, torch.int64
-    return rows.to(next(t for t in types if torch.iinfo(t).min <= least and most <= torch.iinfo(t).max))
+    return rows.to(
+        next(t for t in types if torch.iinfo(t).min <= least and most <= torch.iinfo(t).max)
+    )

@@ -1,0 +1,2 @@
+# Poker with three cards and one bet.
+_target_: smallwits.games.kuhn.Kuhn

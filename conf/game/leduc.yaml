@@ -1,0 +1,2 @@
+# Poker with six cards, a public one, and two rounds of betting.
+_target_: smallwits.games.leduc.Leduc

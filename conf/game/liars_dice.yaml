@@ -1,0 +1,3 @@
+# Bid on two hidden dice, or call the last bid a lie.
+_target_: smallwits.games.liars_dice.LiarsDice
+sides: 6

@@ -1,0 +1,1 @@
+"""Audits, matches and analysis in games with chance, hidden information or real pay-offs."""

@@ -1,0 +1,91 @@
+"""`analyze` in an extensive game: how the agent and the equilibrium play one situation."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from math import nan
+from typing import NamedTuple
+
+import numpy as np
+from torch import Tensor
+
+from smallwits.core.agent import Agent
+from smallwits.core.game import Game, State, information_states, seat_name
+from smallwits.evaluation.analysis import show_score
+from smallwits.solvers.extensive import sweeps
+from smallwits.solvers.extensive.moves import random_plies
+from smallwits.solvers.extensive.solution import Solution, solution_of
+from smallwits.solvers.extensive.walk import graph_if_any
+from smallwits.solvers.limits import NoTableError
+
+
+class Move(NamedTuple):
+    move: int
+    name: str
+    probability: float
+    """The agent's."""
+    equilibrium: float
+    value: float
+    """The mover's expected result, if both then play the equilibrium. NaN where that is unknown."""
+
+
+@dataclass(frozen=True, repr=False)
+class ExtensiveAnalysis:
+    situation: str
+    seat: str
+    moves: list[Move]
+
+    def __repr__(self) -> str:
+        names = [f"{move.move} {move.name}" for move in self.moves]
+        width = max(4, *map(len, names))
+        rows = [("move", "its chance", "equilibrium", "value")] + [
+            (name, *map(show_score, move[2:])) for name, move in zip(names, self.moves, strict=True)
+        ]
+        table = (f"{name:<{width}}" + "".join(f"{it:>13}" for it in rest) for name, *rest in rows)
+        return "\n".join([self.situation, f"\n{self.seat} to move\n", *table])
+
+
+def analyze(agent: Agent, position: object = None) -> ExtensiveAnalysis:
+    """`position` is what a player observes. By default it is the first decision of some game."""
+    game = agent.game
+    if isinstance(position, Tensor):
+        state = position.reshape(1, -1)
+    else:
+        state = _first_decision(game) if position is None else game.parse_unfinished(position)
+    if game.traits.hidden and (graph := graph_if_any(game)):
+        state = graph.masked(state)
+    moves = game.legal_moves(state)[0].nonzero()[:, 0].tolist()
+    policy, sound = agent.policy(state)[0].tolist(), [(nan, nan)] * len(moves)
+    with suppress(NoTableError):
+        sound = _equilibrium_at(game, solution_of(game), state)
+    return ExtensiveAnalysis(
+        game.render(state),
+        seat_name(game.player(state).item()),
+        [
+            Move(move, game.move_name(state, move), policy[move], *figures)
+            for move, figures in zip(moves, sound, strict=True)
+        ],
+    )
+
+
+def _first_decision(game: Game) -> State:
+    return next(
+        ply.states[:1] for ply in random_plies(game, 100) if ply.players[0] and ply.going[0]
+    )
+
+
+def _equilibrium_at(game: Game, solution: Solution, state: State) -> list[tuple[float, float]]:
+    """Each legal move's probability and value. Nothing hidden counts but by its likelihood."""
+    graph, policy, edges = solution.graph, solution.equilibrium.policy, solution.graph.edges
+    information = int(graph.information.nodes(information_states(game, state)))
+    nodes, slots = np.flatnonzero(graph.information_of == information), graph.slots[information:]
+    sign, beliefs = edges.players[nodes[0]], np.ones(1)
+    if len(nodes) > 1:
+        # The mover's own moves are the same to every node, so any that reach them will do.
+        reaching = np.where(graph.slot_players == sign, graph.normalized(0 * policy), policy)
+        beliefs = sweeps.visits(edges, graph.components, sweeps.edge_weights(edges, reaching))[
+            nodes
+        ]
+    after = edges.children[edges.first[nodes, None] + np.arange(slots[1] - slots[0])]
+    totals = sign * beliefs @ solution.values(policy, everywhere=True)[after]
+    values = totals / beliefs.sum() if beliefs.any() else np.full(len(totals), nan)
+    return [*zip(policy[slots[0] : slots[1]].tolist(), values.tolist(), strict=True)]
