@@ -1,6 +1,6 @@
 """Writes a class of tic-tac-toe bots, one in six of them faulty, for the league's benchmark."""
 
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
 from textwrap import dedent
 
@@ -47,11 +47,15 @@ FAULTY = {
 }
 
 
-def write_class(folder: Path, size: int) -> None:
-    """Of each thirty bots five are faulty, and three perfect."""
-    working = cycle(WORKING.items())
-    thirty = [*FAULTY.items(), *[("perfect", PERFECT)] * 3, *(next(working) for _ in range(22))]
+def write_class(folder: Path, size: int, is_simple: bool = False) -> None:
+    """Of each thirty bots five are faulty, three are perfect, and four draw random numbers.
+
+    A simple class has only bots that work, look at most two moves ahead, and repeat themselves.
+    """
+    kinds = [it for it in WORKING.items() if not (is_simple and it[0] in ("dice", "thinker"))]
+    if not is_simple:
+        kinds = [*FAULTY.items(), *[("perfect", PERFECT)] * 3, *islice(cycle(kinds), 22)]
     folder.mkdir(parents=True)
-    for number, (kind, code) in zip(range(size), cycle(thirty)):
+    for number, (kind, code) in zip(range(size), cycle(kinds)):
         text = f"{dedent(RULES).format(number=number)}\n{code}\n"
         (folder / f"{kind}_{number}.py").write_text(text, encoding="utf-8")

@@ -13,7 +13,12 @@ def test_a_tilde_is_the_home_folder(cli, monkeypatch, tmp_path, how):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     out = cli("train", "games=1", *how.split()).out
     assert (tmp_path / "home/run/0/result.json").exists()
-    assert cli("play", shlex.split(out.splitlines()[-1])[-1], typed="quit\n").code == 0
+    assert (
+        cli(
+            "play", shlex.split(out.partition("Play it:")[2].splitlines()[0])[-1], typed="quit\n"
+        ).code
+        == 0
+    )
 
 
 def test_a_typed_path_starts_where_the_command_did_even_with_chdir(cli, tmp_path):

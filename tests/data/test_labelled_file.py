@@ -33,7 +33,7 @@ NAMES = " ".join(f"{kind}{square}" for kind in "xy" for square in range(9))
 )
 def test_a_file_as_people_save_it_reads_the_same(game, tmp_path, text):
     (tmp_path / "moves").write_bytes(text.encode())
-    states, labels = read_labelled(tmp_path / "moves", game)
+    states, labels, _ = read_labelled(tmp_path / "moves", game)
     # O seems to have opened the second board, so it is X's move with the colours swapped.
     assert torch.equal(states, torch.cat([game.parse("x../.../..."), game.parse("xx./oo./...")]))
     assert labels.nonzero().tolist() == [[0, 4], [1, 2]]
@@ -80,14 +80,13 @@ def test_a_missing_oversized_or_tiny_file_is_refused(refusal, monkeypatch, tmp_p
 
 def test_the_exported_set_reads_back_whole_and_overwrites_nothing(cli, refusal, game, tmp_path):
     assert "4,520" in cli("export", "path=all moves.txt").out
-    assert all(
-        map(torch.equal, read_labelled(tmp_path / "all moves.txt", game), solved_moves(game))
-    )
+    read = read_labelled(tmp_path / "all moves.txt", game)
+    assert all(map(torch.equal, read[:2], solved_moves(game)))
     assert "already exists" in refusal("export", "path=all moves.txt")
 
 
 def test_the_solver_gives_every_label_of_the_published_file(game, graph, solution, outside_data):
-    states, labels = read_labelled(outside_data / "tictac_multi.txt", game)
+    states, labels, _ = read_labelled(outside_data / "tictac_multi.txt", game)
     assert (len(states), len(states.unique(dim=0))) == (6551, 3903)
     assert (game.player(states) == 1).sum() == 2422
     assert torch.equal(solution.optimal[graph.nodes(states)], labels)

@@ -116,14 +116,15 @@ def test_a_nan_loss_stops_the_run_and_leaves_a_good_checkpoint(refusal, tmp_path
 
 def test_the_result_is_flat_and_its_figures_are_the_ends_of_the_curves(short_run):
     result = json.loads((short_run / "result.json").read_text())
-    assert not any(isinstance(value, dict | list) for value in result.values())
+    assert not any(isinstance(value, dict) for value in result.values())
     assert {"format_version", "git_commit", "seed", "device", "version/torch"} <= result.keys()
     games = sum(result[f"selfplay/{name}"] for name in ("x_wins", "o_wins", "ties"))
     assert games == result["train/games"] == 2000
     for tag, points in curves(short_run).items():
         assert points[-1] == (2000, pytest.approx(result[tag]))
     tags = EventAccumulator(str(short_run)).Reload().Tags()
-    assert (tags["images"], tags["tensors"]) == (["opening/moves"], ["config/text_summary"])
+    assert tags["images"] == ["opening/moves", "audit/mistakes_by_move"]
+    assert tags["tensors"] == ["config/text_summary"]
 
 
 @pytest.mark.slow

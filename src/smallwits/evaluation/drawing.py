@@ -76,7 +76,7 @@ def side_by_side(chart: str, pictures: Iterable[Picture]) -> str:
 
 
 def _size(boards: list[list[str]]) -> tuple[int, int]:
-    columns = max(len(line) for lines in boards for line in lines)
+    columns = max((len(line) for lines in boards for line in lines), default=0)
     return ACROSS * columns + 2 * MARGIN, DOWN * max(map(len, boards)) + MARGIN
 
 
