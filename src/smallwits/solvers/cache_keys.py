@@ -66,7 +66,7 @@ def shared_instance(game: Game) -> Game:
     # The copy is shallow, since rules may compare a setting by `is`. So a list that it shares with
     # its original may have been changed in place.
     if not (copies := _copies(key)) or rules_key(copies[0]) != key:
-        copy = object.__new__(key.game_class)
+        copy: Any = object.__new__(key.game_class)
         for name, value in _settings(game.as_written).items():
             object.__setattr__(copy, name, value)  # The class may be a frozen dataclass.
         copies[:] = [copy if isinstance(copy, Game) else type(game)(copy)]  # type: ignore[call-arg]

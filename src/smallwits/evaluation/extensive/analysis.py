@@ -86,6 +86,6 @@ def _equilibrium_at(game: Game, solution: Solution, state: State) -> list[tuple[
             nodes
         ]
     after = edges.children[edges.first[nodes, None] + np.arange(slots[1] - slots[0])]
-    totals = sign * beliefs @ solution.values(policy, everywhere=True)[after]
+    totals = sign * beliefs @ solution.equilibrium.values[after]
     values = totals / beliefs.sum() if beliefs.any() else np.full(len(totals), nan)
     return [*zip(policy[slots[0] : slots[1]].tolist(), values.tolist(), strict=True)]

@@ -79,7 +79,7 @@ class ExtensiveAudit:
     def exploits(self) -> dict[str, Exploits]:
         """How it is exploited, for each seat in which it is."""
         return {
-            name: exploits(self.game, self.solution, seat.sign, seat.response.profile)
+            name: exploits(self.game, self.solution, seat.sign, seat.response)
             for name, seat in self.seats.items()
             if seat.response and seat.regret
         }

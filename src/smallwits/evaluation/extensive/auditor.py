@@ -12,6 +12,7 @@ from smallwits.core.game import Game
 from smallwits.core.metrics import Metrics, Report
 from smallwits.evaluation.boards import WIDTH
 from smallwits.evaluation.extensive.audit import ExtensiveAudit, audit
+from smallwits.evaluation.extensive.exploits import Decision, in_words
 from smallwits.evaluation.extensive.match import PayoffMatch, play_match
 from smallwits.evaluation.verdict import percent
 from smallwits.solvers.extensive.solution import solution_of
@@ -80,13 +81,19 @@ def _describe(result: ExtensiveAudit, agent: Agent) -> Iterator[str]:
     if result.optimal:
         yield "\nIt is optimal: but for rounding, it gets the game's value against anyone."
     for name, (costliest, responses) in result.exploits.items():
-        yield f"\nAs {name}, these decisions cost it most, per game:"
-        yield from (_item(f"{it.cost:.3g}", str(it)) for it in costliest)
+        which = (
+            "these decisions cost it most, per game:"
+            if costliest
+            else "no one decision is to blame."
+        )
+        yield f"\nAs {name}, {which}"
+        yield from (_item(f"{it.cost:.3g}", it, "better: more {}") for it in costliest)
         if responses:
             yield "The best response departs from equilibrium play here, in this share of games:"
-            yield from (_item(f"{it.frequency:.1%}", str(it)) for it in responses)
+            yield from (_item(f"{it.frequency:.1%}", it, "equilibrium: {}") for it in responses)
 
 
-def _item(figure: str, text: str) -> str:
+def _item(figure: str, decision: Decision, instead: str) -> str:
+    text = f"{decision.situation}: {in_words(decision.plays)}; {instead.format(decision.instead)}"
     margin = f"  {figure:<10}"
     return fill(text, WIDTH + 20, initial_indent=margin, subsequent_indent=" " * len(margin))

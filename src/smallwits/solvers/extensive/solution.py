@@ -40,10 +40,14 @@ class Response(NamedTuple):
 
 class Equilibrium(NamedTuple):
     policy: Floats
-    value: float
-    """X's expected result."""
+    values: Floats
+    """[nodes]: X's expected result."""
     nash_conv: float
     """That of `policy`. The error in `value` is at most this."""
+
+    @property
+    def value(self) -> float:
+        return float(self.values[0])
 
 
 class Solution(ABC):
@@ -96,7 +100,7 @@ class ValueIteration(Solution):
     @cached_property
     def equilibrium(self) -> Equilibrium:
         values = self.values(np.zeros(self.graph.slots[-1]), SEATS.values(), everywhere=True)
-        return Equilibrium(self._greedy(values), float(values[0]), 0.0)
+        return Equilibrium(self._greedy(values), values, 0.0)
 
     def _greedy(self, values: Floats) -> Floats:
         graph = self.graph
@@ -126,7 +130,7 @@ class InSequenceForm(Solution):
             cfr.iterate(max(FEWEST_ITERATIONS, int(SOLVING_WORK / size)))
             plans = cfr.summed_plans
         policy = self.graph.normalized(form.joined(plans).clip(0))
-        return Equilibrium(policy, float(self.values(policy)[0]), self.nash_conv(policy))
+        return Equilibrium(policy, self.values(policy, everywhere=True), self.nash_conv(policy))
 
 
 def solution_of(game: Game) -> Solution:
