@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from math import nan
+from math import isnan, nan
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,6 @@ from torch import Tensor
 
 from smallwits.core.agent import Agent
 from smallwits.core.game import Game, State, information_states, seat_name
-from smallwits.evaluation.analysis import show_score
 from smallwits.solvers.extensive import sweeps
 from smallwits.solvers.extensive.moves import random_plies
 from smallwits.solvers.extensive.solution import Solution, solution_of
@@ -38,7 +37,8 @@ class ExtensiveAnalysis:
         names = [f"{move.move} {move.name}" for move in self.moves]
         width = max(4, *map(len, names))
         rows = [("move", "its chance", "equilibrium", "value")] + [
-            (name, *map(show_score, move[2:])) for name, move in zip(names, self.moves, strict=True)
+            (name, *("-" if isnan(it) else f"{it:z.3f}" for it in move[2:]))
+            for name, move in zip(names, self.moves, strict=True)
         ]
         table = (f"{name:<{width}}" + "".join(f"{it:>13}" for it in rest) for name, *rest in rows)
         return "\n".join([self.situation, f"\n{self.seat} to move\n", *table])
