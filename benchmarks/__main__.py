@@ -19,6 +19,7 @@ NAMES = [
     "random_play",
     "search",
     "tables",
+    "extensive",
     "scaling",
     "sweep",
     "league",

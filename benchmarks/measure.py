@@ -2,8 +2,10 @@
 
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -44,6 +46,20 @@ def seconds(work: Callable[[], object]) -> float:
     started = time.perf_counter()
     work()
     return time.perf_counter() - started
+
+
+@contextmanager
+def memory_samples() -> Iterator[list[int]]:
+    """The bytes that this process holds, every 20 ms during the block."""
+    done, sizes = threading.Event(), [psutil.Process().memory_info().rss]
+
+    def watch() -> None:
+        while not done.wait(0.02):
+            sizes.append(psutil.Process().memory_info().rss)
+
+    threading.Thread(target=watch, daemon=True).start()
+    yield sizes
+    done.set()
 
 
 def rate(work: Callable[[int], object], count: int) -> float:

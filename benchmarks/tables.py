@@ -1,7 +1,6 @@
 """Times solving and auditing Connect Four: against OpenSpiel, and across two board sizes."""
 
 import os
-import threading
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -14,7 +13,7 @@ import pyspiel
 import torch
 
 import smallwits
-from benchmarks.measure import Comparison, seconds
+from benchmarks.measure import Comparison, memory_samples, seconds
 from smallwits.solvers.tables import table_of
 
 
@@ -58,16 +57,10 @@ def cost(columns: int, folder: str, audits: bool) -> Cost:
     os.environ["XDG_CACHE_HOME"] = folder
     torch.set_num_threads(1)
     nash_conv(2)
-    game, done, sizes = connect4(columns), threading.Event(), []
-
-    def watch() -> None:
-        while not done.wait(0.02):
-            sizes.append(psutil.Process().memory_info().rss)
-
-    threading.Thread(target=watch, daemon=True).start()
-    table = seconds(lambda: table_of(game))
-    audit = seconds(lambda: audits and smallwits.audit(smallwits.load_agent("perfect", game)))
-    done.set()
+    game = connect4(columns)
+    with memory_samples() as sizes:
+        table = seconds(lambda: table_of(game))
+        audit = seconds(lambda: audits and smallwits.audit(smallwits.load_agent("perfect", game)))
     return Cost(table_of(game).positions, table, audit, max(sizes) / 1e6)
 
 

@@ -109,7 +109,9 @@ class BatchedGame(Game):
 
     def outcome(self, state: State) -> Tensor:
         if not self.graph:
-            return self.rules.outcome(state.cpu()).float().to(state.device)
+            is_over = self.finished(state)
+            outcomes = self.rules.outcome(state[is_over].cpu()).float().to(state.device)
+            return outcomes.new_zeros(len(state)).masked_scatter(is_over, outcomes)
         return _like(state, self.graph.outcomes[self._nodes(state)].astype(np.float32))
 
     def chance(self, state: State) -> tuple[Tensor, Tensor]:

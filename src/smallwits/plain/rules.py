@@ -15,7 +15,7 @@ from smallwits.solvers.extensive.walk import ROUNDING, wrong_chances
 
 
 class RowByRow(Rules):
-    """Its tensors are on the CPU, and its `step` takes only legal moves."""
+    """Its tensors are on the CPU, `step` takes only legal moves, and `outcome` only finished games."""
 
     def __init__(self, plain: PlainGame) -> None:
         self.plain, self.num_moves = plain, getattr(plain, "num_moves", 0)
@@ -57,17 +57,13 @@ class RowByRow(Rules):
     def step(self, state: State, move: Tensor) -> State:
         return self._rows("step", [*map(self.plain.step, _tuples(state), move.tolist())])
 
-    def finished(self, state: State) -> Tensor:
-        return ~self.legal_moves(state).any(1) & (self.player(state) != 0)
-
     def outcome(self, state: State) -> Tensor:
-        outcomes, is_over = torch.zeros(len(state), dtype=torch.double), self.finished(state)
-        found = [*map(self.plain.outcome, _tuples(state[is_over]))]
-        for row, outcome in enumerate(found):
+        outcomes = [*map(self.plain.outcome, _tuples(state))]
+        for row, outcome in enumerate(outcomes):
             if type(outcome) is not int and not (isinstance(outcome, Real) and isfinite(outcome)):
                 fix = "give a number: what X wins"
-                raise self._broken(f"outcome gives {outcome!r:.40}", state[is_over][row], fix)
-        return outcomes.masked_scatter(is_over, torch.from_numpy(np.array(found, np.float64)))
+                raise self._broken(f"outcome gives {outcome!r:.40}", state[row], fix)
+        return torch.from_numpy(np.array(outcomes, np.float64))
 
     def chance(self, state: State) -> tuple[Tensor, Tensor]:
         tables = [*map(self.plain.chance, _tuples(state))]

@@ -1,7 +1,7 @@
 """The exact audit of an extensive game: what the best possible opponent gets from a policy."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from math import isnan, nan
 
 import numpy as np
@@ -12,6 +12,7 @@ from smallwits.core.metrics import Metrics
 from smallwits.evaluation.extensive.answers import Answers
 from smallwits.evaluation.extensive.exploits import Exploits, exploits
 from smallwits.outside.adapt import guarded_unless_built_in
+from smallwits.runtime.parallel import in_parallel
 from smallwits.solvers.extensive.graph import Floats
 from smallwits.solvers.extensive.solution import Response, Solution, solution_of
 
@@ -115,16 +116,17 @@ def audit(agent: Agent) -> ExtensiveAudit:
 
 def _judged(game: Game, solution: Solution, answers: Answers) -> ExtensiveAudit:
     graph, policy = solution.graph, None if answers.varies else answers.policy
+    value = solution.equilibrium.value
     if policy is None or not np.bincount(graph.owners, policy).all():
-        seats = {name: SeatAudit(s, s * solution.equilibrium.value) for name, s in SEATS.items()}
+        seats = {name: SeatAudit(s, s * value) for name, s in SEATS.items()}
         return ExtensiveAudit(game, solution, seats, policy, VARIES if policy is None else FORFEITS)
-    seats = {name: _seat(solution, policy, sign) for name, sign in SEATS.items()}
-    return ExtensiveAudit(game, solution, seats, policy)
+    judged = in_parallel(partial(_seat, solution, policy, value), [*SEATS.values()])
+    return ExtensiveAudit(game, solution, dict(zip(SEATS, judged, strict=True)), policy)
 
 
-def _seat(solution: Solution, policy: Floats, sign: int) -> SeatAudit:
+def _seat(solution: Solution, policy: Floats, game_value: float, sign: int) -> SeatAudit:
     graph, response = solution.graph, solution.against(policy, sign)
-    value, losing = sign * solution.equilibrium.value + 0.0, nan
+    value, losing = sign * game_value + 0.0, nan
     if not graph.traits.payoffs:
         losing = (1 - response.result) / 2
         if not graph.outcomes[np.diff(graph.edges.first) == 0].all():  # A game can be drawn.
