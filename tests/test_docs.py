@@ -72,16 +72,31 @@ def test_the_diagnosis_page_prints_what_it_shows(capsys):
 
 
 def test_a_game_from_outside_trains_is_audited_and_plays(cli, refusal, tmp_path):
-    train, analyze, play = follow(cli, tmp_path, section(EXTENDING, "A game"), typed="1\n1\n1\n")
+    train, analyze, play = follow(cli, tmp_path, section(EXTENDING, "A game"), typed="0\n0\n0\n")
     result = json.loads((tmp_path / "nim_run/result.json").read_text())
     assert (result["audit/mistakes"], result["audit/losing_lines_x"]) == (0, 0)
     assert "O loses this game by force; as X it always wins" in train
     assert "trust=[nim]" in train
-    assert re.search(r"^ +2 .* wins in 3 +<- its best move$", analyze, re.M)  # 6 stones: leave 4.
+    assert re.search(r"^ +1 .* wins in 3 +<- its best move$", analyze, re.M)  # 6 stones: leave 4.
     assert play.endswith("The agent wins.\n")
     assert "trust=[nim]" in refusal("play", "agent=nim_run")
-    assert "up to 10" in refusal("analyze", "agent=nim_run", "trust=[nim]", "position=11")
+    assert "no player is known" in refusal("analyze", "agent=nim_run", "trust=[nim]", "position=11")
     smallwits.check_game(smallwits.load_agent("nim_run", trust=["nim"]).game)
+
+
+@pytest.mark.slow
+def test_a_game_over_batches(cli, refusal, tmp_path):
+    train, analyze = follow(cli, tmp_path, section(EXTENDING, "A game over batches"))
+    assert "O loses this game by force; as X it always wins" in train
+    assert re.search(r"^ +2 .* wins in 3 +<- its best move$", analyze, re.M)
+    assert "up to 10" in refusal("analyze", "agent=fast_run", "trust=[fast_nim]", "position=11")
+
+
+@pytest.mark.slow
+def test_the_page_on_dice_and_hidden_cards(cli, tmp_path):
+    text = (DOCS / "chance.md").read_text(encoding="utf-8")
+    *_, caller = follow(cli, tmp_path, text, typed="quit\n")
+    assert re.search(r"```text\n(.*?)```", text, re.S)[1] in caller
 
 
 def test_an_agent_from_outside_is_audited(cli, tmp_path):
