@@ -56,7 +56,7 @@ class OptionFiles:
         self, path: Path, group: str, is_built_in: bool, extending: tuple[Path, ...]
     ) -> Option:
         text = path.read_text(encoding="utf-8")
-        content = dict(read_yaml(path))
+        content = dict(_parsed(text, path))
         extended = [entry for entry in content.pop("defaults", []) if isinstance(entry, str)]
         parents = [
             self.option(group, _option_name(entry), (*extending, path)) for entry in extended
@@ -85,8 +85,12 @@ def dotted(values: dict[str, Any]) -> dict[str, Any]:
 
 def read_yaml(path: Path) -> Any:
     """Parses as Hydra does, which reads 1e-3 as a number. Callers must not change the result."""
+    return _parsed(path.read_text(encoding="utf-8"), path)
+
+
+def _parsed(text: str, path: Path) -> Any:
     try:
-        return _parse(path.read_text(encoding="utf-8"))
+        return _parse(text)
     except yaml.YAMLError as error:
         reason = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
         raise UserError(f"{path} is not valid YAML: {reason}") from None

@@ -72,7 +72,7 @@ def side_by_side(chart: str, pictures: Iterable[Picture]) -> str:
     """HTML for a notebook: a chart, and then captioned boards."""
     boards = "".join(f"<div>{it.svg}<br>{escape(it.caption)}</div>" for it in pictures)
     style = f"display:flex;flex-wrap:wrap;gap:12px;align-items:center;background:{PAPER}"
-    return f'<div style="{style};color:{INK}">{chart}{boards}</div>'
+    return f'<div style="{style};color:{INK}">{chart}<div style="display:flex">{boards}</div></div>'
 
 
 def _size(boards: list[list[str]]) -> tuple[int, int]:
