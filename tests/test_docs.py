@@ -80,7 +80,9 @@ def test_a_game_from_outside_trains_is_audited_and_plays(cli, refusal, tmp_path)
     assert re.search(r"^ +1 .* wins in 3 +<- its best move$", analyze, re.M)  # 6 stones: leave 4.
     assert play.endswith("The agent wins.\n")
     assert "trust=[nim]" in refusal("play", "agent=nim_run")
-    assert "no player is known" in refusal("analyze", "agent=nim_run", "trust=[nim]", "position=11")
+    assert "not a known position" in refusal(
+        "analyze", "agent=nim_run", "trust=[nim]", "position=11"
+    )
     smallwits.check_game(smallwits.load_agent("nim_run", trust=["nim"]).game)
 
 

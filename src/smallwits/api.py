@@ -65,6 +65,8 @@ def train(
                 f"an override is text, as in 'games=1000', not a {type(override).__name__};"
                 " give a game as game=MyGame()"
             )
+    # Wrap a plain game afresh: its settings, and so a network's input, may have changed.
+    game = game.as_written if isinstance(game, BaseGame) else game
     if isinstance(game, str | PlainGame):
         game = make_game(game)
     extra = [] if folder is None else [f"hydra.run.dir={os.fspath(folder)}"]

@@ -9,9 +9,10 @@ import pytest
 import smallwits
 from smallwits import load_agent, make_game
 from smallwits.games.kuhn import Kuhn
+from smallwits.games.pig import Pig
 from smallwits.solvers import limits
 from smallwits.solvers.extensive import solution
-from tests.extensive.games import PlainPig, Stall, changed
+from tests.extensive.games import Guess, PlainPig, Stall, changed
 
 SLOW = pytest.mark.slow
 PASS, BET = range(2)
@@ -158,6 +159,59 @@ def test_an_agent_that_errs_only_in_a_real_game_is_not_optimal(tmp_path):
     )
     result = smallwits.audit(smallwits.as_agent(f"{tmp_path}/bot.py:move", make_game("kuhn")))
     assert result.verdict == "no verdict"
+
+
+def test_state_that_shows_only_after_a_rare_roll_is_found(tmp_path):
+    game = changed(
+        Guess,
+        chance=lambda *_: {0: 1e-6, 1: 1 - 1e-6},
+        observe=smallwits.PlainGame.observe,
+        player=lambda _, s: 0 if s[0] < 0 else 1,
+        legal_moves=lambda _, s: [] if s[2] else [0, 1],
+        step=lambda _, s, m: (m, -1, 0) if s[0] < 0 else (2, 0, 0) if s[1] < 0 else (2, m, 1),
+        outcome=lambda _, s: s[1],
+    )
+    (tmp_path / "bot.py").write_text(
+        "seen = []\ndef move(p):\n    seen.append(p.observation[0])\n    return int(seen != [0, 2])"
+    )
+    assert smallwits.audit(smallwits.as_agent(f"{tmp_path}/bot.py:move", game)).varies
+
+
+def test_a_huge_penalty_elsewhere_hides_no_regret():
+    game = changed(
+        Stall,
+        num_moves=3,
+        legal_moves=lambda _, s: range(3 * s[0]),
+        step=lambda _, s, m: (0, m),
+        player=lambda *_: 1,
+        outcome=lambda _, s: (1, -1, -1e12)[s[1]],
+    )
+    assert smallwits.audit(smallwits.as_agent(lambda _: 1, game)).nash_conv == 2
+
+
+@pytest.mark.parametrize(
+    ("members", "words"),
+    [
+        ({"traits": smallwits.Traits(chance=True)}, "say so in its `traits`"),
+        ({"outcome": lambda g, s: 5 * Pig.outcome(g, s)}, "give that as its `stake`"),
+        (
+            {
+                "traits": smallwits.Traits(True, True, False, True),
+                "observe": lambda _, s: s[:, 2:3],
+            },
+            "shows a network",
+        ),
+    ],
+)
+def test_a_batched_game_that_is_not_what_it_declares_gets_no_audit(members, words):
+    with pytest.raises(ValueError, match=words):
+        smallwits.audit(load_agent("random", type("Changed", (Pig,), members)(target=6)))
+
+
+def test_a_cycle_that_is_left_too_rarely_is_refused_and_not_misjudged():
+    game = changed(PlainPig, chance=lambda *_: {1: 1 - 1e-7, 6: 1e-7})
+    with pytest.raises(ValueError, match="too rarely"):
+        smallwits.audit(load_agent("random", game))
 
 
 def test_an_agent_that_peeks_sees_nothing_in_an_audit_or_a_match():

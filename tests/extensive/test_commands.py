@@ -29,7 +29,7 @@ def test_play_tells_the_dice_and_gives_a_hint(cli):
 def test_analyze_values_a_move_by_the_odds_of_the_hidden_card(cli, refusal):
     out = cli("analyze", "game=kuhn", "agent=random", "position=[2,1,-1]").out
     assert re.search(
-        r"holding K after bet\n\nO to move.*0 pass +0.500 +0.000 +-1.000\n1 bet +0.500 +1.000 +2.000",
+        r"O to move.*0 pass +0.500 +0.000 +-1.000\n1 bet +0.500 +1.000 +2.000",
         out,
         re.S,
     )
@@ -37,7 +37,7 @@ def test_analyze_values_a_move_by_the_odds_of_the_hidden_card(cli, refusal):
         smallwits.load_agent("perfect", smallwits.make_game("kuhn")), (1, 0, 1)
     )
     assert [move.value for move in queen.moves] == pytest.approx([-1, -1])  # It is indifferent.
-    assert "give an observation" in refusal("analyze", "game=kuhn", "position=[7,7,7]")
+    assert "give the mover's observation" in refusal("analyze", "game=kuhn", "position=[7,7,7]")
 
 
 def test_evaluate_saves_a_page_and_report_compares_the_variants(cli, tmp_path):

@@ -94,7 +94,7 @@ def test_a_resumed_run_ends_as_one_that_never_stopped(tmp_path, keys, unit, half
     [
         *((f"game=kuhn learner={name} games=40000", 0.7) for name in MODEL_FREE),
         *(
-            (f"game=pig game.target=15 learner={name} games=20000", 0.3)
+            (f"game=pig game.target=40 learner={name} games=8000", 0.3)
             for name in ("td", *MODEL_FREE)
         ),
     ],

@@ -86,10 +86,53 @@ def test_changed_rules_get_their_own_figures():
     assert smallwits.audit(agent).game_value == pytest.approx(2 * 0.709424323 - 1) != before
 
 
+def test_a_versioned_game_follows_a_change_of_its_settings(tmp_path):
+    game = make_game(plain := changed(PlainPig, version=1, __init__=PlainPig.__init__))
+    width, plain.target = game.board_shape[1], 20
+    assert smallwits.audit(load_agent("random", game)).game_value == pytest.approx(0.2311171)
+    run = smallwits.train("learner=ppo", "games=10", game=game, folder=tmp_path, quiet=True)
+    assert run.result["audit/game_value"] == pytest.approx(0.2311171)
+    assert next(iter(run.load().learner["network"].values())).shape[1] > width
+
+
+class Rare(smallwits.PlainGame):
+    """Twelve moves, of which only one line leads to a roll."""
+
+    num_moves = 2
+
+    def initial(self):
+        return (1,)
+
+    def player(self, state):
+        return 0 if state[0] == 4096 else 1
+
+    def legal_moves(self, state):
+        return [0, 1] if state[0] < 4096 else []
+
+    def chance(self, state):
+        return {1 << 40: 0.9, 1 << 41: 0.1}
+
+    def step(self, state, move):
+        return (2 * state[0] + move,)
+
+    def outcome(self, state):
+        return {1: 1, 2: -1}.get(state[0] >> 40, 0)
+
+
+def test_a_roll_that_random_games_miss_is_not_taken_for_an_ending(monkeypatch):
+    monkeypatch.setattr(limits, "SMALL", 100)
+    perfect = load_agent("perfect", Rare())
+    assert smallwits.audit(perfect).game_value == pytest.approx(0.8)
+    as_x = [pair[0] for pair in smallwits.match(perfect, perfect, games=2000).rounds.elements()]
+    assert sum(as_x) / len(as_x) == pytest.approx(0.8, abs=0.06)
+
+
 def test_cells_tell_apart_counts_and_bit_masks():
     rows = torch.cartesian_prod(torch.tensor([-1, 0, 7]), torch.arange(-300, 300))
     cells = CellCode.covering(rows).cells(rows)
     assert len(cells.unique(dim=0)) == len(rows) and cells.shape[1] < 16
+    from_a_sample = CellCode.covering(torch.arange(9)[:, None], is_sample=True)
+    assert len(from_a_sample.cells(torch.arange(200)[:, None]).unique(dim=0)) == 200
 
 
 @pytest.mark.parametrize(
@@ -97,6 +140,10 @@ def test_cells_tell_apart_counts_and_bit_masks():
 )
 def test_a_sound_game_passes(game):
     smallwits.check_game(game)
+
+
+def stays(self, state, move):
+    return state if state[0] + state[2] > 9 else PlainPig.step(self, state, move)
 
 
 def forgets_its_card(self, state):
@@ -117,6 +164,15 @@ def forgets_its_card(self, state):
         ),
         (Kuhn, {"observe": forgets_its_card}, "observe forgets"),
         (Kuhn, {"observe": lambda _, s: (s[0], *[m for m in s[2:] if m >= 0])}, "of one length"),
+        (
+            PlainPig,
+            {"player": lambda _, s: 0 if s[4] or s[0] + s[2] > 9 else s[3], "step": stays},
+            "must not give 0",
+        ),
+        (Guess, {"legal_moves": lambda *_: 2}, "legal_moves gives 2"),
+        (Guess, {"outcome": lambda *_: random.random()}, "random numbers"),
+        (Guess, {"legal_moves": lambda _, s: [s[1] < 0] * 2 * (not s[2])}, "gives a mask"),
+        (Guess, {"render": lambda _, state: str(state[2])}, "it gets an observation"),
         (Stall, {}, "can go on for ever"),
         (
             Noughts,

@@ -168,11 +168,11 @@ class Game(Rules):
 
     @property
     def uncached_rules(self) -> Rules:
-        """The rules to walk the game by. They differ in a game that runs on the result of that."""
+        """The rules that a walk calls. For a `PlainGame` they are its Python, not look-ups."""
         return self
 
     def forget_walk(self) -> None:
-        """Tells such a game that its rules may have changed."""
+        """Drops any look-up tables, because the rules may have changed."""
 
     def parse_unfinished(self, text: object) -> State:
         """Like `parse`, but it also takes lists and arrays, and refuses a finished game."""

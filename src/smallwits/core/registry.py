@@ -22,7 +22,7 @@ GAMES = {
 }
 """Each game's package. Its `spec.SPEC` tells shared code about the game's agents and solver."""
 DEFAULT_GAME = next(iter(GAMES))
-ANY_GAME = "smallwits.games.default"
+USERS_GAMES = "smallwits.games.default"
 
 
 def spec_named(name: str) -> GameSpec:
@@ -40,7 +40,7 @@ def name_of(game: BaseGame) -> str | None:
 
 def spec_of(game: BaseGame) -> GameSpec:
     name = name_of(game)
-    spec = spec_named(name) if name else import_module(ANY_GAME).SPEC
+    spec = spec_named(name) if name else import_module(USERS_GAMES).SPEC
     return spec.if_extensive if spec.if_extensive and is_extensive(game) else spec
 
 

@@ -29,7 +29,7 @@ def check_game(game: Game | PlainGame) -> None:
     It tries every position of a small game, and random games of a larger one.
     """
     if not isinstance(game := batched(game), Game):
-        raise UserError(f"{game!r:.60} is not a board game; give an instance of a Game subclass")
+        raise UserError(f"{game!r:.60} is not a game; give an instance, as in check_game(MyGame())")
     forget_if_changed(game)
     if is_extensive(game):
         check_extensive(game)

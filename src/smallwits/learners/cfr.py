@@ -59,9 +59,6 @@ class CFR(Learner[Agent]):
         self.progress = self.minimizer.iterations = state["iterations"]
 
     def _arrays(self) -> dict[str, Any]:
-        kinds = {"regrets": self.minimizer.regrets, "summed_plans": self.minimizer.summed_plans}
-        return {
-            f"{kind}_{seat.lower()}": arrays[sign]
-            for kind, arrays in kinds.items()
-            for seat, sign in SEATS.items()
-        }
+        seats = {name.lower(): self.minimizer.seats[sign] for name, sign in SEATS.items()}
+        regrets = {f"regrets_{name}": own.regrets for name, own in seats.items()}
+        return regrets | {f"summed_plans_{name}": own.summed_plans for name, own in seats.items()}

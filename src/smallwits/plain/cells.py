@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import torch
 from torch import Tensor
 
-MOST_VALUES = 128
+FEW_VALUES, MOST_VALUES = 3, 128
 
 
 class CellCode(NamedTuple):
@@ -21,12 +21,15 @@ class CellCode(NamedTuple):
     """[cells]: a cell is 1 if the value at its place, under its mask, reaches its threshold."""
 
     @classmethod
-    def covering(cls, rows: Tensor) -> Self:
+    def covering(cls, rows: Tensor, is_sample: bool = False) -> Self:
+        """A sample may lack a count's highest values, so its counts get their low bits too."""
         cells = []
         for place, column in enumerate(rows.T):
             values = column.unique().tolist()
             if len(values) <= MOST_VALUES:
                 cells += [(place, value, -1) for value in values[1:]]
+                if is_sample and len(values) > FEW_VALUES:
+                    cells += [(place, 1, 1 << bit) for bit in range(8)]
             else:
                 bits = min(63, max(-values[0], values[-1]).bit_length() + (values[0] < 0))
                 cells += [(place, 1, 1 << bit) for bit in range(bits)]

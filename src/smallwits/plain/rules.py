@@ -1,6 +1,6 @@
 """A `PlainGame`'s rules over a batch, by calling them once for each row. It checks each answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import isfinite
 from numbers import Real
 
@@ -11,16 +11,24 @@ from torch import Tensor
 from smallwits.core.errors import UserError
 from smallwits.core.game import Rules, State, class_name
 from smallwits.core.plain_game import Integers, PlainGame
-from smallwits.solvers.extensive.walk import ROUNDING, wrong_chances
+from smallwits.core.traits import Traits
+from smallwits.solvers.extensive.walk import SUM_TOLERANCE, wrong_chances
 
 
 class RowByRow(Rules):
-    """Its tensors are on the CPU, `step` takes only legal moves, and `outcome` only finished games."""
+    """Its tensors are on the CPU. `step` takes only legal moves, and `outcome` finished games."""
 
     def __init__(self, plain: PlainGame) -> None:
         self.plain, self.num_moves = plain, getattr(plain, "num_moves", 0)
         if not isinstance(self.num_moves, int) or self.num_moves < 1:
             raise self._broken("num_moves must be a whole number, 1 or more")
+        if len(plain.move_names) not in (0, self.num_moves):
+            raise self._broken(f"move_names must name all {self.num_moves} moves")
+        # No sample of games could rule out a rare roll or secret, so these methods count as one.
+        own = type(plain)
+        self.traits = Traits(
+            own.chance is not PlainGame.chance, own.observe is not PlainGame.observe
+        )
         self._widths: dict[str, int] = {}
 
     @property
@@ -32,11 +40,10 @@ class RowByRow(Rules):
 
     def player(self, state: State) -> Tensor:
         players = [*map(self.plain.player, _tuples(state))]
-        for player, row in zip(players, state, strict=True) if {*players} - {1, 0, -1} else ():
-            if player not in (1, 0, -1):
-                raise self._broken(
-                    f"player gives {player!r:.40}", row, "give +1, -1, or 0 for chance"
-                )
+        if wrong := {*players} - {1, 0, -1}:
+            row = players.index(wrong.pop())
+            fix = "give +1, -1, or 0 for chance"
+            raise self._broken(f"player gives {players[row]!r:.40}", state[row], fix)
         return torch.from_numpy(np.array(players, np.int64))
 
     def legal_moves(self, state: State) -> Tensor:
@@ -45,11 +52,17 @@ class RowByRow(Rules):
         for row, one in enumerate(_tuples(state)):
             if plain.player(one):
                 legal = plain.legal_moves(one)
-                if legal is None or not every_move.issuperset(legal := [*legal]):
-                    fix = f"give a list of moves from 0 to {self.num_moves - 1}, or raise num_moves"
+                if not _is_subset(
+                    legal := [*legal] if isinstance(legal, Iterable) else legal, every_move
+                ):
+                    fix = f"give [] or moves from 0 to {self.num_moves - 1}, or raise num_moves"
                     raise self._broken(f"legal_moves gives {legal!r:.60}", state[row], fix)
                 rows += [row] * len(legal)
                 moves += legal
+        if moves and isinstance(moves[0], bool | np.bool_):
+            raise self._broken(
+                "legal_moves gives a mask", state[rows[0]], "list the moves' numbers"
+            )
         mask = np.zeros((len(state), self.num_moves), bool)
         mask[rows, np.array(moves, np.int64)] = True
         return torch.from_numpy(mask)
@@ -71,7 +84,10 @@ class RowByRow(Rules):
             if not (hasattr(table, "items") and all(hasattr(key, "__index__") for key in table)):
                 fix = "give a dict from each outcome, an integer, to its probability"
                 raise self._broken(f"chance gives {table!r:.60}", state[row], fix)
-            if not abs((total := sum(table.values())) - 1) <= ROUNDING or min(table.values()) < 0:
+            if (
+                not abs((total := sum(table.values())) - 1) <= SUM_TOLERANCE
+                or min(table.values()) < 0
+            ):
                 raise wrong_chances(self, state[row].tolist(), float(total))
         shape = len(tables), max(map(len, tables), default=1)
         outcomes, chances = np.zeros(shape, np.int64), np.zeros(shape)
@@ -81,6 +97,18 @@ class RowByRow(Rules):
 
     def observe(self, state: State) -> Tensor:
         return self._rows("observe", [*map(self.plain.observe, _tuples(state))])
+
+    def render(self, observation: Integers) -> str:
+        try:
+            text = self.plain.render(observation)
+        except (LookupError, ValueError) as error:
+            raise self._broken(
+                f"render raised {error!r} for {observation};"
+                " it gets an observation, and not a state"
+            ) from error
+        if not isinstance(text, str):
+            raise self._broken(f"render gives {text!r:.40}; return the text, and do not print it")
+        return text
 
     def _rows(self, rule: str, answers: Sequence[Integers]) -> Tensor:
         kind = "observation" if rule == "observe" else "state"
@@ -105,6 +133,41 @@ class RowByRow(Rules):
     def _broken(self, what: str, row: Tensor | None = None, fix: str = "") -> UserError:
         where = "" if row is None else f" in the state {tuple(row.tolist())}; {fix}"
         return UserError(f"{class_name(self)}.{what}{where}")
+
+
+class AnyMove(RowByRow):
+    """As a `Game` must, it takes illegal moves and unfinished games too."""
+
+    def __init__(self, plain: PlainGame, traits: Traits) -> None:
+        super().__init__(plain)
+        self.traits = traits
+
+    def player(self, state: State) -> Tensor:
+        players = super().player(state)
+        if not (self.traits.chance or players.all()):
+            self.chance(state[players == 0])  # It raises the error for a missing `chance`.
+        return players
+
+    def step(self, state: State, move: Tensor) -> State:
+        # Chance's outcomes may lie outside the players' moves.
+        is_made = self.legal_moves(state).gather(1, move[:, None] % self.num_moves)[:, 0]
+        if self.traits.chance:
+            is_made |= self.player(state) == 0
+        after = state.clone()
+        if is_made.any():
+            after[is_made] = super().step(state[is_made], move[is_made])
+        return after
+
+    def outcome(self, state: State) -> Tensor:
+        outcomes = super().outcome(state[is_over := self.finished(state)])
+        return outcomes.new_zeros(len(state)).masked_scatter(is_over, outcomes)
+
+
+def _is_subset(answer: object, moves: set[int]) -> bool:
+    try:
+        return moves.issuperset(answer)  # type: ignore[arg-type]
+    except TypeError:
+        return False
 
 
 def _tuples(state: State) -> list[Integers]:

@@ -33,5 +33,6 @@ def forget_if_changed(game: object) -> None:
             solution_once,
         ):
             cached.cache_clear()
+    if key is None or _last_keys.get(game) != key:
         game.forget_walk()
     _last_keys[game] = key

@@ -28,7 +28,7 @@ from smallwits.config.run_config import (
     as_typed,
 )
 from smallwits.core.errors import UserError, one_of
-from smallwits.core.game import BaseGame, class_name
+from smallwits.core.game import BaseGame, class_name, is_extensive
 from smallwits.core.learner import Learner
 from smallwits.core.registry import built_in_name, spec_of
 from smallwits.core.run_files import short_path
@@ -60,6 +60,11 @@ def run_job(job: Job, game: BaseGame | None = None) -> Run:
         _warm_start(parts.learner, config, trusted(job))
     trainer = Trainer(config, run, parts)
     _note_ignored_keys(job, config, parts.learner)
+    if is_extensive(parts.game) and config.learner.get("discount", 1) < 1:
+        print(
+            "Note: a discount changes the best play in such a game. Give learner.discount=1, or for"
+            " all its presets, put `defaults: [chance]` or `[hidden]` in the game's file."
+        )
     print(f"\n{trainer.train(resume).text}")
     return run
 

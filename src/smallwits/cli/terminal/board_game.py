@@ -50,6 +50,7 @@ class TerminalGame:
         """Prompts until the person makes a legal move or undoes one."""
         while True:
             answer = ask(f"Your move ({seat_name(self.seat)}): ")
+            answer = self._labels_by_name().get(answer, answer)
             if answer in self._legal_moves():
                 self.undo_stack.append((self.line, self.state))
                 self._make_move(int(answer) - self.game.first_label)
@@ -66,6 +67,13 @@ class TerminalGame:
 
     def _legal_moves(self) -> list[str]:
         return [str(label) for label in legal_labels(self.game, self.state)]
+
+    def _labels_by_name(self) -> dict[str, str]:
+        game, labels = self.game, legal_labels(self.game, self.state)
+        names = {
+            game.move_name(self.state, it - game.first_label).lower(): str(it) for it in labels
+        }
+        return {name: label for name, label in names.items() if name and not name.isdecimal()}
 
     def _hint(self) -> str:
         # `analyze` needs an agent, so pass a random one to get the solver's verdicts. The real

@@ -16,6 +16,8 @@ from smallwits.solvers.extensive.solution import Solution, solution_of
 from smallwits.solvers.extensive.walk import graph_if_any
 from smallwits.solvers.limits import NoTableError
 
+SLIP = 1e-9
+
 
 class Move(NamedTuple):
     move: int
@@ -24,7 +26,7 @@ class Move(NamedTuple):
     """The agent's."""
     equilibrium: float
     value: float
-    """The mover's expected result, if both then play the equilibrium. NaN where that is unknown."""
+    """The mover's expected result, if both then play the equilibrium. NaN in an unsolved game."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,18 +76,19 @@ def _first_decision(game: Game) -> State:
 
 
 def _equilibrium_at(game: Game, solution: Solution, state: State) -> list[tuple[float, float]]:
-    """Each legal move's probability and value. Nothing hidden counts but by its likelihood."""
+    """Each legal move's probability, and its mean value over what may be hidden."""
     graph, policy, edges = solution.graph, solution.equilibrium.policy, solution.graph.edges
     information = int(graph.information.nodes(information_states(game, state)))
     nodes, slots = np.flatnonzero(graph.information_of == information), graph.slots[information:]
     sign, beliefs = edges.players[nodes[0]], np.ones(1)
     if len(nodes) > 1:
         # The mover's own moves are the same to every node, so any that reach them will do.
-        reaching = np.where(graph.slot_players == sign, graph.normalized(0 * policy), policy)
+        # Where the opponent's equilibrium never leads, it is taken to have slipped at random.
+        reaching = np.where(graph.slot_players == sign, 1, policy + SLIP)
         beliefs = sweeps.visits(edges, graph.components, sweeps.edge_weights(edges, reaching))[
             nodes
         ]
     after = edges.children[edges.first[nodes, None] + np.arange(slots[1] - slots[0])]
     totals = sign * beliefs @ solution.equilibrium.values[after]
-    values = totals / beliefs.sum() if beliefs.any() else np.full(len(totals), nan)
+    values = totals / beliefs.sum()
     return [*zip(policy[slots[0] : slots[1]].tolist(), values.tolist(), strict=True)]

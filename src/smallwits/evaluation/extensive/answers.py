@@ -11,13 +11,13 @@ import torch
 
 from smallwits.core.agent import Agent, checked_policy
 from smallwits.core.game import SEATS
+from smallwits.core.traits import LONGEST
 from smallwits.outside.agent import OutsideAgent
 from smallwits.outside.examined import FEW_GAMES, SAMPLE_GAMES, SAMPLE_SECONDS
 from smallwits.outside.randomness import own_generators, random_state
 from smallwits.runtime.progress import counting
 from smallwits.solvers import limits
 from smallwits.solvers.extensive.graph import Floats, GameGraph, Numbers
-from smallwits.solvers.extensive.sweeps import edge_weights
 from smallwits.solvers.turns import questions
 
 SAME = 1e-5
@@ -44,10 +44,16 @@ class Answers:
 
         With perfect recall, an information state fixes all that the agent was asked before it. So
         one game into each shows every answer that any game could, even if the agent keeps state.
+        Where nothing is hidden, it takes all the games for that.
         """
-        if isinstance(self.agent, OutsideAgent):
-            if self.graph.traits.hidden:
-                self._play(self._paths_to_last_decisions(), inf)
+        if not isinstance(self.agent, OutsideAgent):
+            return
+        if self.graph.traits.hidden:
+            self._play(self._paths_to_last_decisions(), inf)
+        elif (every := self._every_game_if_few()) is not None:
+            self._play(every, inf)
+        else:
+            self._play(self._paths_to_last_decisions(), SAMPLE_SECONDS)
             self._play(self._random_games(FEW_GAMES), SAMPLE_SECONDS)
 
     def _ask(self, agent: Agent, is_checked: bool) -> Floats:
@@ -91,18 +97,34 @@ class Answers:
                 self.varies |= not np.allclose(found / (found.sum() or 1), expected, 0, SAME)
         self.varies |= random_state(self.generator) != before
 
+    def _next_nodes(self, sign: int, node: int) -> list[int]:
+        """Those that can follow a node, however unlikely, when the agent has the seat `sign`."""
+        edges = self.graph.edges
+        children = edges.children[edges.first[node] : edges.first[node + 1]]
+        if edges.players[node] == sign:
+            children = children[self.policy[edges.first_slots[node] :][: len(children)] > 0]
+        return children.tolist()
+
     def _random_games(self, games: int) -> Iterator[tuple[int, list[int]]]:
-        """Games between the policy and a random player, in each seat in turn."""
-        edges, draws = self.graph.edges, random.Random(games)
-        weights = edge_weights(edges, self.policy)
+        draws = random.Random(games)
         for sign in [*SEATS.values()] * games:
             nodes = [0]
-            while choices := range(edges.first[nodes[-1]], edges.first[nodes[-1] + 1]):
-                own = weights[choices.start : choices.stop]
-                is_random = edges.players[nodes[-1]] == -sign or not own.any()
-                (edge,) = draws.choices(choices, None if is_random else own.tolist())
-                nodes.append(int(edges.children[edge]))
+            while len(nodes) < LONGEST and (choices := self._next_nodes(sign, nodes[-1])):
+                nodes.append(draws.choice(choices))
             yield sign, nodes
+
+    def _every_game_if_few(self) -> list[tuple[int, list[int]]] | None:
+        games: list[tuple[int, list[int]]] = []
+        waiting = [(sign, [0]) for sign in SEATS.values()]
+        while waiting:
+            sign, nodes = waiting.pop()
+            if len(nodes) > LONGEST or len(games) > 2 * FEW_GAMES:
+                return None
+            if choices := self._next_nodes(sign, nodes[-1]):
+                waiting += [(sign, [*nodes, node]) for node in choices]
+            else:
+                games.append((sign, nodes))
+        return games
 
     def _paths_to_last_decisions(self) -> Iterator[tuple[int, list[int]]]:
         graph, covered = self.graph, np.zeros(len(self.graph.examples), bool)

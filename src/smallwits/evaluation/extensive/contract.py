@@ -11,8 +11,7 @@ from smallwits.core.game import Game, State, class_name, information_states
 from smallwits.solvers.extensive.moves import random_plies
 from smallwits.solvers.extensive.solution import forgetful, solution_of
 from smallwits.solvers.extensive.walk import (
-    ROUNDING,
-    graph_if_any,
+    SUM_TOLERANCE,
     survey_of,
     telltale_moves,
     wrong_chances,
@@ -24,28 +23,25 @@ RANDOM_GAMES = 2000
 
 def check_extensive(game: Game) -> None:
     """Raises UserError, naming the first rule that the game breaks."""
-    graph = graph_if_any(game)
-    found = (
-        graph.traits
-        if graph
-        else survey_of(game).traits._replace(hidden=survey_of(game).surely_hides)
-    )
-    if beyond := found.beyond(game.traits):
-        raise UserError(f"{class_name(game)} has {beyond}; say so in its `traits`")
     try:
         solution_of(game)
     except GameTooLargeError:
         _check_random_games(game)
+    game.render(survey_of(game).decisions[-1:])
 
 
 def _check_random_games(game: Game) -> None:
+    found = survey_of(game)
+    if beyond := found.traits._replace(hidden=found.surely_hides).beyond(game.traits):
+        raise UserError(f"{class_name(game)} has {beyond}; say so in its `traits`")
     first_seen: dict[tuple[int, ...], tuple[State, list[bool], object]] = {}
     latest: dict[tuple[int, int], object] = {}
     """By game and player: their last information state and move."""
     for ply in random_plies(game, RANDOM_GAMES):
         if len(at_chance := ply.states[ply.players == 0]):
             totals = game.chance(at_chance)[1].sum(1)
-            for row in ((totals - 1).abs() > 10 * ROUNDING).nonzero()[:1, 0].tolist():
+            row = (totals - 1).abs().argmax()
+            if abs(totals[row] - 1) > 10 * SUM_TOLERANCE:
                 raise wrong_chances(game, at_chance[row].tolist(), float(totals[row]))
         decides = ply.players[ply.going] != 0
         if not (game.traits.hidden and decides.any()):
@@ -64,6 +60,6 @@ def _check_random_games(game: Game) -> None:
             other, its_legal, its_before = first_seen.setdefault(tuple(key), (state, legal, before))
             if legal != its_legal:
                 raise telltale_moves(game, torch.cat([other, state]))
-            if before != its_before and survey_of(game).surely_hides:
+            if before != its_before and found.surely_hides:
                 raise forgetful(game, state)
             latest[number, key[0]] = key, move

@@ -27,6 +27,7 @@ from smallwits.core.metrics import Metrics
 from smallwits.core.traits import NOTHING_HIDDEN
 from smallwits.learners.network import NetworkLearner
 from smallwits.learners.rounds import Round
+from smallwits.learners.td.chance_rollout import play_games_of_chance
 from smallwits.learners.td.replay import Replay
 from smallwits.learners.td.rollout import Noise, Trajectories, play_games
 from smallwits.optim.updater import Updater
@@ -78,7 +79,8 @@ class ValueLearner(NetworkLearner[ValueRows]):
         """Play the move that leads to the best value, except where `noise` says to explore."""
         positions = self.value_agent.positions
         value = positions.simulator.memoize(self.value_agent.value)
-        return play_games(positions.rules, value, noise, self.temperature)
+        play = play_games if self.game.traits.is_board else play_games_of_chance
+        return play(positions.rules, value, noise, self.temperature)
 
     def targets(self, games: Trajectories) -> Tensor:
         """[games, max_length, 1]: the value that the network should give after each move."""
@@ -92,7 +94,10 @@ class ValueLearner(NetworkLearner[ValueRows]):
             # of that game says nothing about the position's value under best play.
             for move in reversed(range(for_x.shape[1] - 1)):
                 share = self.td_lambda * (going[:, move] & games.next_was_best[:, move])
-                for_x[:, move] = for_x[:, move].lerp(self.discount * for_x[:, move + 1], share)
+                later = for_x[:, move + 1]
+                if games.luck is not None:  # Its mean is 0, so taking it out removes only noise.
+                    later = later - games.luck[:, move]
+                for_x[:, move] = for_x[:, move].lerp(self.discount * later, share)
         return (for_x * self.sides(games))[..., None]
 
     def sides(self, games: Trajectories) -> Tensor:

@@ -8,7 +8,6 @@ from torch import Tensor
 from smallwits.agents.afterstate import afterstate_values
 from smallwits.agents.positions import ValueFunction
 from smallwits.core.game import Rules, State
-from smallwits.solvers.extensive.moves import draw
 
 FORCED = 2
 """A move noise above any that is drawn, which makes its move the one that is explored."""
@@ -59,14 +58,22 @@ class Trajectories(NamedTuple):
     moves_left: Tensor
     """How many more moves the game lasted."""
     best_next: Tensor
-    """The value, for X, that the best move leads to, or that chance does on average.
-
-    It is infinite if the game is over.
-    """
+    """The value, for X, that the position's best move leads to. It is infinite if there is none."""
     next_was_best: Tensor
     """Whether the move that was made from the position had that best value."""
     outcomes: Tensor
     """[games]: each game's result for X."""
+    luck: Tensor | None = None
+    """Where chance moves next: the value for X of what it gave, less `best_next`."""
+
+
+def choose_moves(values: Tensor, explores: Tensor, uniform: Tensor, temperature: float) -> Tensor:
+    """[batch]: a move by its value, which is -inf if it is illegal, or at random if `explores`."""
+    preferences = values
+    if temperature:  # The argmax after adding Gumbel noise is a draw from the softmax.
+        preferences = values - temperature * (-uniform.clamp(min=1e-9).log()).log()
+    # Clamping makes every legal move -1 and leaves illegal ones at -inf, so the noise decides.
+    return torch.where(explores[:, None], values.clamp(max=-1) + uniform, preferences).argmax(1)
 
 
 def play_games(
@@ -82,19 +89,12 @@ def play_games(
     state = rules.initial(games, device)
     states, best, was_best = [], [], []
     for explore, uniform in zip(noise.explores.T, noise.move_noise.unbind(1), strict=True):
-        preferences = values = afterstate_values(rules, value, state)
-        if temperature:  # The argmax after adding Gumbel noise is a draw from the softmax.
-            preferences = values - temperature * (-uniform.clamp(min=1e-9).log()).log()
-        # Clamping makes every legal move -1 and leaves illegal ones at -inf, so the noise decides.
-        move = torch.where(explore[:, None], values.clamp(max=-1) + uniform, preferences).argmax(1)
-        before, state = state, rules.successors(state)[rows, move]
+        values = afterstate_values(rules, value, state)
+        move = choose_moves(values, explore, uniform, temperature)
+        state = rules.successors(state)[rows, move]
         states.append(state)
         best.append(values.amax(1))
         was_best.append(values[rows, move] == best[-1])
-        if rules.traits.chance and (rolls := rules.player(before) == 0).any():
-            state[rolls], best[-1][rolls] = _roll(
-                rules, value, before[rolls], 1 - uniform[rolls, 0]
-            )
         if state.is_cpu and best[-1].max() == -torch.inf:  # Every game is over.
             break
 
@@ -105,26 +105,11 @@ def play_games(
     was_best += [was_best[-1]] * (length + 1 - len(was_best))
     best_before = torch.stack(best, dim=1)
     played, after = best_before[:, :-1] != -torch.inf, torch.stack(states, dim=1)
-    movers = rules.player(after.flatten(0, 1)).view_as(played)
     return Trajectories(
         states=after,
         played=played,
         moves_left=played.sum(1, keepdim=True) - played.cumsum(1),
-        best_next=best_before[:, 1:] * movers.where(movers != 0, 1),
+        best_next=best_before[:, 1:] * rules.player(after.flatten(0, 1)).view_as(played),
         next_was_best=torch.stack(was_best[1:], dim=1),
         outcomes=rules.outcome(state),
     )
-
-
-def _roll(
-    rules: Rules, value: ValueFunction, state: State, uniforms: Tensor
-) -> tuple[State, Tensor]:
-    """Chance's move: the state after one outcome, and the mean value over them all."""
-    outcomes, chances = rules.chance(state)
-    chances = chances.float()
-    rows, columns = chances.nonzero().T
-    values = chances.masked_scatter(
-        chances > 0, value(rules.step(state[rows], outcomes[rows, columns]))
-    )
-    drawn = outcomes.gather(1, draw(chances, uniforms)[:, None])[:, 0]
-    return rules.step(state, drawn), (chances * values).sum(1)

@@ -30,7 +30,7 @@ class Edges(NamedTuple):
     """[nodes + 1]: the edges of node n are first[n] up to first[n + 1]. An ending has none."""
     first_slots: Numbers
     """[nodes]: where a player moves, the slot of the node's first edge. Its others follow."""
-    moves: Numbers
+    moves: NDArray[np.int64]
     children: Numbers
     chances: Floats
 
@@ -77,6 +77,12 @@ class GameGraph:
         return float(np.abs(self.outcomes).max()) or 1.0
 
     @cached_property
+    def unit(self) -> float:
+        """A typical pay-off, by which to judge rounding. The largest may be a huge penalty."""
+        sizes = np.unique(np.abs(self.outcomes[self.outcomes != 0]))
+        return float(sizes[(len(sizes) - 1) // 2]) if len(sizes) else 1.0
+
+    @cached_property
     def components(self) -> Components:
         from scipy.sparse import csgraph, csr_array  # Slow to import, and seldom needed.
 
@@ -104,7 +110,7 @@ class GameGraph:
         return offsets[self.owners] + np.arange(self.slots[-1], dtype=np.int32)
 
     @cached_property
-    def slot_moves(self) -> Numbers:
+    def slot_moves(self) -> NDArray[np.int64]:
         return self.edges.moves[self.slot_edges]
 
     @cached_property

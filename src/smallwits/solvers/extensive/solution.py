@@ -10,7 +10,9 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
+from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS, Game, State, class_name, title
 from smallwits.solvers import limits
 from smallwits.solvers.cache_keys import shared_instance
@@ -19,11 +21,11 @@ from smallwits.solvers.extensive.cfr import RegretMinimizer
 from smallwits.solvers.extensive.graph import Floats, GameGraph
 from smallwits.solvers.extensive.linear_program import equilibrium_plans
 from smallwits.solvers.extensive.sequence_form import ForgetfulError, MatrixForm, best_response
-from smallwits.solvers.extensive.walk import graph_if_any
+from smallwits.solvers.extensive.walk import STATES_AT_ONCE, graph_if_any
 from smallwits.solvers.limits import NoTableError
 
 ROUNDING = 1e-11
-"""A NashConv below this share of the game's largest pay-off is taken to be 0."""
+"""A NashConv below this share of a typical pay-off is taken to be 0."""
 SOLVING_WORK = 2e9
 """CFR's budget for an equilibrium: iterations times the size of one. It is some seconds' worth."""
 FEWEST_ITERATIONS = 200
@@ -66,7 +68,7 @@ class Solution(ABC):
         return self.rounded(-sum(self.against(policy, sign).result for sign in SEATS.values()))
 
     def rounded(self, gap: float) -> float:
-        return 0.0 if gap <= ROUNDING * self.graph.stake else gap
+        return 0.0 if gap <= ROUNDING * self.graph.unit else gap
 
     def values(
         self,
@@ -88,7 +90,15 @@ class Solution(ABC):
             else sweeps.reachable(edges, weights, choosers)
         )
         outcomes = graph.outcomes if outcomes is None else outcomes
-        return sweeps.values(edges, graph.components, outcomes, weights, choosers, needed)
+        found = sweeps.values(
+            edges, graph.components, outcomes, weights, choosers, needed, graph.unit
+        )
+        if np.isnan(found[0]):
+            raise NoTableError(
+                "the game has a cycle that play leaves too rarely for its values to settle;"
+                " end it by a rule, or make that chance larger than about 1 in 1,000"
+            )
+        return found
 
 
 class ValueIteration(Solution):
@@ -128,7 +138,7 @@ class InSequenceForm(Solution):
         if not (slots <= LARGEST_PROGRAM and (plans := equilibrium_plans(form))):
             cfr, size = RegretMinimizer(form, "discounted"), form.payoffs[1].nnz + 4 * slots
             cfr.iterate(max(FEWEST_ITERATIONS, int(SOLVING_WORK / size)))
-            plans = cfr.summed_plans
+            plans = {sign: own.summed_plans for sign, own in cfr.seats.items()}
         policy = self.graph.normalized(form.joined(plans).clip(0))
         return Equilibrium(policy, self.values(policy, everywhere=True), self.nash_conv(policy))
 
@@ -142,6 +152,8 @@ def solution_of(game: Game) -> Solution:
 def solution_once(game: Game) -> Solution:
     """It is cached until `forget_if_changed` clears it."""
     graph = _graph_that_ends(game)
+    if game.uncached_rules is game:  # A plain game's traits and cells come from the graph itself.
+        _check_as_declared(game, graph)
     return _in_sequence_form(game, graph) if graph.traits.hidden else ValueIteration(graph)
 
 
@@ -157,11 +169,30 @@ def _graph_that_ends(game: Game) -> GameGraph:
         raise _too_large(game)
     if graph.traits.cycles and not (ends := sweeps.must_end(graph.edges, graph.components)).all():
         state = tuple(graph.states(np.flatnonzero(~ends)[-1:])[0].tolist())
+        fix = "end it by a rule, such as a limit on the moves"
+        if not graph.edges.players[~ends][-1]:
+            fix = f"if it is over there, `player` must not give 0; otherwise {fix}"
         raise NoTableError(
             f"{title(game)} can go on for ever, as from the state {state}, so it has no exact"
-            " figures; end it by a rule, such as a limit on the moves"
+            f" figures; {fix}"
         )
     return graph
+
+
+def _check_as_declared(game: Game, graph: GameGraph) -> None:
+    """Matches and learners trust the game's word. If it is wrong, an audit would not be of them."""
+    name = class_name(game)
+    if beyond := graph.traits._replace(payoffs=False).beyond(game.traits):
+        raise UserError(f"{name} has {beyond}; say so in its `traits`")
+    if graph.stake > game.stake * (1 + 1e-6):
+        raise UserError(f"{name} has a pay-off of {graph.stake:g}; give that as its `stake`")
+    nodes = np.flatnonzero(graph.information_of >= 0) if graph.traits.hidden else np.arange(0)
+    for start in range(0, len(nodes), STATES_AT_ONCE):
+        state = graph.states(nodes[start : start + STATES_AT_ONCE])
+        if not torch.equal(game.cells(state), game.cells(graph.masked(state))):
+            raise UserError(
+                f"{name}.cells shows a network what `observe` hides; make them from the observation"
+            )
 
 
 def _in_sequence_form(game: Game, graph: GameGraph) -> InSequenceForm:

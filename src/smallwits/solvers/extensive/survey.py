@@ -10,7 +10,7 @@ from torch import Tensor
 from smallwits.core.errors import UserError
 from smallwits.core.game import Rules, State, class_name, information_states
 from smallwits.core.traits import Traits
-from smallwits.solvers.extensive.moves import Branches, Ply, random_plies
+from smallwits.solvers.extensive.moves import Branches, random_plies
 from smallwits.solvers.index import Index
 from smallwits.solvers.size import at_least
 
@@ -20,7 +20,7 @@ GAMES, POPULATION, DEEPEST = 100, 1000, 100
 
 class Survey(NamedTuple):
     traits: Traits
-    """`hidden` is True if any observation is not the state, though it may yet determine that."""
+    """Those that were seen or declared. `hidden` means only that it has an `observe`."""
     surely_hides: bool
     stake: float
     longest: int
@@ -31,16 +31,24 @@ class Survey(NamedTuple):
 
 def survey(rules: Rules) -> Survey:
     plies = [*random_plies(rules, GAMES)]
-    _check_repeatable(rules, plies)
+    _check_repeatable(rules, "initial", bool((plies[0].states == plies[0].states[0]).all()))
+    for ply, after in pairwise(plies):
+        again = rules.step(ply.states[ply.going], ply.moves)
+        _check_repeatable(rules, "step", torch.equal(again, after.states))
     games, states, players, going, _ = map(torch.cat, zip(*plies, strict=True))
     decisions = states[going & (players != 0)]
     if not len(decisions):
         raise UserError(f"no player ever has a move in {class_name(rules)}; check its legal_moves")
     outcomes = rules.outcome(states[~going]) if not going.all() else torch.zeros(1)
+    asked = {"legal_moves": states, "observe": decisions, "outcome": states[~going]}
+    for rule, given in asked.items():
+        method = getattr(rules, rule)
+        if len(given):
+            _check_repeatable(rules, rule, torch.equal(method(given), method(given)))
     visits = torch.cat([games[:, None], states.long()], 1)
     traits = Traits(
-        chance=bool((players == 0).any()),
-        hidden=not torch.equal(rules.observe(decisions), decisions),
+        chance=rules.traits.chance or bool((players == 0).any()),
+        hidden=rules.traits.hidden or not torch.equal(rules.observe(decisions), decisions),
         payoffs=bool((outcomes != outcomes.sign()).any()),
         cycles=bool(plies[-1].going.any()) or _distinct(visits) < len(visits),
     )
@@ -67,7 +75,7 @@ def histories_exceed(rules: Rules, limit: float) -> bool:
 def states_surely_exceed(rules: Rules, limit: int) -> bool:
     """Whether random games meet so seldom that one ply must have more states than this."""
     for games in (isqrt(limit) // 10, isqrt(limit), 4 * isqrt(limit)):
-        # A sample can show only so much. If it shows far less than that, a larger one is no use.
+        # Play more games only if these met almost as seldom as they could.
         promising, most = at_least(torch.ones(games, dtype=torch.long)) / 4, 0.0
         for ply in random_plies(rules, games, DEEPEST):
             most = max(most, at_least(_numbers(ply.states).bincount()))
@@ -86,17 +94,10 @@ def _distinct(rows: Tensor) -> int:
     return int(_numbers(rows).max()) + 1
 
 
-def _check_repeatable(rules: Rules, plies: list[Ply]) -> None:
+def _check_repeatable(rules: Rules, rule: str, is_repeatable: bool) -> None:
     """Refuses rules that draw their own random numbers, as a walk would see only one draw."""
-    repeats = {
-        "initial": bool((plies[0].states == plies[0].states[0]).all()),
-        "step": all(
-            torch.equal(rules.step(ply.states[ply.going], ply.moves), after.states)
-            for ply, after in pairwise(plies)
-        ),
-    }
-    for rule in (rule for rule, is_repeatable in repeats.items() if not is_repeatable):
+    if not is_repeatable:
         raise UserError(
-            f"{class_name(rules)}.{rule} gives different states for the same arguments, as if it"
+            f"{class_name(rules)}.{rule} gives different answers for the same arguments, as if it"
             " drew random numbers; let `player` give 0 there, and list the outcomes in `chance`"
         )

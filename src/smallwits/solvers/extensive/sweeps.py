@@ -14,7 +14,8 @@ from smallwits.solvers.extensive.graph import Components, Edges, Floats
 
 Signs: TypeAlias = NDArray[np.int8]
 Flags: TypeAlias = NDArray[np.bool_]
-SETTLED = 1e-14
+SETTLED, MOST_SWEEPS = 1e-14, 30_000
+"""If the changes fall to SETTLED within MOST_SWEEPS, the error that is left is under 1e-11."""
 
 
 @jit(nogil=True)
@@ -51,19 +52,23 @@ def values(
     weights: Floats,
     choosers: Signs,
     needed: Flags,
+    unit: float,
 ) -> Floats:
     """[nodes]: X's expected result, at the `needed` nodes. A chooser sees the whole state.
 
-    A player whose weights are all 0 forfeits, and gets the worst result that there is.
+    A player whose weights are all 0 forfeits, and gets the worst result that there is. The
+    values are NaN if some component does not settle.
     """
     # Unsigned indices spare Numba its test for negative ones.
     first, children = edges.first.view(np.uint32), edges.children.view(np.uint32)
     players, (order, starts, has_cycles) = edges.players, components
     found, stake = outcomes.copy(), np.abs(outcomes).max()
     for component in range(len(starts) - 1):
-        change = np.inf
-        while change > SETTLED * stake:
-            change = 0.0
+        has_changed, sweeps = True, 0
+        while has_changed:
+            has_changed, sweeps = False, sweeps + 1
+            if sweeps > MOST_SWEEPS:
+                return found * np.nan
             for place in range(starts[component], starts[component + 1]):
                 node = np.uint32(order[place])
                 if not needed[node] or first[node] == first[node + 1]:
@@ -80,8 +85,8 @@ def values(
                     if mass
                     else -players[node] * stake
                 )
-                if has_cycles:
-                    change = max(change, abs(value - found[node]))
+                allowed = SETTLED * max(unit, abs(value))
+                has_changed |= has_cycles and abs(value - found[node]) > allowed
                 found[node] = value
     return found
 

@@ -22,8 +22,9 @@ from smallwits.solvers.extensive.survey import (
 from smallwits.solvers.index import Index
 
 STATES_AT_ONCE = 50_000
+DEEPEST_FIRST_ENDING = 5_000
 ESTIMATE_MARGIN = 1.2
-ROUNDING = 1e-6
+SUM_TOLERANCE = 1e-6
 """How far chance's probabilities may be from summing to 1. They are then scaled to sum to it."""
 
 
@@ -56,7 +57,7 @@ def walk(rules: Rules, limit: int) -> GameGraph | None:
     """
     opening = rules.initial(1, "cpu")
     index, information = Index(_narrow(opening)), None
-    parts, done = list[tuple[Tensor, ...]](), 0
+    parts, done, has_ended = list[tuple[Tensor, ...]](), 0, False
     with counting("Walking the game") as add:
         while len(state := index.states[done : done + STATES_AT_ONCE].to(opening.dtype)):
             players = rules.player(state).to(torch.int8)
@@ -66,6 +67,9 @@ def walk(rules: Rules, limit: int) -> GameGraph | None:
             outcomes = torch.zeros(len(state), dtype=torch.double)
             if (is_over := counts == 0).any():
                 outcomes[is_over] = rules.outcome(state[is_over]).double()
+                has_ended = True
+            if len(parts) > DEEPEST_FIRST_ENDING and not has_ended:
+                raise _never_ends(rules)
             seen = torch.full((len(state),), -1, dtype=torch.int32)
             if (decides := (players != 0) & ~is_over).any():
                 keys = _narrow(information_states(rules, state[decides]))
@@ -74,7 +78,7 @@ def walk(rules: Rules, limit: int) -> GameGraph | None:
             # A game's rules need not accept an empty batch.
             after = rules.step(state.index_select(0, rows), moves) if len(rows) else state[:0]
             children = index.add(_narrow(after)).int()
-            parts.append((players, counts.int(), outcomes, seen, moves.int(), children, chances))
+            parts.append((players, counts.int(), outcomes, seen, moves, children, chances))
             done += len(state)
             add(len(state))
             if len(index) > limit or index.states.nbytes > limits.MAX_BYTES:
@@ -89,6 +93,8 @@ def _assembled(
     columns = (torch.cat(column).numpy() for column in zip(*parts, strict=True))
     players, counts, outcomes, seen, moves, children, chances = columns
     parts.clear()
+    if counts.all():
+        raise _never_ends(rules)
     examples = (
         np.maximum.accumulate(seen).searchsorted(np.arange(len(information))).astype(np.int32)
     )
@@ -102,13 +108,21 @@ def _assembled(
     return graph
 
 
+def _never_ends(rules: Rules) -> UserError:
+    return UserError(
+        f"{class_name(rules)} never ends, or not within {DEEPEST_FIRST_ENDING:,} moves; once it is"
+        " over, `legal_moves` must be empty, and `player` must not give 0, which is for chance"
+    )
+
+
 def _checked_chances(
     rules: Rules, state: State, players: Tensor, rows: Tensor, chances: Tensor
 ) -> Tensor:
     totals = rows.bincount(chances, minlength=len(state)).double().where(players == 0, 1)
-    is_wrong = ~((totals - 1).abs() <= ROUNDING)
+    is_wrong = ~((totals - 1).abs() <= SUM_TOLERANCE)
     is_wrong[rows[chances < 0]] = True
-    for row in is_wrong.nonzero()[:1, 0].tolist():
+    if is_wrong.any():
+        row = is_wrong.nonzero()[0, 0]
         raise wrong_chances(rules, state[row].tolist(), float(totals[row]))
     return chances / totals[rows]
 
@@ -132,7 +146,8 @@ def _check_legal_moves(rules: Rules, graph: GameGraph) -> None:
         has = ~differs & (place < counts[nodes])
         own, usual = (edges.moves[edges.first[some[has]] + place] for some in (nodes, examples))
         differs[has] = own != usual
-    for at in np.flatnonzero(differs)[:1]:
+    if differs.any():
+        at = differs.argmax()
         raise telltale_moves(rules, graph.states(np.array([examples[at], nodes[at]])))
 
 
