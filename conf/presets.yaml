@@ -96,6 +96,46 @@ game=pig,chance,kuhn,leduc,liars_dice,hidden:
   learner.discount: 1  # Where luck or stakes count, a discount would change the best play.
   learner.opening_moves: 0
 model=value_net game=pig,chance: {model.hidden: [64, 32], model.activation: relu}
+game=pig,chance,kuhn,leduc,liars_dice,hidden learner=q_learning,sarsa:
+  games: 100000
+  audit_every: 50000
+  learner.parallel_games: 5000
+  learner.decay_games: 50000
+  learner.step_size: 0.05
+game=pig,chance,kuhn,leduc,liars_dice,hidden learner=td,dqn,ppo,reinforce: {scheduler: linear}
+model=mlp game=pig,chance,kuhn,leduc,liars_dice,hidden: {model.hidden: [64, 64]}
+
+game=pig,chance learner=td:
+  optimizer: adam
+  games: 8000
+  audit_every: 8000
+  learner.parallel_games: 200
+  learner.exploration: 0.2
+  learner.td_lambda: 0  # Such a target averages over the dice, and a longer one samples them.
+  learner.replay_size: 50000
+  learner.updates_per_round: 300
+  learner.batch_size: 256
+game=pig,chance learner=ppo,reinforce: {learner.entropy_weight: 0.01, learner.passes: 1}
+game=pig,chance learner=dqn:
+  learner.replay_ratio: 1
+  learner.decay_games: 5000
+  learner.final_exploration: 0.2
+game=pig,chance learner=td,dqn,ppo,reinforce optimizer=adam,amsgrad,adamw,rmsprop: {optimizer.lr: 5e-3}
+game=pig learner=td: {learner.td_lambda: 0.8}  # Its games are too long for one step per round.
+game=pig learner=dqn,ppo,reinforce: {games: 12000, audit_every: 6000}
+
+game=kuhn,leduc,liars_dice learner=dqn,ppo,reinforce: {encoding: onehot}
+game=kuhn,leduc,liars_dice,hidden learner=dqn: {games: 30000}
+game=kuhn,leduc,liars_dice,hidden learner=ppo,reinforce:
+  optimizer: rmsprop
+  games: 200000
+  audit_every: 20000
+  learner.parallel_games: 1000
+  learner.entropy_weight: 0.2  # With much less, the policy ends up more exploitable.
+  learner.value_loss_weight: 0.1
+  learner.gae_lambda: 0.5
+  learner.passes: 1
+game=kuhn,leduc,liars_dice,hidden learner=reinforce: {learner.entropy_weight: 0.15}
 
 game=cribbage:
   model: regressor
