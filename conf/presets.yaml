@@ -111,7 +111,7 @@ game=pig,chance learner=td:
   audit_every: 8000
   learner.parallel_games: 200
   learner.exploration: 0.2
-  learner.td_lambda: 0  # Such a target averages over the dice, and a longer one samples them.
+  learner.td_lambda: 0.8  # At 0.95, Pig ends far more exploitable.
   learner.replay_size: 50000
   learner.updates_per_round: 300
   learner.batch_size: 256
@@ -121,7 +121,6 @@ game=pig,chance learner=dqn:
   learner.decay_games: 5000
   learner.final_exploration: 0.2
 game=pig,chance learner=td,dqn,ppo,reinforce optimizer=adam,amsgrad,adamw,rmsprop: {optimizer.lr: 5e-3}
-game=pig learner=td: {learner.td_lambda: 0.8}  # Its games are too long for one step per round.
 game=pig learner=dqn,ppo,reinforce: {games: 12000, audit_every: 6000}
 
 game=kuhn,leduc,liars_dice learner=dqn,ppo,reinforce: {encoding: onehot}

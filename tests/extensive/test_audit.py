@@ -13,6 +13,7 @@ from smallwits.games.pig import Pig
 from smallwits.solvers import limits
 from smallwits.solvers.extensive import solution
 from tests.extensive.games import Guess, PlainPig, Stall, changed
+from tests.games.nim import Nim
 
 SLOW = pytest.mark.slow
 PASS, BET = range(2)
@@ -194,18 +195,21 @@ def test_a_huge_penalty_elsewhere_hides_no_regret():
     [
         ({"traits": smallwits.Traits(chance=True)}, "say so in its `traits`"),
         ({"outcome": lambda g, s: 5 * Pig.outcome(g, s)}, "give that as its `stake`"),
-        (
-            {
-                "traits": smallwits.Traits(True, True, False, True),
-                "observe": lambda _, s: s[:, 2:3],
-            },
-            "shows a network",
-        ),
     ],
 )
 def test_a_batched_game_that_is_not_what_it_declares_gets_no_audit(members, words):
     with pytest.raises(ValueError, match=words):
         smallwits.audit(load_agent("random", type("Changed", (Pig,), members)(target=6)))
+
+
+def test_cells_that_show_what_is_hidden_get_no_audit():
+    game = changed(
+        Nim,
+        traits=smallwits.Traits(hidden=True),
+        observe=lambda _, s: s[:, :1] // 4 + 9 * s[:, :1].clamp(max=3),
+    )
+    with pytest.raises(ValueError, match="shows a network what `observe` hides"):
+        smallwits.audit(load_agent("random", game))
 
 
 def test_a_cycle_that_is_left_too_rarely_is_refused_and_not_misjudged():

@@ -15,7 +15,7 @@ def play_games_of_chance(
     """As `play_games`. Chance's moves count as moves, and its `best_next` is their mean value."""
     (games, length), device = noise.explores.shape, noise.explores.device
     state, going = rules.initial(games, device), torch.arange(games, device=device)
-    states = []
+    states: list[Tensor] = []
     best, luck = torch.zeros(2, games, length + 1, device=device)
     played, was_best = torch.zeros(2, games, length + 1, dtype=torch.bool, device=device)
     while len(going) and (ply := len(states)) < length:
