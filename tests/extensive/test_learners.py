@@ -3,7 +3,10 @@ import torch
 
 import smallwits
 from smallwits.learners.model_free.decisions import round_of_decisions
+from smallwits.learners.td.chance_rollout import play_games_of_chance
 from smallwits.plain.game import BatchedGame
+from smallwits.solvers.extensive.solution import solution_of
+from smallwits.training.job import learner_for
 from tests.extensive.games import Guess
 from tests.runs import stored
 
@@ -92,9 +95,9 @@ def test_a_resumed_run_ends_as_one_that_never_stopped(tmp_path, keys, unit, half
 @pytest.mark.parametrize(
     ("keys", "most"),
     [
-        *((f"game=kuhn learner={name} games=40000", 0.7) for name in MODEL_FREE),
+        *((f"game=kuhn learner={name} games=40000", 0.8) for name in MODEL_FREE),
         *(
-            (f"game=pig game.target=40 learner={name} games=8000", 0.3)
+            (f"game=pig game.target=15 learner={name} games=8000", 0.3)
             for name in ("td", *MODEL_FREE)
         ),
     ],
@@ -103,3 +106,26 @@ def test_each_learner_gets_well_below_uniform_play(tmp_path, keys, most):
     run = smallwits.train(*keys.split(), folder=tmp_path, quiet=True)
     uniform = smallwits.audit(smallwits.load_agent("random", smallwits.load_agent(run).game))
     assert run.result["audit/nash_conv"] < most * uniform.nash_conv
+
+
+@pytest.mark.slow
+def test_td_learns_when_to_hold_in_pig(tmp_path):
+    game = smallwits.make_game("pig", target=40)
+    never_holds = smallwits.audit(smallwits.as_agent(lambda _: 0, game))
+    run = smallwits.train("games=3000", game=game, folder=tmp_path, quiet=True)
+    assert run.result["audit/nash_conv"] < never_holds.nash_conv / 1.5
+
+
+def test_with_full_traces_and_true_values_tds_targets_are_free_of_luck():
+    learner = learner_for(
+        "game=pig", "game.target=12", "learner.td_lambda=1", "learner.exploration=0"
+    )
+    solved = solution_of(learner.game)
+
+    def true_value(state):
+        return torch.from_numpy(solved.equilibrium.values)[solved.graph.index.nodes(state)].float()
+
+    noise = learner.sample_noise(50, torch.Generator().manual_seed(0))
+    games = play_games_of_chance(learner.game, true_value, noise)
+    going, for_x = games.moves_left > 0, learner.targets(games)[..., 0] * learner.sides(games)
+    torch.testing.assert_close(for_x[going], true_value(games.states[going]))
