@@ -78,7 +78,8 @@ def test_on_a_small_game_it_counts_the_mistakes_of_the_exact_audit(
     agent = smallwits.load_agent(short_run)
     auditor = PositionAuditor(game, str(tmp_path / "set"))
     exact = torch.isin(
-        graph.nodes(auditor.positions.solved.states), graph.nodes(smallwits.audit(agent).mistaken)
+        graph.nodes(auditor.method.positions.solved.states),
+        graph.nodes(smallwits.audit(agent).mistaken),
     )
     assert 0 < auditor.measure(agent)["positions/alone"] == int(exact.sum()) / len(lines)
 

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from smallwits.core.agent import Agent
 from smallwits.core.game import Game, State
-from smallwits.evaluation.auditor import Auditor
+from smallwits.evaluation.board_auditor import BoardAuditor
 from smallwits.evaluation.findings import Findings
 from smallwits.evaluation.match import VARIED_OPENING, play_out
 from smallwits.evaluation.openings import random_openings
@@ -43,7 +43,7 @@ class BoardReferee(Referee[Agent]):
         opening_moves: int | None = None,
     ) -> None:
         super().__init__(game, trust, move_seconds)
-        self.auditor = Auditor(game)
+        self.auditor = BoardAuditor(game)
         table = self.auditor.table
         self.levels = table.levels if table and table.size is Size.SMALL else None
         # In a large game, keeping every position that is met would fill the memory.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from smallwits.core.agent import Agent
 from smallwits.core.game import SEATS, seat_name
-from smallwits.evaluation.auditor import AFFORDABLE
+from smallwits.evaluation.board_auditor import AFFORDABLE
 from smallwits.evaluation.odds import Replies
 from smallwits.evaluation.proof import prove
 from smallwits.outside.examined import ExaminedAgent, examined

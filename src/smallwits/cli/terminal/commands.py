@@ -9,7 +9,8 @@ from smallwits.core.agent import Agent
 from smallwits.core.bounds import Count, OpeningMoves, Positive, Simulations
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS
-from smallwits.evaluation import Auditor, Report, analysis, proof
+from smallwits.evaluation import Report, analysis, proof
+from smallwits.evaluation.board_auditor import BoardAuditor
 from smallwits.evaluation.match import play_match
 from smallwits.league.board_referee import BoardReferee
 from smallwits.league.round_robin import League
@@ -35,7 +36,7 @@ def evaluate(
     whole: bool | None = None,
 ) -> Report:
     agent, game = examined(_with_options(agent, simulations, depth, best_move)), agent.game
-    verdict = Auditor(game, positions).report_on_request(agent, whole)
+    verdict = BoardAuditor(game, positions).report_on_request(agent, whole)
     match = play_match(agent, opponent, games, seed, opening_moves)
     heading = f"Match of {agent.play_name} against {name}, which plays {opponent.play_name}"
     if match.opening_moves:
