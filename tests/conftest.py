@@ -22,7 +22,17 @@ from smallwits.solvers import limits, tables
 from smallwits.solvers.graph import state_graph
 
 ROOT = Path(__file__).parents[1]
-LONGEST_FIRST = "experiments.py", "outside/", "web/", "training/", "cli/", "docs.py", "learners/"
+LONGEST_FIRST = (
+    "experiments.py",
+    "outside/",
+    "web/",
+    "training/",
+    "cli/",
+    "extensive/",
+    "league/",
+    "docs.py",
+    "learners/",
+)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

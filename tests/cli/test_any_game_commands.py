@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import smallwits
-from smallwits.evaluation import auditor
+from smallwits.evaluation import board_auditor
 from smallwits.web.catalogue import Catalogue
 
 LADDER = "hexapawn", "mnk", "hex", "dots_and_boxes"
@@ -50,7 +50,7 @@ def test_matchboxes_learn_hexapawn_and_the_report_judges_by_the_games_value(cli)
 def test_a_large_table_is_sampled_while_training_and_it_says_what_was_done_at_the_end(
     all_large, monkeypatch, capsys, tmp_path, affordable
 ):
-    monkeypatch.setattr(auditor, "AFFORDABLE", 9 * 4520 - (not affordable))
+    monkeypatch.setattr(board_auditor, "AFFORDABLE", 9 * 4520 - (not affordable))
     keys = "games=1000", "audit_every=500", "learner.parallel_games=500"
     run = smallwits.train(*keys, folder=tmp_path / "run")
     out, history = capsys.readouterr().out, run.history

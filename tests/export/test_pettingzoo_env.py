@@ -6,7 +6,7 @@ from pettingzoo.test import api_test
 import smallwits
 from smallwits.core.registry import GAMES, spec_named
 
-BOARD_GAMES = [name for name in GAMES if issubclass(spec_named(name).game_class, smallwits.Game)]
+BOARD_GAMES = [name for name in GAMES if spec_named(name).commands.prove]
 
 
 # PettingZoo's test warns about dict observations, which its own games use too.

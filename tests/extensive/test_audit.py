@@ -218,6 +218,7 @@ def test_a_cycle_that_is_left_too_rarely_is_refused_and_not_misjudged():
         smallwits.audit(load_agent("random", game))
 
 
+@pytest.mark.slow
 def test_an_agent_that_peeks_sees_nothing_in_an_audit_or_a_match():
     class Peeks(smallwits.Agent):
         game = make_game("kuhn")

@@ -40,6 +40,7 @@ def test_analyze_values_a_move_by_the_odds_of_the_hidden_card(cli, refusal):
     assert "give the mover's observation" in refusal("analyze", "game=kuhn", "position=[7,7,7]")
 
 
+@pytest.mark.slow
 def test_evaluate_saves_a_page_and_report_compares_the_variants(cli, tmp_path):
     assert (
         "exploitability (NashConv / 2) 0.4583"
@@ -90,7 +91,6 @@ def test_a_league_works_out_what_a_long_match_finds_and_a_fault_loses_the_stake(
         ("serve game=kuhn port=0", "use play, in the terminal"),
         ("export game=kuhn", "only in a board game"),
         ("export game=kuhn agent=perfect path=a.html", "export does not work"),
-        ("train game=openspiel game.name=tiny_hanabi", "not zero-sum"),
     ],
 )
 def test_what_needs_a_board_game_refuses_in_one_line(refusal, command, words):

@@ -72,6 +72,7 @@ def test_every_kind_of_learner_trains_in_it_and_the_run_opens(tmp_path, recipe):
     assert smallwits.audit(agent).mistakes == run.result["audit/mistakes"]
 
 
+@pytest.mark.slow
 def test_it_is_proved_analyzed_matched_and_offered_to_pettingzoo():
     perfect = load_agent("perfect", Noughts())
     assert smallwits.prove(perfect, "o").result == "proved"

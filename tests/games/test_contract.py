@@ -11,7 +11,9 @@ from smallwits.core.registry import GAMES
 from smallwits.games.tictactoe import TicTacToe
 from tests.games.nim import Blind, Dice, Nim
 
-BOARD_GAMES = [game for game in map(smallwits.make_game, GAMES) if isinstance(game, smallwits.Game)]
+SMALLER = {"pig": {"target": 10}, "liars_dice": {"sides": 3}}
+BUILT_IN = [smallwits.make_game(name, **SMALLER.get(name, {})) for name in GAMES]
+WITH_RULES = [game for game in BUILT_IN if isinstance(game, smallwits.Game)]
 
 
 def name(game):
@@ -62,7 +64,7 @@ class WithHistory(Nim):
         return super().cells(state[:, :2])
 
 
-@pytest.mark.parametrize("game", [*BOARD_GAMES, Nim(), WithHistory()], ids=name)
+@pytest.mark.parametrize("game", [*WITH_RULES, Nim(), WithHistory()], ids=name)
 def test_a_sound_game_passes(game):
     assert smallwits.check_game(game) is None
 
@@ -91,7 +93,7 @@ def test_a_sound_game_passes(game):
         (nim_with(step=strict), "step fails on an illegal move"),
         (nim_with(render=lambda _, s: None), "render must give"),
         (Nim, "give an instance"),
-        (smallwits.make_game("cribbage"), "not a board game"),
+        (smallwits.make_game("cribbage"), "not a game"),
     ],
 )
 def test_a_broken_rule_is_named(game, words):
@@ -125,10 +127,10 @@ def test_training_warns_of_positions_that_look_alike(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "game", [it for it in BOARD_GAMES if name(it) != "OpenSpielGame"], ids=name
+    "game", [it for it in WITH_RULES if name(it) not in ("OpenSpielGame", "BatchedGame")], ids=name
 )
 def test_the_rules_stay_on_the_device_of_the_state(game):
-    """OpenSpiel's games are left out: they read the state on the CPU, and "meta" holds no data."""
+    """Plain and OpenSpiel's games read the state on the CPU, and "meta" holds no data."""
     state = game.initial(4, "meta")
     results = game.successors(state), game.outcome(state), game.cells(state)
     assert all(result.is_meta for result in (*results, *game.canonical(state)))

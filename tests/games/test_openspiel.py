@@ -102,8 +102,7 @@ def test_a_position_is_typed_by_numbers_or_names_and_fits_80_columns(cli):
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("kuhn_poker", "has hidden information"),
-        ("backgammon", "has chance"),
+        ("tiny_hanabi", "is not zero-sum"),
         ("matrix_rps", "is not played in turns"),
         ("chinese_checkers(players=3)", "is not for two players but 3"),
         ("checkers(rows=4,columns=4)", "is over before its first move"),

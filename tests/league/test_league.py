@@ -82,6 +82,7 @@ def test_each_kind_of_fault_is_listed_and_stops_no_other_agent(cli, tmp_path, mo
 
 
 @pytest.mark.parametrize("state", ["", "calls = []"])
+@pytest.mark.slow
 def test_a_fault_loses_the_game_in_the_audit_so_no_good_verdict_hides_it(tmp_path, state):
     """The bot is perfect, but for one position. With state, it is audited by its games."""
     keeps = "calls.append(1); assert len(calls) < 6" if state else ""
@@ -217,6 +218,7 @@ def test_it_goes_on_after_a_stop_and_leaves_no_process(cli, spawn, tmp_path, sto
     assert not journal.parent.exists()
 
 
+@pytest.mark.slow
 def test_a_runs_snapshots_are_rated_with_the_figures_that_the_run_logged(cli, tmp_path):
     keys = "game=hexapawn", "games=1000", "snapshots=true"
     run = smallwits.train(*keys, folder=tmp_path / "run", quiet=True)
@@ -293,12 +295,14 @@ def test_mistakes_judge_an_agents_own_best_moves_as_evaluate_does(tmp_path):
     assert found.mistakes == smallwits.audit(smallwits.load_agent("random", game)).mistakes > 0
 
 
+@pytest.mark.slow
 def test_loading_may_take_longer_than_a_move(tmp_path, monkeypatch):
     monkeypatch.setattr(examined, "SAMPLE_GAMES", 1)
     found = examination(tmp_path, f"import time\ntime.sleep(0.3)\n{LAST}", move_seconds=0.2)
     assert not (found.faults or found.withdrawal)
 
 
+@pytest.mark.slow
 def test_a_crash_that_no_game_can_bring_about_is_no_fault(tmp_path):
     code = """
         import os
@@ -326,6 +330,7 @@ def test_a_fingerprint_follows_the_rules_and_helpers_but_no_other_agent(tmp_path
     assert changes("class/_lib/helper.py") == changes("rules/own_nim.py") == [True, True]
 
 
+@pytest.mark.slow
 def test_a_damaged_run_in_a_folder_is_listed(cli, tmp_path, short_run):
     for name in "abc":
         shutil.copytree(short_run, tmp_path / "runs" / name)
