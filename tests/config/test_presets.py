@@ -44,8 +44,13 @@ ALL_CHOICES = [
     f"{group}={name}"
     for group in ("game", "learner", "model", "experiment")
     for name in BUILT_IN.names(group)
+    if BUILT_IN.option(group, name).settings  # game=chance and game=hidden only name presets.
 ]
-NEEDS = {"learner=beads": "model=matchbox", "model=peg_net": "game=cribbage"}
+NEEDS = {
+    "learner=beads": "model=matchbox",
+    "learner=cfr": "game=kuhn",
+    "model=peg_net": "game=cribbage",
+}
 
 
 @pytest.mark.parametrize("choice", ALL_CHOICES)

@@ -110,10 +110,10 @@ def test_each_learner_gets_well_below_uniform_play(tmp_path, keys, most):
 
 @pytest.mark.slow
 def test_td_learns_when_to_hold_in_pig(tmp_path):
-    game = smallwits.make_game("pig", target=40)
+    game = smallwits.make_game("pig", target=50)
     never_holds = smallwits.audit(smallwits.as_agent(lambda _: 0, game))
-    run = smallwits.train("games=3000", game=game, folder=tmp_path, quiet=True)
-    assert run.result["audit/nash_conv"] < never_holds.nash_conv / 1.5
+    run = smallwits.train(game=game, folder=tmp_path, quiet=True)
+    assert run.result["audit/nash_conv"] < never_holds.nash_conv / 3
 
 
 def test_with_full_traces_and_true_values_tds_targets_are_free_of_luck():

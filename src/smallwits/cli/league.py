@@ -20,7 +20,6 @@ from smallwits.core.registry import DEFAULT_GAME, spec_named, spec_of
 from smallwits.core.run_files import short_path
 from smallwits.league.entrants import Entrant, find_entrants
 from smallwits.league.round_robin import League
-from smallwits.league.standings import Standings
 from smallwits.outside.code import source_of
 from smallwits.outside.names import Code
 from smallwits.training.signals import interrupt_on_stop
@@ -58,18 +57,14 @@ def job(job: Job) -> None:
     print(f"A league of {len(entrants)} agents in {full_title(game)}", flush=True)
     interrupt_on_stop()
     try:
-        standings = command(league, **keys)
+        standings = league.run(command(league, **keys))
     except KeyboardInterrupt:
         print(
             f"\nStopped. To go on, repeat the command with {shlex.quote(f'hydra.run.dir={folder}')}"
         )
         raise
     print(f"\n{standings}")
-    if (
-        settings.entry
-        and isinstance(standings, Standings)
-        and all(it.faults for it in standings.rows)
-    ):
+    if settings.entry and all(it.faults for it in standings.rows):
         print(f"\nAll have faults. If {settings.entry} does not take a position, give an adapter=.")
     print(f"\nSaved in {folder}. Open {folder / 'index.html'}")
 

@@ -29,8 +29,8 @@ class Commands(NamedTuple):
     analyze: Callable[..., str]
     play: Callable[..., None]
     """After the agent, it takes a seed."""
-    league: Callable[..., object]
-    """It takes a `League` in place of the agent, and runs it with the game's referee."""
+    league: Callable[..., Any]
+    """It takes a `League` in place of the agent, and gives the `Referee` for it."""
     prove: Callable[..., Report] | None = None
 
 

@@ -10,13 +10,12 @@ from smallwits.cribbage.rules.simulate import Keys, keys_for, new_games, play_de
 from smallwits.league.entrants import Entrant
 from smallwits.league.referee import Referee, Side
 from smallwits.league.round_robin import League
-from smallwits.league.standings import Standings
 from smallwits.outside.fault_log import FaultLog
 from smallwits.outside.host import Fault
 
 
-def league(league: League) -> Standings:
-    return league.run(CribbageReferee(league.game, league.trust, league.move_seconds))
+def league(league: League) -> "CribbageReferee":
+    return CribbageReferee(league.game, league.trust, league.move_seconds)
 
 
 class CribbageReferee(Referee[Policy]):

@@ -112,10 +112,8 @@ class BatchedGame(Game):
         """They show the observation if something is hidden, and are then 0 where nobody decides."""
         if not self.traits.hidden:
             return self._code.cells(state.cpu()).to(state.device)
-        cells, decides = (
-            torch.zeros(len(state), self.board_shape[1]),
-            self.legal_moves(state).any(1),
-        )
+        cells = torch.zeros(len(state), self.board_shape[1])
+        decides = self.legal_moves(state).any(1)
         if decides.any():
             cells[decides.cpu()] = self._code.cells(information_states(self, state[decides]).cpu())
         return cells.to(state.device)

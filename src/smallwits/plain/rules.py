@@ -27,7 +27,7 @@ class RowByRow(Rules):
         # No sample of games could rule out a rare roll or secret, so these methods count as one.
         own = type(plain)
         self.traits = Traits(
-            own.chance is not PlainGame.chance, own.observe is not PlainGame.observe
+            chance=own.chance is not PlainGame.chance, hidden=own.observe is not PlainGame.observe
         )
         self._widths: dict[str, int] = {}
 
@@ -51,10 +51,9 @@ class RowByRow(Rules):
         rows, moves = list[int](), list[int]()
         for row, one in enumerate(_tuples(state)):
             if plain.player(one):
-                legal = plain.legal_moves(one)
-                if not _is_subset(
-                    legal := [*legal] if isinstance(legal, Iterable) else legal, every_move
-                ):
+                answer = plain.legal_moves(one)
+                legal = [*answer] if isinstance(answer, Iterable) else answer
+                if not _is_subset(legal, every_move):
                     fix = f"give [] or moves from 0 to {self.num_moves - 1}, or raise num_moves"
                     raise self._broken(f"legal_moves gives {legal!r:.60}", state[row], fix)
                 rows += [row] * len(legal)
@@ -84,10 +83,8 @@ class RowByRow(Rules):
             if not (hasattr(table, "items") and all(hasattr(key, "__index__") for key in table)):
                 fix = "give a dict from each outcome, an integer, to its probability"
                 raise self._broken(f"chance gives {table!r:.60}", state[row], fix)
-            if (
-                not abs((total := sum(table.values())) - 1) <= SUM_TOLERANCE
-                or min(table.values()) < 0
-            ):
+            total = sum(table.values())
+            if not (abs(total - 1) <= SUM_TOLERANCE and min(table.values()) >= 0):
                 raise wrong_chances(self, state[row].tolist(), float(total))
         shape = len(tables), max(map(len, tables), default=1)
         outcomes, chances = np.zeros(shape, np.int64), np.zeros(shape)
@@ -117,14 +114,9 @@ class RowByRow(Rules):
         rows = _as_integers(answers)
         if rows is not None and rows.shape[1] == self._widths.setdefault(kind, rows.shape[1]):
             return rows
-        first = _as_integers(answers[:1])
-        width = self._widths.get(kind, -1 if first is None else first.shape[1])
-        shapes = (
-            (it, one.shape[1] if (one := _as_integers([it])) is not None else None)
-            for it in answers
-        )
-        wrong = next(answer for answer, found in shapes if found != width)
-        length = f"{width} " if width > 0 else ""
+        width = self._widths.get(kind, _width(answers[0]))
+        wrong = next(answer for answer in answers if width is None or _width(answer) != width)
+        length = f"{width} " if width else ""
         raise self._broken(
             f"{rule} gives {wrong!r:.80}; every {kind} must be a flat tuple of {length}integers,"
             " always of one length, so pad it with a value such as -1"
@@ -172,6 +164,12 @@ def _is_subset(answer: object, moves: set[int]) -> bool:
 
 def _tuples(state: State) -> list[Integers]:
     return [*map(tuple, state.tolist())]
+
+
+def _width(answer: Integers) -> int | None:
+    """None unless it is a sequence of integers."""
+    row = _as_integers([answer])
+    return None if row is None else row.shape[1]
 
 
 def _as_integers(answers: Sequence[Integers]) -> Tensor | None:

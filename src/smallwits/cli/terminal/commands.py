@@ -14,7 +14,6 @@ from smallwits.evaluation.board_auditor import BoardAuditor
 from smallwits.evaluation.match import play_match
 from smallwits.league.board_referee import BoardReferee
 from smallwits.league.round_robin import League
-from smallwits.league.standings import Standings
 from smallwits.outside.adapt import board_game
 from smallwits.outside.examined import examined
 
@@ -67,9 +66,9 @@ def analyze(
     return str(analysis.analyze(_with_options(agent, simulations, depth), position))
 
 
-def league(league: League, *, opening_moves: OpeningMoves | None = None) -> Standings:
+def league(league: League, *, opening_moves: OpeningMoves | None = None) -> BoardReferee:
     game = board_game(league.game)
-    return league.run(BoardReferee(game, league.trust, league.move_seconds, opening_moves))
+    return BoardReferee(game, league.trust, league.move_seconds, opening_moves)
 
 
 def prove(
