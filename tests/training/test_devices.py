@@ -116,7 +116,7 @@ def test_the_simulated_gpu_refuses_what_a_real_one_does(fault):
 @pytest.mark.parametrize("title", RECIPES)
 def test_a_run_moves_between_a_simulated_gpu_and_the_cpu(monkeypatch, tmp_path, title):
     def ask_once(auditor, agent):  # The simulation is too slow for a whole audit of each recipe.
-        return {"asked": agent.policy(auditor.game.initial(1, "cpu")).numpy().sum().item()}
+        return {"asked": agent.policy(agent.game.initial(1, "cpu")).numpy().sum().item()}
 
     recipe, folder, budgets = RECIPES[title], tmp_path / "run", (1, 2, 3)
     if title != "td":
