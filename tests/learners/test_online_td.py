@@ -1,7 +1,6 @@
 import pytest
 import torch
 
-import smallwits
 from benchmarks.measure import advance
 from benchmarks.value_net import PlainLoop
 from smallwits.solvers import limits
@@ -18,16 +17,6 @@ def weights_after(games, *overrides):
     learner = learner_for(*overrides)
     advance(learner, games)
     return learner.state_dict()["network"]
-
-
-@pytest.mark.slow
-def test_it_learns_to_be_unbeatable():
-    learner = learner_for()
-    assert smallwits.audit(learner.agent()).mistakes > 500
-    advance(learner, 100_000)
-    result = smallwits.audit(learner.agent())
-    assert result.unbeatable
-    assert (result.mistakes, result.missed_wins) == (0, 0)
 
 
 def test_one_game_at_once_is_exactly_the_published_order():

@@ -20,8 +20,9 @@ def weights_after(games, *overrides):
     return learner.state_dict()["network"]
 
 
-def test_the_default_learns_to_make_no_mistake():
-    learner = learner_for()
+@pytest.mark.parametrize("keys", ["", pytest.param("learner=online_td", marks=pytest.mark.slow)])
+def test_the_default_and_online_td_learn_to_make_no_mistake(keys):
+    learner = learner_for(*keys.split())
     assert smallwits.audit(learner.agent()).mistakes > 500
     advance(learner, 100_000)
     result = smallwits.audit(learner.agent())
