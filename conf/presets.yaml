@@ -16,12 +16,12 @@ default:
 
 # The learner for a model, and the model for a learner
 
-game=kuhn,leduc,liars_dice,hidden: {learner: cfr, model: table}
+game=hidden: {learner: cfr, model: table}
 model=knn,linear,line_net,mlp_1000,regressor,peg_net: {learner: supervised}
 model=matchbox: {learner: beads}
 model=policy_value_net: {learner: alphazero}
 model=table: {learner: q_learning}
-model=table game=kuhn,leduc,liars_dice,hidden: {learner: cfr}
+model=table game=hidden: {learner: cfr}
 learner=q_learning,sarsa,cfr: {model: table}
 learner=dqn,ppo,reinforce: {model: mlp, optimizer: adam}
 learner=refutation,correction: {model: ntuple}
@@ -91,21 +91,21 @@ game=connect4 learner=td,online_td,monte_carlo:
 game=connect4 learner=td,online_td,monte_carlo optimizer=adam,amsgrad,adamw,rmsprop: {optimizer.lr: 1e-3}
 game=connect4 learner=alphazero optimizer=adam,amsgrad,adamw,rmsprop: {optimizer.lr: 2e-3}
 
-game=pig,chance,kuhn,leduc,liars_dice,hidden:
+game=chance,hidden:
   encoding: signed
   learner.discount: 1  # Where luck or stakes count, a discount would change the best play.
   learner.opening_moves: 0
-model=value_net game=pig,chance: {model.hidden: [64, 32], model.activation: relu}
-game=pig,chance,kuhn,leduc,liars_dice,hidden learner=q_learning,sarsa:
+model=value_net game=chance: {model.hidden: [64, 32], model.activation: relu}
+game=chance,hidden learner=q_learning,sarsa:
   games: 100000
   audit_every: 50000
   learner.parallel_games: 5000
   learner.decay_games: 50000
   learner.step_size: 0.05
-game=pig,chance,kuhn,leduc,liars_dice,hidden learner=td,dqn,ppo,reinforce: {scheduler: linear}
-model=mlp game=pig,chance,kuhn,leduc,liars_dice,hidden: {model.hidden: [64, 64]}
+game=chance,hidden learner=td,dqn,ppo,reinforce: {scheduler: linear}
+model=mlp game=chance,hidden: {model.hidden: [64, 64]}
 
-game=pig,chance learner=td:
+game=chance learner=td:
   optimizer: adam
   games: 8000
   audit_every: 8000
@@ -115,17 +115,17 @@ game=pig,chance learner=td:
   learner.replay_size: 50000
   learner.updates_per_round: 300
   learner.batch_size: 256
-game=pig,chance learner=ppo,reinforce: {learner.entropy_weight: 0.01, learner.passes: 1}
-game=pig,chance learner=dqn:
+game=chance learner=ppo,reinforce: {learner.entropy_weight: 0.01, learner.passes: 1}
+game=chance learner=dqn:
   learner.replay_ratio: 1
   learner.decay_games: 5000
   learner.final_exploration: 0.2
-game=pig,chance learner=td,dqn,ppo,reinforce optimizer=adam,amsgrad,adamw,rmsprop: {optimizer.lr: 5e-3}
+game=chance learner=td,dqn,ppo,reinforce optimizer=adam,amsgrad,adamw,rmsprop: {optimizer.lr: 5e-3}
 game=pig learner=dqn,ppo,reinforce: {games: 12000, audit_every: 6000}
 
 game=kuhn,leduc,liars_dice learner=dqn,ppo,reinforce: {encoding: onehot}
-game=kuhn,leduc,liars_dice,hidden learner=dqn: {games: 30000}
-game=kuhn,leduc,liars_dice,hidden learner=ppo,reinforce:
+game=hidden learner=dqn: {games: 30000}
+game=hidden learner=ppo,reinforce:
   optimizer: rmsprop
   games: 200000
   audit_every: 20000
@@ -134,7 +134,10 @@ game=kuhn,leduc,liars_dice,hidden learner=ppo,reinforce:
   learner.value_loss_weight: 0.1
   learner.gae_lambda: 0.5
   learner.passes: 1
-game=kuhn,leduc,liars_dice,hidden learner=reinforce: {learner.entropy_weight: 0.15}
+game=hidden learner=reinforce: {learner.entropy_weight: 0.15}
+game=phantom_tictactoe,dark_hex,pegging: {encoding.symmetry: false}  # They have none, and looking is slow.
+game=phantom_tictactoe,dark_hex,pegging learner=cfr: {epochs: 200, audit_every: 25}
+game=phantom_tictactoe,dark_hex,pegging learner=dqn,ppo,reinforce,q_learning,sarsa: {audit_every: 100000}
 
 game=cribbage:
   model: regressor

@@ -40,7 +40,7 @@ from smallwits.plain.game import batched
 from smallwits.runtime.memory import memory_errors
 from smallwits.solvers.stale import forget_if_changed
 from smallwits.training.job import run_job
-from smallwits.training.loading import check_plays, load_consented
+from smallwits.training.loading import load_consented, playing
 from smallwits.training.run import Run
 
 
@@ -100,9 +100,8 @@ def as_agent(
     name = getattr(agent, "__name__", type(agent).__name__)
     source = Source(name, lambda: agent)
     is_ready = isinstance(agent, Agent) and is_built_in_agent(agent)
-    player = _of_board(agent if is_ready else adapted(source, game, interface, seconds))
-    check_plays(name, player, game)
-    return player
+    player = agent if is_ready else adapted(source, game, interface, seconds)
+    return _of_board(playing(game, player, name))
 
 
 def audit(

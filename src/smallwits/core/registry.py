@@ -18,6 +18,9 @@ GAMES = {
     "kuhn": "smallwits.games.kuhn",
     "leduc": "smallwits.games.leduc",
     "liars_dice": "smallwits.games.liars_dice",
+    "phantom_tictactoe": "smallwits.games.phantom_tictactoe",
+    "dark_hex": "smallwits.games.dark_hex",
+    "pegging": "smallwits.games.pegging",
     "openspiel": "smallwits.games.openspiel",
 }
 """Each game's package. Its `spec.SPEC` tells shared code about the game's agents and solver."""

@@ -74,6 +74,12 @@ class GameSpec:
     solver: Callable[[Any], Solver] = _no_solver
     solved_positions: Callable[[Any], Path | None] = lambda game: None
     """A shipped file of solved positions, to test agents in a game too large to solve whole."""
+    large_form: Callable[[Any], Any] | None = None
+    """Builds the `LargeForm` of a game with hidden information that is too large to walk."""
+    adopt: Callable[[BaseAgent, Any], BaseAgent] = lambda agent, game: agent
+    """Makes an agent of a related game into one of this game. Any other is returned as it is."""
+    caveat: str = ""
+    """What the game leaves out of a real one. Its audits say so."""
     warning: Callable[[Any], str | None] = lambda game: None
     """Describes a flaw in the game's rules that would spoil training, if there is one."""
     assets: Mapping[str, Asset] = field(default_factory=dict)

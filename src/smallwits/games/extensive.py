@@ -1,5 +1,7 @@
 """The default `GameSpec` for a game with chance, hidden information or real pay-offs."""
 
+from dataclasses import replace
+
 import torch
 
 from smallwits.agents.baselines import RandomAgent
@@ -32,3 +34,6 @@ SPEC = GameSpec(
     match=play_match,
     commands=Commands(commands.evaluate, commands.analyze, commands.play, commands.league),
 )
+
+LARGE = replace(SPEC, agents={"random": RandomAgent}, default_agent=lambda game, command: "random")
+"""The base for a game with a `LargeForm`. An equilibrium takes minutes, so none is built in."""

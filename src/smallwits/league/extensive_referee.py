@@ -18,6 +18,7 @@ from smallwits.outside.fault_log import FaultLog
 from smallwits.outside.hosted import CopyServer, hosted_agent
 from smallwits.reporting.pages import audit_section
 from smallwits.runtime.progress import counting
+from smallwits.solvers.extensive.large import has_large_form
 from smallwits.solvers.extensive.solution import solution_of
 
 
@@ -27,7 +28,7 @@ class ExtensiveReferee(Referee[Agent]):
     def __init__(self, game: Game, trust: Collection[str], move_seconds: float) -> None:
         super().__init__(game, trust, move_seconds)
         self.auditor = ExtensiveAuditor(game)
-        self.solution = None if self.auditor.obstacle else solution_of(game)
+        self.solution = None if self.auditor.obstacle or has_large_form(game) else solution_of(game)
         if self.solution:
             self.solution.equilibrium  # noqa: B018  # Found once here, and not in each worker.
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from smallwits.agents.information import PolicyTable
+from smallwits.agents.information import SequenceTable
 from smallwits.core.agent import Agent
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS, Game
@@ -18,7 +18,7 @@ from smallwits.models import Table
 from smallwits.solvers.extensive.cfr import RegretMinimizer, Variant
 from smallwits.solvers.extensive.solution import sequence_form_of
 
-SLOTS_PER_STEP = 5_000_000
+STATES_PER_STEP = 2_000_000
 """Keeps a step to a fraction of a second, so that a run can stop and show its progress."""
 
 
@@ -29,33 +29,34 @@ class CFR(Learner[Agent]):
     def __init__(self, game: Game, model: Table, variant: Variant, device: str = "cpu") -> None:
         if device != "cpu":
             raise UserError("learner=cfr runs only on the CPU; use device=cpu")
-        self.game, (self.graph, self.form) = game, sequence_form_of(game)
+        self.game, self.form = game, sequence_form_of(game)
         self.minimizer = RegretMinimizer(self.form, variant)
 
     def step(self, limit: int) -> Metrics:
-        self.minimizer.iterate(min(limit, 1 + SLOTS_PER_STEP // int(self.graph.slots[-1])))
+        self.minimizer.iterate(min(limit, 1 + STATES_PER_STEP // self.form.size))
         self.progress = self.minimizer.iterations
         return {}
 
     def agent(self) -> Agent:
         average = {sign: self.minimizer.average(sign) for sign in SEATS.values()}
-        return PolicyTable(self.game, self.graph, self.form.joined(average))
+        return SequenceTable(self.game, self.form, average)
 
     def describe(self) -> str:
-        return f"Each epoch updates all {len(self.graph.examples):,} information states"
+        return f"Each epoch updates all {self.form.size:,} information states"
 
     def state_dict(self) -> dict[str, Any]:
         return {
             "iterations": self.progress,
-            "information_states": self.graph.information.states.clone(),
+            "information_states": self.form.signature.clone(),
             **{name: torch.from_numpy(array.copy()) for name, array in self._arrays().items()},
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        if not torch.equal(state["information_states"], self.graph.information.states):
+        if not torch.equal(state["information_states"], self.form.signature):
             raise UserError("the game's rules have changed since this run; train it again")
         for name, array in self._arrays().items():
             array[:] = state[name].numpy()
+        self.minimizer.match_regrets()
         self.progress = self.minimizer.iterations = state["iterations"]
 
     def _arrays(self) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """`BatchedGame`: a `PlainGame` as a `Game`. If it is small, its rules are look-ups in one walk."""
 
-import re
 from functools import cached_property
 from textwrap import fill
 from typing import TypeVar
@@ -12,6 +11,7 @@ from smallwits.core.errors import UserError
 from smallwits.core.game import Game, Rules, State, as_text, information_states, legal_labels
 from smallwits.core.plain_game import PlainGame
 from smallwits.core.traits import LONGEST, Traits
+from smallwits.data.observation_text import read_observation
 from smallwits.plain.cells import CellCode
 from smallwits.plain.looked_up import LookedUp
 from smallwits.plain.rules import AnyMove, RowByRow
@@ -120,15 +120,13 @@ class BatchedGame(Game):
 
     def parse(self, text: str) -> State:
         """Reads an observation. A leading X or O says whose it is, if either player can have it."""
-        text = as_text(text).strip()
-        if not (typed := re.fullmatch(r"(?i)([xo]?)([-\d\s,:()\[\]]*)", text)):
+        if not (typed := read_observation(text := as_text(text).strip())):
             raise self._unknown(text)
-        numbers = [int(it[:18]) for it in re.findall(r"-?\d+", typed[2])]
-        graph, found = self.graph, survey_of(self)
+        graph, found, numbers = self.graph, survey_of(self), typed.numbers
         if not (graph or found.traits.hidden) and len(numbers) == found.states.shape[1]:
             return torch.tensor([numbers])
         known = graph.information.states if graph else information_states(self, found.decisions)
-        for player in {"x": [1], "o": [-1], "": [1, -1]}[typed[1].lower()]:
+        for player in typed.players:
             wanted = torch.tensor([player, *numbers])
             if known.shape[1] == len(wanted) and (is_it := (known == wanted).all(1)).any():
                 row = is_it.nonzero()[0]

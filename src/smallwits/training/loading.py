@@ -61,8 +61,7 @@ def load_consented(
 ) -> BaseAgent:
     """Like `load`, but trusts any code that `agent` or `adapter` names, as the user typed it."""
     if wrap := Code.named(adapter):
-        check_plays(agent, wrapped := run_adapted(agent, wrap, game, move_seconds), game)
-        return wrapped
+        return playing(game, run_adapted(agent, wrap, game, move_seconds), agent)
     if not (code := Code.named(agent)):
         return load(agent, game, trust, move_seconds, encoding)
     return load(agent, game, [code.source], move_seconds)
@@ -90,13 +89,17 @@ def load(
         loaded = open_onnx(Path(agent).expanduser(), game, encoding, trust, move_seconds)
     else:
         loaded = _run_or_built_in(agent, game, trust)
-    check_plays(agent, loaded, game)
-    return loaded
+    return playing(game, loaded, agent)
 
 
-def check_plays(name: object, agent: BaseAgent, game: BaseGame | None) -> None:
-    if game is not None and (plays := full_title(agent.game)) != (wanted := full_title(game)):
+def playing(game: BaseGame | None, agent: BaseAgent, name: object) -> BaseAgent:
+    """The agent as a player of that game, if one is given. Refuses one that cannot play it."""
+    if game is None:
+        return agent
+    agent = spec_of(game).adopt(agent, game)
+    if (plays := full_title(agent.game)) != (wanted := full_title(game)):
         raise UserError(f"{name} plays {plays}, not {wanted}; name an agent for {wanted}")
+    return agent
 
 
 def _run_or_built_in(

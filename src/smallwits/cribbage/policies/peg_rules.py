@@ -39,13 +39,15 @@ def choose_card(rule: int, obs: Observation) -> int:
     best = NOTHING_YET
     while cards:
         card, cards = lowest(cards), rest(cards)
-        value = 0.0
-        if rule == GREEDY:
-            value = _greedy_value(obs, card)
-        elif rule == LOOK_AHEAD:
-            value = _look_ahead(obs, card)
-        best = better(best, card, value, obs.luck)
+        best = better(best, card, card_value(rule, obs, card), obs.luck)
     return best.option
+
+
+@kernel
+def card_value(rule: int, obs: Observation, card: int) -> float:
+    if rule == GREEDY:
+        return _greedy_value(obs, card)
+    return _look_ahead(obs, card) if rule == LOOK_AHEAD else 0.0
 
 
 @kernel

@@ -111,29 +111,40 @@ def peg(state: State, card: int) -> None:
 
     It also scores all that follows without a decision: a go, the last card, the hands and crib.
     """
-    seat, other = state.turn, 1 - state.turn
+    lay_card(state, card)
+    if not (state.hand[0] or state.hand[1]):
+        _show(state)
+
+
+@kernel
+def lay_card(state: State, card: int) -> None:
+    seat = state.turn
     pile = lay(Pile(state.pile, state.total), card)
     state.hand[seat] &= ~(1 << card)
     state.pile, state.total = pile
     state.played, state.last_seat = pack(state.played, card), seat
     state.decisions += 1
     _score(state, EventKind.CARD, seat, peg_points(pile), pile.cards)
+    end_turn(state)
 
-    if playable(state.hand[other], pile.total):
+
+@kernel
+def end_turn(state: State) -> None:
+    """After a card, it scores any go, and finds who lays the next."""
+    seat, other, total = state.turn, 1 - state.turn, state.total
+    if playable(state.hand[other], total):
         state.turn = other
         return
-    if pile.total < LIMIT and state.hand[other] and not state.said_go[other]:
+    if total < LIMIT and state.hand[other] and not state.said_go[other]:
         state.said_go[other] = 1
         _score(state, EventKind.SAID_GO, other, 0, 0)
-    if playable(state.hand[seat], pile.total):
+    if playable(state.hand[seat], total):
         return
-    if pile.total < LIMIT:
+    if total < LIMIT:
         _score(state, EventKind.LAST_CARD, seat, 1, 0)
     _new_count(state)
     if state.hand[other]:
         state.turn = other
-    elif not state.hand[seat]:
-        _show(state)
 
 
 @kernel

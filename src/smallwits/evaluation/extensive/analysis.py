@@ -11,9 +11,9 @@ from torch import Tensor
 from smallwits.core.agent import Agent
 from smallwits.core.game import Game, State, information_states, seat_name
 from smallwits.solvers.extensive import sweeps
+from smallwits.solvers.extensive.large import masked
 from smallwits.solvers.extensive.moves import random_plies
 from smallwits.solvers.extensive.solution import Solution, solution_of
-from smallwits.solvers.extensive.walk import graph_if_any
 from smallwits.solvers.limits import NoTableError
 
 SLIP = 1e-9
@@ -53,8 +53,7 @@ def analyze(agent: Agent, position: object = None) -> ExtensiveAnalysis:
         state = position.reshape(1, -1)
     else:
         state = _first_decision(game) if position is None else game.parse_unfinished(position)
-    if game.traits.hidden and (graph := graph_if_any(game)):
-        state = graph.masked(state)
+    state = masked(game, state)
     moves = game.legal_moves(state)[0].nonzero()[:, 0].tolist()
     policy, sound = agent.policy(state)[0].tolist(), [(nan, nan)] * len(moves)
     with suppress(NoTableError):

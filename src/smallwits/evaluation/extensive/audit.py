@@ -1,8 +1,10 @@
 """The exact audit of an extensive game: what the best possible opponent gets from a policy."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from math import isnan, nan
+from math import isclose, isnan, nan
+from typing import Any
 
 import numpy as np
 
@@ -11,10 +13,15 @@ from smallwits.core.game import SEATS, Game
 from smallwits.core.metrics import Metrics
 from smallwits.evaluation.extensive.answers import Answers
 from smallwits.evaluation.extensive.exploits import Exploits, exploits
+from smallwits.evaluation.extensive.graph_answers import GraphAnswers
+from smallwits.evaluation.extensive.large_answers import LargeAnswers
 from smallwits.outside.adapt import guarded_unless_built_in
+from smallwits.outside.agent import OutsideAgent
 from smallwits.runtime.parallel import in_parallel
 from smallwits.solvers.extensive.graph import Floats
-from smallwits.solvers.extensive.solution import Response, Solution, solution_of
+from smallwits.solvers.extensive.large import LargeForm, large_form_of
+from smallwits.solvers.extensive.sequence_form import best_response
+from smallwits.solvers.extensive.solution import Response, Solution, rounded, solution_of
 
 VARIES = (
     "Its answers vary: it draws random numbers, or goes by something other than its observation."
@@ -26,8 +33,8 @@ FORFEITS = "It has faults, so it has no policy to judge."
 @dataclass(frozen=True)
 class SeatAudit:
     sign: int
-    value: float
-    """What equilibrium play can expect in this seat."""
+    value: float = nan
+    """What equilibrium play can expect in this seat, if the game has been solved."""
     worst: float = nan
     """What the agent can expect against a best response."""
     regret: float = nan
@@ -39,17 +46,16 @@ class SeatAudit:
 @dataclass(frozen=True, eq=False)
 class ExtensiveAudit:
     game: Game = field(repr=False)
-    solution: Solution = field(repr=False)
+    positions: int
+    """The game's information states."""
     seats: dict[str, SeatAudit]
-    policy: Floats | None = field(repr=False)
-    """None if the agent varies."""
-    doubt: str | None = None
+    varies: bool
+    doubt: str | None
     """If there are no figures, the reason, in words for the user."""
-
-    @property
-    def positions(self) -> int:
-        """The game's information states."""
-        return len(self.solution.graph.examples)
+    solution: Solution | None = field(default=None, repr=False)
+    """None in a game with a `LargeForm`, which is audited without being solved."""
+    policy: Floats | None = field(default=None, repr=False)
+    """The agent's answers in the solution's graph, unless it varies."""
 
     @property
     def game_value(self) -> float:
@@ -60,13 +66,10 @@ class ExtensiveAudit:
         return self.doubt is None
 
     @property
-    def varies(self) -> bool:
-        return self.policy is None
-
-    @property
     def nash_conv(self) -> float:
         """It needs no equilibrium, so it has no error even where the game's value has."""
-        return self.solution.rounded(-sum(seat.worst for seat in self.seats.values()))
+        gap = -sum(seat.worst for seat in self.seats.values())
+        return self.solution.rounded(gap) if self.solution else rounded(gap, unit=1)
 
     @property
     def optimal(self) -> bool:
@@ -82,7 +85,7 @@ class ExtensiveAudit:
         return {
             name: exploits(self.game, self.solution, seat.sign, seat.response)
             for name, seat in self.seats.items()
-            if seat.response and seat.regret
+            if self.solution and seat.response and seat.regret
         }
 
     def __str__(self) -> str:
@@ -106,27 +109,43 @@ class ExtensiveAudit:
 
 
 def audit(agent: Agent) -> ExtensiveAudit:
-    solution = solution_of(agent.game)
-    answers = Answers(guarded_unless_built_in(agent), solution.graph)
-    result = _judged(agent.game, solution, answers)
-    if result.optimal:
-        answers.confirm()
-    return _judged(agent.game, solution, answers) if answers.varies else result
+    game, agent = agent.game, guarded_unless_built_in(agent)
+    if form := large_form_of(game):
+        return _judged(LargeAnswers(agent, form), partial(_large_seat, form), form.size)
+    solution = solution_of(game)
+    answers, size = GraphAnswers(agent, solution.graph), len(solution.graph.examples)
+    result = _judged(answers, partial(_seat, solution), size, solution.equilibrium.value)
+    return replace(result, solution=solution, policy=None if answers.varies else answers.policy)
 
 
-def _judged(game: Game, solution: Solution, answers: Answers) -> ExtensiveAudit:
-    graph, policy = solution.graph, None if answers.varies else answers.policy
-    value = solution.equilibrium.value
-    if policy is None or not np.bincount(graph.owners, policy).all():
-        seats = {name: SeatAudit(s, s * value) for name, s in SEATS.items()}
-        return ExtensiveAudit(game, solution, seats, policy, VARIES if policy is None else FORFEITS)
-    judged = in_parallel(partial(_seat, solution, policy, value), [*SEATS.values()])
-    return ExtensiveAudit(game, solution, dict(zip(SEATS, judged, strict=True)), policy)
+def _judged(
+    answers: Answers[Any], judge: Callable[[Any, int], SeatAudit], size: int, value: float = nan
+) -> ExtensiveAudit:
+    game = answers.agent.game
+    if not (answers.varies or answers.forfeits):
+        seats = in_parallel(partial(judge, answers.policy), [*SEATS.values()])
+        result = ExtensiveAudit(game, size, dict(zip(SEATS, seats, strict=True)), False, None)
+        if result.optimal and isinstance(answers.agent, OutsideAgent):
+            # In a seat where it already loses all, no other play could be worse.
+            answers.confirm(
+                [it.sign for it in result.seats.values() if not isclose(it.worst, -game.stake)]
+            )
+        if not answers.varies:
+            return result
+    unjudged = {name: SeatAudit(sign, sign * value) for name, sign in SEATS.items()}
+    doubt = VARIES if answers.varies else FORFEITS
+    return ExtensiveAudit(game, size, unjudged, answers.varies, doubt)
 
 
-def _seat(solution: Solution, policy: Floats, game_value: float, sign: int) -> SeatAudit:
+def _large_seat(form: LargeForm, policies: dict[int, Floats], sign: int) -> SeatAudit:
+    worst, wins = 0.0 - best_response(form, -sign, policies[sign])[0], form.only_wins
+    losing = min(1.0, best_response(wins, -sign, policies[sign])[0]) if wins else nan
+    return SeatAudit(sign, worst=worst, exploitability=losing)
+
+
+def _seat(solution: Solution, policy: Floats, sign: int) -> SeatAudit:
     graph, response = solution.graph, solution.against(policy, sign)
-    value, losing = sign * game_value + 0.0, nan
+    value, losing = sign * solution.equilibrium.value + 0.0, nan
     if not graph.traits.payoffs:
         losing = (1 - response.result) / 2
         if not graph.outcomes[np.diff(graph.edges.first) == 0].all():  # A game can be drawn.

@@ -10,11 +10,13 @@ from smallwits.core.agent import Agent
 from smallwits.core.evaluator import Evaluator
 from smallwits.core.game import Game
 from smallwits.core.metrics import Metrics, Report
+from smallwits.core.registry import spec_of
 from smallwits.evaluation.boards import WIDTH
 from smallwits.evaluation.extensive.audit import ExtensiveAudit, audit
 from smallwits.evaluation.extensive.exploits import Decision, in_words
 from smallwits.evaluation.extensive.match import PayoffMatch, play_match
 from smallwits.evaluation.verdict import percent
+from smallwits.solvers.extensive.large import has_large_form
 from smallwits.solvers.extensive.solution import solution_of
 from smallwits.solvers.limits import NoTableError
 
@@ -33,7 +35,8 @@ class ExtensiveAuditor(Evaluator[Agent]):
         self.game, self.obstacle = game, ""
         """Why the game has no exact audit, if it has none."""
         try:
-            solution_of(game)
+            if not has_large_form(game):
+                solution_of(game)
         except NoTableError as error:
             self.obstacle = fill(f"No exact audit: {error}.", WIDTH)
 
@@ -70,14 +73,18 @@ def _describe(result: ExtensiveAudit, agent: Agent) -> Iterator[str]:
     total = result.nash_conv
     yield f"  NashConv {total:.4g}; exploitability (NashConv / 2) {total / 2:.4g}"
     for name, seat in result.seats.items():
-        yield (
-            f"  as {name}: against a best response it gets {seat.worst:+z.4f} a game, where the"
-            f" game is worth {seat.value:+z.4f}: regret {seat.regret:.4g}"
-        )
+        gets = f"  as {name}: against a best response it gets {seat.worst:+z.4f} a game"
+        worth = f", where the game is worth {seat.value:+z.4f}: regret {seat.regret:.4g}"
+        yield gets + worth if result.solution else gets
         if not isnan(seat.exploitability):
             yield f"        against its toughest opponent it loses {percent(seat.exploitability)}"
-    if error := result.solution.equilibrium.nash_conv:
+    if not result.solution:
+        least, most = (seat.sign * seat.worst for seat in result.seats.values())
+        yield f"  So the game is worth from {least:+z.4f} to {most:+z.4f} to X."
+    elif error := result.solution.equilibrium.nash_conv:
         yield f"  The game's value, and so each regret, is known to within {error:.2g}."
+    if caveat := spec_of(result.game).caveat:
+        yield fill(caveat, WIDTH, initial_indent="  ", subsequent_indent="  ")
     if result.optimal:
         yield "\nIt is optimal: but for rounding, it gets the game's value against anyone."
     for name, (costliest, responses) in result.exploits.items():

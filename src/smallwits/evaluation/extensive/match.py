@@ -16,8 +16,8 @@ from smallwits.outside.adapt import guarded_unless_built_in
 from smallwits.outside.agent import Copy, OutsideAgent
 from smallwits.runtime.progress import counting
 from smallwits.runtime.seeds import seeded_generator
+from smallwits.solvers.extensive.large import has_large_form, masked
 from smallwits.solvers.extensive.moves import draw, draw_outcomes
-from smallwits.solvers.extensive.walk import graph_if_any
 from smallwits.solvers.turns import questions
 
 Seat: TypeAlias = Callable[[Tensor, State], Tensor]
@@ -72,12 +72,15 @@ def seated(agent: Agent, generator: torch.Generator) -> Iterator[Seat]:
         yield lambda games, state: agent.policy(state)
         return
     game, copies = agent.game, dict[int, Copy]()
-    graph = graph_if_any(game) if game.traits.hidden else None
+    spared = int(has_large_form(game))  # As in the audit, it is not asked where it has one move.
 
     def policy(games: Tensor, state: State) -> Tensor:
         found = torch.zeros(len(state), game.num_moves, dtype=torch.double).numpy()
-        asked = questions(game, graph.masked(state) if graph else state)
+        asked = questions(game, masked(game, state))
         for row, (number, question) in enumerate(zip(games.tolist(), asked, strict=True)):
+            if len(question.moves) == spared:
+                found[row, question.moves] = 1
+                continue
             if number not in copies:
                 copies[number] = stack.enter_context(closing(agent.new_copy(generator)))
             chances = copies[number].reply(question, None)

@@ -7,11 +7,10 @@
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from smallwits.runtime.jit import jit
-from smallwits.solvers.extensive.graph import Floats
-from smallwits.solvers.extensive.sequence_form import SequenceForm, Treeplex
+from smallwits.solvers.extensive.graph import Floats, Numbers
+from smallwits.solvers.extensive.sequence_form import SequenceForm, span
 
 Variant: TypeAlias = Literal["cfr", "plus", "discounted"]
 
@@ -32,24 +31,12 @@ class Weights(NamedTuple):
 
 
 class Learned(NamedTuple):
-    """One player's arrays, by sequence. Flat loops over them are twice as fast as nested ones."""
+    """One player's arrays, by sequence."""
 
-    states: NDArray[np.uint32]
-    """The information state that each sequence's last move is made in."""
-    parents: NDArray[np.uint32]
-    uniform: Floats
     regrets: Floats
     summed_plans: Floats
     policy: Floats
     plan: Floats
-
-    @classmethod
-    def blank(cls, treeplex: Treeplex) -> "Learned":
-        # The empty sequence gets an information state to itself, so that it needs no special case.
-        counts = np.diff(treeplex.first, prepend=0)
-        states = np.arange(len(counts), dtype=np.uint32).repeat(counts)
-        parents = np.append(0, treeplex.parents).astype(np.uint32)[states]
-        return cls(states, parents, 1 / counts[states], *np.zeros((4, len(states))))
 
 
 class RegretMinimizer:
@@ -57,52 +44,68 @@ class RegretMinimizer:
 
     def __init__(self, form: SequenceForm, variant: Variant) -> None:
         self.form, self.variant, self.iterations = form, variant, 0
-        self.seats = {sign: Learned.blank(treeplex) for sign, treeplex in form.treeplexes.items()}
+        self.seats = {
+            sign: Learned(*np.zeros((4, treeplex.first[-1]), form.precision))
+            for sign, treeplex in form.treeplexes.items()
+        }
+        self.match_regrets()
+
+    def match_regrets(self) -> None:
+        """Sets each policy from its regrets. Call it after loading those."""
+        for sign, own in self.seats.items():
+            _match(*self.form.treeplexes[sign], own.regrets, own.policy, own.plan)
 
     def iterate(self, count: int) -> None:
-        for own in self.seats.values():
-            _match(own, own.regrets, own.policy, own.plan)  # The regrets may have been loaded.
         for _ in range(count):
             self.iterations += 1
             weights = Weights.of(self.variant, self.iterations)
             for sign, own in self.seats.items():
-                _update(own, self.form.gradient(sign, self.seats[-sign].plan), *weights)
+                gradient = self.form.gradient(sign, self.seats[-sign].plan)
+                _update(*self.form.treeplexes[sign], *own, gradient, *weights)
 
     def average(self, sign: int) -> Floats:
         """[sequences]: the probability of each one's last move in the policy that converges."""
         own = self.seats[sign]
-        policy, plan = np.empty((2, len(own.plan)))
-        _match(own, own.summed_plans, policy, plan)
+        policy, plan = np.empty(len(own.plan)), np.empty_like(own.plan)
+        _match(*self.form.treeplexes[sign], own.summed_plans, policy, plan)
         return policy
 
 
 @jit(nogil=True, error_model="numpy")
-def _match(own: Learned, weights: Floats, policy: Floats, plan: Floats) -> None:
+def _match(first: Numbers, parents: Numbers, weights: Floats, policy: Floats, plan: Floats) -> None:
     """Regret matching: probabilities in proportion to the positive weights, or else uniform."""
-    states, parents, uniform = own.states, own.parents, own.uniform
-    totals = np.zeros(states[-1] + 1)
-    for sequence in range(len(states)):
-        totals[states[sequence]] += max(weights[sequence], 0)
     policy[0] = plan[0] = 1
-    for sequence in range(1, len(states)):
-        total = totals[states[sequence]]
-        policy[sequence] = max(weights[sequence], 0) / total if total else uniform[sequence]
-        plan[sequence] = plan[parents[sequence]] * policy[sequence]
+    for state in range(len(parents)):
+        sequences, total = span(first, state), 0.0
+        for sequence in sequences:
+            total += max(weights[sequence], 0.0)
+        reach = plan[np.uint64(parents[state])]
+        for sequence in sequences:
+            share = max(weights[sequence], 0.0) / total if total else 1 / len(sequences)
+            policy[sequence], plan[sequence] = share, reach * share
 
 
 @jit(nogil=True)
 def _update(
-    own: Learned, gradient: Floats, positive: float, negative: float, average: float
+    first: Numbers,
+    parents: Numbers,
+    regrets: Floats,
+    summed_plans: Floats,
+    policy: Floats,
+    plan: Floats,
+    gradient: Floats,
+    positive: float,
+    negative: float,
+    average: float,
 ) -> None:
     """One player's update, in place. `gradient` becomes each move's counterfactual value."""
-    states, parents, _, regrets, summed_plans, policy, plan = own
-    values = np.zeros(states[-1] + 1)
-    for sequence in range(len(states) - 1, 0, -1):
-        share = policy[sequence] * gradient[sequence]
-        values[states[sequence]] += share
-        gradient[parents[sequence]] += share
-    for sequence in range(1, len(states)):
-        regret = regrets[sequence] + gradient[sequence] - values[states[sequence]]
-        regrets[sequence] = regret * (positive if regret > 0 else negative)
-        summed_plans[sequence] += average * plan[sequence]
-    _match(own, regrets, policy, plan)
+    for state in range(len(parents) - 1, -1, -1):
+        sequences, value = span(first, state), 0.0
+        for sequence in sequences:
+            value += policy[sequence] * gradient[sequence]
+        gradient[np.uint64(parents[state])] += value
+        for sequence in sequences:
+            regret = regrets[sequence] + gradient[sequence] - value
+            regrets[sequence] = regret * (positive if regret > 0 else negative)
+            summed_plans[sequence] += average * plan[sequence]
+    _match(first, parents, regrets, policy, plan)

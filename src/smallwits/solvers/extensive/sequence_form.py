@@ -5,14 +5,16 @@ A *plan* gives each sequence the product of the player's probabilities along it.
 is linear in each player's plan, so a best response and CFR need only its gradient.
 """
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from torch import Tensor
 
-from smallwits.core.game import SEATS
+from smallwits.core.game import SEATS, State
 from smallwits.runtime.jit import jit
 from smallwits.solvers.extensive.graph import Edges, Floats, GameGraph, Numbers
 
@@ -28,13 +30,29 @@ class Treeplex(NamedTuple):
     """[information states]: the sequence that leads to each."""
 
 
-class SequenceForm(Protocol):
-    @property
-    def treeplexes(self) -> dict[int, Treeplex]:
-        """By seat: +1 for X, -1 for O."""
+class SequenceForm(ABC):
+    precision: ClassVar[type[np.floating]] = np.float64
+    """Of the arrays that CFR keeps. Gradients and best responses always have 64 bits."""
+    treeplexes: dict[int, Treeplex]
+    """By seat: +1 for X, -1 for O."""
 
+    @abstractmethod
     def gradient(self, sign: int, other_plan: Floats) -> Floats:
         """[sequences]: what each adds to that seat's expected result, if its plan there is 1."""
+
+    @abstractmethod
+    def numbers(self, sign: int, state: State) -> Numbers:
+        """[batch]: each state's information state in the treeplex of `sign`, who has a choice."""
+
+    @property
+    @abstractmethod
+    def signature(self) -> Tensor:
+        """Observations, in their order. If they have changed, arrays by sequence no longer fit."""
+
+    @property
+    def size(self) -> int:
+        """The number of information states."""
+        return sum(len(own.parents) for own in self.treeplexes.values())
 
 
 class ForgetfulError(Exception):
@@ -42,9 +60,10 @@ class ForgetfulError(Exception):
 
 
 @dataclass(frozen=True, eq=False)
-class MatrixForm:
+class MatrixForm(SequenceForm):
     """The sequence form of any game that has a graph: its pay-offs are one sparse matrix."""
 
+    graph: GameGraph
     treeplexes: dict[int, Treeplex]
     slots: dict[int, NDArray[np.int64]]
     """By seat: the graph's slot for each of the sequences from 1 on."""
@@ -69,12 +88,21 @@ class MatrixForm:
             first = np.append(sequences[graph.slots[states]], 1 + len(own)).astype(np.int32)
             treeplexes[sign] = Treeplex(first, parents[states])
         for_x = csr_array((weights, (x, o)), [1 + len(own) for own in slots.values()])
-        return cls(treeplexes, slots, {1: for_x, -1: -for_x.T.tocsr()})
+        return cls(graph, treeplexes, slots, {1: for_x, -1: -for_x.T.tocsr()})
 
     def gradient(self, sign: int, other_plan: Floats) -> Floats:
         # SciPy's own product spends longer checking its arguments than a small game takes.
         matrix = self.payoffs[sign]
         return _product(matrix.indptr, matrix.indices, matrix.data, other_plan)
+
+    def numbers(self, sign: int, state: State) -> Numbers:
+        graph = self.graph
+        slots = graph.slots[graph.information_of[graph.index.nodes(state).numpy()]]
+        return self.treeplexes[sign].first.searchsorted(1 + self.slots[sign].searchsorted(slots))
+
+    @property
+    def signature(self) -> Tensor:
+        return self.graph.information.states
 
     def of_seat(self, sign: int, policy: Floats) -> Floats:
         """[sequences]: the probability of each one's last move."""
@@ -94,11 +122,17 @@ def best_response(form: SequenceForm, sign: int, other: Floats) -> tuple[float, 
     return _best_response(*form.treeplexes[sign], gradient)
 
 
+@jit(nogil=True, inline="always")
+def span(starts: Numbers, row: int) -> range:
+    # Unsigned indices spare Numba its test for negative ones, which doubles the speed.
+    return range(np.uint64(starts[row]), np.uint64(starts[row + 1]))
+
+
 @jit(nogil=True)
 def plan_of(first: Numbers, parents: Numbers, probabilities: Floats) -> Floats:
     plan = np.ones(first[-1])
     for state in range(len(parents)):
-        for sequence in range(first[state], first[state + 1]):
+        for sequence in span(first, state):
             plan[sequence] = plan[parents[state]] * probabilities[sequence]
     return plan
 
@@ -121,8 +155,7 @@ def _product(starts: Numbers, columns: Numbers, entries: Floats, vector: Floats)
     product = np.empty(len(starts) - 1)
     for row in range(len(product)):
         total = 0.0
-        # Unsigned indices spare Numba its test for negative ones, which doubles the speed.
-        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+        for at in span(starts, row):
             total += entries[at] * vector[np.uint64(columns[at])]
         product[row] = total
     return product

@@ -19,8 +19,14 @@ from smallwits.solvers.cache_keys import shared_instance
 from smallwits.solvers.extensive import sweeps
 from smallwits.solvers.extensive.cfr import RegretMinimizer
 from smallwits.solvers.extensive.graph import Floats, GameGraph
+from smallwits.solvers.extensive.large import large_form_of
 from smallwits.solvers.extensive.linear_program import equilibrium_plans
-from smallwits.solvers.extensive.sequence_form import ForgetfulError, MatrixForm, best_response
+from smallwits.solvers.extensive.sequence_form import (
+    ForgetfulError,
+    MatrixForm,
+    SequenceForm,
+    best_response,
+)
 from smallwits.solvers.extensive.walk import STATES_AT_ONCE, graph_if_any
 from smallwits.solvers.limits import NoTableError
 
@@ -68,7 +74,7 @@ class Solution(ABC):
         return self.rounded(-sum(self.against(policy, sign).result for sign in SEATS.values()))
 
     def rounded(self, gap: float) -> float:
-        return 0.0 if gap <= ROUNDING * self.graph.unit else gap
+        return rounded(gap, self.graph.unit)
 
     def values(
         self,
@@ -143,6 +149,10 @@ class InSequenceForm(Solution):
         return Equilibrium(policy, self.values(policy, everywhere=True), self.nash_conv(policy))
 
 
+def rounded(gap: float, unit: float) -> float:
+    return 0.0 if gap <= ROUNDING * unit else gap
+
+
 def solution_of(game: Game) -> Solution:
     """Raises NoTableError, with the reason, if the game has no exact methods."""
     return solution_once(shared_instance(game))
@@ -157,11 +167,13 @@ def solution_once(game: Game) -> Solution:
     return _in_sequence_form(game, graph) if graph.traits.hidden else ValueIteration(graph)
 
 
-def sequence_form_of(game: Game) -> tuple[GameGraph, MatrixForm]:
+def sequence_form_of(game: Game) -> SequenceForm:
+    if form := large_form_of(game):
+        return form
     solution = solution_of(game)
     if not isinstance(solution, InSequenceForm):
         solution = _in_sequence_form(game, solution.graph)
-    return solution.graph, solution.form
+    return solution.form
 
 
 def _graph_that_ends(game: Game) -> GameGraph:

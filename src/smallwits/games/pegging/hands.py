@@ -1,0 +1,45 @@
+"""Hands without suits. A hand is cribbage's bit mask, with the lowest suits of each rank."""
+
+from itertools import combinations_with_replacement
+from math import comb
+
+import numpy as np
+from numpy.typing import NDArray
+
+from smallwits.cribbage.rules.cards import RANKS, Cards, card_of_rank, of_rank
+from smallwits.cribbage.rules.compiled import kernel
+
+MOST_CARDS, NUM_RANKS = 4, len(RANKS)
+
+
+def hand_of(ranks: tuple[int, ...] | list[int]) -> Cards:
+    return sum((1 << ranks.count(rank)) - 1 << 4 * rank for rank in set(ranks))
+
+
+_BY_RANKS = [
+    ranks
+    for size in range(MOST_CARDS + 1)
+    for ranks in combinations_with_replacement(range(NUM_RANKS), size)
+]
+HANDS = np.array([*map(hand_of, _BY_RANKS)])
+"""Every hand, the smaller first. A hand's number is its place here."""
+COUNTS = np.array([[ranks.count(rank) for rank in range(NUM_RANKS)] for ranks in _BY_RANKS])
+ENDS = np.array([comb(NUM_RANKS + size, size) for size in range(MOST_CARDS + 1)])
+"""By size: how many hands have at most that many cards."""
+
+
+def numbers_of(hands: NDArray[np.int64]) -> NDArray[np.int64]:
+    order = HANDS.argsort()
+    return order[HANDS.searchsorted(hands, sorter=order)]
+
+
+WITH_RANK = numbers_of(
+    np.array([[hand_of((*it, rank)) for rank in range(NUM_RANKS)] for it in _BY_RANKS[: ENDS[-2]]])
+)
+"""[hands, ranks]: the number of the hand that has one more card."""
+
+
+@kernel
+def with_rank(hand: Cards, rank: int) -> Cards:
+    """The hand with one more card of a rank, of which it has under four."""
+    return hand | of_rank(hand, rank) + (1 << card_of_rank(rank))

@@ -1,0 +1,1 @@
+"""What phantom tic-tac-toe and Dark Hex share."""
