@@ -23,7 +23,7 @@ model=policy_value_net: {learner: alphazero}
 model=table: {learner: q_learning}
 model=table game=hidden: {learner: cfr}
 learner=q_learning,sarsa,cfr: {model: table}
-learner=dqn,ppo,reinforce: {model: mlp, optimizer: adam}
+learner=dqn,ppo,reinforce,mirror_descent: {model: mlp, optimizer: adam}
 learner=refutation,correction: {model: ntuple}
 
 # Learners
@@ -34,11 +34,12 @@ learner=sarsa: {games: 500000}
 learner=dqn: {games: 80000, audit_every: 2500}
 learner=ppo: {games: 150000, audit_every: 5000}
 learner=reinforce: {games: 400000}
+learner=mirror_descent: {games: 1000000, audit_every: 100000, scheduler: linear}
 learner=cfr: {epochs: 1000, audit_every: 100}
 learner=correction: {epochs: 40, audit_every: 1}
 learner=supervised: {encoding: lines, data: move_labels, player: classifier}
 learner=alphazero: {player: search, optimizer: adam, games: 12000, audit_every: 2000}
-learner=dqn,ppo,reinforce,supervised,alphazero optimizer=adam,amsgrad,adamw,rmsprop: {optimizer.lr: 3e-3}
+learner=dqn,ppo,reinforce,mirror_descent,supervised,alphazero optimizer=adam,amsgrad,adamw,rmsprop: {optimizer.lr: 3e-3}
 
 # Games
 
@@ -136,7 +137,7 @@ game=hidden learner=ppo,reinforce:
   learner.passes: 1
 game=hidden learner=reinforce: {learner.entropy_weight: 0.15}
 game=phantom_tictactoe,dark_hex,pegging: {encoding.symmetry: false}  # They have none, and looking is slow.
-game=phantom_tictactoe,dark_hex,pegging learner=cfr: {epochs: 200, audit_every: 25}
+game=phantom_tictactoe,dark_hex,pegging learner=cfr: {epochs: 100, audit_every: 20}
 game=phantom_tictactoe,dark_hex,pegging learner=dqn,ppo,reinforce,q_learning,sarsa: {audit_every: 100000}
 
 game=cribbage:

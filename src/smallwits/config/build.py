@@ -209,7 +209,7 @@ def _check_fit(config: RunConfig, classes: dict[str, type]) -> None:
 
 def _check_traits(config: RunConfig, learner: Any, game: BaseGame) -> None:
     hides = isinstance(game, Game) and game.traits.hidden
-    fix = f"choose learner={'cfr' if hides else 'td'}, ppo, reinforce, dqn, q_learning or sarsa"
+    fix = f"choose learner={'cfr' if hides else 'td'}, mirror_descent, ppo, reinforce, dqn, q_learning or sarsa"
     require_traits(game, learner.allowed_traits, config.name("learner"), fix)
 
 

@@ -25,7 +25,7 @@ class Option:
     users_keys: frozenset[str]
     """The keys that a user's own file sets."""
     built_in_names: frozenset[str]
-    """The option's own name if it is built in, or else the built-in options that it extends."""
+    """The built-in options whose presets it gets."""
 
 
 @dataclass(frozen=True)
@@ -63,13 +63,12 @@ class OptionFiles:
         ]
         own = dotted(content if "@package _global_" in text else {group: content})
         settings = {key: value for parent in parents for key, value in parent.settings.items()}
-        if is_built_in:
-            return Option(settings | own, frozenset(), frozenset([path.stem]))
-        return Option(
-            settings | own,
-            frozenset(own).union(*(parent.users_keys for parent in parents)),
-            frozenset().union(*(parent.built_in_names for parent in parents)),
-        )
+        if is_built_in:  # It has presets of its own, and shares only those of a kind, like `hidden`.
+            kinds = (parent.built_in_names for parent in parents if not parent.settings)
+            return Option(settings | own, frozenset(), frozenset([path.stem]).union(*kinds))
+        names = frozenset().union(*(parent.built_in_names for parent in parents))
+        users_keys = frozenset(own).union(*(parent.users_keys for parent in parents))
+        return Option(settings | own, users_keys, names)
 
 
 def dotted(values: dict[str, Any]) -> dict[str, Any]:

@@ -27,25 +27,30 @@ class NetworkLearner(RoundLearner[RowsT]):
     max_grad_norm: Positive | None = None
 
     def build_network(self, outputs: int) -> None:
-        self.network: nn.Module = self.model(self.encoding.width, outputs).to(self.device)
-        self._check_output(outputs)
-        optimizer = self.optimizer(self.network.parameters())
+        self.descent = self.new_descent(outputs)
+        self.network = self.descent.network
+        self.checkpointed: Stateful = self.descent
+        """Saves and loads the network and the optimizer: `descent`, or something that wraps it."""
+
+    def new_descent(self, outputs: int) -> Descent:
+        """A new network, with an optimizer of its own."""
+        network = self.model(self.encoding.width, outputs).to(self.device)
+        self._check_output(network, outputs)
+        optimizer = self.optimizer(network.parameters())
         if isinstance(optimizer, LBFGS):
             raise UserError(
                 "optimizer=lbfgs needs a fixed data set; choose optimizer=amsgrad, adam or sgd,"
                 " or learner=supervised"
             )
-        self.descent = Descent(self.network, optimizer, self.scheduler, self.max_grad_norm)
-        self.checkpointed: Stateful = self.descent
-        """Saves and loads the network and the optimizer: `descent`, or something that wraps it."""
+        return Descent(network, optimizer, self.scheduler, self.max_grad_norm)
 
-    def _check_output(self, outputs: int) -> None:
+    def _check_output(self, network: nn.Module, outputs: int) -> None:
         features = self.encoding(self.game.initial(2, "cpu")).to(self.device)
         with torch.no_grad(), torch.random.fork_rng(devices=[]):
-            raw = self.network.eval()(features)
+            raw = network.eval()(features)
         if not (isinstance(raw, torch.Tensor) and raw.ndim == 2):
             raise UserError(
-                f"{type(self.network).__name__}.forward must give one tensor, [batch, {outputs}],"
+                f"{type(network).__name__}.forward must give one tensor, [batch, {outputs}],"
                 f" but for 2 positions it gave {described(raw)}; see docs/extending.md"
             )
 
