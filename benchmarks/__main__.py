@@ -20,6 +20,7 @@ NAMES = [
     "search",
     "tables",
     "extensive",
+    "large_games",
     "scaling",
     "sweep",
     "league",

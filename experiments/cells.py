@@ -1,4 +1,4 @@
-"""Formats a mean over seeds for the studies that write their own tables."""
+"""Formats the tables of the studies that write their own."""
 
 from collections.abc import Sequence
 from math import inf, isnan
@@ -15,3 +15,9 @@ def mean_cell(
         decimals += 1
     texts = [f"{figure:,.{decimals}f}{unit}" for figure in (mean, low, high)]
     return f"{texts[0]} in all {len(values)}" if isnan(low) else "{} ({} to {})".format(*texts)
+
+
+def markdown(rows: Sequence[Sequence[str]]) -> str:
+    """A table whose first row is its heading."""
+    lines = rows[0], ["---"] * len(rows[0]), *rows[1:]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)

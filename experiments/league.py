@@ -15,7 +15,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 import smallwits
-from experiments.cells import mean_cell
+from experiments.cells import markdown, mean_cell
 from smallwits.data.move_labels import sampled_moves
 from smallwits.reporting.plots import COLOURS, STYLE
 from smallwits.reporting.spread import mean_within
@@ -138,12 +138,11 @@ def _table(runs: dict[tuple[str, str], list[Result]]) -> str:
         [name, *(cell(runs[g, name]) if (g, name) in runs else "too large" for g in GAMES)]
         for name in LEARNERS
     ]
-    rows = [["learner", *GAMES], ["---"] * (1 + len(GAMES)), *body]
     caption = (
         "Percent of positions with a mistake (95% interval); seeds whose best moves end optimal."
         " Matchboxes also draw other moves, which this does not judge."
     )
-    return f"{caption}\n\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    return f"{caption}\n\n{markdown([['learner', *GAMES], *body])}"
 
 
 def _plot(runs: dict[tuple[str, str], list[Result]], path: Path) -> None:

@@ -101,6 +101,14 @@ def test_the_page_on_dice_and_hidden_cards(cli, tmp_path):
     assert re.search(r"```text\n(.*?)```", text, re.S)[1] in caller
 
 
+@pytest.mark.slow
+def test_the_page_on_the_phantom_games_and_pegging(cli, tmp_path, capsys):
+    text = (DOCS / "large_games.md").read_text(encoding="utf-8")
+    assert "holding 4 5 K" in follow(cli, tmp_path, text)[-1]
+    run_python(text)
+    assert "in 5,990,669 information states" in capsys.readouterr().out
+
+
 def test_an_agent_from_outside_is_audited(cli, tmp_path):
     (evaluate,) = follow(cli, tmp_path, section(EXTENDING, "An agent"))
     assert "It can be beaten as X and as O" in evaluate

@@ -27,6 +27,10 @@ def shrunk(command, arguments):
     tiny = {"seed": "0", "epochs": "1"}
     if not any(argument.startswith("games=") and "," in argument for argument in arguments):
         tiny["games"] = "50"
+    if "game=pegging" in arguments:
+        tiny["game.cards"] = "2"
+    if "phantom" in " ".join(arguments):
+        tiny["game"] = "kuhn"  # One audit of a network in the real game takes ten seconds.
     if "cribbage" in " ".join(arguments):
         size = "data.deals" if "model=peg_net" in arguments else "data.rows"
         tiny |= {size: "200", "evaluator.games": "10", "evaluator.probe_games": "10"}

@@ -99,9 +99,8 @@ def as_agent(
         return _of_board(load_consented(name, game, move_seconds=seconds))
     name = getattr(agent, "__name__", type(agent).__name__)
     source = Source(name, lambda: agent)
-    is_ready = isinstance(agent, Agent) and is_built_in_agent(agent)
-    player = agent if is_ready else adapted(source, game, interface, seconds)
-    return _of_board(playing(game, player, name))
+    ready = agent if isinstance(agent, Agent) and is_built_in_agent(agent) else None
+    return _of_board(playing(game, ready or adapted(source, game, interface, seconds), name))
 
 
 def audit(

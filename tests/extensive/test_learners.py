@@ -6,6 +6,7 @@ from smallwits.learners.model_free.decisions import round_of_decisions
 from smallwits.learners.td.chance_rollout import play_games_of_chance
 from smallwits.plain.game import BatchedGame
 from smallwits.solvers.extensive.solution import solution_of
+from smallwits.solvers.extensive.walk import survey_of
 from smallwits.training.job import learner_for
 from tests.extensive.games import Guess
 from tests.runs import stored
@@ -73,6 +74,12 @@ def test_cfr_reaches_the_exploitability_that_is_known(tmp_path, game, variant, a
         ("game=leduc", "epochs", 37),
         ("game=kuhn learner=ppo scheduler=constant", "games", 730),
         ("game=kuhn learner=sarsa", "games", 730),
+        (
+            "game=kuhn learner=mirror_descent learner.parallel_games=500 scheduler=constant",
+            "games",
+            730,
+        ),
+        ("game=pegging game.cards=2", "epochs", 7),
         pytest.param(
             "game=leduc learner=dqn scheduler=constant", "games", 730, marks=pytest.mark.slow
         ),
@@ -87,8 +94,9 @@ def test_a_resumed_run_ends_as_one_that_never_stopped(tmp_path, keys, unit, half
     smallwits.train(f"resume={first.folder}", f"{unit}={2 * half}", quiet=True)
     one, other = (stored(run.folder)["learner"] for run in (whole, first))
     assert repr(one) == repr(other)
-    policies = (smallwits.audit(smallwits.load_agent(run)).policy for run in (whole, first))
-    assert (next(policies) == next(policies)).all()
+    agents = [smallwits.load_agent(run) for run in (whole, first)]
+    states = survey_of(agents[0].game).decisions
+    assert torch.equal(*(agent.policy(states) for agent in agents))
 
 
 @pytest.mark.slow

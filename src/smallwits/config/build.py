@@ -209,7 +209,8 @@ def _check_fit(config: RunConfig, classes: dict[str, type]) -> None:
 
 def _check_traits(config: RunConfig, learner: Any, game: BaseGame) -> None:
     hides = isinstance(game, Game) and game.traits.hidden
-    fix = f"choose learner={'cfr' if hides else 'td'}, mirror_descent, ppo, reinforce, dqn, q_learning or sarsa"
+    best = "cfr, mirror_descent" if hides else "td"
+    fix = f"choose learner={best}, ppo, reinforce, dqn, q_learning or sarsa"
     require_traits(game, learner.allowed_traits, config.name("learner"), fix)
 
 

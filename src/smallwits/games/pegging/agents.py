@@ -46,6 +46,7 @@ from smallwits.games.pegging.rules import (
     laid_so_far,
 )
 from smallwits.outside.adapt import guarded
+from smallwits.solvers.extensive.graph import Floats
 
 
 class Pegger(Agent):
@@ -125,7 +126,7 @@ def _fill(rows: Rows, found: Observations) -> None:
 
 
 @kernel
-def _count_best(rule: int, found: Observations, counts: np.ndarray) -> None:
+def _count_best(rule: int, found: Observations, counts: Floats) -> None:
     """For each rank, how many of its cards tie for the best value."""
     for at in range(len(found)):
         obs, best = observation_at(found, at), -np.inf

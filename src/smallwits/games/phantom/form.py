@@ -38,10 +38,9 @@ COUNTS = np.array([mask.bit_count() for mask in range(2**9)], np.uint8)
 
 
 class Tree(NamedTuple):
-    """The games in which no try fails, breadth first. Node 0 is the opening, and its own parent."""
+    """The games in which no try fails, breadth first. Node 0 is the opening."""
 
     states: Rows
-    parents: Numbers
     first_children: Numbers
     moves: Numbers
     """[nodes]: the cell whose stone led to each."""
@@ -117,17 +116,19 @@ def _tree(game: PhantomGame) -> Tree:
         start += len(state)
     states, parents, cells = (torch.cat(column).numpy() for column in zip(*plies, strict=True))
     first_children = np.append(1, 1 + np.bincount(parents[1:], minlength=len(states)).cumsum())
-    return Tree(states, *(it.astype(np.int32) for it in (parents, first_children, cells)))
+    return Tree(states, first_children, cells)
 
 
 def _seat(tree: Tree, cells: int, sign: int) -> Seat:
     room = Seat(
-        *np.zeros((3, MOST_STATES), np.int32),
-        np.zeros(MOST_SEQUENCES, np.int16),
-        np.zeros(MOST_SEQUENCES, np.int64),
-        np.zeros((MOST_SEQUENCES, 2), np.int32),
-        np.zeros((len(tree.states), 2), np.int32),
-        np.zeros(MOST_ENTRIES, np.uint32),
+        first=np.zeros(MOST_STATES, np.int32),
+        parents=np.zeros(MOST_STATES, np.int32),
+        nodes=np.zeros(MOST_STATES, np.int32),
+        tried=np.zeros(MOST_SEQUENCES, np.int16),
+        orders=np.zeros(MOST_SEQUENCES, np.int64),
+        after=np.zeros((MOST_SEQUENCES, 2), np.int32),
+        spans=np.zeros((len(tree.states), 2), np.int32),
+        entries=np.zeros(MOST_ENTRIES, np.uint32),
     )
     count = _walk(tree, cells, sign, room)
     return room._replace(first=room.first[: count + 1], parents=room.parents[:count])

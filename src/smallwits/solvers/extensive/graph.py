@@ -18,7 +18,7 @@ from smallwits.core.traits import Traits
 from smallwits.solvers.index import Index
 
 Floats: TypeAlias = NDArray[np.float64]
-Numbers: TypeAlias = NDArray[np.int32]
+Numbers: TypeAlias = NDArray[np.signedinteger]
 
 
 class Edges(NamedTuple):

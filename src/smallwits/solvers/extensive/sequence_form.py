@@ -119,7 +119,7 @@ class MatrixForm(SequenceForm):
 def best_response(form: SequenceForm, sign: int, other: Floats) -> tuple[float, Floats]:
     """The most that a seat can expect against the other's policy, and a policy that gets it."""
     gradient = form.gradient(sign, plan_of(*form.treeplexes[-sign], other))
-    return _best_response(*form.treeplexes[sign], gradient)
+    return respond(*form.treeplexes[sign], gradient)
 
 
 @jit(nogil=True, inline="always")
@@ -138,7 +138,8 @@ def plan_of(first: Numbers, parents: Numbers, probabilities: Floats) -> Floats:
 
 
 @jit(nogil=True)
-def _best_response(first: Numbers, parents: Numbers, gradient: Floats) -> tuple[float, Floats]:
+def respond(first: Numbers, parents: Numbers, gradient: Floats) -> tuple[float, Floats]:
+    """As `best_response`. `gradient` becomes each sequence's worth, with the best play after it."""
     probabilities = np.zeros(first[-1])
     for state in range(len(parents) - 1, -1, -1):
         best = first[state]
