@@ -1,4 +1,4 @@
-"""python -m experiments.pegging SOLUTION PEG_NET FOLDER: each pegger's audit, and the best leads."""
+"""python -m experiments.pegging SOLUTION PEG_NET FOLDER: the peggers' audits, and the leads."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -1,21 +1,21 @@
 # @package _global_
-# The least exploitable network that we have trained in phantom tic-tac-toe.
+# The least exploitable network that we have trained in phantom tic-tac-toe, in ten minutes of one core.
 defaults:
   - override /game: phantom_tictactoe
   - override /learner: mirror_descent
 
-games: 30000000
-audit_every: 3000000
+games: 24000000
+audit_every: 4000000
 model:
   hidden: [128, 128]
 optimizer:
-  lr: 2e-3
+  lr: 3e-3
 learner:
-  parallel_games: 1000
+  parallel_games: 2000
   exploration: 0
-  td_lambda: 0.9
-  entropy_weight: 0.05
-  final_entropy_weight: 0.05
+  td_lambda: 0.7
+  entropy_weight: 0.1
+  final_entropy_weight: 0.035
   value_loss_weight: 0.5
   fit: squared
   updates_per_round: 1
