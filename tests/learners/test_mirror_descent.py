@@ -77,3 +77,8 @@ def test_it_nears_the_equilibrium(keys, most):
     while learner.progress < learner.scheduler.run_budget:
         learner.step(10**6)
     assert smallwits.audit(learner.agent()).nash_conv < most
+
+
+def test_a_state_that_arises_at_several_plies_is_pooled_once():
+    keys = learner_for("experiment=phantom_network").play_round().pool.keys
+    assert len(keys.unique(dim=0)) == len(keys)

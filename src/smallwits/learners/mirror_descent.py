@@ -73,10 +73,11 @@ class MirrorDescent(NetworkLearner[Decisions]):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.build_network(self.game.num_moves + 1)
-        self.average = AveragePolicy(self.new_descent(self.game.num_moves + 1))
+        outputs = self.game.num_moves + 1
+        self.average = AveragePolicy(self.new_descent(outputs)) if self.average_updates else None
 
     def agent(self) -> Agent:
-        network = self.average.descent.network if self.average_updates else self.network
+        network = self.average.descent.network if self.average else self.network
         return MoveNetworkAgent(network, self.encoding, self.device, has_logits=True)
 
     @property
@@ -113,24 +114,27 @@ class MirrorDescent(NetworkLearner[Decisions]):
             state, going = state.index_select(0, at), going[at]
         pool = Pool(*map(torch.cat, zip(*pools, strict=True)))
         sides, slots = map(torch.cat, zip(*plies, strict=True))
-        decisions = Decisions(slots, self._returns(pool, plies, outcomes))
-        return PooledRound(decisions, sides // 2, outcomes, pool)
+        returns = self._returns(pool, plies, outcomes)
+        # After hidden moves, one information state can arise at several plies.
+        numbers, firsts = _numbered(pool.keys)
+        merged = (numbers[:, None] * game.num_moves + torch.arange(game.num_moves)).take(slots)
+        pool = Pool(*(column.index_select(0, firsts) for column in pool))
+        return PooledRound(Decisions(merged, returns), sides // 2, outcomes, pool)
 
     def _pooled(self, state: State, reaches: Tensor) -> tuple[Pool, Tensor, Tensor]:
         """A ply's pool, the real move for each of its slots, and each state's row in it."""
         keys = information_states(self.game, state)
-        numbers = (index := Index(keys[:0])).add(keys)
-        examples = torch.searchsorted(numbers.cummax(0).values, torch.arange(len(index)))
-        state = state.index_select(0, examples)
+        numbers, firsts = _numbered(keys)
+        state, keys = state.index_select(0, firsts), keys.index_select(0, firsts)
         features, shown = self.encoding(state), self.encoding.shown_moves(state)
         legal = self.game.legal_moves(state).gather(1, shown)
         logits, values = _outputs(self.network, features.to(self.device), legal.to(self.device))
         # Replace NaNs, so that a diverged network can finish its games and report its NaN loss.
         policy = logits.softmax(1).cpu().nan_to_num(1) * legal
-        explores = self.exploration * (index.states[:, :1] == self.explorer)
+        explores = self.exploration * (keys[:, :1] == self.explorer)
         behaviour = policy.lerp(normalize(legal.float()), explores)
-        columns = features, legal, policy, values.cpu(), behaviour, reaches[examples]
-        return Pool(index.states, *columns), shown, numbers
+        pool = Pool(keys, features, legal, policy, values.cpu(), behaviour, reaches[firsts])
+        return pool, shown, numbers
 
     def _returns(self, pool: Pool, plies: list[tuple[Tensor, Tensor]], outcomes: Tensor) -> Tensor:
         """Each decision's lambda-return, from the same player's later ones, less its exploring."""
@@ -153,17 +157,19 @@ class MirrorDescent(NetworkLearner[Decisions]):
         gains = (surprises / pool.behaviour / visits[:, None]).where(counts > 0, 0)
         # An estimate from more games is surer, and a state that is met more often matters more.
         weights = (visits / self.parallel_games).sqrt()
-        learns = pool.keys[:, 0] == self.explorer if self.exploration else True
+        learns = (pool.keys[:, 0] == self.explorer) | (self.exploration == 0)
         policy = self.stepped(pool.policy, pool.legal, gains, self.step_size * weights * learns)
-        values = pool.values + (pool.policy * gains).sum(1)
+        values = pool.values + (pool.policy * gains).sum(1) * learns
         batch = [it.to(self.device) for it in (pool.features, pool.legal, policy, values, weights)]
         loss = self.descent.optimize(self.loss(*batch) for _ in range(self.updates_per_round))
-        if self.average_updates:
+        metrics = {"train/loss": loss, "train/rows_per_game": len(slots) / games}
+        if self.average:
             self.average.add(pool, (self.round_number + 1) * pool.reaches * (visits > 0))
             self.average.descent.set_lr(*self.constant_lr_span())
             generator = seeded_generator(self.seed, self.round_number, 1, device="cpu")
-            self.average.fit(self.average_updates, generator, self.device)
-        return {"train/loss": loss, "train/rows_per_game": len(slots) / games}
+            loss = self.average.fit(self.average_updates, generator, self.device)
+            metrics["train/average_loss"] = loss
+        return metrics
 
     def stepped(self, policy: Tensor, legal: Tensor, gains: Tensor, sizes: Tensor) -> Tensor:
         """The policy after a step along `gains`. The entropy's weight falls as the rate does."""
@@ -188,11 +194,12 @@ class MirrorDescent(NetworkLearner[Decisions]):
         return f"{rounds}; {self.descent.weight_count:,} weights"
 
     def state_dict(self) -> dict[str, Any]:
-        return super().state_dict() | {"average": self.average.state_dict()}
+        return super().state_dict() | {"average": self.average and self.average.state_dict()}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         super().load_state_dict(state)
-        self.average.load_state_dict(state["average"])
+        if self.average:
+            self.average.load_state_dict(state["average"])
 
 
 class AveragePolicy:
@@ -209,20 +216,19 @@ class AveragePolicy:
         known = self.memory or {name: column[:0] for name, column in met.items()}
         index = Index(known["keys"])
         numbers = index.add(pool.keys) if len(index) < MOST_REMEMBERED else index.find(pool.keys)
-        new = torch.searchsorted(numbers.cummax(0).values, torch.arange(len(index)))
-        new = new[len(known["keys"]) :]
-        self.memory = {name: torch.cat([known[name], met[name][new]]) for name in met}
+        is_new = numbers >= len(known["keys"])
+        self.memory = {name: torch.cat([known[name], met[name][is_new]]) for name in met}
         sums = weights[:, None] * pool.policy
         self.memory["sums"].index_add_(0, numbers[numbers >= 0], sums[numbers >= 0])
 
-    def fit(self, updates: int, generator: torch.Generator, device: str) -> None:
+    def fit(self, updates: int, generator: torch.Generator, device: str) -> float:
         rows = torch.randperm(len(self.memory["keys"]), generator=generator)[:AVERAGE_BATCH]
         features, legal, sums = (
             self.memory[name][rows].to(device) for name in ("features", "legal", "sums")
         )
         targets, network = normalize(sums), self.descent.network
         logits = (_outputs(network, features, legal)[0] for _ in range(updates))
-        self.descent.optimize(-(targets * it.log_softmax(1)).sum(1).mean() for it in logits)
+        return self.descent.optimize(-(targets * it.log_softmax(1)).sum(1).mean() for it in logits)
 
     def state_dict(self) -> dict[str, Any]:
         return self.descent.state_dict() | {"memory": self.memory}
@@ -230,6 +236,13 @@ class AveragePolicy:
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.descent.load_state_dict(state)
         self.memory = state["memory"]
+
+
+def _numbered(keys: Tensor) -> tuple[Tensor, Tensor]:
+    """Each row's number among the distinct ones, and the first row that has each number."""
+    numbers = (index := Index(keys[:0])).add(keys)
+    # Numbers are given out in order, so the highest so far rises by one at each first row.
+    return numbers, torch.searchsorted(numbers.cummax(0).values, torch.arange(len(index)))
 
 
 def _outputs(network: nn.Module, features: Tensor, legal: Tensor) -> tuple[Tensor, Tensor]:
