@@ -23,14 +23,14 @@ class Board:
         self.status = self.node.locator(".status")
         self.free = self.node.locator(".board button[aria-disabled=false]")
         self.moves = self.node.locator(".played li")
-        self.lesson = self.node.locator(".lesson p")
+        self.lesson = self.node.locator(".aside p")
 
     def button(self, name):
         return self.node.get_by_role("button", name=name)
 
     def settled(self):
         expect(self.status).to_contain_text(SETTLED)
-        return self.status.inner_text()
+        return " ".join(self.status.inner_text().split())
 
     def play(self, name):
         self.settled()
@@ -60,6 +60,15 @@ def reach(page, selector):
 
 def fits_the_screen(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def in_view(locator):
+    """Whether all of it is in the window, with nothing over it."""
+    return locator.evaluate("""it => {
+        const { top, bottom, left, width } = it.getBoundingClientRect();
+        const uppermost = document.elementFromPoint(left + width / 2, (top + bottom) / 2);
+        return top >= -1 && bottom <= innerHeight + 1 && it.contains(uppermost);
+    }""")
 
 
 def click_twice(locator, milliseconds=150):

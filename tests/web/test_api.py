@@ -131,7 +131,7 @@ def test_hidden_cards_never_reach_the_page_before_the_show(client, monkeypatch):
             assert not hidden & set(re.findall(r"\w+", sent))
         cards = state["legal"][: 2 if state["phase"] == "throw" else 1]
         state = client.post(route, json={"cards": cards, "turn": state["turn"]}).json()
-    assert max(state["score"], state["agent_score"]) >= 121
+    assert max(state["score"], state["agent_score"]) == 121
 
 
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="finds processes through /proc")
@@ -190,8 +190,17 @@ def test_a_run_that_finished_early_shows_as_whole_in_its_own_unit(client, tmp_pa
         done = smallwits.train(*keys, folder=tmp_path / "served" / name).result[f"train/{unit}"]
         status = client.post("/api/training/status", json={"run": name}).json()
         assert [status[key] for key in ("unit", "games", "budget")] == [unit, done, done]
-        assert "always win" in status["verdict"]
+        assert "always wins" in status["verdict"]
         assert client.post("/api/training/more", json={"run": name, "games": 5}).is_client_error
+
+
+@pytest.mark.parametrize(
+    ("moves", "reason"),
+    [([19, 4, 25], "O has no move left."), ([19, 3, 22, 10], "O reached the far row.")],
+)
+def test_a_win_at_hexapawn_has_its_reason(client, moves, reason):
+    view = client.post("/api/board/position", json=RANDOM | {"game": "hexapawn", "moves": moves})
+    assert view.json()["ending"]["reason"] == reason
 
 
 def test_only_the_latest_version_of_a_run_is_kept(short_run, tmp_path):
@@ -258,7 +267,7 @@ def test_the_game_that_beats_the_shipped_connect_four_network_does(client):
         body = opponent | {"moves": found["moves"][:made], "agent_seat": "O", "thoughts": False}
         view = client.post("/api/board/position", json=body).json()
         assert view["moves"] == found["moves"][: made + 1]
-    assert view["winner"] == "X"
+    assert view["ending"]["winner"] == "X"
 
 
 @pytest.mark.slow

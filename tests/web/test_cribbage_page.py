@@ -3,14 +3,14 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.pages import Held, answering, click_twice, fits_the_screen, reach
+from tests.web.pages import Held, answering, click_twice, fits_the_screen, in_view, reach
 
 HAND = "#crib-hand button"
 
 
 def settled(page):
     expect(page.locator("#crib-table")).to_have_attribute("aria-busy", "false")
-    return page.locator("#crib-state").inner_text()
+    return page.locator("#crib-state b").inner_text()
 
 
 def cards(page, selector):
@@ -35,10 +35,11 @@ def pick_two(page):
 def test_a_whole_game_by_keyboard_shows_every_card_and_score_on_the_felt(page):
     seen = []
     while not re.search("wins?, ", prompt := settled(page)):
-        assert fits_the_screen(page)
+        assert fits_the_screen(page) and in_view(page.locator("#crib-state"))
         if "counted" in prompt:
             assert len(cards(page, "#crib-pile .card")) == 8
-            assert len(cards(page, "#crib-show .card")) == 12
+            shown = cards(page, "#crib-show .card")
+            assert len(shown) == 15 and shown[4::5] == 3 * cards(page, "#crib-cut .card")
             reach(page, "#crib-next").press("Enter")
         elif "Play a card" in prompt:
             assert page.evaluate(f"document.activeElement.matches('{HAND}')")
@@ -54,13 +55,13 @@ def test_a_whole_game_by_keyboard_shows_every_card_and_score_on_the_felt(page):
         sum(map(int, re.findall(rf"^{who}.*?(?:[Ss]cores?|hand:|crib:) (\d+)", text, re.M)))
         for who in ("You", "The agent")
     ]
-    assert page.locator("#crib-scores b").all_inner_texts() == list(map(str, totals))
+    assert page.locator("#crib-scores b").all_inner_texts() == [str(min(it, 121)) for it in totals]
     assert max(totals) >= 121
     assert "1 for the go" in text
     page.get_by_role("button", name="Review my play").click()
-    expect(page.locator("#crib-slips li").nth(1)).to_contain_text(
-        re.compile("was better.*match points")
-    )
+    expect(page.locator("#crib-slips caption")).to_contain_text("your choices cost")
+    costs = [*map(float, page.locator("#crib-slips td:last-child").all_inner_texts())]
+    assert costs and costs == sorted(costs, reverse=True)
 
 
 def test_a_hint_ranks_every_choice_and_marks_the_cards(page):
@@ -72,7 +73,7 @@ def test_a_hint_ranks_every_choice_and_marks_the_cards(page):
     assert len(cards(page, ".advised")) == 2
     pick_two(page)
     page.locator(HAND).nth(2).press("Enter")
-    assert settled(page) == "You have picked 3 cards. Put 1 back."
+    expect(page.locator("#crib-state span")).to_have_text("You have picked 3 cards. Put 1 back.")
 
 
 def test_the_game_and_its_opponent_outlive_interrupted_and_failed_reloads(page):
@@ -95,6 +96,15 @@ def test_the_game_and_its_opponent_outlive_interrupted_and_failed_reloads(page):
     expect(page.locator("#crib-agent")).to_have_value("built-in:random")
 
 
+def test_a_new_tab_shows_the_game_and_a_game_that_the_server_has_lost_is_cleared(page, open_tab):
+    other = open_tab("cribbage")
+    expect(other.locator(HAND)).to_have_count(6)
+    assert cards(other, HAND) == cards(page, HAND)
+    other.route("**/hint", lambda it: it.fulfill(status=404, json={"detail": "restarted"}))
+    other.get_by_role("button", name="Hint").click()
+    expect(other.locator("#crib-table")).to_be_hidden()
+
+
 def test_a_double_click_or_a_lost_reply_plays_once(page):
     pick_two(page)
     click_twice(page.locator("#crib-throw"))
@@ -102,7 +112,7 @@ def test_a_double_click_or_a_lost_reply_plays_once(page):
     click_twice(page.locator(HAND).first)
     settled(page)
     assert len(cards(page, HAND)) == 3
-    assert page.locator("#crib-slips li, #crib-choices td").count() == 0
+    assert page.locator("#crib-slips td, #crib-choices td").count() == 0
 
     held = Held(page, "**/cribbage/games/*")
     page.locator(f"{HAND}:enabled").first.press("Enter")
@@ -127,3 +137,7 @@ def test_a_hand_to_throw_from_is_picked_or_typed(open_tab):
     typed.press("Enter")
     expect(page.locator("#throws-state")).to_contain_text("Throw 6♠")
     assert page.locator("#throws").inner_text() == picked
+    expect(page.locator("#throws-note")).to_be_empty()
+    typed.fill("556JQK")
+    typed.press("Enter")
+    expect(page.locator("#throws-note")).to_contain_text("Cards without suits get ones")

@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -5,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import smallwits
+from smallwits.web.weakness import weakness
 from tests.web.pages import MARKUP_NAME, Board
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/format_1"
@@ -33,13 +35,18 @@ def test_a_page_makes_the_agents_own_move_in_every_position(
     board = Board(page, "#board")
     board.settled()
     assert page.title() == page.locator("h1").inner_text() == MARKUP_NAME
+    about = page.locator("#about").inner_text()
+    assert about.startswith("Value network, trained for 2,000 games.")
+    assert f"a mistake in {smallwits.audit(agent).mistakes:,} of" in about
 
     board.node.get_by_label("Show what it thinks").check()
     best = smallwits.analyze(agent).moves[0]
     expect(board.node.locator(".thoughts tbody tr").first).to_contain_text(f"{best.score:.3f}draw")
     board.button("Show me how to beat it").click()
     board.button("Play it yourself").click()
-    assert board.follow_advice() == "You win."
+    assert board.follow_advice() == "You win!"
+    board.button("Review this game").click()
+    expect(board.lesson).to_contain_text(re.compile("it made [1-9]"))
 
     nodes = (~graph.is_finished).nonzero()[:, 0].tolist()
     assert len(nodes) == 4520
@@ -51,11 +58,27 @@ def test_matchboxes_draw_their_beads_in_a_page_too(cli, open_url, tmp_path):
     cli("export", f"agent={FIXTURES / 'matchbox'}", "path=boxes.html")
     board, openings = Board(open_url(f"{(tmp_path / 'boxes.html').as_uri()}#seat=O"), "#board"), []
     for held in (False, True):
-        board.node.get_by_label("Hold it to its best moves").set_checked(held)
+        board.node.get_by_label("only its favourite moves").set_checked(held)
         openings.append(
             {board.button("New game").press("Enter") or board.settled() for _ in range(30)}
         )
     assert len(openings[0]) > len(openings[1]) == 1
+
+
+def test_a_function_that_moves_at_random_is_fixed_in_its_page_and_not_when_served(
+    cli, open_url, tmp_path
+):
+    (tmp_path / "bot.py").write_text(
+        "import random\nmove = lambda it: random.choice(it.legal_moves)"
+    )
+    served = weakness(smallwits.as_agent("bot.py:move"), "O")
+    assert "Its answers vary" in served.text and not (served.certain or served.by_ties)
+    cli("export", "agent=bot.py:move", "path=bot.html")
+    board = Board(open_url((tmp_path / "bot.html").as_uri()), "#board")
+    board.button("Show me how to beat it").click()
+    expect(board.lesson).to_contain_text("It will reply like this every time.")
+    board.button("Play it yourself").click()
+    assert board.follow_advice() == "You win!"
 
 
 def test_a_game_with_extra_turns(cli, open_url, tmp_path):
@@ -63,7 +86,7 @@ def test_a_game_with_extra_turns(cli, open_url, tmp_path):
     board = Board(open_url(f"{(tmp_path / 'dots.HTML').as_uri()}#seat=O"), "#board")
     while "Your move" in board.settled():
         board.free.first.press("Enter")
-    assert board.settled().endswith("The agent wins.")
+    assert board.settled().startswith("The agent wins.")
     assert board.node.locator(".box").all_inner_texts().count("X") >= 3
 
 

@@ -23,7 +23,7 @@ class Place(NamedTuple):
     height: float = 1
     name: str = ""
     mark: str = ""
-    """The fixed mark of a decoration, which play never changes. Empty for any other place."""
+    """The fixed mark of a decoration, or a label's text. Empty for a place that play changes."""
 
 
 class Diagram:
@@ -32,6 +32,11 @@ class Diagram:
     places: Sequence[Place] = ()
     aim = ""
     """How to win, in a sentence."""
+    rules = ""
+    """The rest of the rules, for someone who has never played."""
+    extra_turn = "Move again."
+    counted: tuple[str, str] | None = None
+    """In a game with a score: the shape whose marks are counted, and the score's heading."""
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -52,3 +57,7 @@ class Diagram:
     def winning(self, state: State) -> list[int]:
         """The indices of the places to highlight in a finished game, such as the winning line."""
         return []
+
+    def reason(self, state: State) -> str:
+        """Why a finished game was won, if the board does not make that plain."""
+        return ""

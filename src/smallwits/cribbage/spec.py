@@ -27,6 +27,13 @@ def _routes(catalogue: "Catalogue") -> "APIRouter":
 SPEC = GameSpec(
     game_class=Cribbage,
     agents=BUILT_IN,
+    agent_labels={
+        "random": "Easy: plays at random",
+        "greedy": "Greedy: takes the points in sight",
+        "heuristic": "Careful: thinks of your reply",
+        "expert": "Expert: plays to win the game",
+        "expert_vs_greedy": "Expert that expects you to be greedy",
+    },
     default_agent=lambda game, command: "expert" if command in ("analyze", "play") else "heuristic",
     ignores_runs=("play",),
     opponent="greedy",

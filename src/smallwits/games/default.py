@@ -18,10 +18,17 @@ from smallwits.solvers.size import Size, size_of
 from smallwits.solvers.tables import TableSolver
 
 INTERFACES = {"pettingzoo": pettingzoo.adapted}
+LABELS = {
+    "random": "Easy: moves at random",
+    "minimax": "Careful: looks ahead",
+    "mcts": "Tricky: imagines many games",
+    "perfect": "Perfect: never makes a mistake",
+}
 
 SPEC = GameSpec(
     game_class=Game,
     agents=BASELINES,
+    agent_labels=LABELS,
     opponent="random",
     match_games=lambda game: 200 if size_of(game) is Size.TOO_LARGE else 10_000,
     match=play_match,

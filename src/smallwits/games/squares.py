@@ -3,7 +3,7 @@
 import torch
 
 from smallwits.core.diagram import Diagram, Place
-from smallwits.core.game import Game, State, boards, line_matrix
+from smallwits.core.game import Game, State, boards, line_matrix, seat_name
 from smallwits.solvers.soundness import random_games
 
 GAMES_TRIED = 20
@@ -11,6 +11,8 @@ GAMES_TRIED = 20
 
 class Squares(Diagram):
     """A grid of squares, in which clicking cell n makes move n."""
+
+    rules = "Take turns to mark an empty square. X goes first."
 
     def __init__(self, game: Game, aim: str = "") -> None:
         self.game, self.aim = game, aim
@@ -32,6 +34,10 @@ class Squares(Diagram):
         lines = line_matrix(self.game, state.device)
         full = (self.game.cells(state).float() @ lines).abs() == lines.sum(0)
         return (lines * full).any(1).nonzero()[:, 0].tolist()
+
+    def reason(self, state: State) -> str:
+        loser = seat_name(-self.game.outcome(state).item())
+        return f"{loser} made a line, and that loses." if self.game.line_value < 0 else ""
 
 
 def plain_diagram(game: Game) -> Diagram:

@@ -12,6 +12,7 @@ import torch
 from fastapi import APIRouter, HTTPException
 from pydantic import Field
 
+from smallwits.agents.baselines import RandomAgent
 from smallwits.core.agent import Agent
 from smallwits.core.errors import UserError, one_of
 from smallwits.core.game import Game, State, legal_labels, seat_name
@@ -75,9 +76,15 @@ def router(catalogue: Catalogue) -> APIRouter:
                 move = player.move_after(tuple(label - game.first_label for label in moves))
                 states = _replay(game, moves := [*moves, game.first_label + move])
             thinks = body.thoughts and _to_move(game, states[-1:])
-            options = [*map(views.option, moves_in(agent, states[-1:])[0] if thinks else [])]
-            about = views.about(agent, body.best_move)
-        return {"moves": moves, "options": options} | about | _board(game, states)
+            options = _options(agent, states[-1:])[0] if thinks else []
+        return {"moves": moves, "options": options} | views.about(agent) | _board(game, states)
+
+    @routes.post("/review")
+    def review(body: PositionRequest) -> list[list[dict[str, Any]]]:
+        """The solver's verdict on every choice that there was, before each of the moves."""
+        with requested_agent(body) as agent:
+            states = _replay(agent.game, body.moves)[:-1]
+        return _options(RandomAgent(agent.game), states) if len(states) else []
 
     @routes.post("/weakness")
     def how_to_beat(body: WeaknessRequest) -> dict[str, Any]:
@@ -94,17 +101,19 @@ def _player(agent: Agent, best_move: bool) -> Player:
     return Player(agent.held_to_best() if best_move else agent, generator)
 
 
+def _options(agent: Agent, states: State) -> list[list[dict[str, Any]]]:
+    return [[views.option(agent, move) for move in moves] for moves in moves_in(agent, states)]
+
+
 def _board(game: Game, states: State) -> dict[str, Any]:
-    state, diagram = states[-1:], views.diagram_of(game)
-    outcome = int(game.outcome(state))
+    state = states[-1:]
     return {
         "layout": views.layout(game),
-        "frames": diagram.frames(states),
+        "frames": views.diagram_of(game).frames(states),
         "movers": [*map(seat_name, game.player(states[:-1]).tolist())],
         "to_move": _to_move(game, state),
         "legal": legal_labels(game, state),
-        "winner": seat_name(outcome) if outcome else None,
-        "winning": diagram.winning(state) if outcome else [],
+        "ending": views.ending(game, state),
     }
 
 

@@ -19,13 +19,14 @@ from smallwits.core.run_files import CHECKPOINT
 from smallwits.core.traits import BOARD
 from smallwits.training.job import learner_for
 from smallwits.training.loading import load_agent
+from smallwits.web.learners import description_of
 from smallwits.web.runs import Runs, modified_at
 
 SECONDS_TO_WAIT = 60
 KEYS_NOT_IN_LABELS = (
     "game",
+    "learner",
     "model",
-    "experiment",
     "games",
     "audit_every",
     "device",
@@ -150,7 +151,7 @@ class Catalogue:
             labels["named:"] = spec.agent_labels.get(self.named.name, self.named.name)
         for its_game, name in self._untrained:
             if its_game == game_id:
-                labels[f"untrained:{name}"] = f"untrained {name}"
+                labels[f"untrained:{name}"] = f"Beginner: untrained {name}"
         for name in spec.agents:
             if name not in unfit:
                 labels[f"built-in:{name}"] = spec.agent_labels.get(name, name)
@@ -188,14 +189,14 @@ def id_of(part: Part) -> str:
 
 
 def run_label(name: str, config: RunConfig) -> str:
-    """A run's experiment or model, its overrides and its name: "matchbox beads=7 (my_run)"."""
-    kind, values = config.choices.get("experiment") or config.choices.get("model"), config.flat()
+    """A run's learner, its overrides and its name: "Matchboxes beads=7 (my_run)"."""
+    kind, values = description_of(config).title, config.flat()
     settings = [
         f"{key.rpartition('.')[2]}={as_typed(values[key])}"
         for key in config.typed
         if key in values and key not in KEYS_NOT_IN_LABELS and not key.startswith("game.")
     ]
-    return f"{' '.join([str(kind), *settings])} ({name})"
+    return f"{' '.join([kind, *settings])} ({name})"
 
 
 @cache

@@ -18,24 +18,30 @@ from smallwits.agents.answers import Answers
 from smallwits.core.agent import DRAWN, Agent, BaseAgent
 from smallwits.core.errors import UserError
 from smallwits.core.game import SEATS, State, seat_name, title
+from smallwits.core.registry import spec_of
 from smallwits.evaluation.analysis import moves_in
 from smallwits.evaluation.audit import audit
 from smallwits.outside.examined import ExaminedAgent, examined
 from smallwits.runtime.progress import counting
 from smallwits.solvers.graph import StateGraph, state_graph
 from smallwits.solvers.limits import SMALL, GameTooLargeError
+from smallwits.training.run import Run
 from smallwits.web import views
+from smallwits.web.learners import description_of
 from smallwits.web.weakness import weakness
 
 HERE = Path(__file__).parent
 STYLES = "style.css", "board.css"
-MODULES = "dom", "input", "task", "setup", "diagram", "thoughts", "lesson", "board", "exported"
+MODULES = (
+    *("dom", "input", "task", "setup", "diagram", "thoughts", "status"),
+    *("lesson", "review", "board", "exported"),
+)
 """The scripts to inline, in dependency order.
 
 They are concatenated into one module, so their top-level names must not clash.
 """
 IMPORT = re.compile(r"^import .*\n", re.MULTILINE)
-OPTION_FIELDS = "move", "score", "outlook", "verdict", "best"
+OPTION_FIELDS = "move", "score", "outlook", "verdict", "best", "optimal"
 BATCH_SIZE = 5000
 ONE_DRAW = "one fixed draw of its answers"
 
@@ -57,6 +63,7 @@ def write_page(name: str, agent: BaseAgent, path: Path) -> str:
     page = Template(_read("exported.html")).substitute(
         name=html.escape(Path(name).name),
         game=html.escape(views.heading(agent.game)),
+        about=html.escape(f"{_introduction(name, agent)} {_strength(agent)}"),
         style="".join(_read(f"static/{style}") for style in STYLES),
         table=base64.b64encode(gzip.compress(table.encode(), mtime=0)).decode(),
         script="".join(IMPORT.sub("", _read(f"static/{module}.js")) for module in MODULES),
@@ -110,14 +117,10 @@ def _table(agent: Agent, graph: StateGraph) -> dict[str, Any]:
         "frames": diagram.frames(graph.states),
         "players": "".join(map(seat_name, graph.players.tolist())),
         "options": options,
-        "wins": {
-            node: [
-                seat_name(float(graph.outcomes[node])),
-                diagram.winning(graph.states[node, None]),
-            ]
-            for node in won
-        },
-        "modes": [_mode(agent, best_move) for best_move in (False, True)],
+        "endings": {node: views.ending(game, graph.states[node, None]) for node in won},
+        # The moves are already in the table, so the page cannot offer another search strength.
+        "about": views.about(agent) | {"searches": False},
+        "weaknesses": [_weaknesses(it) for it in (agent, agent.held_to_best())],
     }
 
 
@@ -129,7 +132,7 @@ def _options(agent: Agent, states: State, children: list[list[int]]) -> list[lis
             [
                 after[at := move.move - first],
                 float(f"{chance[at]:.6g}"),
-                *map(views.option(move).get, OPTION_FIELDS),
+                *map(views.option(agent, move).get, OPTION_FIELDS),
             ]
             for move in moves
         ]
@@ -137,13 +140,27 @@ def _options(agent: Agent, states: State, children: list[list[int]]) -> list[lis
     ]
 
 
-def _mode(agent: Agent, best_move: bool) -> dict[str, Any]:
-    player = agent.held_to_best() if best_move else agent
-    return {
-        # The moves are already in the table, so the page cannot offer another search strength.
-        "about": views.about(agent, best_move) | {"searches": False},
-        "weakness": {seat: weakness(player, seat)._asdict() for seat in SEATS},
-    }
+def _weaknesses(agent: Agent) -> dict[str, Any]:
+    return {seat: weakness(agent, seat)._asdict() for seat in SEATS}
+
+
+def _introduction(name: str, agent: Agent) -> str:
+    """What the agent is, for a visitor who has never heard of it."""
+    if (run := Run.named(name)).checkpoint_path.is_file():
+        kind, latest = description_of((saved := run.load()).config), saved.trainer["latest"]
+        unit = "epochs" if "train/epochs" in latest else "games"
+        return (
+            f"{kind.title}, trained for {latest.get(f'train/{unit}', 0):,.0f} {unit}. {kind.about}"
+        )
+    if label := spec_of(agent.game).agent_labels.get(name):
+        return f"A built-in player. {label}."
+    return "Someone's own agent, written outside smallwits."
+
+
+def _strength(agent: Agent) -> str:
+    result = audit(agent)
+    mistakes = f"{result.mistakes:,} of the game's {result.positions:,} positions"
+    return f"Checked against perfect play, its favourite move is a mistake in {mistakes}."
 
 
 def _read(name: str) -> str:

@@ -12,6 +12,7 @@ from pydantic import Field
 from smallwits.config.compose import compose
 from smallwits.training.job import run_config_of
 from smallwits.web.guard import RequestBody
+from smallwits.web.learners import LEARNERS
 
 Games = Annotated[int, Field(ge=1, le=2_000_000, title="Games")]
 # Hydra's state is global, so only one thread may compose a config at a time.
@@ -26,11 +27,8 @@ def setting(key: str, title: str, low: float | None = None, high: int | None = N
 class TrainingForm(RequestBody):
     """The fields that every form has. A subclass adds the settings of one learner."""
 
-    title: ClassVar[str]
-    about: ClassVar[str]
-    """A sentence about the learner, shown under its title."""
-    fixed_overrides: ClassVar[list[str]]
-    """The Hydra overrides that select the learner and its model."""
+    learner: ClassVar[str]
+    """A subclass also has a field `model`, which names this learner, or a model that implies it."""
     fewest_audits: ClassVar[int] = 20
     audit_every: ClassVar[int] = 5000
     """The most games between two audits (evaluations of the agent). A short run uses fewer."""
@@ -40,15 +38,25 @@ class TrainingForm(RequestBody):
     def overrides(self) -> list[str]:
         """The arguments for `train`. The caller must have checked that the game is built in."""
         values = self.model_dump(by_alias=True, exclude={"game", "games", "model"})
-        every = max(1, min(self.audit_every, self.games // self.fewest_audits))
         settings = [f"{key}={value}" for key, value in values.items()]
-        return [*_game_keys(self.game), *self.fixed_overrides, *settings, f"audit_every={every}"]
+        every = self.games_between_audits(self.games)
+        return [*self.choices(self.game), *settings, f"audit_every={every}"]
+
+    @classmethod
+    def choices(cls, game_id: str) -> list[str]:
+        """The overrides that select the game, the learner and its model."""
+        name, *options = game_id.split()
+        (model,) = get_args(cls.model_fields["model"].annotation)
+        chosen = f"learner={model}" if model == cls.learner else f"model={model}"
+        return [f"game={name}", *(f"game.{option}" for option in options), chosen]
+
+    @classmethod
+    def games_between_audits(cls, games: int) -> int:
+        return max(1, min(cls.audit_every, games // cls.fewest_audits))
 
 
 class MatchboxForm(TrainingForm):
-    title: ClassVar = "Matchboxes"
-    about: ClassVar = "A box of beads per board. After a game, each move made gains or loses beads."
-    fixed_overrides: ClassVar = ["model=matchbox"]
+    learner: ClassVar = "beads"
     audit_every: ClassVar = 2000
     model: Literal["matchbox"]
     beads: Annotated[int, setting("model.beads", "Starting beads", 1, 1000)]
@@ -66,16 +74,12 @@ class ValueLearningForm(NetworkForm):
 
 
 class ValueNetForm(ValueLearningForm):
-    title: ClassVar = "Value network"
-    about: ClassVar = "It plays itself, and each board learns the value of its best move."
-    fixed_overrides: ClassVar = ["model=value_net"]
+    learner: ClassVar = "td"
     model: Literal["value_net"]
 
 
 class MonteCarloForm(ValueLearningForm):
-    title: ClassVar = "Monte Carlo"
-    about: ClassVar = "The same network, but each board learns how its game ended."
-    fixed_overrides: ClassVar = ["learner=monte_carlo"]
+    learner: ClassVar = "monte_carlo"
     model: Literal["monte_carlo"]
 
 
@@ -87,23 +91,17 @@ class TabularForm(TrainingForm):
 
 
 class QLearningForm(TabularForm):
-    title: ClassVar = "Q-learning"
-    about: ClassVar = "A table. Each move's value goes towards that of the best move after it."
-    fixed_overrides: ClassVar = ["model=table", "learner=q_learning"]
+    learner: ClassVar = "q_learning"
     model: Literal["q_learning"]
 
 
 class SarsaForm(TabularForm):
-    title: ClassVar = "SARSA"
-    about: ClassVar = "A table. Each move's value goes towards that of the move made after it."
-    fixed_overrides: ClassVar = ["model=table", "learner=sarsa"]
+    learner: ClassVar = "sarsa"
     model: Literal["sarsa"]
 
 
 class DQNForm(NetworkForm):
-    title: ClassVar = "DQN"
-    about: ClassVar = "Q-learning with a network, which learns from a store of its past moves."
-    fixed_overrides: ClassVar = ["model=mlp", "learner=dqn"]
+    learner: ClassVar = "dqn"
     model: Literal["dqn"]
 
 
@@ -112,25 +110,17 @@ class PolicyGradientForm(NetworkForm):
 
 
 class PPOForm(PolicyGradientForm):
-    title: ClassVar = "PPO"
-    about: ClassVar = "A network's moves get likelier if they did well, a little at a time."
-    fixed_overrides: ClassVar = ["model=mlp", "learner=ppo"]
+    learner: ClassVar = "ppo"
     model: Literal["ppo"]
 
 
 class ReinforceForm(PolicyGradientForm):
-    title: ClassVar = "REINFORCE"
-    about: ClassVar = "A network's moves get likelier if their games ended well."
-    fixed_overrides: ClassVar = ["model=mlp", "learner=reinforce"]
+    learner: ClassVar = "reinforce"
     model: Literal["reinforce"]
 
 
 class AlphaZeroForm(NetworkForm):
-    title: ClassVar = "AlphaZero"
-    about: ClassVar = (
-        "It plays itself with a tree search, and a network learns what the search found."
-    )
-    fixed_overrides: ClassVar = ["model=policy_value_net"]
+    learner: ClassVar = "alphazero"
     # Audits are slow for this agent, since each runs a search from every position.
     fewest_audits: ClassVar = 6
     model: Literal["policy_value_net"]
@@ -150,32 +140,33 @@ AnyForm: TypeAlias = (
 )
 
 
+FORMS: dict[str, type[TrainingForm]] = {form.learner: form for form in get_args(AnyForm)}
+
+
 @cache
+def usual_values(form: type[TrainingForm], game_id: str) -> dict[str, Any]:
+    """The config that `train` gives this learner in this game, by dotted key."""
+    with _hydra_lock:
+        return run_config_of(compose("train", form.choices(game_id))).flat()
+
+
 def form_descriptions(game_id: str) -> list[dict[str, Any]]:
     """The title, text and fields of each form, filled with the defaults of `train` for the game."""
-    return [_describe(form, game_id) for form in get_args(AnyForm)]
+    return [_describe(form, game_id) for form in FORMS.values()]
 
 
 def _describe(form: type[TrainingForm], game_id: str) -> dict[str, Any]:
-    with _hydra_lock:
-        composed = compose("train", [*_game_keys(game_id), *form.fixed_overrides])
-        values = run_config_of(composed).flat()
+    values = dict(usual_values(form, game_id))
     fields = form.model_json_schema()["properties"]
     names = [name for name in fields if name not in ("game", "games", "model")]
     if "encoding" in fields and values["encoding"] not in fields["encoding"]["enum"]:
         values["encoding"] = "onehot"  # The page offers only the encodings that fit every game.
     return {
         "model": fields["model"]["const"],
-        "title": form.title,
-        "about": form.about,
+        **LEARNERS[form.learner]._asdict(),
         "fields": {
             name: fields[name]
             | {"value": values[form.model_fields[name].serialization_alias or name]}
             for name in (*names, "games")
         },
     }
-
-
-def _game_keys(game_id: str) -> list[str]:
-    name, *options = game_id.split()
-    return [f"game={name}", *(f"game.{option}" for option in options)]

@@ -16,6 +16,11 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
+STATIC_PAGE = {
+    "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none';"
+    " style-src 'unsafe-inline'"
+}
+"""The headers of a page that holds its own style, and has no script."""
 
 Next = Callable[[Request], Awaitable[Response]]
 
@@ -37,7 +42,8 @@ def request_guard(host: str) -> Callable[[Request, Next], Awaitable[Response]]:
         if "transfer-encoding" in request.headers or int(length) > MAX_BODY:
             return _refuse(413, f"a request must state its length, of at most {MAX_BODY} bytes")
         response = await call_next(request)
-        response.headers.update(HEADERS)
+        for name, value in HEADERS.items():
+            response.headers.setdefault(name, value)
         return response
 
     return check

@@ -9,6 +9,7 @@ from smallwits.training.history import Curves, read_curves
 from smallwits.training.run import Run
 from smallwits.training.writer import is_locked
 from smallwits.web.catalogue import id_of
+from smallwits.web.learners import description_of
 from smallwits.web.processes import TrainingProcess
 from smallwits.web.runs import config_of, modified_at
 
@@ -45,13 +46,16 @@ def status_of(folder: Path, process: TrainingProcess | None) -> dict[str, Any]:
         "elsewhere": elsewhere,
         "failure": process.failure() if process and state == "failed" else None,
         "playable": run.checkpoint_path.exists(),
+        "can_go_on": bool(process or config),
+        "learner": config.choices.get("learner") if config else None,
+        "title": description_of(config).title if config else "",
         "game": id_of(config.game) if config else None,
         "unit": unit,
         "games": done,
         # A learner may finish before its budget is spent, for example once it is proved optimal.
         "budget": done if state == "finished" else budget,
         "settings": _settings(config) if config else {},
-        "verdict": _verdict(curves, unit),
+        **_verdict(curves, unit),
         "curves": {name: _thinned(curves.get(tag, {})) for name, tag in CURVE_TAGS.items()},
     }
 
@@ -80,21 +84,17 @@ def _settings(config: RunConfig) -> dict[str, str]:
     return {key: as_typed(values[key]) for key in sorted(keys, key=lambda k: k not in config.typed)}
 
 
-def _verdict(curves: Curves, unit: str) -> str:
+def _verdict(curves: Curves, unit: str) -> dict[str, Any]:
+    """That of the latest audit, which judges the agent as it really plays."""
     step = max(curves.get("audit/optimal", {}), default=None)
     if step is None or step != max(curves.get(f"train/{unit}", {}), default=None):
-        return ""
-    latest = {tag.removeprefix("audit/"): curve.get(step, 0) for tag, curve in curves.items()}
-    is_drawn_game = not latest.get("game_value")
-    if not latest["optimal"]:
-        verdict = "it can be beaten" if is_drawn_game else "it does not always win when it could"
+        return {"verdict": "", "optimal": None}
+    optimal = bool(curves["audit/optimal"][step])
+    if curves.get("audit/game_value", {}).get(step):
+        verdict = "It always wins when it can." if optimal else "It lets some wins slip."
     else:
-        verdict = (
-            f"its best moves {'cannot be beaten' if is_drawn_game else 'always win when they can'}"
-        )
-        if latest.get("nash_conv", 0) > 1e-9:
-            verdict += ", but it does not always play them"
-    return f"At its latest audit {verdict}."
+        verdict = "It cannot be beaten." if optimal else "It can be beaten."
+    return {"verdict": verdict, "optimal": optimal}
 
 
 def _thinned(curve: dict[int, float]) -> list[tuple[int, float]]:

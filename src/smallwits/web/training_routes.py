@@ -6,15 +6,18 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException
+from fastapi.responses import HTMLResponse
 from pydantic import Field
 
 from smallwits.core.errors import UserError
 from smallwits.core.game import Game
+from smallwits.evaluation.board_auditor import BoardAuditor
+from smallwits.reporting.pages import AUDIT_PAGE, audit_files
 from smallwits.solvers.size import Size, size_of
 from smallwits.training.run import Run
 from smallwits.web.catalogue import Catalogue, id_of, run_label
-from smallwits.web.forms import AnyForm, Games, form_descriptions
-from smallwits.web.guard import RequestBody
+from smallwits.web.forms import FORMS, AnyForm, Games, TrainingForm, form_descriptions, usual_values
+from smallwits.web.guard import STATIC_PAGE, RequestBody
 from smallwits.web.processes import TrainingProcesses
 from smallwits.web.status import status_of
 
@@ -79,7 +82,22 @@ def router(catalogue: Catalogue, processes: TrainingProcesses) -> APIRouter:
 
     @routes.post("/status")
     def run_status(body: RunRequest) -> dict[str, Any]:
-        return status(runs.folder(body.run))
+        found = status(runs.folder(body.run))
+        game, form = found["game"], FORMS.get(found["learner"])
+        usual = usual_values(form, game)["games"] if form and is_small(game) else None
+        return found | {"game_title": game and catalogue.title(game), "usual_games": usual}
+
+    @routes.get("/audit.html")
+    def audit_page(run: str) -> HTMLResponse:
+        """The page that `evaluate` would write, for the run's latest checkpoint."""
+        game = id_of(Run.at(runs.folder(run)).load().config.game)
+        if not catalogue.is_board_game(game):
+            raise UserError("that run plays no board game; audit it with the evaluate command")
+        agent = catalogue.agent(f"run:{run}", game)
+        found = BoardAuditor(agent.game).report_on_request(agent)
+        if not (page := audit_files(run, catalogue.title(game), found).get(AUDIT_PAGE)):
+            raise UserError("that game is too large to audit; measure it with the evaluate command")
+        return HTMLResponse(page, headers=STATIC_PAGE)
 
     @routes.post("/stop")
     def stop(body: RunRequest) -> None:
@@ -100,6 +118,13 @@ def router(catalogue: Catalogue, processes: TrainingProcesses) -> APIRouter:
         if learner.has_finished():
             raise UserError("that run is proved optimal, and has no more to learn; start another")
         trust = f"trust=[{','.join(catalogue.trust)}]"
-        processes.start(folder, ["resume=.", "device=cpu", trust], learner.progress + body.games)
+        keys, config = ["resume=.", "device=cpu", trust], run.load().config
+        # A run of a few games was audited after each, which would take hours in a long one.
+        form = FORMS.get(config.choices.get("learner") or "", TrainingForm)
+        if config.audit_every and config.audit_every < (
+            every := form.games_between_audits(body.games)
+        ):
+            keys.append(f"audit_every={every}")
+        processes.start(folder, keys, learner.progress + body.games)
 
     return routes

@@ -38,7 +38,7 @@ def weakness(agent: Agent, agent_seat: str) -> Weakness:
         line, is_known = (
             (_shortest(agent, sign), True) if is_exhaustive else _search_briefly(agent, sign)
         )
-        you, when = seat_name(-sign), f"when it plays {agent.play_name}"
+        you = seat_name(-sign)
         if line:
             replies = Replies.of(agent, sign, line)
             which = "the shortest sure" if is_exhaustive and replies.are_certain else "one"
@@ -51,11 +51,11 @@ def weakness(agent: Agent, agent_seat: str) -> Weakness:
             return Weakness(seat_name(sign), labels, " ".join(notes), replies.are_certain, by_ties)
         safe.append(is_known)
         notes.append(
-            f"You cannot beat it as {you} {when}."
+            f"You cannot beat it as {you}."
             if is_known
             else f"A short search found no way to beat it as {you}."
         )
-    text = f"It cannot be beaten, in either seat, {when}." if all(safe) else " ".join(notes)
+    text = "It cannot be beaten, in either seat." if all(safe) else " ".join(notes)
     return Weakness(None, [], text)
 
 

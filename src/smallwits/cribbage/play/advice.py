@@ -1,6 +1,7 @@
 """Hints and reviews: the expert's evaluation of a person's choices."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from smallwits.cribbage.expert.book import shipped_book
 from smallwits.cribbage.expert.player import Expert
@@ -41,41 +42,55 @@ def hint(obs: Observation, best: Advice) -> str:
     )
 
 
-def review(decisions: Iterable[Decision], seat: int) -> list[str]:
-    """Lists the costliest choices made in a seat, judged only by what that player could see."""
-    mistakes = []
+class Slip(NamedTuple):
+    """A choice that the expert would have made otherwise."""
+
+    decision: Decision
+    made: Advice
+    best: Advice
+
+    @property
+    def cost(self) -> float:
+        return self.best.match_points - self.made.match_points
+
+    @property
+    def verb(self) -> str:
+        return "threw" if self.decision.obs.cut == NO_CARD else "played"
+
+    @property
+    def situation(self) -> str:
+        obs = self.decision.obs
+        pile = " ".join(map(card_name, unpack(obs.pile.cards)))
+        when = f"after {pile}, count {obs.pile.total}" if pile else "on the lead"
+        when = f"for {'your' if obs.dealer else 'its'} crib" if obs.cut == NO_CARD else when
+        score = f"deal {self.decision.deal}, {obs.score} to {obs.opponent_score}"
+        return f"{score}, holding {format_cards(obs.hand)} {when}"
+
+    def __str__(self) -> str:
+        # Turning a loss into a win gains 2 match points. Any remaining gap comes from skunks.
+        by_wins = 2 * (self.best.win_probability - self.made.win_probability)
+        why = ", mostly for the skunks" if by_wins < self.cost / 2 else ""
+        return (
+            f"{self.cost:.3f}: {self.situation}, you {self.verb} {self.made.cards}"
+            f" ({_worth(self.made)}); {self.best.cards} was better{why} ({_worth(self.best)})."
+        )
+
+
+def review(decisions: Iterable[Decision], seat: int) -> tuple[str, list[Slip]]:
+    """A summary, and the costliest choices made in a seat, judged by what that player could see."""
+    slips = []
     for decision in (decision for decision in decisions if decision.seat == seat):
         best, *_ = ranked = rank_choices(decision.obs)
         (made,) = (advice for advice in ranked if advice.choice == decision.choice)
-        if (cost := best.match_points - made.match_points) >= NOTICEABLE:
-            mistakes.append((cost, _describe(decision, made, best)))
-    if not mistakes:
-        return ["The expert finds no fault with your choices."]
-    total = sum(cost for cost, _ in mistakes)
-    worst = sorted(mistakes, key=lambda mistake: -mistake[0])[:MISTAKES_SHOWN]
-    return [
-        f"By the expert's count your choices cost {total:.2f} match points, where a win is worth 1,"
-        " a skunk 2 and a double skunk 3. The costliest:",
-        *(f"{cost:.3f}: {text}" for cost, text in worst),
-    ]
-
-
-def _describe(decision: Decision, made: Advice, best: Advice) -> str:
-    obs = decision.obs
-    pile = " ".join(map(card_name, unpack(obs.pile.cards)))
-    when, verb = (
-        (f"for {'your' if obs.dealer else 'its'} crib", "threw")
-        if obs.cut == NO_CARD
-        else (f"after {pile}, count {obs.pile.total}" if pile else "on the lead", "played")
+        if (slip := Slip(decision, made, best)).cost >= NOTICEABLE:
+            slips.append(slip)
+    if not slips:
+        return "The expert finds no fault with your choices.", []
+    summary = (
+        f"By the expert's count your choices cost {sum(it.cost for it in slips):.2f} match points,"
+        " where a win is worth 1, a skunk 2 and a double skunk 3. The costliest:"
     )
-    # Turning a loss into a win gains 2 match points. Any remaining gap comes from skunks.
-    by_wins = 2 * (best.win_probability - made.win_probability)
-    why = ", mostly for the skunks" if by_wins < (best.match_points - made.match_points) / 2 else ""
-    return (
-        f"deal {decision.deal}, {obs.score} to {obs.opponent_score},"
-        f" holding {format_cards(obs.hand)} {when}, you {verb} {made.cards} ({_worth(made)});"
-        f" {best.cards} was better{why} ({_worth(best)})."
-    )
+    return summary, sorted(slips, key=lambda slip: -slip.cost)[:MISTAKES_SHOWN]
 
 
 def _worth(advice: Advice) -> str:

@@ -24,7 +24,7 @@ def narrate(session: Session, person: int) -> list[str]:
 
 def ending(session: Session, person: int) -> str:
     won = match_points(session.state) * (1 - 2 * person)
-    low, high = sorted(session.state.score.tolist())
+    low, high = sorted(map(session.score, range(2)))
     skunk = {1: "", 2: ", a skunk", 3: ", a double skunk"}[abs(won)]
     return f"{'You win' if won > 0 else 'The agent wins'}, {high} to {low}{skunk}."
 

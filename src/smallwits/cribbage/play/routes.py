@@ -14,6 +14,7 @@ from smallwits.cribbage.play.advice import rank_choices, review
 from smallwits.cribbage.play.web_game import WebGame
 from smallwits.cribbage.policies.throws import rank_throws
 from smallwits.cribbage.rules.cards import DECK, card_name
+from smallwits.cribbage.rules.ranks import ASSUMED, bare_ranks, with_suits
 from smallwits.web.catalogue import Catalogue
 from smallwits.web.guard import RequestBody
 
@@ -56,9 +57,11 @@ def router(catalogue: Catalogue) -> APIRouter:
         return [card_name(card) for card in range(DECK)]
 
     @routes.post("/throws")
-    def throws(body: ThrowsRequest) -> list[dict[str, Any]]:
+    def throws(body: ThrowsRequest) -> dict[str, Any]:
         expert = catalogue.agent("built-in:expert", "cribbage")
-        return [throw._asdict() for throw in rank_throws(body.hand, body.dealer, expert)]
+        ranked = rank_throws(with_suits(None, body.hand)[1], body.dealer, expert)
+        note = ASSUMED if bare_ranks(body.hand) else ""
+        return {"throws": [throw._asdict() for throw in ranked], "note": note}
 
     @routes.post("/games")
     def start(body: NewGameRequest) -> dict[str, Any]:
@@ -100,10 +103,20 @@ def router(catalogue: Catalogue) -> APIRouter:
         return {"choices": choices}
 
     @routes.get("/games/{game_id}/review")
-    def review_game(game_id: str) -> dict[str, list[str]]:
+    def review_game(game_id: str) -> dict[str, Any]:
         with lock:
             game = find(game_id)
             decisions = list(game.session.decisions)
-        return {"review": review(decisions, game.seat)}
+        summary, slips = review(decisions, game.seat)
+        rows = [
+            {
+                "situation": it.situation,
+                "made": it.made.cards,
+                "best": it.best.cards,
+                "cost": it.cost,
+            }
+            for it in slips
+        ]
+        return {"review": {"summary": summary, "slips": rows}}
 
     return routes

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from smallwits.cribbage.policies.policy import OneByOne, Policy, View
 from smallwits.cribbage.rules import engine
 from smallwits.cribbage.rules.cards import CardsText
-from smallwits.cribbage.rules.engine import OVER, PEGGING, THROWING, State
+from smallwits.cribbage.rules.engine import GOAL, OVER, PEGGING, THROWING, State
 from smallwits.cribbage.rules.events import Event, EventKind
 from smallwits.cribbage.rules.legal import checked_card, checked_throw
 from smallwits.cribbage.rules.observations import Observation
@@ -38,6 +38,10 @@ class Session:
     @property
     def throwing(self) -> bool:
         return self.state.phase == THROWING
+
+    def score(self, seat: int) -> int:
+        """As on the board, where a peg stops in the last hole."""
+        return min(int(self.state.score[seat]), GOAL)
 
     def deal(self) -> None:
         engine.deal(self.state, 0, 0)

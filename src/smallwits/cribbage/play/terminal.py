@@ -37,7 +37,8 @@ class TerminalCribbage:
         print(f"\n{ending(session, self.seat)}")
 
     def _review(self) -> None:
-        print("\n" + "\n  ".join(review(self.session.decisions, self.seat)))
+        summary, slips = review(self.session.decisions, self.seat)
+        print(f"\n{summary}", *slips, sep="\n  ")
 
     def _decide(self, view: View) -> None:
         """Prompts until the person gives a legal throw or card, and plays it."""

@@ -71,7 +71,11 @@ SPEC = replace(
         "perfect": _perfect,
         "mcts": MCTSAgent,
     },
-    agent_labels={"connect4_proved": f"connect4_proved (as X, with {PROVED_EXCEPTIONS})"},
+    agent_labels=default.LABELS
+    | {
+        "connect4_pretrained": "Strong: a trained network",
+        "connect4_proved": f"Always wins as X (taught by the solver, {PROVED_EXCEPTIONS})",
+    },
     default_agent=_default_agent,
     interfaces=default.INTERFACES
     | {"kaggle": connectx.adapted, "openspiel": OpenSpielAdapter(_openspiel_name, history.line_to)},

@@ -18,6 +18,11 @@ Lines are as thick as a dot, so that they are easy to tap.
 
 class DotsDiagram(Diagram):
     aim = "Close a box to take it and move again. Most boxes wins."
+    rules = (
+        "Take turns to draw a line between two neighbouring dots. Whoever draws a box's fourth side"
+        " takes it, and must then draw another line."
+    )
+    extra_turn, counted = "You closed a box, so move again.", ("box", "Boxes")
 
     def __init__(self, game: DotsAndBoxes) -> None:
         self.game, self.sides = game, box_sides(game.rows, game.columns).flatten(1)

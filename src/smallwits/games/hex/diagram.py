@@ -7,27 +7,34 @@ from smallwits.games.squares import Squares
 
 PITCH = 3**0.5 / 2
 """The vertical distance between rows, for hexagons of width 1."""
-EDGE, SHORT = 0.12, 0.65
-"""The thickness of a coloured edge, and how much shorter O's edges are than the board's height."""
+RIM = 0.16
+"""How far the coloured edges stand out from the board."""
 
 
 class HexDiagram(Squares):
+    rules = (
+        "Take turns to mark an empty cell. Cells that share a side are joined, and a corner cell"
+        " touches both of its edges. One player always gets across, so there are no draws."
+    )
+
     def __init__(self, game: Hex) -> None:
-        super().__init__(game, "X joins the top to the bottom, and O the two sides.")
-        size, top, left = game.size, 2 * EDGE, 0.3
-        height, shift = (size - 1) * PITCH + 1 / PITCH, (size - 1) / 2
+        super().__init__(game, "X joins the top edge to the bottom, and O the left to the right.")
+        size = game.size
         cells = [
-            Place("hexagon", left + x + y / 2, top + y * PITCH, 1, 1 / PITCH, name)
+            Place("hexagon", RIM + x + y / 2, RIM + y * PITCH, 1, 1 / PITCH, name)
             for _, x, y, _, _, name, _ in self.places
         ]
-        self.places = [
-            *cells,
-            Place("edge", left, 0, size, EDGE, mark="X"),
-            Place("edge", left + shift, top + height + EDGE, size, EDGE, mark="X"),
-            # board.css skews these two to follow the rhombus, pivoting on their top edge.
-            Place("side", 0, top + SHORT, EDGE, height - SHORT, mark="O"),
-            Place("side", size + left - 0.1, top, EDGE, height - SHORT, mark="O"),
-            Place("room", size + shift + 2 * left, 0, 0, 0),
+        # An edge is its cells again, behind them and shifted outwards, so it follows their outline.
+        edges = [
+            ("O", cells[::size], -PITCH, 0.5),
+            ("O", cells[size - 1 :: size], PITCH, -0.5),
+            ("X", cells[:size], 0, -1),
+            ("X", cells[-size:], 0, 1),
+        ]
+        self.places = cells + [
+            Place("edge", it.x + RIM * right, it.y + RIM * down, it.width, it.height, mark=mark)
+            for mark, edge, right, down in edges
+            for it in edge
         ]
 
     def winning(self, state: State) -> list[int]:

@@ -6,43 +6,55 @@ import { Diagram, moveName } from "./diagram.js";
 import { setOptions, setText } from "./dom.js";
 import { keepingFocus } from "./input.js";
 import { Lesson } from "./lesson.js";
+import { Review } from "./review.js";
 import { other } from "./setup.js";
+import { drawStatus, resultFor } from "./status.js";
 import { Task, pause } from "./task.js";
-import { drawMoves, drawThoughts } from "./thoughts.js";
+import { drawMoves, drawScore, drawThoughts } from "./thoughts.js";
 
 const [REPLAY_MILLISECONDS, EXTRA_TURN_MILLISECONDS] = [800, 400];
-const DIFFICULTIES = { "": "Its own setting", 0: "No search", 10: "10 simulations", 100: "100 simulations", 600: "600 simulations", 2000: "2,000 simulations" };
+/** By the number of simulations that the agent runs for each move. */
+const DIFFICULTIES = { "": "Its usual", 0: "Easiest: no thinking ahead", 10: "Easy", 100: "Medium", 600: "Hard", 2000: "Hardest" };
 const MARKUP = `
-  <p class="status" role="status"></p>
-  <div class="stage">
-    <div class="board" role="group" aria-label="The board"></div>
-    <div class="actions">
-      <button type="button" name="again" class="primary">New game</button>
-      <button type="button" name="undo">Undo</button>
-      <button type="button" name="beat">Show me how to beat it</button>
-    </div>
-    <section class="lesson" aria-label="How to beat it">
-      <p role="status"></p>
-      <ol class="moves" aria-label="The game that beats it"></ol>
+  <p class="status banner" role="status"></p>
+  <div class="table">
+    <div class="stage">
+      <p class="aim"></p>
+      <p class="score"></p>
+      <div class="board" role="group" aria-label="The board"></div>
       <div class="actions">
-        <button type="button" name="try" class="primary">Play it yourself</button>
-        <button type="button" name="back">Back to my game</button>
+        <button type="button" name="again" class="primary">New game</button>
+        <button type="button" name="undo">Undo</button>
+        <button type="button" name="review">Review this game</button>
+        <button type="button" name="beat">Show me how to beat it</button>
       </div>
-    </section>
-  </div>
-  <form class="controls">
-    <p class="quiet key"></p>
-    <fieldset class="choice">
-      <legend>You play</legend>
-      <label><input type="radio" name="seat" value="X"> X, first</label>
-      <label><input type="radio" name="seat" value="O"> O, second</label>
-    </fieldset>
-    <label class="field">Difficulty <select name="simulations"></select></label>
-    <label class="check"><input type="checkbox" name="best_move"> Hold it to its best moves</label>
-    <label class="check"><input type="checkbox" name="thoughts"> Show what it thinks</label>
-    <table class="thoughts"></table>
-    <ol class="moves played" aria-label="The moves so far"></ol>
-  </form>`;
+    </div>
+    <div class="sidebar">
+      <section class="aside" aria-label="The lesson or the review">
+        <div class="actions">
+          <button type="button" name="try" class="primary">Play it yourself</button>
+          <button type="button" name="previous" aria-label="Previous move">←</button>
+          <button type="button" name="next" aria-label="Next move">→</button>
+          <button type="button" name="close"></button>
+        </div>
+        <p role="status"></p>
+        <ol class="moves" aria-label="Its moves"></ol>
+      </section>
+      <details class="rules"><summary>How to play</summary><p></p></details>
+      <form class="controls">
+        <fieldset class="choice">
+          <legend>You play</legend>
+          <label><input type="radio" name="seat" value="X"> X, first</label>
+          <label><input type="radio" name="seat" value="O"> O, second</label>
+        </fieldset>
+        <label class="field">Difficulty <select name="simulations"></select></label>
+        <label class="check"><input type="checkbox" name="best_move"> Make it play only its favourite moves</label>
+        <label class="check"><input type="checkbox" name="thoughts"> Show what it thinks</label>
+        <table class="thoughts"></table>
+        <ol class="moves played" aria-label="The moves so far"></ol>
+      </form>
+    </div>
+  </div>`;
 
 export class Board {
   setup;
@@ -52,7 +64,9 @@ export class Board {
    */
   #view;
   #isCurrent = false;
+  /** At most one of these two is open. */
   #lesson;
+  #review;
   /**
    * Counts the times that the opponent has been trained further, so that stale replies can be
    * recognised.
@@ -71,7 +85,7 @@ export class Board {
    */
   constructor(node, source, remember) {
     [this.#node, this.#source, this.#remember] = [node, source, remember];
-    node.classList.add("play-area");
+    node.classList.add("play-area", "flow");
     node.innerHTML = MARKUP;
     this.#diagram = new Diagram(this.#find(".board"), (move) => this.#update({ moves: [...this.setup.moves, move] }));
     const form = this.#find("form");
@@ -86,7 +100,10 @@ export class Board {
       undo: () => this.#update({ moves: this.setup.moves.slice(0, this.#lastOwnMove) }),
       beat: () => this.#teach(),
       try: () => this.mayLeave() && this.#update({ seat: this.#lesson.seat, moves: [] }),
-      back: () => this.#update({}),
+      review: () => this.#startReview(),
+      previous: () => this.#step(-1),
+      next: () => this.#step(1),
+      close: () => this.changeOpponent({}),
     };
     form.onchange = ({ target }) => changes[target.name]();
     form.onsubmit = () => false;
@@ -98,18 +115,15 @@ export class Board {
   open(setup) {
     this.#task.cancel();
     this.#teaching.cancel();
-    [this.setup, this.#view, this.#lesson] = [setup, undefined, undefined];
+    [this.setup, this.#view, this.#lesson, this.#review] = [setup];
     if (setup) this.#update({});
     else this.#draw();
   }
 
-  /**
-   * Changes the opponent or its settings. A game in progress continues, and a finished one
-   * restarts.
-   */
+  /** Changes the opponent or its settings, and closes any lesson. The game stays as it is. */
   changeOpponent(opponent) {
     this.#lesson = undefined;
-    this.#update({ ...opponent, ...(this.#isOver && { moves: [] }) });
+    this.#update(opponent);
   }
 
   /** Asks again what the agent thinks. Call it after the agent has been trained further. */
@@ -142,6 +156,7 @@ export class Board {
 
   #update(changes) {
     this.#teaching.cancel();
+    this.#review = undefined;
     if (this.#lesson) this.#lesson.ply = null;
     this.#remember((this.setup = { ...this.setup, ...changes }));
     this.#isCurrent = false;
@@ -175,15 +190,13 @@ export class Board {
   }
 
   async #teach() {
-    this.#lesson = undefined;
+    this.#lesson = this.#review = undefined;
     await this.#teaching.run(async (signal) => {
       const version = this.#agentVersion;
       const lesson = (this.#lesson = await Lesson.about(this.#source, this.setup, signal));
       lesson.isOld = version !== this.#agentVersion;
       lesson.ply = lesson.view ? 0 : null;
-      this.#draw();
-      this.#find(".lesson").scrollIntoView({ block: "nearest" });
-      if (lesson.view) this.#find(".board").scrollIntoView({ block: "nearest" });
+      this.#showAside();
     });
     const lesson = this.#lesson;
     if (lesson?.ply === 0) this.#teaching.run((signal) => this.#replay(lesson, signal), { quiet: true });
@@ -197,35 +210,63 @@ export class Board {
     }
   }
 
+  #startReview() {
+    this.#teaching.run(async (signal) => {
+      [this.#review, this.#lesson] = [await Review.of(this.#source, this.setup, this.#view, signal)];
+      this.#showAside();
+    });
+  }
+
+  /** The lesson or the review, while the board shows its moves and not the person's own game. */
+  get #replayed() {
+    return this.#review ?? (Number.isInteger(this.#lesson?.ply) ? this.#lesson : undefined);
+  }
+
+  #step(moves) {
+    this.#teaching.cancel();
+    this.#replayed.ply += moves;
+    this.#draw();
+  }
+
+  /** On a phone it lies below the board. Its buttons come into view, and the board stays there. */
+  #showAside() {
+    this.#draw();
+    this.#find(this.#replayed ? ".aside .actions" : ".aside").scrollIntoView({ block: "nearest" });
+    if (this.#replayed) this.#find(".board").scrollIntoView({ block: "nearest" });
+  }
+
   get #status() {
     const { seat } = this.setup;
     const stalled = this.#task.state !== "busy";
-    if (!this.#isCurrent) return stalled ? "The game is on hold." : "…";
-    const { layout, moves, movers, to_move: toMove, winner } = this.#view;
-    if (toMove === other(seat)) return stalled ? "The game is on hold: it is the agent's move." : "It is thinking…";
+    if (!this.#isCurrent) return { headline: stalled ? "The game is on hold." : "…" };
+    const { layout, moves, movers, to_move: toMove } = this.#view;
+    if (toMove === other(seat)) return { headline: stalled ? "The game is on hold: it is the agent's move." : "It is thinking…" };
     const replies = moves.length - 1 - movers.lastIndexOf(seat);
-    const played = replies > 1 ? `It made ${replies} moves. ` : replies ? `It played ${moveName(layout, other(seat), moves.at(-1))}. ` : "";
-    if (toMove) return `${played}Your move, as ${seat}.${this.#lesson?.advice(this.setup) ?? ""}`;
-    return played + (!winner ? "It is a draw." : winner === seat ? "You win." : "The agent wins.");
+    const again = toMove && moves.length ? layout.extra_turn : "";
+    const played = replies > 1 ? `It made ${replies} moves.` : replies ? `It played ${moveName(layout, other(seat), moves.at(-1))}.` : again;
+    const status = toMove ? { headline: `Your move, as ${seat}.`, detail: this.#lesson?.advice(this.setup) } : resultFor(seat, this.#view);
+    return { ...status, detail: [played, status.detail].filter(Boolean).join(" ") };
   }
 
   #draw() {
     this.#node.hidden = !this.setup;
     if (!this.setup) return;
-    keepingFocus(this.#node, [".board button", "[name=again]"], () => {
-      const [view, lesson] = [this.#view, this.#lesson];
-      const isReplay = Number.isInteger(lesson?.ply);
-      const open = this.#isCurrent && !isReplay && view.to_move === this.setup.seat;
+    keepingFocus(this.#node, [".aside [name=previous]", ".aside [name=next]", ".board button", "[name=again]"], () => {
+      const [view, replayed, { seat }] = [this.#view, this.#replayed, this.setup];
+      const open = this.#isCurrent && !replayed && view.to_move === seat;
       const options = open && this.setup.thoughts ? view.options : [];
-      setText(this.#find(".status"), isReplay ? lesson.caption : this.#status);
+      drawStatus(this.#find(".status"), replayed?.caption ?? this.#status);
       this.#drawControls();
-      this.#drawLesson(isReplay);
-      for (const part of [".board", ".thoughts", ".played"]) this.#find(part).hidden = !view;
+      this.#drawAside();
+      for (const part of [".board", ".score", ".thoughts", ".played"]) this.#find(part).hidden = !view;
       if (!view) return;
-      const shown = isReplay ? { view: lesson.view, ply: lesson.ply } : { view, ply: view.moves.length };
-      this.#diagram.draw({ ...shown, open, options, advised: open ? lesson?.nextMove(this.setup) : undefined });
+      const shown = replayed ?? { view, seat, ply: view.moves.length };
+      const advised = open ? [this.#lesson?.nextMove(this.setup)].filter(Number.isInteger) : (replayed?.advised ?? []);
+      this.#diagram.draw({ view: shown.view, ply: shown.ply, open, options, advised });
+      drawScore(this.#find(".score"), shown);
       drawThoughts(this.#find(".thoughts"), view, options);
-      drawMoves(this.#find(".played"), view, this.setup.seat);
+      drawMoves(this.#find(".played"), { view, seat });
+      this.#find(".played").hidden = Boolean(replayed);
     });
   }
 
@@ -236,17 +277,24 @@ export class Board {
     setOptions(form.simulations, DIFFICULTIES, setup.simulations);
     form.simulations.parentNode.hidden = !view?.searches;
     form.best_move.parentNode.hidden = !view?.at_random;
-    setText(this.#find(".key"), view ? `${view.layout.aim} The agent plays ${this.#isCurrent ? `${view.plays}.` : "…"}` : "");
+    setText(this.#find(".aim"), view?.layout.aim ?? "");
+    setText(this.#find(".rules p"), view?.layout.rules ?? "");
+    this.#find(".rules").hidden = !view?.layout.rules;
     this.#find("[name=undo]").disabled = this.#lastOwnMove < 0;
+    this.#find("[name=review]").hidden = !this.#isOver || Boolean(this.#review);
   }
 
-  #drawLesson(isReplay) {
-    const lesson = this.#lesson;
-    this.#find(".lesson").hidden = !lesson;
-    if (!lesson) return;
-    setText(this.#find(".lesson p"), lesson.explanation);
-    this.#find(".lesson ol").hidden = !lesson.view;
-    this.#find(".lesson .actions").hidden = !isReplay;
-    if (lesson.view) drawMoves(this.#find(".lesson ol"), lesson.view, lesson.seat, lesson.ply);
+  #drawAside() {
+    const [aside, replayed] = [this.#review ?? this.#lesson, this.#replayed];
+    const [previous, next, yourself, close] = ["previous", "next", "try", "close"].map((name) => this.#find(`[name=${name}]`));
+    this.#find(".aside").hidden = !aside;
+    if (!aside) return;
+    setText(this.#find(".aside p"), aside.explanation);
+    setText(close, replayed ? "Back to my game" : "Close");
+    yourself.hidden = !replayed || aside === this.#review;
+    previous.hidden = next.hidden = !replayed;
+    [previous.disabled, next.disabled] = [!aside.ply, aside.ply === aside.view?.moves?.length];
+    this.#find(".aside ol").hidden = !replayed;
+    if (replayed) drawMoves(this.#find(".aside ol"), replayed);
   }
 }

@@ -1,39 +1,34 @@
+// Line charts, drawn at the size that the page gives them, so that their text is never scaled.
+
 import { shape } from "./dom.js";
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [400, 200, 58, 392, 32, 176];
+const MARGIN = { left: 42, right: 10, top: 10, bottom: 22 };
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
 /**
- * Draws a line chart. `series` maps each line's name to its [games, value] points. `scale` gives
- * the y axis's ticks, and maps a value to a height from 0 to 1.
+ * Draws into an <svg>. `lines` has a name and [step, value] points for each run. `steps` is the x
+ * axis's end and its unit. `scale` gives the y axis's ticks, and maps a value to a height from 0
+ * to 1.
  */
-export function drawChart(figure, series, games, scale) {
-  const x = (value) => LEFT + ((RIGHT - LEFT) * value) / Math.max(games, 1);
-  const y = (value) => BOTTOM - (BOTTOM - TOP) * scale.position(value);
-  const parts = scale.ticks.flatMap((tick) => [
-    shape("line", { class: "grid", x1: LEFT, x2: RIGHT, y1: y(tick), y2: y(tick) }),
-    shape("text", { x: LEFT - 6, y: y(tick) + 4, "text-anchor": "end" }, scale.format(tick)),
+export function drawChart(svg, lines, steps, scale) {
+  const { width, height } = svg.getBoundingClientRect();
+  const [left, right, top, bottom] = [MARGIN.left, width - MARGIN.right, MARGIN.top, height - MARGIN.bottom];
+  const x = (step) => left + ((right - left) * step) / Math.max(steps.last, 1);
+  const y = (value) => bottom - (bottom - top) * scale.position(value);
+  const grid = scale.ticks.flatMap((tick) => [
+    shape("line", { class: "grid", x1: left, x2: right, y1: y(tick), y2: y(tick) }),
+    shape("text", { x: left - 6, y: y(tick) + 4, "text-anchor": "end" }, scale.format(tick)),
   ]);
-  parts.push(
-    shape("text", { x: LEFT, y: HEIGHT - 5 }, "0"),
-    shape("text", { x: RIGHT, y: HEIGHT - 5, "text-anchor": "end" }, `${compact.format(games)} game${games === 1 ? "" : "s"}`),
-  );
-  const labels = Object.entries(series).map(([name, points], index) => {
-    const style = `series series-${index}`;
-    const label = points.length ? `${name} ${scale.format(points.at(-1)[1])}` : name;
-    const left = 4 + index * 134;
-    parts.push(
-      shape("polyline", { class: style, points: points.map(([at, value]) => `${x(at)},${y(value)}`).join(" ") }),
-      // Mark the latest point with a dot, since a line of one point would be invisible.
-      ...points.slice(-1).map(([at, value]) => shape("circle", { class: style, cx: x(at), cy: y(value), r: 2 })),
-      shape("line", { class: style, x1: left, x2: left + 20, y1: 11, y2: 11 }),
-      shape("text", { x: left + 25, y: 15 }, label),
-    );
-    return label;
-  });
-  figure.querySelector("svg")?.remove();
-  const description = { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": labels.join(", ") };
-  figure.append(shape("svg", description, ...parts));
+  const label = (share, anchor, words = "") => shape("text", { x: x(share * steps.last), y: height - 5, "text-anchor": anchor }, compact.format(share * steps.last) + words);
+  const labels = [label(0, "start"), ...(width > 300 && steps.last > 1 ? [label(0.5, "middle")] : []), label(1, "end", width > 200 ? ` ${steps.unit}` : "")];
+  const curves = lines.flatMap(({ points }, index) => [
+    shape("polyline", { class: `series series-${index}`, points: points.map(([step, value]) => `${x(step)},${y(value)}`).join(" ") }),
+    // Mark the latest point with a dot, since a line of one point would be invisible.
+    ...points.slice(-1).map(([step, value]) => shape("circle", { class: `series series-${index}`, cx: x(step), cy: y(value), r: 2.5 })),
+  ]);
+  svg.replaceChildren(...grid, ...labels, ...curves);
+  const latest = lines.filter(({ points }) => points.length).map(({ name, points }) => `${name}: ${scale.format(points.at(-1)[1])}`);
+  svg.setAttribute("aria-label", latest.join("; "));
 }
 
 export const SHARES = {
@@ -49,6 +44,6 @@ export function countsUpTo(most) {
   return {
     ticks: [0, ...Array.from({ length: powers }, (_, power) => 10 ** (power + 1))],
     position: (count) => Math.log1p(count) / Math.log1p(Math.max(most, 10)),
-    format: (count) => count.toLocaleString("en"),
+    format: (count) => (count < 10_000 ? count.toLocaleString("en") : compact.format(count)),
   };
 }

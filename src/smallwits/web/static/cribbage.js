@@ -3,9 +3,10 @@
 
 import { api } from "./api.js";
 import { showPicked, toggled, withSymbols } from "./cards.js";
-import { agentLabels, byId, defaultAgent, setOptions, setText } from "./dom.js";
+import { agentLabels, byId, defaultAgent, setOptions } from "./dom.js";
 import { drawFelt, drawHint, drawReview } from "./felt.js";
 import { keepingFocus, useArrows } from "./input.js";
+import { drawStatus } from "./status.js";
 import { Task } from "./task.js";
 
 const [table, hand, opponents] = ["crib-table", "crib-hand", "crib-agent"].map(byId);
@@ -24,20 +25,19 @@ let isStarting = false;
 function send(request) {
   advising.cancel();
   return playing.run(async (signal) => {
-    try {
-      [game, picked, advice] = [await request(signal), [], {}];
-      isStarting = false;
-      sessionStorage.setItem("cribbage", game?.id ?? "");
-    } catch (error) {
-      if (error.status === 404) forget();
-      throw error;
-    }
+    [game, picked, advice] = [await request(signal).catch(forgetIfGone), [], {}];
+    isStarting = false;
+    localStorage.setItem("cribbage", game?.id ?? "");
   });
 }
 
-function forget() {
-  game = undefined;
-  sessionStorage.removeItem("cribbage");
+/** A restarted server no longer has the game, so the table is cleared. */
+function forgetIfGone(error) {
+  if (error.status === 404) {
+    game = undefined;
+    localStorage.removeItem("cribbage");
+  }
+  throw error;
 }
 
 /**
@@ -61,7 +61,7 @@ function start() {
   const agent = opponents.value;
   // Check the stored id, not `game`: a game that failed to load may still be in progress on the
   // server.
-  if (sessionStorage.getItem("cribbage") && game?.phase !== "over" && !confirm("Leave this game unfinished?")) return draw();
+  if (localStorage.getItem("cribbage") && game?.phase !== "over" && !confirm("Leave this game unfinished?")) return draw();
   isStarting = true;
   send((signal) => api("cribbage/games", signal, { agent }));
 }
@@ -69,26 +69,26 @@ function start() {
 /** Fetches a "hint" or a "review", and scrolls to the element that shows it. */
 async function consult(kind, answerId) {
   if (!acceptsInput()) return;
-  await advising.run(async (signal) => (advice = await api(`cribbage/games/${game.id}/${kind}`, signal)));
-  byId(answerId).firstElementChild?.scrollIntoView({ block: "nearest" });
+  await advising.run(async (signal) => (advice = await api(`cribbage/games/${game.id}/${kind}`, signal).catch(forgetIfGone)));
+  byId(answerId).scrollIntoView({ block: "nearest" });
 }
 
 function prompt() {
-  if (!acceptsInput()) return playing.state === "busy" ? "…" : "The game is on hold.";
-  if (!game) return "Start a new game.";
-  if (picked.length > 2) return `You have picked ${picked.length} cards. Put ${picked.length - 2} back.`;
-  const prompts = {
+  if (!acceptsInput()) return { headline: playing.state === "busy" ? "…" : "The game is on hold." };
+  if (!game) return { headline: "Start a new game.", detail: "New to cribbage? The rules are below." };
+  if (game.phase === "over") return { headline: game.ending, result: game.score > game.agent_score ? "won" : "lost" };
+  const headlines = {
     throw: `Choose two cards for ${game.dealer ? "your" : "the agent's"} crib.`,
     peg: "Play a card.",
     show: "The hands are counted.",
-    over: game.ending,
   };
+  const tooMany = picked.length > 2 && `You have picked ${picked.length} cards. Put ${picked.length - 2} back.`;
   const hint = advice.choices && `Hint: ${game.phase === "throw" ? "throw" : "play"} ${advice.choices[0].cards}.`;
-  return withSymbols(hint ?? prompts[game.phase]);
+  return { headline: headlines[game.phase], detail: withSymbols(tooMany || hint || "") };
 }
 
 function draw() {
-  setText(byId("crib-state"), prompt());
+  drawStatus(byId("crib-state"), prompt());
   table.setAttribute("aria-busy", !acceptsInput());
   keepingFocus(byId("crib-game"), ["#crib-hand button", "#crib-next", "#crib-new"], () => {
     table.hidden = !game;
@@ -97,7 +97,7 @@ function draw() {
     if (game !== drawn) drawFelt((drawn = game), press);
     if (game.phase === "throw") showPicked(hand, picked);
     drawHint(advice.choices ?? []);
-    drawReview(advice.review ?? []);
+    drawReview(advice.review);
     byId("crib-throw").hidden = game.phase !== "throw";
     byId("crib-throw").disabled = picked.length !== 2;
     byId("crib-next").hidden = game.phase !== "show";
@@ -117,6 +117,6 @@ export const openCribbage = () =>
   send(async (signal) => {
     const agents = await api("agents?game=cribbage", signal);
     setOptions(opponents, agentLabels(agents), opponents.value || defaultAgent(agents));
-    const id = sessionStorage.getItem("cribbage");
+    const id = localStorage.getItem("cribbage");
     return id ? api(`cribbage/games/${id}`, signal) : undefined;
   });

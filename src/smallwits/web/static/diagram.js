@@ -10,7 +10,7 @@ const TAKEN = "?";
  * Each place's mark after `ply` moves. A place marked TAKEN gets the mark of the player whose move
  * took it.
  */
-function marksAt({ frames, movers }, ply) {
+export function marksAt({ frames, movers }, ply) {
   const firstMover = (place) => movers[frames.findIndex((frame) => frame[place] === TAKEN) - 1];
   return [...frames[ply]].map((mark, place) => (mark === TAKEN ? firstMover(place) : mark.replace(".", "")));
 }
@@ -20,6 +20,9 @@ function marksAt({ frames, movers }, ply) {
  * read as the chance of that result.
  */
 export const scoreName = (view) => (view.score_name === "chance" ? "preference" : view.score_name);
+
+/** A score such as 0.25 needs its name beside it, and one such as "sees a win" does not. */
+const named = (view, score) => (/\d/.test(score) ? `${scoreName(view)} ${score}` : score);
 
 export function moveName({ places, presses }, mover, move) {
   return presses[mover][move]?.map((place) => places[place].name).join(" to ") ?? String(move);
@@ -40,11 +43,12 @@ export class Diagram {
   constructor(node, onMove) {
     [this.#node, this.#onMove] = [node, onMove];
     useArrows(node);
+    node.addEventListener("keydown", ({ key }) => key === "Escape" && this.#picked.length && this.#press(this.#picked.at(-1)));
   }
 
   /**
    * `shown` holds the source's reply (`view`), the number of moves to draw (`ply`), whether the
-   * person may move (`open`), the agent's thoughts (`options`) and the move to highlight
+   * person may move (`open`), the agent's thoughts (`options`) and the moves to highlight
    * (`advised`).
    */
   draw(shown) {
@@ -75,6 +79,7 @@ export class Diagram {
       return node;
     });
     const board = element("div", { class: "places" }, ...this.#places);
+    board.classList.toggle("line-loses", layout.line_loses);
     board.style.setProperty("--ratio", width / height);
     this.#node.replaceChildren(...(places.length ? [board] : [element("pre"), element("div", { class: "actions" })]));
   }
@@ -87,16 +92,19 @@ export class Diagram {
   }
 
   #press(place) {
-    this.#picked = [[...this.#picked, place], [place], []].find((start) => this.#paths(start).length) ?? [];
+    const starts = this.#picked.includes(place) ? [] : [[...this.#picked, place], [place]];
+    this.#picked = starts.find((start) => this.#paths(start).length) ?? [];
     const whole = this.#paths(this.#picked).find(({ places }) => places.length === this.#picked.length);
     if (whole) this.#onMove(whole.move);
     else this.#drawPlaces();
   }
 
   #drawPlaces() {
-    const { view, ply, options, advised } = this.#shown;
+    const { view, ply, open, options, advised } = this.#shown;
     const [marks, before] = [marksAt(view, ply), marksAt(view, Math.max(ply - 1, 0))];
-    const winning = ply === view.moves.length ? view.winning : [];
+    const winning = (ply === view.moves.length && view.ending?.places) || [];
+    // Advice is for the person's next move, or in a replay for the move just shown.
+    const advisedPresses = view.layout.presses[open ? view.to_move : view.movers[ply - 1]];
     const next = this.#paths(this.#picked).map(({ places }) => places[this.#picked.length]);
     const first = this.#paths([]).map(({ places }) => places[0]);
     const thoughts = new Map(options.map((option) => [String(view.layout.presses[view.to_move][option.move]), option]));
@@ -107,14 +115,14 @@ export class Diagram {
         latest: marks[index] !== before[index],
         winning: winning.includes(index),
         best: Boolean(thought?.best),
-        advised: Boolean(view.layout.presses[view.to_move]?.[advised]?.includes(index)),
+        advised: advised.some((move) => advisedPresses[move].includes(index)),
         picked: this.#picked.includes(index),
         target: this.#picked.length > 0 && next.includes(index),
       };
       for (const [flag, isOn] of Object.entries(classes)) node.classList.toggle(flag, isOn);
       node.dataset.mark = mark;
       node.replaceChildren(element("span", { class: "mark" }, mark), ...(thought ? [this.#thought(thought)] : []));
-      const words = [mark, thought && `${scoreName(view)} ${thought.score}, ${thought.outlook}`, classes.picked && "chosen"];
+      const words = [mark, thought && `${named(view, thought.score)}, ${thought.outlook}`, classes.picked && "chosen"];
       node.setAttribute("aria-label", [name, ...words.filter(Boolean)].join(", "));
       if (node.onclick) node.setAttribute("aria-disabled", !next.includes(index) && !first.includes(index));
       else node.setAttribute("aria-hidden", !(name && mark));
@@ -125,7 +133,7 @@ export class Diagram {
    * The agent's score and the solver's verdict for one place. board.css hides what does not fit.
    */
   #thought({ score, verdict }) {
-    const figure = element("span", { class: "figure" }, `${scoreName(this.#shown.view)} ${score.replace(/,000,000$/, "M")}`);
+    const figure = element("span", { class: "figure" }, named(this.#shown.view, score));
     return element("span", { class: "thought" }, figure, element("b", {}, verdict.replace(" at once", "").replace("unsolved", "?")));
   }
 
@@ -138,7 +146,7 @@ export class Diagram {
     choices.dataset.legal = legal;
     legal.forEach((move, at) => {
       choices.children[at].setAttribute("aria-disabled", !open);
-      choices.children[at].classList.toggle("primary", move === advised);
+      choices.children[at].classList.toggle("primary", advised.includes(move));
       choices.children[at].onclick = () => open && this.#onMove(move);
     });
   }

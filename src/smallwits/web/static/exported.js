@@ -9,7 +9,7 @@ const packed = Uint8Array.from(atob(byId("table").textContent), (letter) => lett
 const TABLE = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 
 const optionsAt = (node) =>
-  TABLE.options[node].map(([next, chance, move, score, outlook, verdict, best]) => ({ next, chance, move, score, outlook, verdict, best }));
+  TABLE.options[node].map(([next, chance, move, score, outlook, verdict, best, optimal]) => ({ next, chance, move, score, outlook, verdict, best, optimal }));
 const moverAt = (node) => (TABLE.options[node].length ? TABLE.players[node] : null);
 
 function nodesAlong(moves) {
@@ -35,9 +35,8 @@ const FILE = {
     const moves = moverAt(before) === agentSeat ? [...setup.moves, reply(optionsAt(before), setup.best_move)] : setup.moves;
     const nodes = nodesAlong(moves);
     const node = nodes.at(-1);
-    const [winner, winning] = TABLE.wins[node] ?? [null, []];
     return {
-      ...TABLE.modes[Number(setup.best_move)].about,
+      ...TABLE.about,
       layout: TABLE.layout,
       moves,
       frames: nodes.map((at) => TABLE.frames[at]),
@@ -45,11 +44,11 @@ const FILE = {
       to_move: moverAt(node),
       legal: optionsAt(node).map(({ move }) => move).sort((a, b) => a - b),
       options: optionsAt(node),
-      winner,
-      winning,
+      ending: TABLE.endings[node],
     };
   },
-  weakness: async (setup) => TABLE.modes[Number(setup.best_move)].weakness[other(setup.seat)],
+  review: async (setup) => nodesAlong(setup.moves).slice(0, -1).map(optionsAt),
+  weakness: async (setup) => TABLE.weaknesses[Number(setup.best_move)][other(setup.seat)],
 };
 
 const exportedBoard = new Board(byId("board"), FILE, (setup) => history.replaceState(null, "", `#${queryFor(setup)}`));

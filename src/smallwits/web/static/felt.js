@@ -2,12 +2,19 @@
 
 import { card, hiddenCard, withSymbols } from "./cards.js";
 import { byId, element, row, setText } from "./dom.js";
+import { drawPegBoard } from "./pegboard.js";
 
 const lines = (texts) => texts.map((text) => element("li", {}, withSymbols(text)));
 
-function scoreRow(who, score, deals) {
-  const track = element("progress", { max: 121, value: score, "aria-label": who });
-  return [element("span", {}, deals ? `${who} (crib)` : who), track, element("b", {}, String(score))];
+/** The game last drawn, and each player's back peg and front peg in it. */
+let [pegsOf, pegs] = [undefined, []];
+
+function drawScores({ id, score, agent_score: agentScore, dealer }) {
+  const moved = (now, lane) => (id !== pegsOf ? [now, now] : now === pegs[lane][1] ? pegs[lane] : [pegs[lane][1], now]);
+  [pegs, pegsOf] = [[score, agentScore].map(moved), id];
+  drawPegBoard(byId("crib-board"), pegs);
+  const side = (who, points, deals, lane) => element("span", { class: `lane-${lane}` }, deals ? `${who} (crib) ` : `${who} `, element("b", {}, String(points)));
+  byId("crib-scores").replaceChildren(side("You", score, dealer, 0), side("The agent", agentScore, !dealer, 1));
 }
 
 /**
@@ -25,20 +32,21 @@ function pegged({ counts, count }) {
   });
 }
 
-function counted({ yours, kind, cards, points, items }) {
+function counted({ yours, kind, cards, points, items }, cut) {
   const heading = element("h3", {}, `${yours ? "Your" : "The agent's"} ${kind}: ${points}`);
-  return element("div", { class: "counted" }, element("div", { class: "cards" }, ...cards.map((name) => card(name))), element("div", {}, heading, items));
+  const shown = element("div", { class: "cards" }, ...[...cards, cut].map((name) => card(name)));
+  return element("div", { class: "counted" }, shown, element("div", {}, heading, items));
 }
 
 export function drawFelt(game, onCard) {
-  byId("crib-scores").replaceChildren(...scoreRow("You", game.score, game.dealer), ...scoreRow("The agent", game.agent_score, !game.dealer));
+  drawScores(game);
   byId("crib-backs").replaceChildren(...Array.from({ length: game.agent_holds }, hiddenCard));
   byId("crib-cut").replaceChildren(game.cut ? card(game.cut) : hiddenCard());
   setText(byId("crib-count"), game.phase === "peg" ? `Count: ${game.count}` : "The play");
   byId("crib-pile").replaceChildren(...pegged(game));
   byId("crib-pile").parentNode.hidden = game.phase === "throw";
   byId("crib-news").replaceChildren(...lines(game.news));
-  byId("crib-show").replaceChildren(...game.show.map(counted));
+  byId("crib-show").replaceChildren(...game.show.map((hand) => counted(hand, game.cut)));
   byId("crib-hand").replaceChildren(...game.hand.map((name) => card(name, onCard)));
   for (const button of byId("crib-hand").children) button.disabled = !game.legal.includes(button.dataset.card);
   byId("crib-hand").parentNode.hidden = !game.hand.length;
@@ -58,4 +66,12 @@ export function drawHint(choices) {
   for (const button of byId("crib-hand").children) button.classList.toggle("advised", Boolean(choices[0]?.cards.includes(button.dataset.card)));
 }
 
-export const drawReview = (review) => byId("crib-slips").replaceChildren(...lines(review));
+export function drawReview(review) {
+  const table = byId("crib-slips");
+  table.hidden = !review;
+  if (!review) return;
+  setText(table.caption, review.summary);
+  table.tHead.hidden = !review.slips.length;
+  const rows = review.slips.map(({ situation, made, best, cost }) => row(...[situation, made, best].map(withSymbols), cost.toFixed(2)));
+  table.tBodies[0].replaceChildren(...rows);
+}

@@ -2,6 +2,7 @@
 
 const DOUBLE_CLICK = { milliseconds: 350, pixels: 24 };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const SETTLE_MILLISECONDS = 700;
 let lastClick;
 
 // Ignore the second click of a double click, which would hit whatever button the first click put
@@ -19,6 +20,22 @@ addEventListener(
   { capture: true },
 );
 addEventListener("keydown", (key) => key.repeat && key.key === "Enter" && key.preventDefault());
+
+/**
+ * Calls `change` once a list has settled. The arrow keys change it at every entry on the way, and
+ * an entry may take a minute to load.
+ */
+export function whenSettled(select, change) {
+  let timer;
+  let delay = 0;
+  select.onkeydown = () => (delay = SETTLE_MILLISECONDS);
+  select.onpointerdown = () => (delay = 0);
+  select.onchange = () => {
+    clearTimeout(timer);
+    if (delay) timer = setTimeout(change, delay);
+    else change();
+  };
+}
 
 const buttonsIn = (group) => [...group.querySelectorAll("button:enabled")];
 

@@ -3,12 +3,14 @@
 
 import { moveName } from "./diagram.js";
 import { other } from "./setup.js";
+import { resultFor } from "./status.js";
 
 export class Lesson {
   /** The number of moves replayed so far, or null while the board shows the person's own game. */
   ply = null;
   /** True if the agent has been trained further since this game was found. */
   isOld = false;
+  advised = [];
 
   /**
    * The first argument is the server's Weakness. `view` describes the final position, if a winning
@@ -28,14 +30,16 @@ export class Lesson {
 
   get caption() {
     const { layout, moves, movers } = this.view;
-    if (!this.ply) return `You are ${this.seat} in this game.`;
+    if (!this.ply) return { headline: "Watch this game.", detail: `You are ${this.seat} in it.` };
     const [mover, move] = [movers[this.ply - 1], moves[this.ply - 1]];
-    const end = this.ply === moves.length ? ` ${this.seat} wins.` : "";
-    return `${mover === this.seat ? "You play" : "It plays"} ${moveName(layout, mover, move)}.${end}`;
+    const played = `${mover === this.seat ? "You play" : "It plays"} ${moveName(layout, mover, move)}.`;
+    if (this.ply < moves.length) return { headline: played, detail: `Move ${this.ply} of ${moves.length}.` };
+    const ended = resultFor(this.seat, this.view);
+    return { ...ended, headline: "That wins.", detail: `${played} ${ended.detail}` };
   }
 
   get explanation() {
-    const sure = this.canHold ? " For a game that works every time, hold it to its best moves and ask again." : "";
+    const sure = this.canHold ? " For a game that works every time, make it play only its favourite moves, and ask again." : "";
     return this.text + (this.isOld ? " It has learned since, so ask again." : sure);
   }
 
@@ -56,7 +60,7 @@ export class Lesson {
   advice(setup) {
     if (setup.seat !== this.seat) return "";
     const move = this.nextMove(setup);
-    if (move === undefined) return " This is no longer the game that was shown.";
-    return ` ${this.isChancy || this.isOld ? "To follow that game" : "To win"}, play ${moveName(this.view.layout, this.seat, move)}.`;
+    if (move === undefined) return "You have left the game that was shown.";
+    return `${this.isChancy || this.isOld ? "To follow that game" : "To win"}, play ${moveName(this.view.layout, this.seat, move)}.`;
   }
 }

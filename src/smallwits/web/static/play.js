@@ -3,6 +3,7 @@
 import { api } from "./api.js";
 import { Board } from "./board.js";
 import { agentLabels, byId, defaultAgent, setOptions } from "./dom.js";
+import { whenSettled } from "./input.js";
 import { SERVER } from "./served.js";
 import { queryFor, setupFrom } from "./setup.js";
 import { Task } from "./task.js";
@@ -16,23 +17,31 @@ const board = new Board(byId("play-board"), SERVER, (setup) => {
   sessionStorage.setItem("play", queryFor(setup));
 });
 
-agents.onchange = () => board.changeOpponent({ agent: agents.value, simulations: "", best_move: false });
-games.onchange = () => {
-  if (board.mayLeave()) location.hash = `play?${queryFor({ game: games.value, thoughts: board.setup?.thoughts, moves: [] })}`;
+whenSettled(agents, () => board.changeOpponent({ agent: agents.value, simulations: "", best_move: false }));
+// The new game starts without thoughts, since showing them solves it.
+whenSettled(games, () => {
+  if (board.mayLeave()) location.hash = `play?${queryFor({ game: games.value, moves: [] })}`;
   else games.value = board.setup.game;
-};
+});
+// A run may have been trained in a terminal meanwhile.
+addEventListener("focus", () => {
+  if (board.setup && games.checkVisibility() && loading.state === "idle") loading.run((signal) => list(board.setup, signal), { quiet: true });
+});
+
+/** Fills both lists, and gives the setup with a game and an opponent chosen. */
+async function list(setup, signal) {
+  const { titles, first } = await api("games", signal);
+  const game = setup.game ?? first;
+  setOptions(games, titles, game);
+  const listed = await api(`agents?${new URLSearchParams({ game })}`, signal);
+  const agent = (board.setup ?? setup).agent ?? defaultAgent(listed);
+  setOptions(agents, agentLabels(listed), agent);
+  return { ...setup, game, agent };
+}
 
 export function openPlay(query) {
   const setup = setupFrom(query || sessionStorage.getItem("play") || "");
   board.open();
   agents.replaceChildren();
-  return loading.run(async (signal) => {
-    const { titles, first } = await api("games", signal);
-    const game = setup.game ?? first;
-    setOptions(games, titles, game);
-    const listed = await api(`agents?${new URLSearchParams({ game })}`, signal);
-    const agent = setup.agent ?? defaultAgent(listed);
-    setOptions(agents, agentLabels(listed), agent);
-    board.open({ ...setup, game, agent });
-  });
+  return loading.run(async (signal) => board.open(await list(setup, signal)));
 }

@@ -7,13 +7,19 @@ import { Task } from "./task.js";
 const [form, fields] = ["train-form", "train-fields"].map(byId);
 const loading = new Task(() => (fields.disabled = loading.state !== "idle"));
 let recipes;
+/** What the person has typed, by learner and field. It outlasts a change of game. */
+const typed = new Map();
 
 function field([name, { title, value, enum: choices, minimum, maximum, type }]) {
   const input = choices
     ? element("select", { name }, ...choices.map((choice) => new Option(choice)))
     : element("input", { name, type: "number", min: minimum, max: maximum, step: type === "integer" ? 1 : "any", required: "" });
-  input.value = value;
-  return element("label", { class: "field" }, title, input);
+  const [key, usual] = [`${form.model.value} ${name}`, element("small")];
+  const drawUsual = () => setText(usual, input.value === String(value) ? "" : `usually ${value.toLocaleString("en")}`);
+  input.value = typed.get(key) ?? value;
+  input.oninput = () => typed.set(key, input.value) && drawUsual();
+  drawUsual();
+  return element("label", { class: "field" }, title, usual, input);
 }
 
 function drawRecipe() {

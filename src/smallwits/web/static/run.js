@@ -1,7 +1,7 @@
-// Draws one run on the Train page: its progress, its curves and its settings.
+// Draws the runs on the Train page: a heading for each, and their curves and settings together.
 
 import { SHARES, countsUpTo, drawChart } from "./chart.js";
-import { plural, row, setText } from "./dom.js";
+import { byId, plural, row, setText } from "./dom.js";
 
 const STATES = { running: "Training…", finished: "Finished.", stopped: "Stopped and saved.", unfinished: "Not finished." };
 const BEFORE_THE_FIRST_SAVE = { running: "Starting…", stopped: "Stopped before it began." };
@@ -9,33 +9,56 @@ const BEFORE_THE_FIRST_SAVE = { running: "Starting…", stopped: "Stopped before
 export function stateOf({ state, playable, failure, elsewhere }) {
   if (failure) return `Training failed: ${failure}.`;
   if (elsewhere) return "Training, in a process that this server did not start. It can be stopped only there.";
-  return (!playable && BEFORE_THE_FIRST_SAVE[state]) || STATES[state];
+  return playable ? STATES[state] : (BEFORE_THE_FIRST_SAVE[state] ?? "It ended before it saved anything. Start a new run.");
 }
 
-/**
- * `shown` lists every run on the page, so that their charts can share axes and their differing
- * settings can be marked.
- */
-export function drawRun(node, status, shown) {
+const titleOf = ({ title, game_title: game }) => (title ? `${title} at ${game}` : "A new run");
+
+function figuresOf({ state, unit, games, budget, optimal, usual_games: usual, curves }) {
+  if (!budget) return "";
+  const mistakes = curves.mistakes.length ? ` ${plural(curves.mistakes.at(-1)[1], "mistake")}.` : "";
+  const isShort = state === "finished" && !optimal && games < usual / 2;
+  const why = isShort ? ` That is few games: this learner usually needs ${usual.toLocaleString("en")}.` : "";
+  return `${games.toLocaleString("en")} of ${plural(budget, unit.slice(0, -1))}.${mistakes}${why}`;
+}
+
+export function drawHeading(node, run, status) {
   node.hidden = !status;
   if (!status) return;
   const find = (selector) => node.querySelector(selector);
-  const { unit, games, budget, verdict, curves, settings } = status;
-  find("progress").value = games / Math.max(budget, 1);
-  setText(find(".figures"), `${games.toLocaleString("en")} of ${plural(budget, unit.slice(0, -1))}. ${verdict}`);
+  setText(find("h2"), titleOf(status));
+  setText(find(".verdict"), status.verdict);
+  find(".verdict").dataset.good = status.optimal;
+  setText(find(".figures"), figuresOf(status));
+  find("progress").value = status.games / Math.max(status.budget, 1);
+  Object.assign(find("a"), { href: `api/training/audit.html?${new URLSearchParams({ run })}`, hidden: !status.playable });
+}
 
-  const longest = Math.max(...shown.flatMap((run) => [run.games, run.budget]));
-  const most = Math.max(0, ...shown.flatMap((run) => run.curves.mistakes.map(([, count]) => count)));
-  drawChart(find(".results"), { "X wins": curves.x_wins, "O wins": curves.o_wins, Ties: curves.ties }, longest, SHARES);
-  if (curves.sampled_mistakes.length) drawChart(find(".mistakes"), { "Share of a sample, without search:": curves.sampled_mistakes }, longest, SHARES);
-  else drawChart(find(".mistakes"), { Mistakes: curves.mistakes }, longest, countsUpTo(most));
+/** `statuses` has an entry for each slot, so that a run keeps its colour while the other is empty. */
+export function drawCurves(statuses) {
+  const shown = statuses.filter((status) => status?.playable);
+  byId("train-curves").hidden = !shown.length;
+  if (!shown.length) return;
+  const units = [...new Set(shown.map(({ unit }) => unit))];
+  const steps = { last: Math.max(...shown.flatMap(({ games, budget }) => [games, budget])), unit: units.join(" or ") };
+  const most = Math.max(0, ...shown.flatMap(({ curves }) => curves.mistakes.map(([, count]) => count)));
+  for (const figure of byId("train-curves").querySelectorAll("figure")) {
+    const { curve } = figure.dataset;
+    const lines = statuses.map((status) => ({ name: status && titleOf(status), points: status?.curves[curve] ?? [] }));
+    figure.hidden = curve.endsWith("mistakes") && !lines.some(({ points }) => points.length);
+    drawChart(figure.querySelector("svg"), lines, steps, curve === "mistakes" ? countsUpTo(most) : SHARES);
+  }
+  drawSettings(shown.map(({ settings }) => settings));
+}
 
-  const keys = [...new Set(shown.flatMap((run) => Object.keys(run.settings)))];
-  const differs = (key) => shown.some((run) => run.settings[key] !== settings[key]);
+/** The keys on which the runs differ come first. */
+function drawSettings(runs) {
+  const keys = [...new Set(runs.flatMap(Object.keys))];
+  const differs = (key) => runs.some((run) => run[key] !== runs[0][key]);
   const rows = [...keys.filter(differs), ...keys.filter((key) => !differs(key))].map((key) => {
-    const line = row(key, settings[key] ?? "–");
+    const line = row(key, ...runs.map((run) => run[key] ?? "–"));
     line.classList.toggle("best", differs(key));
     return line;
   });
-  find("tbody").replaceChildren(...rows);
+  byId("train-keys").replaceChildren(...rows);
 }

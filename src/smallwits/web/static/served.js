@@ -7,5 +7,6 @@ const opponent = ({ game, agent, simulations, best_move }) => ({ game, agent, be
 
 export const SERVER = {
   position: (setup, question, signal) => api("board/position", signal, { ...opponent(setup), moves: setup.moves, thoughts: false, ...question }),
+  review: (setup, signal) => api("board/review", signal, { ...opponent(setup), moves: setup.moves }),
   weakness: (setup, signal) => api("board/weakness", signal, { ...opponent(setup), agent_seat: other(setup.seat) }),
 };

@@ -1,7 +1,8 @@
-// The two lists beside a board: the agent's score for each legal move, and the moves played so far.
+// What stands beside a board: the agent's rating of each legal move, the moves played, and the score.
 
-import { moveName, scoreName } from "./diagram.js";
+import { marksAt, moveName, scoreName } from "./diagram.js";
 import { element, row } from "./dom.js";
+import { other } from "./setup.js";
 
 export function drawThoughts(table, view, options) {
   table.hidden = !options.length;
@@ -19,12 +20,23 @@ export function drawThoughts(table, view, options) {
 }
 
 /**
- * Lists the moves played. `seat` is the person's seat. If `ply` is given, that move is highlighted.
+ * Lists the moves of `view`. `seat` is the person's seat. If they are given, the move at `ply` is
+ * highlighted, and each move has its word from `notes`.
  */
-export function drawMoves(list, { layout, moves, movers }, seat, ply) {
+export function drawMoves(list, { view: { layout, moves, movers }, seat, ply, notes = [] }) {
   const items = moves.map((move, at) => {
     const text = `${movers[at] === seat ? "You" : "It"}: ${moveName(layout, movers[at], move)}`;
-    return element("li", { "data-mark": movers[at], "aria-current": at + 1 === ply }, text);
+    return element("li", { "data-mark": movers[at], "aria-current": at + 1 === ply }, text, ...(notes[at] ? [" ", element("em", {}, notes[at])] : []));
   });
   list.replaceChildren(...items);
+}
+
+/** The score after `ply` moves, in a game that keeps one. */
+export function drawScore(node, { view, ply, seat }) {
+  node.hidden = !view.layout.counted;
+  if (node.hidden) return;
+  const [shape, heading] = view.layout.counted;
+  const marks = marksAt(view, ply).filter((_, at) => view.layout.places[at].shape === shape);
+  const count = (mark, who) => element("span", { "data-mark": mark }, `${who} ${marks.filter((it) => it === mark).length}`);
+  node.replaceChildren(`${heading}: `, count(seat, "you"), " ", count(other(seat), "the agent"));
 }

@@ -11,7 +11,7 @@ const [form, deck, table, state] = ["throws-form", "deck", "throws", "throws-sta
 const signed = (value) => (value > 0 ? "+" : "") + value.toFixed(2);
 const [loading, ranking] = [new Task(), new Task(drawThrows)];
 let picked = [];
-let throws = [];
+let [throws, note] = [[], ""];
 
 function drawThrows() {
   const rows = throws.map((t) =>
@@ -19,6 +19,7 @@ function drawThrows() {
   );
   table.tBodies[0].replaceChildren(...rows);
   table.hidden = !throws.length;
+  setText(byId("throws-note"), throws.length ? note : "");
   showPicked(deck, picked);
   const waiting = ranking.state === "busy" ? "…" : picked.length < 6 ? `Pick six cards: ${6 - picked.length} to go.` : "";
   setText(state, throws.length ? withSymbols(`Throw ${throws[0].throw}, and keep ${throws[0].keep}.`) : waiting);
@@ -32,7 +33,7 @@ function rank() {
   const hand = { hand: form.hand.value, dealer: form.dealer.checked };
   throws = [];
   ranking.run(async (signal) => {
-    throws = await api("cribbage/throws", signal, hand);
+    ({ throws, note } = await api("cribbage/throws", signal, hand));
     picked = `${throws[0].throw} ${throws[0].keep}`.split(" ");
     state.scrollIntoView({ block: "nearest" });
   });

@@ -1,27 +1,28 @@
 // The Train page, which starts, follows and stops runs. It shows one main run, which can be played
-// against, and optionally a second run for comparison.
+// against, and optionally a second on the same charts.
 
 import { api } from "./api.js";
 import { Board } from "./board.js";
 import { byId, setOptions, plural, setText } from "./dom.js";
 import { keepingFocus } from "./input.js";
 import { openRecipe } from "./recipe.js";
-import { drawRun, stateOf } from "./run.js";
+import { drawCurves, drawHeading, stateOf } from "./run.js";
 import { SERVER } from "./served.js";
 import { queryFor, setupFrom } from "./setup.js";
 import { Task, pause } from "./task.js";
 
 const POLL_MILLISECONDS = { running: 400, resting: 2000 };
+const LIST_MILLISECONDS = 1900;
 const more = byId("train-more");
 const [watching, acting] = [new Task(draw), new Task(draw)];
 const board = new Board(byId("train-board"), SERVER, (setup) => sessionStorage.setItem(setup.agent, queryFor(setup)));
 /**
- * The two panels. Each has the name of its run, which is saved across reloads, and that run's
+ * The two runs shown. Each has the name of its run, which is saved across reloads, and that run's
  * latest status.
  */
 const slots = ["run", "compared"].map((key) => {
   const panel = byId(`train-${key}`);
-  panel.querySelector(".run").append(byId("run-template").content.cloneNode(true));
+  panel.append(byId("run-template").content.cloneNode(true));
   return { key, panel, run: sessionStorage.getItem(key) ?? "", status: null, problem: "" };
 });
 const [main] = slots;
@@ -48,10 +49,18 @@ async function fetchStatus(slot, signal) {
 function watch() {
   const stages = () => String(slots.map(({ status }) => [status?.state, status?.playable]));
   const poll = async (signal) => {
-    for (let listed; ; ) {
+    for (let listed, listedAt; ; ) {
       const before = main.status?.games;
       await Promise.all(slots.filter(({ run }) => run).map((slot) => fetchStatus(slot, signal)));
-      if (listed !== stages()) [listed, names] = [stages(), await api("training/runs", signal)];
+      if (listed !== stages() || Date.now() > listedAt + LIST_MILLISECONDS) {
+        [listed, listedAt, names] = [stages(), Date.now(), await api("training/runs", signal)];
+      }
+      // Until the person chooses, the page shows the newest run.
+      const [newest] = Object.keys(names);
+      if (newest && sessionStorage.getItem(main.key) === null) {
+        choose(main, newest);
+        continue;
+      }
       draw();
       if (board.setup && before !== undefined && before !== main.status.games) board.refresh();
       const isRunning = slots.some(({ status }) => status?.state === "running");
@@ -73,29 +82,29 @@ async function act(path, body) {
 }
 
 function draw() {
-  const shown = slots.map(({ status }) => status).filter(Boolean);
   const isStale = watching.state === "failed";
   for (const { panel, run, status, problem } of slots) {
     setOptions(panel.querySelector("select"), { "": "None", ...names }, run);
     const state = isStale ? "Out of touch with the server." : status ? stateOf(status) : problem;
     setText(panel.querySelector(".status"), run ? state || "…" : "");
-    drawRun(panel.querySelector(".run"), status, shown);
+    drawHeading(panel.querySelector(".run"), run, status);
   }
-  keepingFocus(main.panel, ["button", "select"], drawButtons);
+  drawCurves(slots.map(({ status }) => status));
+  keepingFocus(byId("train-runs"), ["button", "select"], drawButtons);
   drawBoard();
 }
 
 function drawButtons() {
-  const { state, elsewhere, unit, games, budget } = main.status ?? {};
+  const { state, elsewhere, unit, games, budget, can_go_on: canGoOn } = main.status ?? {};
   byId("train-stop").hidden = state !== "running" || elsewhere;
-  more.hidden = unit !== "games" || state === "running";
+  more.hidden = !canGoOn || unit !== "games" || state === "running";
   more.finish.hidden = !(games < budget);
   setText(more.finish, games < budget ? `Finish: ${plural(budget - games, "more game")}` : "");
 }
 
 function drawBoard() {
   const agent = main.status?.playable && main.status.game ? `run:${main.run}` : undefined;
-  byId("train-play").hidden = !agent;
+  byId("train-waiting").hidden = Boolean(agent);
   if (agent === board.setup?.agent) return;
   // A separate game in progress is saved for each run.
   board.open(agent && { ...setupFrom(sessionStorage.getItem(agent) ?? ""), game: main.status.game, agent });
@@ -107,6 +116,7 @@ for (const slot of slots) {
     watch();
   };
 }
+addEventListener("resize", () => drawCurves(slots.map(({ status }) => status)));
 byId("train-stop").onclick = () => act("stop", { run: main.run });
 more.onsubmit = (event) => {
   event.preventDefault();
@@ -115,7 +125,7 @@ more.onsubmit = (event) => {
 more.finish.onclick = () => act("more", { run: main.run, games: Math.min(main.status.budget - main.status.games, more.games.max) });
 
 export function openTrain() {
-  for (const slot of slots) choose(slot, slot.run);
+  for (const slot of slots) Object.assign(slot, { status: null, problem: "" });
   openRecipe((settings) => act("start", settings));
   watch();
 }
