@@ -5,13 +5,13 @@ from pathlib import Path
 from sys import argv
 
 import numpy as np
-import torch
 
 import smallwits
 from experiments.cells import markdown
 from smallwits.agents.information import SequenceTable
 from smallwits.cribbage.rules.cards import RANKS
 from smallwits.games.pegging.hands import COUNTS, numbers_of
+from smallwits.games.pegging.rules import PONE
 from smallwits.solvers.extensive.sequence_form import plan_of, respond
 
 RANK = np.arange(len(RANKS))
@@ -46,7 +46,8 @@ def leads(solution: SequenceTable) -> tuple[np.ndarray, ...]:
     has_choice = (counts > 0).sum(1) > 1
     hands, chances, counts = hands[has_choice], chances[has_choice].numpy(), counts[has_choice]
     state = game.initial(len(hands), "cpu")
-    state = game.masked(game.step(game.step(state, hands), torch.ones_like(hands)))
+    state[:, PONE] = hands
+    state = game.masked(state)  # This gives the dealer a hand too.
     worths = form.gradient(1, plan_of(*form.treeplexes[-1], solution.policies[-1]))
     respond(*form.treeplexes[1], worths)
     first = form.treeplexes[1].first[form.numbers(1, state)]

@@ -194,5 +194,8 @@ def _agent(agent: object, game: Any = None) -> BaseAgent:
 
 def _of_board(agent: object) -> Agent:
     if not isinstance(agent, Agent):
-        raise UserError(f"a {type(agent).__name__} is not an agent for a board game; use match")
+        raise UserError(
+            f"a {type(agent).__name__} is not an agent for a board game; use match, or audit"
+            " its pegging with as_agent(policy, make_game('pegging'))"
+        )
     return agent

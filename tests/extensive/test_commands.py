@@ -87,7 +87,7 @@ def test_a_league_works_out_what_a_long_match_finds_and_a_fault_loses_the_stake(
         ("train game=pig game.target=5 model=matchbox", "learner=beads does not work"),
         ("train game=pig game.target=5 learner=cfr", "agent=perfect solves it"),
         ("train game=kuhn learner=ppo learner.opponent=minimax", "does not work in Kuhn"),
-        ("train game=hidden", "no class"),
+        ("train game=hidden", "is no game"),
         ("serve game=kuhn port=0", "use play, in the terminal"),
         ("export game=kuhn", "only in a board game"),
         ("export game=kuhn agent=perfect path=a.html", "export does not work"),
@@ -95,3 +95,8 @@ def test_a_league_works_out_what_a_long_match_finds_and_a_fault_loses_the_stake(
 )
 def test_what_needs_a_board_game_refuses_in_one_line(refusal, command, words):
     assert words in refusal(*command.split())
+
+
+def test_the_presets_for_a_users_game_are_not_taken_or_offered_as_games(refusal):
+    assert "is no game" in refusal("evaluate", "game=hidden", "agent=random")
+    assert "hidden" not in refusal("evaluate", "game=phantom_ttt", "agent=random")

@@ -1,6 +1,8 @@
 """Pegging, against whole games of cribbage and against the general walk."""
 
 import random
+import re
+import time
 from collections import Counter
 from itertools import combinations
 
@@ -26,6 +28,7 @@ from smallwits.solvers.extensive.large import large_form_of
 from smallwits.solvers.extensive.moves import random_plies
 from smallwits.solvers.extensive.sequence_form import MatrixForm, best_response
 from smallwits.solvers.extensive.solution import sequence_form_of
+from smallwits.training.job import learner_for
 from tests.extensive.large import Scrambled, both_ways
 
 SLOW = pytest.mark.slow
@@ -45,6 +48,10 @@ class Highest(Policy):
 
 def decisions(game, games):
     return torch.cat([it.states[it.going & (it.players != 0)] for it in random_plies(game, games)])
+
+
+def row_of(game, state):
+    return game.observe(state)[0].tolist()
 
 
 def ranks(cards):
@@ -96,11 +103,20 @@ def test_what_a_player_is_shown_does_not_depend_on_the_other_hand():
     for rule in (game.observe, game.cells, game.legal_moves):
         assert torch.equal(rule(example), rule(state))
     for row in example[::20, None]:
-        assert torch.equal(game.parse(game.render_line(row)), row)
+        assert torch.equal(game.parse(row_of(game, row)), row)
 
 
 @pytest.mark.parametrize(
-    "text", ["0,1,2", "0,0,0,0,13", "0,1,2,13", "1,2,3,4,5", "9,9,9,9,22,22", "x"]
+    "text",
+    [
+        "0,1,2",
+        "0,0,0,0,13",
+        "0,1,2,13",
+        "1,2,3,4,5",
+        "9,9,9,9,22,22",
+        "x",
+        "3,4,12,22,-1,-1,-1,-1,-1,-1,-1,9",
+    ],
 )
 def test_an_impossible_position_is_refused(text):
     with pytest.raises(UserError, match="give the mover's observation"):
@@ -132,7 +148,16 @@ def test_the_best_responses_agree_with_the_general_walk_with_three_cards(monkeyp
     [(2, [78, 1014]), (3, [13_624, 231_832]), pytest.param(4, [6_051_590, 39_315_213], marks=SLOW)],
 )
 def test_the_choices_number_as_many_as_are_known(cards, counts):
-    assert [len(it.parents) for it in PeggingForm(Pegging(cards)).treeplexes.values()] == counts
+    form = PeggingForm(Pegging(cards))
+    assert [len(it.parents) for it in form.treeplexes.values()] == counts
+    endings, most = form.endings, abs(form.last_points).max((1, 2))[form.pile_numbers]
+    at = np.flatnonzero(abs(endings.nets) + most >= form.game.stake)  # Any that could reach it.
+    last = (endings.played[at] - 1) % 4
+    own, others = (endings.sides[endings.rows[at, seat]] >= 0 for seat in (last, 1 - last))
+    leads = ((1 - 2 * last) * endings.nets[at])[:, None, None] + form.last_points[
+        form.pile_numbers[at]
+    ]
+    assert abs(leads[own[:, :, None] & others[:, None]]).max() == form.game.stake
 
 
 def test_each_example_is_a_real_position_of_its_own_information_state():
@@ -141,7 +166,7 @@ def test_each_example_is_a_real_position_of_its_own_information_state():
         state = form.examples(sign, numbers := np.arange(0, len(treeplex.parents), 997))
         assert (form.numbers(sign, state) == numbers).all()
         assert torch.equal(
-            torch.cat([game.parse(game.render_line(it)) for it in state[:, None]]), state
+            torch.cat([game.parse(row_of(game, it)) for it in state[:, None]]), state
         )
 
 
@@ -187,6 +212,45 @@ def test_cfr_brackets_the_linear_programs_value_and_its_table_plays_as_it_is_aud
     assert result.seats["X"].worst <= exact <= -result.seats["O"].worst and result.nash_conv < 1e-4
     asked = smallwits.audit(type("Asked", (type(table),), {})(**vars(table)))
     assert asked.nash_conv == pytest.approx(result.nash_conv, abs=1e-12)
+
+
+def test_a_table_that_was_edited_is_judged_as_it_plays():
+    table = learner_for("game=pegging", "game.cards=2").agent()
+    before = smallwits.audit(table).nash_conv
+    for own in table.policies.values():
+        own[1:] *= 0.9995
+    assert smallwits.audit(table).nash_conv == pytest.approx(before, abs=1e-12)
+    table.policies[1][:] = 0
+    with pytest.raises(UserError, match="must be a distribution"):
+        smallwits.audit(table)
+
+
+def test_a_game_that_was_given_other_rules_is_audited_by_them():
+    game = Pegging(2)
+    usual = smallwits.audit(smallwits.load_agent("greedy", game)).seats["X"].worst
+    game.outcome = lambda state: Pegging.outcome(game, state) / 2
+    assert smallwits.audit(smallwits.load_agent("greedy", game)).seats["X"].worst == pytest.approx(
+        usual / 2
+    )
+
+
+def test_a_slow_policy_meets_the_time_limit():
+    class Slow(Highest):
+        def peg(self, view):
+            time.sleep(60)
+
+    with pytest.raises(UserError, match="gave no answer within"):
+        smallwits.analyze(smallwits.as_agent(Slow(), Pegging(2), move_seconds=0.05))
+
+
+def test_a_person_types_ranks_and_never_the_moves_numbers(cli):
+    out = cli("play", "game=pegging", "game.cards=2", "seed=1", typed="0\n12\nquit\n").out
+    held, offered = re.search(r"holding (.*)\nYour move, (.*?):", out).groups()
+    assert set(offered.split(" or ")) == set(held.split()) and out.count("not a legal move") == 2
+
+
+def test_perfect_is_refused_with_the_way_to_get_it(refusal):
+    assert "learner=cfr" in refusal("evaluate", "game=pegging", "agent=perfect")
 
 
 def test_evaluate_says_what_the_game_leaves_out(cli, tmp_path):

@@ -63,7 +63,7 @@ def test_a_shown_position_can_be_typed_back(name):
             assert torch.equal(game.cells(game.parse(game.render_line(ours))), game.cells(ours))
 
 
-@pytest.mark.parametrize("text", ["X,9", "0,0", "18", "O,9,10", "0,1,2", "-2", "bid"])
+@pytest.mark.parametrize("text", ["X,9", "0,0", "18", "O,9,10", "0,1,2", "-2", "bid", "X,2308"])
 def test_an_impossible_position_is_refused(text):
     with pytest.raises(UserError, match="give the mover's tries"):
         smallwits.make_game("phantom_tictactoe").parse(text)
@@ -107,10 +107,11 @@ def test_an_example_looks_like_its_state_and_a_table_is_read_at_the_right_place(
     assert torch.equal(found[legal.sum(1) > 1].long(), expected[legal.sum(1) > 1])
 
 
-def wins_at_dark_hex(own, legal):
-    """The centre, and then one of the two cells that join it to the top, and to the bottom."""
-    wanted = [4, *([] if own & {1, 2} else [1, 2]), *([] if own & {6, 7} else [6, 7]), *legal]
-    return next(move for move in wanted if move in legal)
+def wins_at_dark_hex(observation, legal):
+    """As X, it goes by its latest try alone."""
+    replies = {-1: 2, 2: 5, 5: 6, 6: 3, 3: 0, 4: 6, 9: 1, 10: 4, 12: 4, 13: 7, 14: 4, 15: 7, 16: 8}
+    *_, latest = -1, *(it for it in observation if it >= 0)
+    return replies[latest] if replies.get(latest) in legal else legal[0]
 
 
 @SLOW
@@ -137,12 +138,13 @@ def test_an_agent_that_draws_its_moves_gets_no_figure():
 @SLOW
 def test_a_forced_win_is_optimal_as_a_function_and_as_an_openspiel_policy():
     def function(position):
-        return wins_at_dark_hex(set(position.observation), position.legal_moves)
+        return wins_at_dark_hex(position.observation, position.legal_moves)
 
     class Policy:
         def action_probabilities(self, state):
-            own = {cell for cell in range(9) if state.information_state_tensor()[9 * cell + 5]}
-            return {wins_at_dark_hex(own, state.legal_actions()): 1.0}
+            board, tries = torch.tensor(state.information_state_tensor()).view(2, 9, 9)
+            seen = [cell + 9 * int(board[cell, 3]) for cell in tries.nonzero()[:, 1].tolist()]
+            return {wins_at_dark_hex(seen, state.legal_actions()): 1.0}
 
     for agent in (function, Policy()):
         assert smallwits.audit(smallwits.as_agent(agent, smallwits.make_game("dark_hex"))).optimal
@@ -155,10 +157,9 @@ def test_an_agent_that_keeps_state_is_found_out_before_a_good_verdict(monkeypatc
 
     def tires(position):
         openings.extend([0] * (position.player > 0 and max(position.observation) < 0))
-        own = set(position.observation)
-        return (
-            position.legal_moves[0] if openings[2:] else wins_at_dark_hex(own, position.legal_moves)
-        )
+        if openings[1:]:
+            return position.legal_moves[0]
+        return wins_at_dark_hex(position.observation, position.legal_moves)
 
     result = smallwits.audit(smallwits.as_agent(tires, smallwits.make_game("dark_hex")))
     assert result.varies and not result.optimal

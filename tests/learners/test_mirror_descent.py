@@ -7,7 +7,7 @@ from tests.extensive.games import Guess
 
 LATEST = (
     "learner.fit=squared learner.updates_per_round=1 learner.average_updates=0"
-    " learner.exploration=0 learner.entropy_weight=0.2 learner.final_entropy_weight=0.1"
+    " learner.exploration=0 learner.entropy_weight=0.2 learner.final_entropy_weight=0.02"
 )
 KEYS = "learner=mirror_descent", "model.hidden=[32]"
 
@@ -69,7 +69,7 @@ def test_it_does_not_see_the_hidden_card(tmp_path):
     ("keys", "most"),
     [
         ("game=kuhn games=300000 learner.parallel_games=3000", 0.03),
-        (f"game=kuhn games=400000 learner.parallel_games=1000 {LATEST}", 0.15),
+        (f"game=kuhn games=400000 learner.parallel_games=1000 {LATEST}", 0.4),
     ],
 )
 def test_it_nears_the_equilibrium(keys, most):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -42,6 +43,16 @@ class SequenceTable(Agent):
                 sequences = first[:, None] + legal[rows].cumsum(1).numpy() - 1
                 policy[rows] *= torch.from_numpy(own[sequences])
         return policy
+
+    def is_sound(self) -> bool:
+        """Whether its arrays are distributions, so that they are exactly how it plays."""
+        for sign, own in self.policies.items():
+            first = self.form.treeplexes[sign].first
+            if len(own) != first[-1] or not own.min() >= 0:
+                return False
+            if np.abs(np.add.reduceat(own, np.append(0, first[:-1])) - 1).max() > 1e-13:
+                return False
+        return True
 
 
 def equilibrium_agent(game: Game) -> PolicyTable:

@@ -16,7 +16,7 @@ from hydra.types import RunMode
 from hydra.version import VersionBase
 from omegaconf import DictConfig, OmegaConf
 
-from smallwits.config.hydra_errors import one_line_errors
+from smallwits.config.hydra_errors import ONLY_PRESETS, one_line_errors
 from smallwits.config.option_files import CONF, OptionFiles
 from smallwits.config.overrides import key_of, quoted, with_resolved_output
 from smallwits.config.preset_hooks import register_presets
@@ -80,7 +80,14 @@ def launch(command: str, arguments: Sequence[str], run: Callable[[Job], object])
 def _run_one(run: Callable[[Job], object], config: DictConfig, folder: Path) -> object:
     try:
         with one_line_errors():
-            return run(Job.of(config, HydraConfig.get(), folder))
+            job = Job.of(config, HydraConfig.get(), folder)
+            name = f"game={job.choices.get('game')}"
+            if name in ONLY_PRESETS and not job.values["game"]:
+                raise UserError(
+                    f"{name} is no game, only presets for one of your own to extend; choose"
+                    " one such as game=kuhn or game=pig"
+                )
+            return run(job)
     finally:
         if folder != Path.cwd():
             with suppress(OSError):  # Hydra made the folder. This removes it only if it is empty.

@@ -16,6 +16,7 @@ from smallwits.config.overrides import key_of
 from smallwits.config.run_config import CHOSEN_GROUPS
 from smallwits.core.errors import UserError, one_of, unknown_key
 
+ONLY_PRESETS = "game=chance", "game=hidden"
 PLUG_INS = {"hydra/launcher": ("joblib", "submitit"), "hydra/sweeper": ("optuna",)}
 """The Hydra plug-ins that this package offers as extras."""
 
@@ -60,7 +61,8 @@ def _explain(error: BaseException, typed: set[str]) -> UserError:
         group, _, option = error.missing_cfg_file.rpartition("/")
         if (extra := option.partition("_")[0]) in PLUG_INS.get(group, ()):
             return UserError(f"{group}={option} is an extra; install it: pip install '.[{extra}]'")
-        return UserError(f"{group}={option} is not known; choose {one_of(error.options)}")
+        options = (it for it in error.options if f"{group}={it}" not in ONLY_PRESETS)
+        return UserError(f"{group}={option} is not known; choose {one_of(options)}")
     if isinstance(error, OverrideParseException):
         fix = "write key=value, or key=\"'any text'\"; --help lists the keys"
         if re.search(r"={.*(?<!\\)=", error.override):

@@ -63,9 +63,8 @@ class OptionFiles:
         ]
         own = dotted(content if "@package _global_" in text else {group: content})
         settings = {key: value for parent in parents for key, value in parent.settings.items()}
-        if (
-            is_built_in
-        ):  # It has presets of its own, and shares only those of a kind, like `hidden`.
+        if is_built_in:
+            # It has its own presets, and those of a parent that is only a name, such as `hidden`.
             kinds = (parent.built_in_names for parent in parents if not parent.settings)
             return Option(settings | own, frozenset(), frozenset([path.stem]).union(*kinds))
         names = frozenset().union(*(parent.built_in_names for parent in parents))

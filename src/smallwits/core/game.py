@@ -86,6 +86,8 @@ class Game(Rules):
 
     first_label = 0
     """The number by which people call move 0, such as 1 for Connect Four's first column."""
+    shows_only_names = False
+    """True hides the moves' numbers from a person, where a `move_name` may be another number."""
     large = False
     """True declares the game too large to solve, so that its size is never estimated."""
     line_value = 1

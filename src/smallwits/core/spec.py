@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from smallwits.core.agent import BaseAgent
 from smallwits.core.diagram import Diagram
 from smallwits.core.errors import UserError
-from smallwits.core.game import BaseGame, class_name
+from smallwits.core.game import BaseGame, State, class_name
 from smallwits.core.match import Match
 from smallwits.core.metrics import Report
 from smallwits.core.solver import Solver
@@ -42,6 +42,15 @@ class Asset(NamedTuple):
     """Writes the file. It takes the output folder, and the value of the `agent` key or None."""
 
 
+class Large(NamedTuple):
+    """What a game with hidden information brings, if it is too large to walk."""
+
+    form: Callable[[Any], Any]
+    """Builds its `LargeForm`."""
+    masked: Callable[[Any, State], State]
+    """For each state, one that looks the same to its mover, and gives nothing else away."""
+
+
 def _no_solver(game: BaseGame) -> Solver:
     raise UserError(f"{class_name(game)} has no solver; choose a board game")
 
@@ -54,7 +63,7 @@ class GameSpec:
     agents: Mapping[str, Callable[[Any], BaseAgent]]
     """Maps each built-in agent's name to a function that builds it from the game."""
     agent_labels: Mapping[str, str] = field(default_factory=dict)
-    """Longer names for the browser's list of agents, where the short one would mislead."""
+    """What the browser calls each agent, in words that a child could pick from."""
     default_agent: Callable[[Any, str], str | None] = lambda game, command: None
     """Names the built-in agent that a command uses if none is given and there is no run."""
     ignores_runs: Collection[str] = ()
@@ -74,9 +83,8 @@ class GameSpec:
     solver: Callable[[Any], Solver] = _no_solver
     solved_positions: Callable[[Any], Path | None] = lambda game: None
     """A shipped file of solved positions, to test agents in a game too large to solve whole."""
-    large_form: Callable[[Any], Any] | None = None
-    """Builds the `LargeForm` of a game with hidden information that is too large to walk."""
-    adopt: Callable[[BaseAgent, Any], BaseAgent] = lambda agent, game: agent
+    large: Large | None = None
+    adopt: Callable[[Any, Any], Any] = lambda agent, game: agent
     """Makes an agent of a related game into one of this game. Any other is returned as it is."""
     caveat: str = ""
     """What the game leaves out of a real one. Its audits say so."""

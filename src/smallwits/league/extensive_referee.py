@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from smallwits.agents.information import PolicyTable
 from smallwits.core.agent import Agent
 from smallwits.core.game import Game
+from smallwits.core.registry import spec_of
 from smallwits.evaluation.extensive.auditor import ExtensiveAuditor, ExtensiveFindings
 from smallwits.evaluation.extensive.match import play_rounds
 from smallwits.league.entrants import Entrant
@@ -35,8 +36,8 @@ class ExtensiveReferee(Referee[Agent]):
     def describe(self) -> str:
         return (
             f"A score runs from 0, for losing {self.game.stake:g} in every game, to 100% for"
-            " winning that much. Each agent plays both seats."
-        )
+            f" winning that much. Each agent plays both seats. {spec_of(self.game).caveat}"
+        ).rstrip()
 
     def new_server(self, entrant: Entrant) -> CopyServer:
         return CopyServer(partial(entrant.load, self.game, self.trust), entrant.name)  # type: ignore[arg-type]

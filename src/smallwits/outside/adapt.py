@@ -35,7 +35,8 @@ def adapted(
         with guard:
             found = source.load()
             is_class = isinstance(found, type) and issubclass(found, BaseAgent)
-            return _instance(found, source.name, game) if is_class else found, guard
+            found = _instance(found, source.name, game) if is_class else found
+            return spec_of(game).adopt(found, game) if game else found, guard
 
     found, guard = load()
     if isinstance(found, BaseAgent):

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from smallwits.core.metrics import Report
-from smallwits.core.registry import spec_of
 from smallwits.evaluation.diagnosis import Diagnosis
 from smallwits.evaluation.extensive.auditor import ExtensiveFindings
 from smallwits.evaluation.extensive.exploits import in_words
@@ -43,7 +42,7 @@ def audit_files(name: str, game: str, found: Report) -> dict[str, bytes]:
 
 def audit_section(found: Findings | ExtensiveFindings) -> str:
     if isinstance(found, ExtensiveFindings):
-        return page("exploits", found=found, caveat=spec_of(found.audit.game).caveat).decode()
+        return page("exploits", found=found).decode()
     examples = found.diagnosis.examples(EXAMPLES) if found.diagnosis else []
     note = method(found.audit) if found.audit else ""
     return page("audit", found=found, method=note, examples=examples).decode()

@@ -11,13 +11,16 @@ from smallwits.config.game_part import full_title
 from smallwits.config.run_config import Part
 from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError, one_of
-from smallwits.core.game import BaseGame, Game, require_traits
+from smallwits.core.game import BaseGame, Game, require_traits, title
+from smallwits.core.origin import is_built_in
 from smallwits.core.registry import GAMES, spec_named, spec_of
 from smallwits.core.run_files import CHECKPOINT
 from smallwits.core.traits import BOARD
+from smallwits.outside.adapt import guarded
 from smallwits.outside.faults import MOVE_SECONDS
 from smallwits.outside.names import Code, is_onnx, open_onnx, run_adapted, run_code
 from smallwits.plain.game import batched
+from smallwits.solvers.extensive.large import has_large_form
 from smallwits.solvers.stale import forget_if_changed
 from smallwits.training.run import Run
 
@@ -96,7 +99,9 @@ def playing(game: BaseGame | None, agent: BaseAgent, name: object) -> BaseAgent:
     """The agent as a player of that game, if one is given. Refuses one that cannot play it."""
     if game is None:
         return agent
-    agent = spec_of(game).adopt(agent, game)
+    if (adopted := spec_of(game).adopt(agent, game)) is not agent:
+        assert isinstance(adopted, Agent)
+        agent = adopted if is_built_in(agent) else guarded(adopted, str(name), None)
     if (plays := full_title(agent.game)) != (wanted := full_title(game)):
         raise UserError(f"{name} plays {plays}, not {wanted}; name an agent for {wanted}")
     return agent
@@ -126,8 +131,13 @@ def _run_or_built_in(
             " another library as ONNX or through a function (docs/your_agent.md)"
         )
     if not path.exists():
+        if isinstance(game, Game) and agent == "perfect" and has_large_form(game):
+            raise UserError(
+                f"{title(game)} is too large to come solved; train it with learner=cfr, and name"
+                " that run"
+            )
         if game and agent in BASELINES:
-            require_traits(game, BOARD, f"the search of {agent}", "choose random or perfect")
+            require_traits(game, BOARD, f"the search of {agent}", f"choose {one_of(built_in)}")
         if (OUTPUTS / path / CHECKPOINT).exists():
             raise UserError(f"there is no agent {agent}; did you mean {OUTPUTS / path}?")
         names = one_of(dict.fromkeys(built_in))

@@ -42,7 +42,7 @@ def play(agent: Agent, seed: int, *, seat: Seat = "x", best_move: bool = False) 
     """If anything is hidden it shows only the person's observations, since any move may be too."""
     agent = guarded_unless_built_in(agent.held_to_best() if best_move else agent)
     game, own, generator = agent.game, SEATS[seat.upper()], seeded_generator(seed, device="cpu")
-    print(f"You are {seat_name(own)}. Type a move's number or name, or hint or quit.")
+    print(f"You are {seat_name(own)}. Type one of the moves offered, or hint or quit.")
     state = game.initial(1, "cpu")
     with seated(agent, generator) as policy:
         while not game.finished(state):
@@ -69,13 +69,16 @@ def play(agent: Agent, seed: int, *, seat: Seat = "x", best_move: bool = False) 
 
 def _persons_move(game: Game, state: State) -> int:
     names = {move: game.move_name(state, move) for move in legal_labels(game, state)}
-    choices = one_of(f"{move} ({name})" if name else str(move) for move, name in names.items())
+    typed = {name.lower(): move for move, name in names.items() if name}
+    if game.shows_only_names:
+        choices = one_of(names.values())
+    else:
+        choices = one_of(f"{move} ({name})" if name else str(move) for move, name in names.items())
+        typed |= {str(move): move for move in names}
     print(f"\n{game.render(state)}")
     while True:
-        answer = ask(f"Your move, {choices}: ")
-        by_name = (move for move, name in names.items() if name and name.lower() == answer)
-        for move in (*(move for move in names if str(move) == answer), *by_name):
-            return move
+        if (answer := ask(f"Your move, {choices}: ")) in typed:
+            return typed[answer]
         print(_hint(game, state) if answer in ("h", "hint") else "That is not a legal move.")
 
 

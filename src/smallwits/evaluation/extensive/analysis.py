@@ -11,7 +11,7 @@ from torch import Tensor
 from smallwits.core.agent import Agent
 from smallwits.core.game import Game, State, information_states, seat_name
 from smallwits.solvers.extensive import sweeps
-from smallwits.solvers.extensive.large import masked
+from smallwits.solvers.extensive.large import has_large_form, masked
 from smallwits.solvers.extensive.moves import random_plies
 from smallwits.solvers.extensive.solution import Solution, solution_of
 from smallwits.solvers.limits import NoTableError
@@ -34,14 +34,17 @@ class ExtensiveAnalysis:
     situation: str
     seat: str
     moves: list[Move]
+    by_name: bool
 
     def __repr__(self) -> str:
-        names = [f"{move.move} {move.name}" for move in self.moves]
+        names = [it.name if self.by_name else f"{it.move} {it.name}" for it in self.moves]
         width = max(4, *map(len, names))
         rows = [("move", "its chance", "equilibrium", "value")] + [
             (name, *("-" if isnan(it) else f"{it:z.3f}" for it in move[2:]))
             for name, move in zip(names, self.moves, strict=True)
         ]
+        if isnan(self.moves[0].equilibrium):  # The game has not been solved.
+            rows = [row[:2] for row in rows]
         table = (f"{name:<{width}}" + "".join(f"{it:>13}" for it in rest) for name, *rest in rows)
         return "\n".join([self.situation, f"\n{self.seat} to move\n", *table])
 
@@ -56,8 +59,9 @@ def analyze(agent: Agent, position: object = None) -> ExtensiveAnalysis:
     state = masked(game, state)
     moves = game.legal_moves(state)[0].nonzero()[:, 0].tolist()
     policy, sound = agent.policy(state)[0].tolist(), [(nan, nan)] * len(moves)
-    with suppress(NoTableError):
-        sound = _equilibrium_at(game, solution_of(game), state)
+    if not has_large_form(game):
+        with suppress(NoTableError):
+            sound = _equilibrium_at(game, solution_of(game), state)
     return ExtensiveAnalysis(
         game.render(state),
         seat_name(game.player(state).item()),
@@ -65,6 +69,7 @@ def analyze(agent: Agent, position: object = None) -> ExtensiveAnalysis:
             Move(move, game.move_name(state, move), policy[move], *figures)
             for move, figures in zip(moves, sound, strict=True)
         ],
+        game.shows_only_names,
     )
 
 

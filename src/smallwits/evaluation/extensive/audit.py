@@ -11,6 +11,7 @@ import numpy as np
 from smallwits.core.agent import Agent
 from smallwits.core.game import SEATS, Game
 from smallwits.core.metrics import Metrics
+from smallwits.core.registry import spec_of
 from smallwits.evaluation.extensive.answers import Answers
 from smallwits.evaluation.extensive.exploits import Exploits, exploits
 from smallwits.evaluation.extensive.graph_answers import GraphAnswers
@@ -25,7 +26,7 @@ from smallwits.solvers.extensive.solution import Response, Solution, rounded, so
 
 VARIES = (
     "Its answers vary: it draws random numbers, or goes by something other than its observation."
-    " For exact figures, have it return each move's probability instead of drawing a move."
+    " For exact figures, make it a function that gives each move's probability and draws none."
 )
 FORFEITS = "It has faults, so it has no policy to judge."
 
@@ -79,6 +80,15 @@ class ExtensiveAudit:
     def verdict(self) -> str:
         return "optimal" if self.optimal else "exploitable" if self.is_exact else "no verdict"
 
+    @property
+    def caveat(self) -> str:
+        return spec_of(self.game).caveat
+
+    @property
+    def value_bounds(self) -> tuple[float, ...]:
+        """The least and the most that the game can be worth to X, going by this agent alone."""
+        return tuple(seat.sign * seat.worst for seat in self.seats.values())
+
     @cached_property
     def exploits(self) -> dict[str, Exploits]:
         """How it is exploited, for each seat in which it is."""
@@ -90,7 +100,8 @@ class ExtensiveAudit:
 
     def __str__(self) -> str:
         figure = f"NashConv {self.nash_conv:.4g}" if self.is_exact else "No exact figure"
-        return f"{figure} in {self.positions:,} information states; {self.verdict}"
+        line = f"{figure} in {self.positions:,} information states; {self.verdict}"
+        return f"{line}\n{self.caveat}".rstrip()
 
     __repr__ = __str__
 

@@ -10,7 +10,6 @@ from smallwits.core.agent import Agent
 from smallwits.core.evaluator import Evaluator
 from smallwits.core.game import Game
 from smallwits.core.metrics import Metrics, Report
-from smallwits.core.registry import spec_of
 from smallwits.evaluation.boards import WIDTH
 from smallwits.evaluation.extensive.audit import ExtensiveAudit, audit
 from smallwits.evaluation.extensive.exploits import Decision, in_words
@@ -66,6 +65,8 @@ class ExtensiveAuditor(Evaluator[Agent]):
 
 
 def _describe(result: ExtensiveAudit, agent: Agent) -> Iterator[str]:
+    if result.caveat:
+        yield fill(result.caveat, WIDTH)
     if result.doubt:
         yield fill(f"No exact figure. {result.doubt}", WIDTH)
         return
@@ -79,12 +80,10 @@ def _describe(result: ExtensiveAudit, agent: Agent) -> Iterator[str]:
         if not isnan(seat.exploitability):
             yield f"        against its toughest opponent it loses {percent(seat.exploitability)}"
     if not result.solution:
-        least, most = (seat.sign * seat.worst for seat in result.seats.values())
+        least, most = result.value_bounds
         yield f"  So the game is worth from {least:+z.4f} to {most:+z.4f} to X."
     elif error := result.solution.equilibrium.nash_conv:
         yield f"  The game's value, and so each regret, is known to within {error:.2g}."
-    if caveat := spec_of(result.game).caveat:
-        yield fill(caveat, WIDTH, initial_indent="  ", subsequent_indent="  ")
     if result.optimal:
         yield "\nIt is optimal: but for rounding, it gets the game's value against anyone."
     for name, (costliest, responses) in result.exploits.items():

@@ -25,8 +25,9 @@ class LargeAnswers(Answers[dict[int, Floats]]):
         super().__init__(agent)
 
     def gather(self, ask: Ask) -> dict[int, Floats]:
-        if type(self.agent) is SequenceTable and self.agent.form is self.form:
-            return self.agent.policies
+        agent = self.agent
+        if type(agent) is SequenceTable and agent.form is self.form and agent.is_sound():
+            return agent.policies
         return {sign: self._gather(ask, sign) for sign in self.form.treeplexes}
 
     def random_games(self, games: int) -> Iterator[Script]:

@@ -72,13 +72,13 @@ def seated(agent: Agent, generator: torch.Generator) -> Iterator[Seat]:
         yield lambda games, state: agent.policy(state)
         return
     game, copies = agent.game, dict[int, Copy]()
-    spared = int(has_large_form(game))  # As in the audit, it is not asked where it has one move.
+    skips_forced_moves = has_large_form(game)  # As its audit does.
 
     def policy(games: Tensor, state: State) -> Tensor:
         found = torch.zeros(len(state), game.num_moves, dtype=torch.double).numpy()
         asked = questions(game, masked(game, state))
         for row, (number, question) in enumerate(zip(games.tolist(), asked, strict=True)):
-            if len(question.moves) == spared:
+            if skips_forced_moves and len(question.moves) == 1:
                 found[row, question.moves] = 1
                 continue
             if number not in copies:

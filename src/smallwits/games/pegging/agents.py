@@ -45,7 +45,6 @@ from smallwits.games.pegging.rules import (
     Rows,
     laid_so_far,
 )
-from smallwits.outside.adapt import guarded
 from smallwits.solvers.extensive.graph import Floats
 
 
@@ -65,7 +64,7 @@ class Pegger(Agent):
 class RulePegger(Agent):
     """A built-in rule, which draws among its best cards. This gives the exact odds of that draw."""
 
-    drawn_name = "a draw among its best cards"
+    drawn_name = "any of its best cards"
 
     def __init__(self, game: Pegging, policy: RulePolicy) -> None:
         self.game, self.rule = game, policy.strategy.peg
@@ -78,9 +77,9 @@ class RulePegger(Agent):
 def adopted(agent: BaseAgent, game: Pegging) -> BaseAgent:
     if not isinstance(agent, Policy):
         return agent
-    if not is_built_in(agent):
-        return guarded(Pegger(game, agent), type(agent).__name__, None)
-    return RulePegger(game, agent) if isinstance(agent, RulePolicy) else Pegger(game, agent)
+    if isinstance(agent, RulePolicy) and is_built_in(agent):
+        return RulePegger(game, agent)
+    return Pegger(game, agent)
 
 
 def observations(state: State) -> Observations:

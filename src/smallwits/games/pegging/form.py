@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from smallwits.core.game import State
 from smallwits.cribbage.rules import engine
-from smallwits.cribbage.rules.cards import card_of_rank, lowest, rank_of, suit_of
+from smallwits.cribbage.rules.cards import lowest, rank_of, suit_of
 from smallwits.cribbage.rules.compiled import kernel
 from smallwits.cribbage.rules.pile import (
     card_from_end,
@@ -35,6 +35,8 @@ from smallwits.solvers.index import Index
 
 SEAT_OF = {1: PONE, -1: DEALER}
 WAYS = np.array([[max(0, 4 - own - others) / (own + 1) for others in range(6)] for own in range(6)])
+"""The factor on a hand's number of deals for its next card of a rank, given how many of that rank
+it and the other hand have already: the cards that are left, over how many it will then have."""
 PILES_AT_ONCE = 20_000
 
 
@@ -69,10 +71,7 @@ class PeggingForm(LargeForm):
         choices, hands = np.divmod(self.keys[sign][numbers], 2**HAND_BITS)
         own = HANDS[hands][:, None]
         rows = np.hstack([own, own, self.choices.states.numpy().take(choices, axis=0)])
-        return self.masked(torch.from_numpy(rows))
-
-    def masked(self, state: State) -> State:
-        return self.game.masked(state)
+        return self.game.masked(torch.from_numpy(rows))
 
 
 def _last_points(piles: Rows) -> NDArray[np.int8]:
@@ -111,13 +110,11 @@ def _add_gradient(
     other_plan: Floats,
     gradient: Floats,
 ) -> None:
-    """A pair of hands is weighed by its number of deals, with suits. `scale` makes that a chance.
-
-    Card by card, that number is multiplied by the rank's cards that are left, and divided by how
-    many of them the hand then has.
-    """
+    """Two hands are weighed by their number of deals, with suits. `scale` makes that a chance."""
     sides, rows, played, _, nets = endings
     reaches, worths = np.empty((2, LAST_HANDS))
+    # How many cards of each rank each has, by the number of the hand that is just that card.
+    owns, others = np.empty((2, LAST_HANDS), np.int64)
     for at in range(len(played)):
         own, other, is_reached = rows[at, seat], rows[at, 1 - seat], False
         for hand in range(LAST_HANDS):
@@ -125,32 +122,30 @@ def _add_gradient(
             is_reached |= reaches[hand] > 0
         if not is_reached:
             continue
-        chance, owns, others = scale, 0, 0  # Counts of the ranks laid, in four bits each.
+        chance = scale
+        owns[:] = others[:] = 0
         for later in range(laid_so_far(played[at])):
             card = card_from_end(played[at], later)
-            is_own, hand = suit_of(card) == seat, 1 + rank_of(card)
-            chance *= _ways(owns, others, hand) if is_own else _ways(others, owns, hand)
-            owns, others = owns + is_own * HANDS[hand], others + (not is_own) * HANDS[hand]
+            holder, rival = (owns, others) if suit_of(card) == seat else (others, owns)
+            hand = 1 + rank_of(card)
+            chance *= WAYS[holder[hand], rival[hand]]
+            holder[hand] += 1
         laid_last = suit_of(card_from_end(played[at], 0)) == seat
         points, lead = last_points[pile_numbers[at]], (1 - 2 * seat) * nets[at]
         worths[:] = 0
         for theirs in range(LAST_HANDS):
             if reaches[theirs]:
-                reach = chance * reaches[theirs] * _ways(others, owns, theirs)
+                reach = chance * reaches[theirs] * _ways(theirs, others[theirs], owns[theirs])
                 for hand in range(LAST_HANDS):
                     more = points[hand, theirs] if laid_last else -points[theirs, hand]
-                    worths[hand] += (
-                        reach * (lead + more) * _ways(owns, others + HANDS[theirs], hand)
-                    )
+                    ways = _ways(hand, owns[hand], others[hand] + (hand == theirs))
+                    worths[hand] += reach * ways * (lead + more)
         for hand in range(LAST_HANDS):
             if sides[own, hand] != NONE:
                 gradient[sides[own, hand]] += worths[hand]
 
 
 @jit(nogil=True, inline="always")
-def _ways(own: int, others: int, hand: int) -> float:
-    """The factor for a hand's next card. The empty hand has none, and so gets 1."""
-    if not hand:
-        return 1.0
-    shift = card_of_rank(hand - 1)
-    return WAYS[own >> shift & 15, others >> shift & 15]
+def _ways(hand: int, own: int, others: int) -> float:
+    """Hand 0 is empty, and has no card to deal."""
+    return WAYS[own, others] if hand else 1.0

@@ -52,11 +52,19 @@ STAKES = {2: 9.0, 3: 18.0, 4: 23.0}
 class Pegging(Game):
     """A move is a rank, from 0 for an ace. Chance deals a whole hand at a time, pone's first."""
 
-    num_moves = NUM_RANKS
+    num_moves, shows_only_names = NUM_RANKS, True
     traits = Traits(chance=True, hidden=True, payoffs=True)
 
     def __init__(self, cards: Annotated[int, Field(ge=2, le=MOST_CARDS)] = MOST_CARDS) -> None:
-        self.cards, self.max_length, self.stake = cards, 2 + 2 * cards, STAKES[cards]
+        self.cards = cards
+
+    @property
+    def max_length(self) -> int:  # type: ignore[override]
+        return 2 + 2 * self.cards
+
+    @property
+    def stake(self) -> float:  # type: ignore[override]
+        return STAKES[self.cards]
 
     def initial(self, batch: int, device: torch.device | str) -> State:
         return torch.zeros(batch, NET + 1, dtype=torch.long, device=device)
@@ -120,13 +128,14 @@ class Pegging(Game):
                 state = self.step(state, torch.tensor([hand_of(hand)]))
             for card in laid:
                 state = self.step(state, torch.tensor([card % NUM_RANKS]))
-            seen = [it for it in self.observe(state)[0, :-1].tolist() if it != NONE]
-            if seen == held + laid and max(map((own + others).count, own + others)) <= 4:
+            seen = [it for it in self.observe(state)[0].tolist() if it != NONE]
+            count = numbers[3 * self.cards - 1 :] or seen[-1:]
+            if seen == held + laid + count and max(map((own + others).count, own + others)) <= 4:
                 return state
         example = ",".join(map(str, [*range(3, 3 + self.cards), NUM_RANKS + 9]))
         raise UserError(
             f"{text!r:.80} is not a position with a move to make; give the mover's observation, as"
-            f" in position=[{example}]"
+            f" in position=[{example}], where an ace is 0 and 22 is the other's ten"
         )
 
     def render(self, state: State) -> str:
@@ -137,10 +146,11 @@ class Pegging(Game):
             for it in ranks[self.cards :]
             if it != NONE
         )
-        return f"holding {held}" + (f" after {laid}; the count is {total}" if laid else "")
+        net = int(state[0, NET] * self.player(state))
+        return f"holding {held}" + (f" after {laid}; count {total}, points {net:+}" if laid else "")
 
     def render_line(self, state: State) -> str:
-        return f"[{','.join(map(str, self.observe(state)[0].tolist()))}]"
+        return f'"{self.render(state)}"'
 
     def move_name(self, state: State, move: int) -> str:
         return RANKS[move]

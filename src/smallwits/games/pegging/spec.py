@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from smallwits.core.agent import BaseAgent
+from smallwits.core.spec import Large
 from smallwits.cribbage.builtin import BUILT_IN
 from smallwits.cribbage.policies.policy import Cribbage, Policy
 from smallwits.games import extensive
@@ -28,7 +29,7 @@ SPEC = replace(
     agents={name: partial(_built_in, BUILT_IN[name]) for name in ("random", "greedy", "heuristic")},
     default_agent=lambda game, command: "heuristic",
     opponent="greedy",
-    large_form=PeggingForm,
+    large=Large(PeggingForm, Pegging.masked),
     adopt=adopted,
     caveat=CAVEAT,
 )

@@ -80,7 +80,8 @@ def walk(cards: int) -> tuple[Numbering, Endings]:
         nets=np.zeros(MOST_ENDINGS, np.int8),
     )
     choices, count = _walk(cards, numbering, endings)
-    used = Endings._make([endings.sides, *(column[:count] for column in endings[1:])])
+    sides = endings.sides[: endings.rows[:count].max() + 1]
+    used = Endings._make([sides, *(column[:count] for column in endings[1:])])
     return numbering._replace(choices=numbering.choices[:choices]), used
 
 

@@ -99,13 +99,6 @@ class PhantomForm(LargeForm):
         rows[:, TRIED], rows[:, ORDER] = seat.tried[before], seat.orders[before]
         return torch.from_numpy(rows)
 
-    def masked(self, state: State) -> State:
-        found = torch.empty_like(state)
-        for sign in self.seats:
-            rows = self.game.player(state) == sign
-            found[rows] = self.examples(sign, self.numbers(sign, state[rows]))
-        return found
-
 
 def _tree(game: PhantomGame) -> Tree:
     zero = torch.zeros(1, dtype=torch.long)
@@ -131,7 +124,9 @@ def _seat(tree: Tree, cells: int, sign: int) -> Seat:
         entries=np.zeros(MOST_ENTRIES, np.uint32),
     )
     count = _walk(tree, cells, sign, room)
-    return room._replace(first=room.first[: count + 1], parents=room.parents[:count])
+    sequences, entries = room.first[count], room.spans.max()
+    used = count + 1, count, count, sequences, sequences, sequences, len(tree.states), entries
+    return Seat._make(np.asarray(array)[:size] for array, size in zip(room, used, strict=True))
 
 
 @jit(nogil=True)

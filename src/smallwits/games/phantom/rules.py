@@ -27,12 +27,19 @@ class PhantomGame(Game):
 
     def __init__(self, board: StoneGame) -> None:
         """`board` is the ordinary game, which says who has won."""
-        self.board, self.num_moves = board, board.num_moves
-        self.max_length = 2 * board.num_moves - 1
+        self.board = board
 
     @abstractmethod
     def marks(self, view: Tensor) -> Tensor:
         """The board's part of OpenSpiel's tensor, from the [batch, cells] that the mover knows."""
+
+    @property
+    def num_moves(self) -> int:  # type: ignore[override]
+        return self.board.num_moves
+
+    @property
+    def max_length(self) -> int:  # type: ignore[override]
+        return 2 * self.num_moves - 1
 
     @property
     def move_grid(self) -> tuple[int, int]:
@@ -79,23 +86,19 @@ class PhantomGame(Game):
 
     def parse(self, text: str) -> State:
         """Reads an observation. The stones that it does not show are put anywhere that fits."""
-        fix = f"give the mover's tries, plus {self.num_moves} for a taken cell, as in [O,13,0]"
-        if not (typed := read_observation(text)):
-            raise UserError(f"cannot read {text!r:.80}; {fix}")
-        state = self.initial(1, "cpu")
-        state = state if typed.players[0] > 0 else self._after_any_stone(state)
-        for seen in (it for it in typed.numbers if it != NONE):
-            is_taken, cell = divmod(seen, self.num_moves)
-            fits = self._cells_in(state[:, OTHERS_STONES])[:, cell] == is_taken
-            state = state[fits & self.legal_moves(state)[:, cell]]
-            state = self.step(state, torch.full((len(state),), cell))
-            state = state if is_taken else self._after_any_stone(state)
-        if not len(state := state[~self.finished(state)]):
-            raise UserError(f"{text!r:.80} is not a position with a move to make; {fix}")
-        return state[:1]
+        if typed := read_observation(text):
+            for player in typed.players:
+                if len(states := self._fitting(player, typed.numbers)):
+                    return states[:1]
+        raise UserError(
+            f"{text!r:.80} is not a position with a move to make; give the mover's tries, plus"
+            f" {self.num_moves} for a taken cell, as in position=[O,13,0]"
+        )
 
     def render(self, state: State) -> str:
-        return self.board.render(self._view(state))
+        *_, latest = NONE, *(it for it in self.observe(state)[0].tolist() if it != NONE)
+        taken = [f"Cell {latest - self.num_moves} was taken."] if latest >= self.num_moves else []
+        return "\n".join([self.board.render(self._view(state)), *taken])
 
     def render_line(self, state: State) -> str:
         tries = (str(it) for it in self.observe(state)[0].tolist() if it != NONE)
@@ -105,6 +108,22 @@ class PhantomGame(Game):
         """The rows and the moves that would place a stone."""
         free = self.legal_moves(state) & ~self._cells_in(state[:, OTHERS_STONES]).bool()
         return free.nonzero(as_tuple=True)  # type: ignore[return-value]
+
+    def forget_walk(self) -> None:
+        for name in ("_bits", "_outcomes", "_one_hot"):
+            vars(self).pop(name, None)
+
+    def _fitting(self, player: int, observation: list[int]) -> State:
+        """The unfinished states with this observation in which the other has never failed."""
+        state = self.initial(1, "cpu")
+        state = state if player > 0 else self._after_any_stone(state)
+        for seen in (it for it in observation if it != NONE):
+            is_taken, cell = divmod(seen, self.num_moves)
+            fits = (state[:, OTHERS_STONES] >> cell & 1) == is_taken
+            state = state[fits & self.legal_moves(state)[:, cell]]
+            state = self.step(state, torch.full((len(state),), cell))
+            state = state if is_taken else self._after_any_stone(state)
+        return state[~self.finished(state)]
 
     def _after_any_stone(self, state: State) -> State:
         rows, moves = self.free_moves(state)

@@ -2,6 +2,10 @@
 
 from dataclasses import replace
 
+import torch
+
+from smallwits.core.game import SEATS, State
+from smallwits.core.spec import Large
 from smallwits.games import extensive
 from smallwits.games.phantom.form import PhantomForm
 from smallwits.games.phantom.rules import (
@@ -13,6 +17,7 @@ from smallwits.games.phantom.rules import (
     PhantomGame,
 )
 from smallwits.outside.function import Position
+from smallwits.solvers.extensive.large import large_form_of
 
 
 def line_to(game: PhantomGame, position: Position) -> list[int]:
@@ -32,4 +37,13 @@ def _tries(order: int) -> list[int]:
     return [(order & TRY_MASK) - 1, *_tries(order >> TRY_BITS)] if order else []
 
 
-SPEC = replace(extensive.LARGE, large_form=PhantomForm.of)
+def masked(game: PhantomGame, state: State) -> State:
+    form, found = large_form_of(game), torch.empty_like(state)
+    assert form
+    for sign in SEATS.values():
+        rows = game.player(state) == sign
+        found[rows] = form.examples(sign, form.numbers(sign, state[rows]))
+    return found
+
+
+SPEC = replace(extensive.LARGE, large=Large(PhantomForm.of, masked))

@@ -9,7 +9,8 @@ from torch import Tensor
 
 from smallwits.core.game import Game, State
 from smallwits.core.registry import built_in_name, spec_of
-from smallwits.solvers.cache_keys import shared_instance
+from smallwits.core.spec import Large
+from smallwits.solvers.cache_keys import rules_key, shared_instance
 from smallwits.solvers.extensive.graph import Numbers
 from smallwits.solvers.extensive.sequence_form import SequenceForm
 from smallwits.solvers.extensive.walk import graph_if_any
@@ -27,10 +28,6 @@ class LargeForm(SequenceForm):
     def examples(self, sign: int, numbers: Numbers) -> State:
         """One state of each of these information states, and always the same."""
 
-    @abstractmethod
-    def masked(self, state: State) -> State:
-        """For each state, one that looks the same to its mover, and gives nothing else away."""
-
     @property
     def only_wins(self) -> SequenceForm | None:
         """The same game, but each player gets 1 for a win and otherwise 0. None with pay-offs."""
@@ -46,8 +43,8 @@ class LargeForm(SequenceForm):
 
 
 def has_large_form(game: Game) -> bool:
-    """A subclass of a built-in game has none, since its rules may differ."""
-    return bool(built_in_name(game) and spec_of(game).large_form)
+    """A subclass has none, nor an object that was given code of its own: their rules may differ."""
+    return bool(built_in_name(game) and spec_of(game).large and rules_key(game))
 
 
 def large_form_of(game: Game) -> LargeForm | None:
@@ -55,14 +52,19 @@ def large_form_of(game: Game) -> LargeForm | None:
 
 
 @lru_cache(maxsize=2)
-def _built_once(game: Game) -> LargeForm | None:
-    build = spec_of(game).large_form
-    return build and build(game)
+def _built_once(game: Game) -> LargeForm:
+    return _methods(game).form(game)
+
+
+def _methods(game: Game) -> Large:
+    large = spec_of(game).large
+    assert large
+    return large
 
 
 def masked(game: Game, state: State) -> State:
     """Replaces what the mover cannot see by a fixed example, if the game has exact figures."""
-    if not game.traits.hidden:
-        return state
-    known = large_form_of(game) or graph_if_any(game)
-    return known.masked(state) if known else state
+    if has_large_form(game):
+        return _methods(game).masked(game, state)
+    graph = graph_if_any(game) if game.traits.hidden else None
+    return graph.masked(state) if graph else state
