@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import weakref
+from dataclasses import replace
 from pathlib import Path
 
 import httpx
@@ -19,6 +20,7 @@ from smallwits.core import errors
 from smallwits.cribbage.play import routes as cribbage_routes
 from smallwits.cribbage.rules.cards import card_name, names
 from smallwits.training.job import learner_for
+from smallwits.training.run import Run
 from smallwits.training.writer import locked
 from smallwits.web.app import create_app
 from smallwits.web.catalogue import Catalogue, id_of
@@ -176,7 +178,7 @@ def test_a_run_that_another_process_holds_is_training_and_is_left_alone(client, 
 
 def test_a_run_that_was_resumed_elsewhere_shows_its_new_budget(short_run, tmp_path):
     run = shutil.copytree(short_run, tmp_path / "run")
-    job = TrainingProcess(run, [], 2000, subprocess.Popen([sys.executable, "-c", ""]))
+    job = TrainingProcess(run, 2000, subprocess.Popen([sys.executable, "-c", ""]))
     wait_for(lambda: job.last_saved)
     smallwits.train(f"resume={run}", "games=2500")
     assert [status_of(run, job)[key] for key in ("games", "budget")] == [2500, 2500]
@@ -190,7 +192,7 @@ def test_a_run_that_finished_early_shows_as_whole_in_its_own_unit(client, tmp_pa
         done = smallwits.train(*keys, folder=tmp_path / "served" / name).result[f"train/{unit}"]
         status = client.post("/api/training/status", json={"run": name}).json()
         assert [status[key] for key in ("unit", "games", "budget")] == [unit, done, done]
-        assert "always wins" in status["verdict"]
+        assert status["verdict"] == "As O it always wins."
         assert client.post("/api/training/more", json={"run": name, "games": 5}).is_client_error
 
 
@@ -201,6 +203,18 @@ def test_a_run_that_finished_early_shows_as_whole_in_its_own_unit(client, tmp_pa
 def test_a_win_at_hexapawn_has_its_reason(client, moves, reason):
     view = client.post("/api/board/position", json=RANDOM | {"game": "hexapawn", "moves": moves})
     assert view.json()["ending"]["reason"] == reason
+
+
+def test_a_verdict_on_earlier_weights_says_so_and_a_run_of_poker_is_not_listed(client, tmp_path):
+    run = Run(tmp_path / "served/inside")
+    saved = run.load()
+    run.checkpoint_path.write_bytes(
+        replace(saved, trainer=saved.trainer | {"window_units": 7}).to_bytes()
+    )
+    status = client.post("/api/training/status", json={"run": "inside"}).json()
+    assert (status["games"], status["verdict"]) == (2007, "It can be beaten (at 2,000 games).")
+    shutil.copytree(Path(__file__).parents[1] / "fixtures/format_3/cfr", tmp_path / "served/poker")
+    assert [*client.get("/api/training/runs").json()] == ["inside"]
 
 
 def test_only_the_latest_version_of_a_run_is_kept(short_run, tmp_path):

@@ -58,6 +58,7 @@ def test_a_whole_game_by_keyboard_shows_every_card_and_score_on_the_felt(page):
     assert page.locator("#crib-scores b").all_inner_texts() == [str(min(it, 121)) for it in totals]
     assert max(totals) >= 121
     assert "1 for the go" in text
+    page.locator("#crib-agent").select_option("built-in:greedy")  # The finished game must stay.
     page.get_by_role("button", name="Review my play").click()
     expect(page.locator("#crib-slips caption")).to_contain_text("your choices cost")
     costs = [*map(float, page.locator("#crib-slips td:last-child").all_inner_texts())]
@@ -100,6 +101,9 @@ def test_a_new_tab_shows_the_game_and_a_game_that_the_server_has_lost_is_cleared
     other = open_tab("cribbage")
     expect(other.locator(HAND)).to_have_count(6)
     assert cards(other, HAND) == cards(page, HAND)
+    pick_two(page)
+    page.locator("#crib-throw").click()
+    expect(other.locator(HAND)).to_have_count(4)
     other.route("**/hint", lambda it: it.fulfill(status=404, json={"detail": "restarted"}))
     other.get_by_role("button", name="Hint").click()
     expect(other.locator("#crib-table")).to_be_hidden()

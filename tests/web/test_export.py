@@ -75,6 +75,7 @@ def test_a_function_that_moves_at_random_is_fixed_in_its_page_and_not_when_serve
     assert "Its answers vary" in served.text and not (served.certain or served.by_ties)
     cli("export", "agent=bot.py:move", "path=bot.html")
     board = Board(open_url((tmp_path / "bot.html").as_uri()), "#board")
+    expect(board.page.locator("#about")).to_contain_text("one fixed draw of its answers")
     board.button("Show me how to beat it").click()
     expect(board.lesson).to_contain_text("It will reply like this every time.")
     board.button("Play it yourself").click()

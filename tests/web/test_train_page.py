@@ -88,7 +88,7 @@ def test_a_short_run_beside_another_a_stop_and_a_death(open_url, server, short_r
     expect(page.locator("#train-settings")).to_contain_text("usually 20,000")
     start.click()
     expect(page.locator("#train-run .figures")).to_contain_text(
-        re.compile("1 of 1 game.* That is few games: this learner usually needs 20,000.")
+        re.compile("1 of 1 game.* That is few games: this learner usually trains for 20,000.")
     )
     expect(page.locator("#train-run h2")).to_have_text("Matchboxes at Hexapawn")
     expect(page.locator("#train-curves .results circle")).to_have_count(3)

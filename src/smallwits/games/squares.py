@@ -12,8 +12,6 @@ GAMES_TRIED = 20
 class Squares(Diagram):
     """A grid of squares, in which clicking cell n makes move n."""
 
-    rules = "Take turns to mark an empty square. X goes first."
-
     def __init__(self, game: Game, aim: str = "") -> None:
         self.game, self.aim = game, aim
         self.rows, self.columns = boards(game, game.initial(1, "cpu")).shape[1:]
@@ -34,6 +32,10 @@ class Squares(Diagram):
         lines = line_matrix(self.game, state.device)
         full = (self.game.cells(state).float() @ lines).abs() == lines.sum(0)
         return (lines * full).any(1).nonzero()[:, 0].tolist()
+
+
+class InARow(Squares):
+    rules = "Take turns to mark an empty square. A line may run across, down or aslant."
 
     def reason(self, state: State) -> str:
         loser = seat_name(-self.game.outcome(state).item())

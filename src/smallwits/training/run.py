@@ -112,6 +112,14 @@ class Run:
     def load(self) -> Checkpoint:
         return Checkpoint.read(self.checkpoint_path)
 
+    def progress(self) -> tuple[int, str]:
+        """The games or epochs in the checkpoint, and which. A stop saves after the last audit."""
+        trainer = self.load().trainer
+        with self.restoring():
+            unit = "epochs" if "train/epochs" in trainer["latest"] else "games"
+            audited = trainer["latest"].get(f"train/{unit}")
+            return 0 if audited is None else int(audited + trainer["window_units"]), unit
+
     @contextmanager
     def restoring(self) -> Iterator[None]:
         """Reports a failure of `load_state_dict` inside this block as a damaged checkpoint."""

@@ -51,12 +51,16 @@ class WeaknessRequest(BoardRequest):
 def router(catalogue: Catalogue) -> APIRouter:
     routes, cached_player = APIRouter(), cache(_player)
 
-    @contextmanager
-    def requested_agent(body: BoardRequest) -> Iterator[Agent]:
-        if not catalogue.is_board_game(body.game):
+    def requested_game(body: BoardRequest) -> Game:
+        if not (game := catalogue.board_game(body.game)):
             raise HTTPException(
                 422, f"game: there is no {body.game!r:.80}; choose one from the list"
             )
+        return game
+
+    @contextmanager
+    def requested_agent(body: BoardRequest) -> Iterator[Agent]:
+        requested_game(body)
         with catalogue.exclusive_use(body.agent):
             agent = catalogue.agent(body.agent, body.game)
             searcher = body.simulations is not None and agent.as_searcher()
@@ -82,9 +86,8 @@ def router(catalogue: Catalogue) -> APIRouter:
     @routes.post("/review")
     def review(body: PositionRequest) -> list[list[dict[str, Any]]]:
         """The solver's verdict on every choice that there was, before each of the moves."""
-        with requested_agent(body) as agent:
-            states = _replay(agent.game, body.moves)[:-1]
-        return _options(RandomAgent(agent.game), states) if len(states) else []
+        states = _replay(game := requested_game(body), body.moves)[:-1]
+        return _options(RandomAgent(game), states) if len(states) else []
 
     @routes.post("/weakness")
     def how_to_beat(body: WeaknessRequest) -> dict[str, Any]:

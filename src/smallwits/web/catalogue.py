@@ -26,7 +26,6 @@ SECONDS_TO_WAIT = 60
 KEYS_NOT_IN_LABELS = (
     "game",
     "learner",
-    "model",
     "games",
     "audit_every",
     "device",
@@ -79,17 +78,13 @@ class Catalogue:
             self.first_game,
             *(id_of(c.game) for c in self.runs.configs().values()),
         ]
-        return {
-            key: self.title(key)
-            for key in ids
-            if key not in self._games or isinstance(self._games[key], Game)
-        }
+        return {key: self.title(key) for key in ids if _may_be_a_board_game(key.split()[0])}
 
     def title(self, game_id: str) -> str:
         return self._titles.get(game_id, game_id)
 
-    def is_board_game(self, game_id: str) -> bool:
-        return isinstance(self._find(game_id), Game)
+    def board_game(self, game_id: str) -> Game | None:
+        return game if isinstance(game := self._find(game_id), Game) else None
 
     def game(self, game_id: str) -> BaseGame:
         if not (game := self._find(game_id)):
@@ -178,6 +173,11 @@ class Catalogue:
         return f"built-in:{name}"
 
 
+def _may_be_a_board_game(name: str) -> bool:
+    """A user's game may, since it is not imported to find out. Only board games have `prove`."""
+    return name not in GAMES or spec_named(name).commands.prove is not None
+
+
 def id_of(part: Part) -> str:
     """The id of the game that a config describes. No user's module is imported to find it."""
     target = str(part.get("_target_"))
@@ -190,13 +190,15 @@ def id_of(part: Part) -> str:
 
 def run_label(name: str, config: RunConfig) -> str:
     """A run's learner, its overrides and its name: "Matchboxes beads=7 (my_run)"."""
-    kind, values = description_of(config).title, config.flat()
+    kind, values = description_of(config), config.flat()
+    if values.get("model") == kind.model:
+        del values["model"]
     settings = [
         f"{key.rpartition('.')[2]}={as_typed(values[key])}"
         for key in config.typed
         if key in values and key not in KEYS_NOT_IN_LABELS and not key.startswith("game.")
     ]
-    return f"{' '.join([kind, *settings])} ({name})"
+    return f"{' '.join([kind.title, *settings])} ({name})"
 
 
 @cache

@@ -147,14 +147,13 @@ def _weaknesses(agent: Agent) -> dict[str, Any]:
 def _introduction(name: str, agent: Agent) -> str:
     """What the agent is, for a visitor who has never heard of it."""
     if (run := Run.named(name)).checkpoint_path.is_file():
-        kind, latest = description_of((saved := run.load()).config), saved.trainer["latest"]
-        unit = "epochs" if "train/epochs" in latest else "games"
-        return (
-            f"{kind.title}, trained for {latest.get(f'train/{unit}', 0):,.0f} {unit}. {kind.about}"
-        )
+        kind, (count, unit) = description_of(run.load().config), run.progress()
+        return f"{kind.title}, trained for {count:,} {unit}. {kind.about}"
     if label := spec_of(agent.game).agent_labels.get(name):
         return f"A built-in player. {label}."
-    return "Someone's own agent, written outside smallwits."
+    if agent.best_name == ONE_DRAW:
+        return f"An agent that draws random numbers. This page plays and judges {ONE_DRAW}."
+    return "An agent that was loaded from its author's own code or file."
 
 
 def _strength(agent: Agent) -> str:

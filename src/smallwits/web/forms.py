@@ -163,7 +163,8 @@ def _describe(form: type[TrainingForm], game_id: str) -> dict[str, Any]:
         values["encoding"] = "onehot"  # The page offers only the encodings that fit every game.
     return {
         "model": fields["model"]["const"],
-        **LEARNERS[form.learner]._asdict(),
+        "title": LEARNERS[form.learner].title,
+        "about": LEARNERS[form.learner].about,
         "fields": {
             name: fields[name]
             | {"value": values[form.model_fields[name].serialization_alias or name]}

@@ -28,7 +28,6 @@ STOPPED_EXIT_CODES = {0 - signal.SIGTERM, *(128 + number for number in STOPS if 
 @dataclass
 class TrainingProcess:
     folder: Path
-    overrides: Sequence[str]
     budget: int
     process: subprocess.Popen[bytes]
     last_saved: int | None = None
@@ -94,7 +93,7 @@ class TrainingProcesses:
                     stderr=subprocess.STDOUT,
                     creationflags=OWN_GROUP,
                 )
-            self.by_folder[folder] = TrainingProcess(folder, overrides, budget, process)
+            self.by_folder[folder] = TrainingProcess(folder, budget, process)
 
     def stop(self, trainings: Sequence[TrainingProcess]) -> None:
         """Asks the processes to save and exit, and waits. Any that takes too long is killed."""

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from smallwits.config.run_config import RunConfig, as_typed
+from smallwits.core.game import seat_name
 from smallwits.training.history import Curves, read_curves
 from smallwits.training.run import Run
 from smallwits.training.writer import is_locked
@@ -37,7 +38,7 @@ def status_of(folder: Path, process: TrainingProcess | None) -> dict[str, Any]:
     if run.checkpoint_path.exists():
         config = config_of(folder)
         if state != "running":
-            done = _saved_progress(folder, unit, modified_at(run.checkpoint_path))
+            done = _saved_progress(folder, modified_at(run.checkpoint_path))
     budget = process.budget if process else _budget(config, unit) if config else done
     if state == "unfinished" and (run.result_path.exists() or (config and done == budget)):
         state = "finished"
@@ -46,7 +47,6 @@ def status_of(folder: Path, process: TrainingProcess | None) -> dict[str, Any]:
         "elsewhere": elsewhere,
         "failure": process.failure() if process and state == "failed" else None,
         "playable": run.checkpoint_path.exists(),
-        "can_go_on": bool(process or config),
         "learner": config.choices.get("learner") if config else None,
         "title": description_of(config).title if config else "",
         "game": id_of(config.game) if config else None,
@@ -55,22 +55,14 @@ def status_of(folder: Path, process: TrainingProcess | None) -> dict[str, Any]:
         # A learner may finish before its budget is spent, for example once it is proved optimal.
         "budget": done if state == "finished" else budget,
         "settings": _settings(config) if config else {},
-        **_verdict(curves, unit),
+        **_verdict(curves, unit, done),
         "curves": {name: _thinned(curves.get(tag, {})) for name, tag in CURVE_TAGS.items()},
     }
 
 
 @lru_cache(maxsize=64)
-def _saved_progress(folder: Path, unit: str, saved_at: int) -> int:
-    """The games or epochs in the checkpoint.
-
-    A stopped run's curves show fewer, since they end at its last audit and it saved later.
-    """
-    run = Run(folder)
-    trainer = run.load().trainer
-    with run.restoring():
-        audited = trainer["latest"].get(f"train/{unit}")
-        return 0 if audited is None else int(audited + trainer["window_units"])
+def _saved_progress(folder: Path, saved_at: int) -> int:
+    return Run(folder).progress()[0]
 
 
 def _budget(config: RunConfig, unit: str) -> int:
@@ -84,17 +76,18 @@ def _settings(config: RunConfig) -> dict[str, str]:
     return {key: as_typed(values[key]) for key in sorted(keys, key=lambda k: k not in config.typed)}
 
 
-def _verdict(curves: Curves, unit: str) -> dict[str, Any]:
-    """That of the latest audit, which judges the agent as it really plays."""
+def _verdict(curves: Curves, unit: str, done: int) -> dict[str, Any]:
+    """That of the latest audit of a board game, which judges the agent as it really plays."""
     step = max(curves.get("audit/optimal", {}), default=None)
-    if step is None or step != max(curves.get(f"train/{unit}", {}), default=None):
+    if step != max(curves.get(f"train/{unit}", [0])) or "audit/mistakes" not in curves:
         return {"verdict": "", "optimal": None}
     optimal = bool(curves["audit/optimal"][step])
-    if curves.get("audit/game_value", {}).get(step):
-        verdict = "It always wins when it can." if optimal else "It lets some wins slip."
+    if value := curves.get("audit/game_value", {}).get(step):
+        verdict = f"As {seat_name(value)} it {'always wins' if optimal else 'does not always win'}"
     else:
-        verdict = "It cannot be beaten." if optimal else "It can be beaten."
-    return {"verdict": verdict, "optimal": optimal}
+        verdict = "It cannot be beaten" if optimal else "It can be beaten"
+    when = "" if step == done else f" (at {step:,} {unit})"
+    return {"verdict": f"{verdict}{when}.", "optimal": optimal}
 
 
 def _thinned(curve: dict[int, float]) -> list[tuple[int, float]]:

@@ -84,19 +84,21 @@ def router(catalogue: Catalogue, processes: TrainingProcesses) -> APIRouter:
     def run_status(body: RunRequest) -> dict[str, Any]:
         found = status(runs.folder(body.run))
         game, form = found["game"], FORMS.get(found["learner"])
-        usual = usual_values(form, game)["games"] if form and is_small(game) else None
-        return found | {"game_title": game and catalogue.title(game), "usual_games": usual}
+        return found | {
+            "game_title": game and catalogue.title(game),
+            "auditable": is_small(game),
+            "usual_games": usual_values(form, game)["games"] if form and is_small(game) else None,
+        }
 
     @routes.get("/audit.html")
     def audit_page(run: str) -> HTMLResponse:
         """The page that `evaluate` would write, for the run's latest checkpoint."""
         game = id_of(Run.at(runs.folder(run)).load().config.game)
-        if not catalogue.is_board_game(game):
-            raise UserError("that run plays no board game; audit it with the evaluate command")
+        if not is_small(game):
+            raise UserError("that audit may take long; make it with the evaluate command")
         agent = catalogue.agent(f"run:{run}", game)
         found = BoardAuditor(agent.game).report_on_request(agent)
-        if not (page := audit_files(run, catalogue.title(game), found).get(AUDIT_PAGE)):
-            raise UserError("that game is too large to audit; measure it with the evaluate command")
+        page = audit_files(run, catalogue.title(game), found)[AUDIT_PAGE]
         return HTMLResponse(page, headers=STATIC_PAGE)
 
     @routes.post("/stop")
@@ -107,12 +109,7 @@ def router(catalogue: Catalogue, processes: TrainingProcesses) -> APIRouter:
     @routes.post("/more")
     def more(body: MoreGamesRequest) -> None:
         folder = controllable_folder(body.run)
-        run, process = Run(folder), processes.by_folder.get(folder)
-        # The run was stopped before its first checkpoint, so start it afresh.
-        if process and not run.checkpoint_path.exists():
-            processes.start(folder, process.overrides, body.games)
-            return
-        learner = Run.at(folder).learner(catalogue.trust)
+        learner = (run := Run.at(folder)).learner(catalogue.trust)
         if learner.unit != "games":
             raise UserError("that run does not learn by playing; resume it with the train command")
         if learner.has_finished():

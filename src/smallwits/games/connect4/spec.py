@@ -74,7 +74,7 @@ SPEC = replace(
     agent_labels=default.LABELS
     | {
         "connect4_pretrained": "Strong: a trained network",
-        "connect4_proved": f"Always wins as X (taught by the solver, {PROVED_EXCEPTIONS})",
+        "connect4_proved": f"Champion as X (solver-taught, {PROVED_EXCEPTIONS})",
     },
     default_agent=_default_agent,
     interfaces=default.INTERFACES

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from smallwits.games import default
 from smallwits.games.mnk.rules import MNK
-from smallwits.games.squares import Squares
+from smallwits.games.squares import InARow
 from smallwits.games.stones import line_to
 from smallwits.outside.openspiel import OpenSpielAdapter
 
@@ -22,6 +22,6 @@ SPEC = replace(
         "Three in a row 4x4": {"rows": 4, "columns": 4},
         "Four in a row 4x4": {"rows": 4, "columns": 4, "k": 4},
     },
-    diagram=lambda game: Squares(game, f"{game.k} in a row {'loses' if game.misere else 'wins'}."),
+    diagram=lambda game: InARow(game, f"{game.k} in a row {'loses' if game.misere else 'wins'}."),
     interfaces=default.INTERFACES | {"openspiel": OpenSpielAdapter(_openspiel_name, line_to)},
 )

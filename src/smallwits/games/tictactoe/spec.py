@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from smallwits.games import default
-from smallwits.games.squares import Squares
+from smallwits.games.squares import InARow
 from smallwits.games.stones import line_to
 from smallwits.games.tictactoe.rules import TicTacToe
 from smallwits.outside.openspiel import OpenSpielAdapter
@@ -14,6 +14,6 @@ SPEC = replace(
     interfaces=default.INTERFACES
     | {"openspiel": OpenSpielAdapter(lambda game: "tic_tac_toe", line_to)},
     boards={"Tic-tac-toe": {}},
-    diagram=lambda game: Squares(game, "Three in a row wins."),
+    diagram=lambda game: InARow(game, "Three in a row wins."),
     untrained={"matchboxes": "model=matchbox", "network": "model=value_net"},
 )

@@ -33,8 +33,8 @@ const MARKUP = `
       <section class="aside" aria-label="The lesson or the review">
         <div class="actions">
           <button type="button" name="try" class="primary">Play it yourself</button>
-          <button type="button" name="previous" aria-label="Previous move">←</button>
-          <button type="button" name="next" aria-label="Next move">→</button>
+          <button type="button" name="previous" data-repeats aria-label="Previous move">←</button>
+          <button type="button" name="next" data-repeats aria-label="Next move">→</button>
           <button type="button" name="close"></button>
         </div>
         <p role="status"></p>
@@ -99,11 +99,14 @@ export class Board {
       again: () => this.mayLeave() && this.#update({ moves: [] }),
       undo: () => this.#update({ moves: this.setup.moves.slice(0, this.#lastOwnMove) }),
       beat: () => this.#teach(),
-      try: () => this.mayLeave() && this.#update({ seat: this.#lesson.seat, moves: [] }),
+      try: () => this.mayLeave() && this.#followLesson(),
       review: () => this.#startReview(),
       previous: () => this.#step(-1),
       next: () => this.#step(1),
-      close: () => this.changeOpponent({}),
+      close: () => {
+        this.#closeAside();
+        this.#update({});
+      },
     };
     form.onchange = ({ target }) => changes[target.name]();
     form.onsubmit = () => false;
@@ -114,15 +117,15 @@ export class Board {
   /** Shows the game that `setup` describes, or hides the board if there is none. */
   open(setup) {
     this.#task.cancel();
-    this.#teaching.cancel();
-    [this.setup, this.#view, this.#lesson, this.#review] = [setup];
+    this.#closeAside();
+    [this.setup, this.#view] = [setup, undefined];
     if (setup) this.#update({});
     else this.#draw();
   }
 
   /** Changes the opponent or its settings, and closes any lesson. The game stays as it is. */
   changeOpponent(opponent) {
-    this.#lesson = undefined;
+    this.#closeAside();
     this.#update(opponent);
   }
 
@@ -156,8 +159,7 @@ export class Board {
 
   #update(changes) {
     this.#teaching.cancel();
-    this.#review = undefined;
-    if (this.#lesson) this.#lesson.ply = null;
+    if (this.#replayed) this.#closeAside();
     this.#remember((this.setup = { ...this.setup, ...changes }));
     this.#isCurrent = false;
     this.#task.run((signal) => this.#catchUp(signal));
@@ -190,7 +192,7 @@ export class Board {
   }
 
   async #teach() {
-    this.#lesson = this.#review = undefined;
+    this.#closeAside();
     await this.#teaching.run(async (signal) => {
       const version = this.#agentVersion;
       const lesson = (this.#lesson = await Lesson.about(this.#source, this.setup, signal));
@@ -210,9 +212,20 @@ export class Board {
     }
   }
 
+  #followLesson() {
+    this.#lesson.ply = null;
+    this.#update({ seat: this.#lesson.seat, moves: [] });
+  }
+
+  #closeAside() {
+    this.#teaching.cancel();
+    this.#lesson = this.#review = undefined;
+  }
+
   #startReview() {
+    this.#closeAside();
     this.#teaching.run(async (signal) => {
-      [this.#review, this.#lesson] = [await Review.of(this.#source, this.setup, this.#view, signal)];
+      this.#review = await Review.of(this.#source, this.setup, this.#view, signal);
       this.#showAside();
     });
   }
@@ -258,7 +271,8 @@ export class Board {
       drawStatus(this.#find(".status"), replayed?.caption ?? this.#status);
       this.#drawControls();
       this.#drawAside();
-      for (const part of [".board", ".score", ".thoughts", ".played"]) this.#find(part).hidden = !view;
+      for (const part of [".board", ".score", ".thoughts"]) this.#find(part).hidden = !view;
+      this.#find(".played").hidden = !view || Boolean(replayed);
       if (!view) return;
       const shown = replayed ?? { view, seat, ply: view.moves.length };
       const advised = open ? [this.#lesson?.nextMove(this.setup)].filter(Number.isInteger) : (replayed?.advised ?? []);
@@ -266,7 +280,6 @@ export class Board {
       drawScore(this.#find(".score"), shown);
       drawThoughts(this.#find(".thoughts"), view, options);
       drawMoves(this.#find(".played"), { view, seat });
-      this.#find(".played").hidden = Boolean(replayed);
     });
   }
 
@@ -280,7 +293,7 @@ export class Board {
     setText(this.#find(".aim"), view?.layout.aim ?? "");
     setText(this.#find(".rules p"), view?.layout.rules ?? "");
     this.#find(".rules").hidden = !view?.layout.rules;
-    this.#find("[name=undo]").disabled = this.#lastOwnMove < 0;
+    this.#find("[name=undo]").disabled = this.#lastOwnMove < 0 || Boolean(this.#replayed);
     this.#find("[name=review]").hidden = !this.#isOver || Boolean(this.#review);
   }
 

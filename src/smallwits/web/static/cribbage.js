@@ -27,7 +27,8 @@ function send(request) {
   return playing.run(async (signal) => {
     [game, picked, advice] = [await request(signal).catch(forgetIfGone), [], {}];
     isStarting = false;
-    localStorage.setItem("cribbage", game?.id ?? "");
+    localStorage.setItem("cribbage", game && game.phase !== "over" ? game.id : "");
+    if (game) localStorage.setItem("cribbage turn", game.turn);
   });
 }
 
@@ -93,7 +94,7 @@ function draw() {
   keepingFocus(byId("crib-game"), ["#crib-hand button", "#crib-next", "#crib-new"], () => {
     table.hidden = !game;
     if (!game) return;
-    if (playing.state !== "busy") opponents.value = game.agent;
+    if (playing.state !== "busy" && game.phase !== "over") opponents.value = game.agent;
     if (game !== drawn) drawFelt((drawn = game), press);
     if (game.phase === "throw") showPicked(hand, picked);
     drawHint(advice.choices ?? []);
@@ -106,7 +107,9 @@ function draw() {
 }
 
 useArrows(hand);
-opponents.onchange = () => (game || isStarting) && start();
+opponents.onchange = () => ((game && game.phase !== "over") || isStarting) && start();
+// Another tab has moved, or has started a new game.
+addEventListener("storage", ({ newValue }) => newValue && localStorage.getItem("cribbage") && byId("crib-game").checkVisibility() && openCribbage());
 byId("crib-new").onclick = () => playing.state !== "busy" && start();
 byId("crib-throw").onclick = () => turn(picked);
 byId("crib-next").onclick = () => turn([]);

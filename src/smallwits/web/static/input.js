@@ -10,7 +10,7 @@ let lastClick;
 addEventListener(
   "click",
   (click) => {
-    if (!click.detail || !click.target.closest("button")) return;
+    if (!click.detail || !click.target.closest("button:not([data-repeats])")) return;
     const soon = lastClick && click.timeStamp - lastClick.timeStamp < DOUBLE_CLICK.milliseconds;
     if (soon && Math.hypot(click.x - lastClick.x, click.y - lastClick.y) < DOUBLE_CLICK.pixels) {
       click.stopPropagation();
@@ -32,7 +32,7 @@ export function whenSettled(select, change) {
   select.onpointerdown = () => (delay = 0);
   select.onchange = () => {
     clearTimeout(timer);
-    if (delay) timer = setTimeout(change, delay);
+    if (delay) timer = setTimeout(() => select.checkVisibility() && change(), delay);
     else change();
   };
 }

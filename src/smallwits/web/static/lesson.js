@@ -60,7 +60,7 @@ export class Lesson {
   advice(setup) {
     if (setup.seat !== this.seat) return "";
     const move = this.nextMove(setup);
-    if (move === undefined) return "You have left the game that was shown.";
+    if (move === undefined) return "This game has gone another way than the one shown.";
     return `${this.isChancy || this.isOld ? "To follow that game" : "To win"}, play ${moveName(this.view.layout, this.seat, move)}.`;
   }
 }

@@ -17,9 +17,10 @@ const board = new Board(byId("play-board"), SERVER, (setup) => {
   sessionStorage.setItem("play", queryFor(setup));
 });
 
-whenSettled(agents, () => board.changeOpponent({ agent: agents.value, simulations: "", best_move: false }));
+whenSettled(agents, () => agents.value !== board.setup?.agent && board.changeOpponent({ agent: agents.value, simulations: "", best_move: false }));
 // The new game starts without thoughts, since showing them solves it.
 whenSettled(games, () => {
+  if (games.value === board.setup?.game) return;
   if (board.mayLeave()) location.hash = `play?${queryFor({ game: games.value, moves: [] })}`;
   else games.value = board.setup.game;
 });

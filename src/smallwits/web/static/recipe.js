@@ -17,7 +17,10 @@ function field([name, { title, value, enum: choices, minimum, maximum, type }]) 
   const [key, usual] = [`${form.model.value} ${name}`, element("small")];
   const drawUsual = () => setText(usual, input.value === String(value) ? "" : `usually ${value.toLocaleString("en")}`);
   input.value = typed.get(key) ?? value;
-  input.oninput = () => typed.set(key, input.value) && drawUsual();
+  input.oninput = () => {
+    typed.set(key, input.value);
+    drawUsual();
+  };
   drawUsual();
   return element("label", { class: "field" }, title, usual, input);
 }

@@ -28,6 +28,7 @@ export class Review {
   get explanation() {
     const count = (player) => plural(this.steps.filter(({ made, who }) => who === player && !made.optimal).length, "mistake");
     const unsolved = this.steps.filter(({ made }) => !RESULTS[made.verdict]).length;
+    if (unsolved === this.steps.length) return "This game is too large for the solver, so no move can be judged.";
     const gap = unsolved ? ` The solver could not judge ${plural(unsolved, "move")}.` : "";
     return `You made ${count("You")}, and it made ${count("It")}. A mistake gives up a win or a draw that perfect play would keep.${gap}`;
   }

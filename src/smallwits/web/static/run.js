@@ -4,7 +4,7 @@ import { SHARES, countsUpTo, drawChart } from "./chart.js";
 import { byId, plural, row, setText } from "./dom.js";
 
 const STATES = { running: "Training…", finished: "Finished.", stopped: "Stopped and saved.", unfinished: "Not finished." };
-const BEFORE_THE_FIRST_SAVE = { running: "Starting…", stopped: "Stopped before it began." };
+const BEFORE_THE_FIRST_SAVE = { running: "Starting…", stopped: "Stopped before it began. Start a new run." };
 
 export function stateOf({ state, playable, failure, elsewhere }) {
   if (failure) return `Training failed: ${failure}.`;
@@ -17,8 +17,8 @@ const titleOf = ({ title, game_title: game }) => (title ? `${title} at ${game}` 
 function figuresOf({ state, unit, games, budget, optimal, usual_games: usual, curves }) {
   if (!budget) return "";
   const mistakes = curves.mistakes.length ? ` ${plural(curves.mistakes.at(-1)[1], "mistake")}.` : "";
-  const isShort = state === "finished" && !optimal && games < usual / 2;
-  const why = isShort ? ` That is few games: this learner usually needs ${usual.toLocaleString("en")}.` : "";
+  const isShort = state === "finished" && optimal === false && games < usual / 2;
+  const why = isShort ? ` That is few games: this learner usually trains for ${usual.toLocaleString("en")}.` : "";
   return `${games.toLocaleString("en")} of ${plural(budget, unit.slice(0, -1))}.${mistakes}${why}`;
 }
 
@@ -31,7 +31,7 @@ export function drawHeading(node, run, status) {
   find(".verdict").dataset.good = status.optimal;
   setText(find(".figures"), figuresOf(status));
   find("progress").value = status.games / Math.max(status.budget, 1);
-  Object.assign(find("a"), { href: `api/training/audit.html?${new URLSearchParams({ run })}`, hidden: !status.playable });
+  Object.assign(find("a"), { href: `api/training/audit.html?${new URLSearchParams({ run })}`, hidden: !status.auditable });
 }
 
 /** `statuses` has an entry for each slot, so that a run keeps its colour while the other is empty. */
@@ -48,11 +48,12 @@ export function drawCurves(statuses) {
     figure.hidden = curve.endsWith("mistakes") && !lines.some(({ points }) => points.length);
     drawChart(figure.querySelector("svg"), lines, steps, curve === "mistakes" ? countsUpTo(most) : SHARES);
   }
-  drawSettings(shown.map(({ settings }) => settings));
+  drawSettings(shown);
 }
 
 /** The keys on which the runs differ come first. */
-function drawSettings(runs) {
+function drawSettings(shown) {
+  const runs = shown.map(({ settings }) => settings);
   const keys = [...new Set(runs.flatMap(Object.keys))];
   const differs = (key) => runs.some((run) => run[key] !== runs[0][key]);
   const rows = [...keys.filter(differs), ...keys.filter((key) => !differs(key))].map((key) => {
@@ -60,5 +61,5 @@ function drawSettings(runs) {
     line.classList.toggle("best", differs(key));
     return line;
   });
-  byId("train-keys").replaceChildren(...rows);
+  byId("train-keys").replaceChildren(row("", ...shown.map(titleOf)), ...rows);
 }

@@ -95,9 +95,9 @@ function draw() {
 }
 
 function drawButtons() {
-  const { state, elsewhere, unit, games, budget, can_go_on: canGoOn } = main.status ?? {};
+  const { state, elsewhere, unit, games, budget, playable } = main.status ?? {};
   byId("train-stop").hidden = state !== "running" || elsewhere;
-  more.hidden = !canGoOn || unit !== "games" || state === "running";
+  more.hidden = !playable || unit !== "games" || state === "running";
   more.finish.hidden = !(games < budget);
   setText(more.finish, games < budget ? `Finish: ${plural(budget - games, "more game")}` : "");
 }
