@@ -70,7 +70,7 @@ def main(runs: str, folder: str) -> None:
             axes.set(
                 title=title, xlabel="Seconds of training", ylabel="Exploitability (NashConv / 2)"
             )
-            axes.legend()
+            axes.legend(loc="lower right")
         figure.savefig(Path(folder, "curves.png"))
 
 

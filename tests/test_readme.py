@@ -99,6 +99,17 @@ def connect_four():
     yield f"{left:,} stored exceptions; the solver taught it, and the proof covers only the games"
 
 
+def hidden_information():
+    folder = ROOT / "experiments/14_hidden_information"
+    edge = re.search(r"solution \|.*\| \+(\S+) \|", (folder / "peggers.md").read_text())[1]
+    yield f"gains {float(edge):.3f} points a deal, with random hands and no throw, cut or score"
+    leduc, phantom = re.findall(r"descent` \| (\S+)", (folder / "learners.md").read_text())
+    yield (
+        f"by {leduc} in Leduc and {phantom} in phantom tic-tac-toe, from sampled games alone,"
+        " though it takes tens of millions"
+    )
+
+
 def speed():
     times = ratio("Published value recipe, 1 at once")
     yield f"{times} times as fast as a plain PyTorch loop, with an update after every game; that"
@@ -106,7 +117,7 @@ def speed():
     yield f"4x4 is {whole} times as fast as OpenSpiel's best response, which works for far more"
 
 
-SOURCES = value_network, matchboxes, classifier, cribbage, connect_four, speed
+SOURCES = value_network, matchboxes, classifier, cribbage, connect_four, hidden_information, speed
 
 
 @pytest.mark.parametrize("source", SOURCES)
