@@ -136,7 +136,8 @@ game=hidden learner=ppo,reinforce:
   learner.gae_lambda: 0.5
   learner.passes: 1
 game=hidden learner=reinforce: {learner.entropy_weight: 0.15}
-game=phantom_tictactoe,dark_hex,pegging: {encoding.symmetry: false}  # They have none, and looking is slow.
+learner=dqn,ppo,reinforce,mirror_descent game=phantom_tictactoe,dark_hex,pegging:
+  encoding.symmetry: false  # They declare none, and looking for one is slow.
 game=phantom_tictactoe,dark_hex,pegging learner=cfr: {epochs: 100, audit_every: 20}
 game=phantom_tictactoe,dark_hex,pegging learner=dqn,ppo,reinforce,q_learning,sarsa: {audit_every: 100000}
 

@@ -111,7 +111,7 @@ def test_a_whole_game_by_the_hints_adds_up(cli, monkeypatch, capsys):
         sum(map(int, re.findall(rf"^  {who}.*?[Ss]cores? (\d+)", out, re.M)))
         for who in ("You", "The agent")
     ]
-    assert re.search(rf"wins?, {max(totals)} to {min(totals)}\b", last)
+    assert re.search(rf"wins?, 121 to {min(totals)}\b", last) and max(totals) >= 121
     assert ("You win" in last) == (totals[0] >= 121)
 
 

@@ -49,6 +49,7 @@ ALL_CHOICES = [
 NEEDS = {
     "learner=beads": "model=matchbox",
     "learner=cfr": "game=kuhn",
+    "game=pegging": "game.cards=2",
     "model=peg_net": "game=cribbage",
 }
 

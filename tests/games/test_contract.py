@@ -127,10 +127,12 @@ def test_training_warns_of_positions_that_look_alike(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "game", [it for it in WITH_RULES if name(it) not in ("OpenSpielGame", "BatchedGame")], ids=name
+    "game",
+    [it for it in WITH_RULES if name(it) not in ("OpenSpielGame", "BatchedGame", "Pegging")],
+    ids=name,
 )
 def test_the_rules_stay_on_the_device_of_the_state(game):
-    """Plain and OpenSpiel's games read the state on the CPU, and "meta" holds no data."""
+    """Plain games, OpenSpiel's and pegging read the state on the CPU, and "meta" holds no data."""
     state = game.initial(4, "meta")
     results = game.successors(state), game.outcome(state), game.cells(state)
     assert all(result.is_meta for result in (*results, *game.canonical(state)))

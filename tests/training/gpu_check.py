@@ -38,6 +38,9 @@ RECIPES = {
     "dqn": Recipe("learner=dqn", 5000),
     "ppo": Recipe("learner=ppo", 10_000),
     "reinforce": Recipe("learner=reinforce", 10_000),
+    "mirror_descent": Recipe(
+        "learner=mirror_descent learner.parallel_games=500 learner.updates_per_round=5", 5000
+    ),
     "alphazero": Recipe(SEARCH, 600),
     "alphazero, Connect Four, Muon": Recipe(
         f"{SEARCH} game=connect4 optimizer=muon learner.simulations=8"
