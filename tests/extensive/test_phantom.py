@@ -1,6 +1,7 @@
 """The phantom games, against OpenSpiel and against the general walk."""
 
 import random
+import zlib
 
 import pyspiel
 import pytest
@@ -163,3 +164,12 @@ def test_an_agent_that_keeps_state_is_found_out_before_a_good_verdict(monkeypatc
 
     result = smallwits.audit(smallwits.as_agent(tires, smallwits.make_game("dark_hex")))
     assert result.varies and not result.optimal
+
+
+@SLOW
+@pytest.mark.parametrize(
+    ("name", "checksum"), [("phantom_tictactoe", 1206022371), ("dark_hex", 190101659)]
+)
+def test_the_states_keep_the_order_that_stored_runs_of_cfr_depend_on(name, checksum):
+    """Such a run is too large to keep as a fixture."""
+    assert zlib.crc32(large_form_of(smallwits.make_game(name)).signature.numpy()) == checksum
