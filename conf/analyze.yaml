@@ -6,7 +6,7 @@ defaults:
 agent: null  # A run folder, a built-in name, or your own, as in bot.py:leftmost. null: the newest run.
 move_seconds: null  # The time limit per move for an agent of your own. null: 30.
 
-# Board games
+# Any game but cribbage. The keys of a search or of solved positions need a board game.
 position: null  # null: the opening.
 simulations: null  # Per move, for an agent that searches. 0: no search.
 depth: null  # How many moves agent=minimax looks ahead.

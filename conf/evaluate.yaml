@@ -9,7 +9,7 @@ opponent: null  # null: random, or in cribbage greedy.
 games: null  # The match's length. null: 10,000 games, or 200 if the game is too large to solve.
 seed: 0
 
-# Board games
+# Any game but cribbage. The keys of a search or of solved positions need a board game.
 best_move: null  # true: an agent that samples its moves plays only its top-rated ones.
 simulations: null  # Per move, for an agent that searches. 0: no search.
 depth: null  # How many moves agent=minimax looks ahead.

@@ -7,7 +7,7 @@ agent: null  # A run folder, a built-in name, or your own, as in bot.py:leftmost
 move_seconds: null  # The time limit per move for an agent of your own. null: 30.
 seed: null
 
-# Board games
+# Any game but cribbage. The keys of a search or of solved positions need a board game.
 seat: null  # Your seat: x, who moves first, or o.
 best_move: null  # true: an agent that samples its moves plays only its top-rated ones.
 simulations: null  # Per move, for an agent that searches. More is stronger. 0: no search.

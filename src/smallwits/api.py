@@ -26,7 +26,7 @@ from smallwits.evaluation.extensive.audit import audit as extensive_audit
 from smallwits.evaluation.match import play_match, within_time_budget
 from smallwits.outside.adapt import (
     adapted,
-    board_game,
+    as_game,
     first_game_with,
     guarded_unless_built_in,
     is_built_in_agent,
@@ -90,17 +90,17 @@ def as_agent(
 ) -> Agent:
     """Makes an `Agent` of a function, another library's agent, or any name that `agent=` takes."""
     seconds = checked_value("move_seconds", move_seconds, MoveSeconds)
-    game = None if game is None else board_game(game)
+    game = None if game is None else as_game(game)
     forget_if_changed(game)
     if interface:
         first_game_with(interface)
     if isinstance(agent, str | os.PathLike):
         name = f"{interface}:{os.fspath(agent)}" if interface else os.fspath(agent)
-        return _of_board(load_consented(name, game, move_seconds=seconds))
+        return _checked(load_consented(name, game, move_seconds=seconds))
     name = getattr(agent, "__name__", type(agent).__name__)
     source = Source(name, lambda: agent)
     ready = agent if isinstance(agent, Agent) and is_built_in_agent(agent) else None
-    return _of_board(playing(game, ready or adapted(source, game, interface, seconds), name))
+    return _checked(playing(game, ready or adapted(source, game, interface, seconds), name))
 
 
 def audit(
@@ -109,7 +109,7 @@ def audit(
     """Compares an agent with perfect play in every position; a slow agent, in those it reaches."""
     if isinstance(whole, BaseGame | str):
         raise UserError("the game goes with the agent: audit(as_agent(function, game))")
-    player = _of_board(_agent(agent))
+    player = _checked(_agent(agent))
     player = player.held_to_best() if checked_value("best_move", best_move, bool) else player
     if is_extensive(player.game):
         return extensive_audit(player)
@@ -120,7 +120,7 @@ def analyze(
     agent: Agent | Function, position: str | State | None = None
 ) -> analysis.Analysis | extensive_analysis.ExtensiveAnalysis:
     """Scores each move of a position, given as text or as a state. By default, the opening."""
-    player = _of_board(_agent(agent))
+    player = _checked(_agent(agent))
     return (extensive_analysis if is_extensive(player.game) else analysis).analyze(player, position)
 
 
@@ -162,7 +162,7 @@ def prove(
     limits = {"max_positions": max_positions, "max_seconds": max_seconds}
     given = {"seat": seat, "target": target, "best_move": best_move} | limits
     settings = checked(proof.prove, given, supplied=["agent"])
-    return proof.prove(_of_board(_agent(agent)), **settings)
+    return proof.prove(_checked(_agent(agent)), **settings)
 
 
 def pettingzoo_env(game: Game | PlainGame, render_mode: str | None = None) -> Any:
@@ -170,7 +170,7 @@ def pettingzoo_env(game: Game | PlainGame, render_mode: str | None = None) -> An
     require_extra("pettingzoo", "pettingzoo_env", "pettingzoo")
     from smallwits.export.pettingzoo_env import environment
 
-    require_traits(game := board_game(game), BOARD, "pettingzoo_env", "give a board game")
+    require_traits(game := as_game(game), BOARD, "pettingzoo_env", "give a board game")
     return environment(game, render_mode)
 
 
@@ -192,7 +192,7 @@ def _agent(agent: object, game: Any = None) -> BaseAgent:
     return player
 
 
-def _of_board(agent: object) -> Agent:
+def _checked(agent: object) -> Agent:
     if not isinstance(agent, Agent):
         raise UserError(
             f"a {type(agent).__name__} is not an agent for a board game; use match, or audit"

@@ -53,5 +53,5 @@ def test_a_player_who_closes_a_box_moves_again():
 
 
 def test_cribbage_is_refused():
-    with pytest.raises(ValueError, match="is not a board game"):
+    with pytest.raises(ValueError, match="is not a game that"):
         smallwits.pettingzoo_env(smallwits.make_game("cribbage"))

@@ -4,6 +4,7 @@ import re
 import pytest
 
 import smallwits
+from smallwits.reporting.verdicts import EXPLOITABILITY, established
 from smallwits.training.run import Run
 
 
@@ -100,3 +101,28 @@ def test_what_needs_a_board_game_refuses_in_one_line(refusal, command, words):
 def test_the_presets_for_a_users_game_are_not_taken_or_offered_as_games(refusal):
     assert "is no game" in refusal("evaluate", "game=hidden", "agent=random")
     assert "hidden" not in refusal("evaluate", "game=phantom_ttt", "agent=random")
+
+
+def test_report_agrees_that_an_agent_is_optimal_where_perfect_play_also_loses():
+    fair = {"audit/optimal": 1, "audit/nash_conv": 0, "audit/game_value": 0}
+    assert established(fair | dict.fromkeys(EXPLOITABILITY, 0.5))["audit/optimal"] == 1
+
+
+def test_a_part_that_does_not_fit_gets_only_learners_that_suit_the_game(refusal):
+    line = refusal("train", "game=kuhn", "model=mlp")
+    assert "mirror_descent" in line and "alphazero" not in line
+
+
+def test_a_repeated_sweep_does_not_keep_the_figures_of_an_agent_that_has_changed(cli, tmp_path):
+    (bot := tmp_path / "bot.py").write_text("move = lambda position: 0")
+    command = [
+        "evaluate",
+        "-m",
+        "game=kuhn",
+        "agent=bot.py:move",
+        "games=4",
+        "hydra.sweep.dir=sweep",
+    ]
+    assert cli(*command).code == 0 and "Already finished" in cli(*command).out
+    bot.write_text("move = lambda position: 1")
+    assert "bot.py is newer" in cli(*command).err

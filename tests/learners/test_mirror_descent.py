@@ -82,3 +82,12 @@ def test_it_nears_the_equilibrium(keys, most):
 def test_a_state_that_arises_at_several_plies_is_pooled_once():
     keys = learner_for("experiment=phantom_network").play_round().pool.keys
     assert len(keys.unique(dim=0)) == len(keys)
+
+
+@pytest.mark.parametrize("learner", ["mirror_descent", "ppo"])
+def test_init_from_starts_as_the_agent_that_was_audited(tmp_path, learner):
+    keys = *KEYS[1:], "game=kuhn", "encoding=signed", "games=200", "learner.parallel_games=100"
+    first = smallwits.train(KEYS[0], *keys, folder=tmp_path / "a", quiet=True)
+    keys = f"learner={learner}", *keys, f"init_from={first.folder}"
+    curve = smallwits.train(*keys, folder=tmp_path / "b", quiet=True).history["audit/nash_conv"]
+    assert curve.values[0] == pytest.approx(first.result["audit/nash_conv"])

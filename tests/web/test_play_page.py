@@ -326,6 +326,9 @@ def test_each_game_says_what_is_particular_to_it(open_tab):
     dots = Board(open_tab("play?game=dots_and_boxes&seat=O&moves=0-2-6-7"))
     assert dots.settled() == "Your move, as O. You closed a box, so move again."
     expect(dots.node.locator(".score")).to_have_text("Boxes: you 1 the agent 0")
+    dots.node.get_by_label("Show what it thinks").check()
+    expect(dots.node.locator(".thoughts tbody tr")).to_have_count(8)
+    assert fits_the_screen(dots.page)
     misere = Board(open_tab(f"play?game={quote('mnk misere=true')}&moves=0-3-1-4-2"))
     assert misere.settled() == "The agent wins. X made a line, and that loses."
     assert in_view(misere.node.get_by_text("3 in a row loses."))

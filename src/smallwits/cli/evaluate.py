@@ -1,4 +1,4 @@
-"""`evaluate`: plays a match and, in a board game, compares the agent with perfect play."""
+"""`evaluate`: plays a match and, where that is possible, compares the agent with perfect play."""
 
 from dataclasses import dataclass
 
@@ -6,10 +6,12 @@ from smallwits.cli.agent_settings import AgentSettings, described
 from smallwits.config.compose import Job
 from smallwits.config.game_part import full_title, part_of
 from smallwits.core.bounds import MatchGames, Seed
+from smallwits.core.errors import UserError
 from smallwits.core.game import class_name
 from smallwits.core.registry import spec_of
 from smallwits.core.run_files import short_path
 from smallwits.evaluation.match import within_time_budget
+from smallwits.league.entrants import Entrant
 from smallwits.outside.examined import examined
 from smallwits.reporting.pages import AUDIT_PAGE, MISTAKES, audit_files
 from smallwits.training.run import Run
@@ -46,6 +48,9 @@ def job(job: Job) -> None:
     } | settings.to_store
     stored = run.result if job.in_sweep and run.result_path.exists() else {}
     if all(stored.get(key) == metadata.get(key) for key in (*metadata, *job.values)):
+        for used in (it for one in (str(settings.agent), name) for it in Entrant(one, one).files()):
+            if used.stat().st_mtime > run.result_path.stat().st_mtime:
+                raise UserError(f"{used} is newer than {run.result_path}; choose another folder")
         print(f"Already finished: {run.folder}")
         return
     run.check_unused(AUDIT_PAGE, MISTAKES)

@@ -63,7 +63,7 @@ def job(job: Job) -> None:
             f"\nStopped. To go on, repeat the command with {shlex.quote(f'hydra.run.dir={folder}')}"
         )
         raise
-    print(f"\n{standings}\n{spec_of(league.game).caveat}".rstrip())
+    print(f"\n{standings}")
     if settings.entry and all(it.faults for it in standings.rows):
         print(f"\nAll have faults. If {settings.entry} does not take a position, give an adapter=.")
     print(f"\nSaved in {folder}. Open {folder / 'index.html'}")

@@ -203,7 +203,8 @@ class Audit:
         if not (self.is_exact or self.goes_by_position):
             why = "its answers vary" if self.varies else "its games are too many"
             where = f" of {self.real_games:,} sample games, as {why}"
-        return f"{self.mistakes:,} mistakes in {self.asked:,} positions{where}; {verdict}"
+        noun = "mistake" if self.mistakes == 1 else "mistakes"
+        return f"{self.mistakes:,} {noun} in {self.asked:,} positions{where}; {verdict}"
 
     def _repr_html_(self) -> str:
         return f"<p>{self}</p>{game._repr_svg_() if (game := self.losing_game) else ''}"

@@ -102,6 +102,8 @@ class _Reader:
                 found.append(self._entrant(path.stem, path, route))
             else:
                 left_out.append(path.name)
+        if not found:
+            raise UserError(f"{folder} holds no agent; name a folder of Python files, or of runs")
         if left_out:
             say(f"Not agents, so left out of {folder}: {', '.join(map(ascii, left_out)):.500}")
         return found

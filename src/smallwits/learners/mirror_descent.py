@@ -72,13 +72,19 @@ class MirrorDescent(NetworkLearner[Decisions]):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.build_network(self.game.num_moves + 1)
-        outputs = self.game.num_moves + 1
+        self.build_network(outputs := self.game.num_moves + 1)
         self.average = AveragePolicy(self.new_descent(outputs)) if self.average_updates else None
+        self.agents_network = self.average.descent.network if self.average else self.network
 
     def agent(self) -> Agent:
-        network = self.average.descent.network if self.average else self.network
-        return MoveNetworkAgent(network, self.encoding, self.device, has_logits=True)
+        return MoveNetworkAgent(self.agents_network, self.encoding, self.device, has_logits=True)
+
+    def network_state(self) -> dict[str, Tensor]:
+        return self.agents_network.state_dict()
+
+    def warm_start(self, network_state: dict[str, Tensor]) -> None:
+        for network in self.network, self.agents_network:
+            network.load_state_dict(network_state)
 
     @property
     def explorer(self) -> int:

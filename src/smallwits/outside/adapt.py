@@ -48,7 +48,7 @@ def adapted(
 
     interface = interface or ("openspiel" if is_openspiels(found) else None)
     home = first_game_with(interface) if interface else DEFAULT_GAME
-    board = board_game(game or spec_named(home).game_class())
+    board = as_game(game or spec_named(home).game_class())
     copy = _through(interface, board, home) if interface else _plain(found, board, source.name)
     kept = copy(found, guard)
     if kept.history is History.UNSEEN:
@@ -79,11 +79,11 @@ def is_built_in_agent(agent: Agent) -> bool:
     return is_built_in_agent(agent.agent) if isinstance(agent, BestMoves) else is_built_in(agent)
 
 
-def board_game(game: object) -> Game:
+def as_game(game: object) -> Game:
     game = batched(game)
     if not isinstance(game, Game):
         shown = title(game) if isinstance(game, BaseGame) else f"{game!r:.60}"
-        raise UserError(f"{shown} is not a board game; give one, as in make_game('tictactoe')")
+        raise UserError(f"{shown} is not a game that fits; give one, as in make_game('tictactoe')")
     return game
 
 

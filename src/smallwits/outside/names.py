@@ -14,7 +14,7 @@ from smallwits.core.agent import Agent, BaseAgent
 from smallwits.core.errors import UserError
 from smallwits.core.game import BaseGame, Game
 from smallwits.core.registry import DEFAULT_GAME, spec_named
-from smallwits.outside.adapt import adapted, board_game, guarded
+from smallwits.outside.adapt import adapted, as_game, guarded
 from smallwits.outside.code import source_of, wrapped_source
 from smallwits.outside.onnx_file import GAME, OnnxFile
 from smallwits.outside.onnx_input import Planes
@@ -89,4 +89,4 @@ def open_onnx(
 
 
 def _board_or_default(game: BaseGame | None) -> Game:
-    return board_game(game or spec_named(DEFAULT_GAME).game_class())
+    return as_game(game or spec_named(DEFAULT_GAME).game_class())

@@ -74,6 +74,7 @@ def _falls_short(metrics: Metrics) -> bool:
     """Whether the agent, sampling from its policy, may get a worse result than perfect play."""
     if metrics.get("audit/nash_conv"):
         return True
-    # NashConv alone is not enough: it can be 0 where a likely win offsets a possible loss.
-    is_drawn = not metrics.get("audit/game_value")
+    # In a board game NashConv is not enough: it can be 0 where a likely win offsets a possible
+    # loss. With chance or hidden cards, perfect play loses some games too.
+    is_drawn = metrics.keys() >= set(LOSING_LINES) and not metrics.get("audit/game_value")
     return is_drawn and any(metrics.get(tag) for tag in EXPLOITABILITY)

@@ -32,6 +32,7 @@ from smallwits.core.game import BaseGame, class_name, is_extensive
 from smallwits.core.learner import Learner
 from smallwits.core.registry import built_in_name, spec_of
 from smallwits.core.run_files import short_path
+from smallwits.core.traits import Traits
 from smallwits.training.run import Run
 from smallwits.training.trainer import Trainer
 
@@ -184,7 +185,12 @@ def _alternatives(
             target = job.option_files.option(group, name).settings.get(f"{group}._target_")
             with suppress(UserError):
                 found[name] = locate(group, {"_target_": target}, trust)
-        return found
+        return {name: cls for name, cls in found.items() if suits_the_game(cls)}
+
+    def suits_the_game(cls: type) -> bool:
+        kinds = job.option_files.option("game", job.choices["game"]).built_in_names
+        traits = Traits(chance="chance" in kinds, hidden="hidden" in kinds)
+        return not (issubclass(cls, Learner) and traits.beyond(cls.allowed_traits))
 
     group, user = error.groups
     offers = [name for name, cls in classes(group).items() if fits(chosen[user], group, cls)]

@@ -14,7 +14,7 @@ from smallwits.evaluation.board_auditor import BoardAuditor
 from smallwits.evaluation.match import play_match
 from smallwits.league.board_referee import BoardReferee
 from smallwits.league.round_robin import League
-from smallwits.outside.adapt import board_game
+from smallwits.outside.adapt import as_game
 from smallwits.outside.examined import examined
 
 Depth = Annotated[int, Field(ge=1, le=100)]
@@ -67,7 +67,7 @@ def analyze(
 
 
 def league(league: League, *, opening_moves: OpeningMoves | None = None) -> BoardReferee:
-    game = board_game(league.game)
+    game = as_game(league.game)
     return BoardReferee(game, league.trust, league.move_seconds, opening_moves)
 
 

@@ -15,7 +15,7 @@ from smallwits.evaluation.extensive.match import play_match, seated
 from smallwits.evaluation.proof import Seat
 from smallwits.league.extensive_referee import ExtensiveReferee
 from smallwits.league.round_robin import League
-from smallwits.outside.adapt import board_game, guarded_unless_built_in
+from smallwits.outside.adapt import as_game, guarded_unless_built_in
 from smallwits.runtime.seeds import seeded_generator
 from smallwits.solvers.extensive.moves import draw, draw_outcomes
 
@@ -35,7 +35,7 @@ def analyze(agent: Agent, *, position: str | list[int | str] | None = None) -> s
 
 
 def league(league: League) -> ExtensiveReferee:
-    return ExtensiveReferee(board_game(league.game), league.trust, league.move_seconds)
+    return ExtensiveReferee(as_game(league.game), league.trust, league.move_seconds)
 
 
 def play(agent: Agent, seed: int, *, seat: Seat = "x", best_move: bool = False) -> None:

@@ -14,7 +14,7 @@ import { drawMoves, drawScore, drawThoughts } from "./thoughts.js";
 
 const [REPLAY_MILLISECONDS, EXTRA_TURN_MILLISECONDS] = [800, 400];
 /** By the number of simulations that the agent runs for each move. */
-const DIFFICULTIES = { "": "Its usual", 0: "Easiest: no thinking ahead", 10: "Easy", 100: "Medium", 600: "Hard", 2000: "Hardest" };
+const DIFFICULTIES = { "": "Normal", 0: "Easiest: no thinking ahead", 10: "Easy", 100: "Medium", 600: "Hard", 2000: "Hardest" };
 const MARKUP = `
   <p class="status banner" role="status"></p>
   <div class="table">

@@ -2,6 +2,7 @@
 
 import { moveName } from "./diagram.js";
 import { plural } from "./dom.js";
+import { other } from "./setup.js";
 
 const RESULTS = { "win at once": "win", win: "win", draw: "draw", loss: "loss" };
 
@@ -30,7 +31,8 @@ export class Review {
     const unsolved = this.steps.filter(({ made }) => !RESULTS[made.verdict]).length;
     if (unsolved === this.steps.length) return "This game is too large for the solver, so no move can be judged.";
     const gap = unsolved ? ` The solver could not judge ${plural(unsolved, "move")}.` : "";
-    return `You made ${count("You")}, and it made ${count("It")}. A mistake gives up a win or a draw that perfect play would keep.${gap}`;
+    const doomed = this.steps[0].better[0].verdict === "loss" ? ` ${other(this.view.movers[0])} can always win this game.` : "";
+    return `You made ${count("You")}, and it made ${count("It")}. A mistake gives up a win or a draw that perfect play would keep.${doomed}${gap}`;
   }
 
   get notes() {

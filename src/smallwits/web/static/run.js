@@ -22,11 +22,18 @@ function figuresOf({ state, unit, games, budget, optimal, usual_games: usual, cu
   return `${games.toLocaleString("en")} of ${plural(budget, unit.slice(0, -1))}.${mistakes}${why}`;
 }
 
-export function drawHeading(node, run, status) {
+/** The first few settings that tell a run from the other shown, if both have one title. */
+function distinction(status, rival) {
+  if (!rival || titleOf(rival) !== titleOf(status)) return "";
+  const own = Object.entries(status.settings).filter(([key, value]) => key !== "audit_every" && rival.settings[key] !== value);
+  return own.slice(0, 2).map(([key, value]) => `, ${key.split(".").at(-1)} ${value}`).join("");
+}
+
+export function drawHeading(node, run, status, rival) {
   node.hidden = !status;
   if (!status) return;
   const find = (selector) => node.querySelector(selector);
-  setText(find("h2"), titleOf(status));
+  setText(find("h2"), titleOf(status) + distinction(status, rival));
   setText(find(".verdict"), status.verdict);
   find(".verdict").dataset.good = status.optimal;
   setText(find(".figures"), figuresOf(status));

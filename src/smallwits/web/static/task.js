@@ -6,7 +6,7 @@ import { byId, element } from "./dom.js";
 const RETRY_MILLISECONDS = 2000;
 const WAITS = [
   [700, "Working…"],
-  [5000, "Still working. A first use compiles, and a large board is solved once; each can take a minute."],
+  [3000, "Still working. A first use compiles, and a large board is solved once; each can take a minute."],
 ];
 const tasks = [];
 

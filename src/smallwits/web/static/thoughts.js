@@ -13,7 +13,7 @@ export function drawThoughts(table, view, options) {
     return line;
   });
   table.replaceChildren(
-    element("caption", { class: "quiet" }, `What it would think in your place. Bold marks ${view.best_name}.`),
+    element("caption", { class: "quiet" }, `What it would think in your place. Bold marks ${view.best_name}. On the board, the lower line is perfect play's.`),
     element("thead", {}, element("tr", {}, ...headings)),
     element("tbody", {}, ...rows),
   );

@@ -84,10 +84,12 @@ async function act(path, body) {
 function draw() {
   const isStale = watching.state === "failed";
   for (const { panel, run, status, problem } of slots) {
-    setOptions(panel.querySelector("select"), { "": "None", ...names }, run);
+    const rival = slots.find((slot) => slot.panel !== panel);
+    const offered = Object.entries(names).filter(([name]) => name === run || name !== rival.run);
+    setOptions(panel.querySelector("select"), { "": "None", ...Object.fromEntries(offered) }, run);
     const state = isStale ? "Out of touch with the server." : status ? stateOf(status) : problem;
     setText(panel.querySelector(".status"), run ? state || "…" : "");
-    drawHeading(panel.querySelector(".run"), run, status);
+    drawHeading(panel.querySelector(".run"), run, status, rival.status);
   }
   drawCurves(slots.map(({ status }) => status));
   keepingFocus(byId("train-runs"), ["button", "select"], drawButtons);
