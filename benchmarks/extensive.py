@@ -2,14 +2,12 @@
 
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 
 import pyspiel
 import torch
 
 import smallwits
-from benchmarks.measure import Comparison, advance, memory_samples, rate, seconds
+from benchmarks.measure import Comparison, advance, in_a_new_process, memory_samples, rate, seconds
 from smallwits.training.job import learner_for
 
 GAMES = {"Leduc": ("leduc", "leduc_poker"), "Liar's Dice": ("liars_dice", "liars_dice")}
@@ -27,11 +25,6 @@ def first_audit(name: str, agent: str, options: dict[str, int]) -> tuple[float, 
     return spent, max(sizes) / 1e6, len(results[0].solution.graph.index)
 
 
-def in_a_new_process(name: str, agent: str, **options: int) -> tuple[float, float, int]:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(first_audit, name, agent, options).result()
-
-
 def beside_openspiel(title: str, name: str, peer: str) -> Iterator[Comparison]:
     rules, learner = pyspiel.load_game(peer), learner_for(f"game={name}", "learner.variant=plus")
     solver, (many, few) = pyspiel.CFRPlusSolver(rules), ITERATIONS[title]
@@ -46,7 +39,7 @@ def beside_openspiel(title: str, name: str, peer: str) -> Iterator[Comparison]:
     ours = rate(lambda count: [result.solution.nash_conv(result.policy) for _ in range(count)], 500)
     theirs = rate(lambda count: [pyspiel.nash_conv(rules, table) for _ in range(count)], 2)
     yield Comparison(f"NashConv of a table in {title}", ours, "OpenSpiel", theirs, "audits/s")
-    first = in_a_new_process(name, "random")[0]
+    first = in_a_new_process(first_audit, name, "random", {})[0]
     yield Comparison(
         f"A whole first audit of {title}", first, "OpenSpiel's NashConv", 1 / theirs, "s"
     )
@@ -56,7 +49,7 @@ def growth(
     title: str, name: str, agent: str, key: str, small: int, large: int
 ) -> Iterator[Comparison]:
     (few, base, states), (spent, peak, more) = (
-        in_a_new_process(name, agent, **{key: size}) for size in (small, large)
+        in_a_new_process(first_audit, name, agent, {key: size}) for size in (small, large)
     )
     what, factor = f"Solving and auditing {title}, {more:,} states", more / states
     peer = f"{key}={small}, times {factor:.1f} for the states"

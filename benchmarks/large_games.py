@@ -1,14 +1,12 @@
 """The audits of the games that bring their own gradient. OpenSpiel cannot audit them at all."""
 
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 
 import numpy as np
 import torch
 
 import smallwits
-from benchmarks.measure import Comparison, memory_samples, seconds
+from benchmarks.measure import Comparison, in_a_new_process, memory_samples, seconds
 from smallwits.agents.information import SequenceTable
 from smallwits.games.hex import Hex
 from smallwits.games.phantom.form import PhantomForm
@@ -56,14 +54,9 @@ def audit_times(name: str) -> dict[str, float]:
     return found | {"other": seconds(lambda: smallwits.audit(other))}
 
 
-def in_a_new_process(name: str) -> dict[str, float]:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(audit_times, name).result()
-
-
 def comparisons() -> Iterator[Comparison]:
     for title, (name, other) in GAMES.items():
-        found = in_a_new_process(name)
+        found = in_a_new_process(audit_times, name)
         what, first = f"A first audit of a table in {title}", found["numbering"] + found["table"]
         yield Comparison(f"{what}, two cores", first, "a later one", found["table"], "s")
         yield Comparison(what, found["peak"], "the process before it", found["bare"], "MB")

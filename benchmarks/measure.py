@@ -5,8 +5,10 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -95,3 +97,9 @@ def command(name: str, *arguments: str) -> tuple[float, float]:
     if process.returncode:
         sys.exit(f"error: {name} {' '.join(arguments)} failed")
     return time.perf_counter() - started, peak / 1e6
+
+
+def in_a_new_process(work: Callable[..., Any], *arguments: object) -> Any:
+    """Nothing that this process has cached helps it, or counts towards its memory."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()

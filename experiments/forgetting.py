@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 import smallwits
-from experiments.cells import mean_cell
+from experiments.cells import markdown, mean_cell
 from smallwits.evaluation.diagnosis import COSTS, KINDS
 from smallwits.reporting.plots import COLOURS, STYLE
 from smallwits.reporting.spread import mean_within
@@ -76,14 +76,14 @@ def _table(recipes: dict[str, list[Seed]]) -> str:
     def cells(values: list[list[float]]) -> list[str]:
         return [mean_cell(seeds, 1, (0, inf)) for seeds in values]
 
-    rows = [["per audit", *recipes], ["---"] * (1 + len(recipes))]
+    rows = [["per audit", *recipes]]
     for number, row in enumerate(ROWS):
         name = f"newly wrong: {row}" if number > ROWS.index("newly wrong") else row
         rows.append([name, *cells([[s.per_audit[row] for s in it] for it in recipes.values()])])
     ever = cells([[seed.ever_lost for seed in seeds] for seeds in recipes.values()])
     rows.append(["positions ever lost, in all", *ever])
     caption = "Positions, as means over seeds with 95% intervals, in the last four fifths of a run."
-    return f"{caption}\n\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    return f"{caption}\n\n{markdown(rows)}"
 
 
 def _plot(recipes: dict[str, list[Seed]], path: Path) -> None:

@@ -7,19 +7,19 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
-from experiments.cells import mean_cell
+from experiments.cells import markdown, mean_cell
 from smallwits.reporting.collect import collect
 from smallwits.reporting.summary import group_runs
 
 
 def main(sweep: str, file: str) -> None:
     groups = group_runs(collect([Path(sweep)], needs_history=False)[0])
-    lines = ["| setting | adds to match/net, with its 95% interval |", "| --- | --- |"]
+    rows = [["setting", "adds to match/net, with its 95% interval"]]
     for before, after in pairwise(groups):
         net = {run.seed: run.metrics["match/net"] for run in before.runs}
         gains = [run.metrics["match/net"] - net[run.seed] for run in after.runs]
-        lines.append(f"| {after.label} | {mean_cell(gains, 3)} |")
-    Path(file).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        rows.append([after.label, mean_cell(gains, 3)])
+    Path(file).write_text(markdown(rows), encoding="utf-8")
 
 
 if __name__ == "__main__":

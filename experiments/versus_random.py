@@ -13,7 +13,7 @@ import torch
 from joblib import Memory, Parallel, delayed
 
 import smallwits
-from experiments.cells import mean_cell
+from experiments.cells import markdown, mean_cell
 from smallwits.evaluation.intervals import wilson
 from smallwits.training.job import learner_for
 
@@ -61,10 +61,9 @@ def row(name: str, seeds: int) -> list[str]:
 
 def main(seeds: str, folder: str) -> None:
     head = ["learner", "passed", "after games", "exact chance of losing to random", "can be beaten"]
-    rows = [head, ["---"] * len(head), *(row(name, int(seeds)) for name in LEARNERS)]
+    rows = [head, *(row(name, int(seeds)) for name in LEARNERS)]
     Path(folder).mkdir(parents=True, exist_ok=True)
-    text = "".join(f"| {' | '.join(cells)} |\n" for cells in rows)
-    Path(folder, "versus_random.md").write_text(text, encoding="utf-8")
+    Path(folder, "versus_random.md").write_text(markdown(rows), encoding="utf-8")
 
 
 if __name__ == "__main__":

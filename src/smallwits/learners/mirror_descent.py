@@ -19,14 +19,13 @@ from smallwits.core.bounds import NonNegative, Positive, Probability
 from smallwits.core.game import State, information_states
 from smallwits.core.metrics import Metrics
 from smallwits.core.traits import ANY_GAME
-from smallwits.learners.network import NetworkLearner
+from smallwits.learners.network import ILLEGAL, NetworkLearner
 from smallwits.learners.rounds import Round
 from smallwits.optim.descent import Descent
 from smallwits.runtime.seeds import seeded_generator
 from smallwits.solvers.extensive.moves import draw, draw_outcomes
-from smallwits.solvers.index import Index
+from smallwits.solvers.index import Index, first_places
 
-ILLEGAL = -1e9
 LEAST_TARGET = 0.002
 """Cross-entropy would drive the logit of a move with no probability down for ever."""
 MOST_REMEMBERED, AVERAGE_BATCH = 200_000, 2048
@@ -247,8 +246,7 @@ class AveragePolicy:
 def _numbered(keys: Tensor) -> tuple[Tensor, Tensor]:
     """Each row's number among the distinct ones, and the first row that has each number."""
     numbers = (index := Index(keys[:0])).add(keys)
-    # Numbers are given out in order, so the highest so far rises by one at each first row.
-    return numbers, torch.searchsorted(numbers.cummax(0).values, torch.arange(len(index)))
+    return numbers, torch.from_numpy(first_places(numbers.numpy(), len(index)))
 
 
 def _outputs(network: nn.Module, features: Tensor, legal: Tensor) -> tuple[Tensor, Tensor]:

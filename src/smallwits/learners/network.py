@@ -15,6 +15,9 @@ from smallwits.learners.rounds import RoundLearner, RowsT, Stateful
 from smallwits.optim.descent import Descent, NetworkFactory, OptimizerFactory, described
 from smallwits.optim.schedules import Schedule
 
+ILLEGAL = -1e9
+"""The output given to illegal moves. With -inf, the entropy would contain 0 * -inf, a NaN."""
+
 
 @dataclass(kw_only=True, eq=False)
 class NetworkLearner(RoundLearner[RowsT]):

@@ -19,7 +19,7 @@ from torch import Tensor
 
 from smallwits.core.game import FORFEIT, Game, State, results
 from smallwits.solvers import limits
-from smallwits.solvers.index import Index
+from smallwits.solvers.index import Index, first_places
 from smallwits.solvers.symmetry import Symmetry
 
 Line: TypeAlias = tuple[int, ...]
@@ -137,9 +137,7 @@ class GameTree:
         """The second half of `expand`. Gives the node that each step leads to."""
         known, children = len(self.index), self.index.add(steps.after)
         if self.symmetry is None:
-            # New nodes are numbered in order of arrival. So the first step to reach each one is
-            # where the running maximum of `children` rises to its number.
-            first = torch.searchsorted(children.cummax(0)[0], torch.arange(known, len(self.index)))
+            first = torch.from_numpy(first_places(children.numpy(), len(self.index), known))
             self._first_nodes.append(known)
             self._arrivals.append(torch.stack([steps.parents[first], steps.moves[first]], 1).int())
         return children

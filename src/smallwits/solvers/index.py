@@ -70,6 +70,12 @@ class Index:
         return np.ascontiguousarray(state.cpu().numpy(), self._rows.dtype)
 
 
+def first_places(numbers: NDArray[np.integer], stop: int, start: int = 0) -> NDArray[np.int64]:
+    """Where each number from `start` up to `stop` first occurs, among those that `add` gave."""
+    # They are given out in order, so the highest so far rises by one at each.
+    return np.maximum.accumulate(numbers).searchsorted(np.arange(start, stop))
+
+
 @jit(nogil=True, inline="always")
 def _first_bucket(rows: NDArray[np.integer], row: int, buckets: int) -> int:
     """Hashes a row to the bucket where probing starts. `buckets` is a power of two."""

@@ -1,13 +1,12 @@
 """Hands without suits. A hand is cribbage's bit mask, with the lowest suits of each rank."""
 
-from itertools import combinations_with_replacement
-from math import comb
-
 import numpy as np
 from numpy.typing import NDArray
 
+from smallwits.cribbage.expert.holdings import SETS
 from smallwits.cribbage.rules.cards import RANKS, Cards, card_of_rank, of_rank
 from smallwits.cribbage.rules.compiled import kernel
+from smallwits.cribbage.rules.show import rank_sets
 
 MOST_CARDS, NUM_RANKS = 4, len(RANKS)
 
@@ -16,21 +15,17 @@ def hand_of(ranks: tuple[int, ...] | list[int]) -> Cards:
     return sum((1 << ranks.count(rank)) - 1 << 4 * rank for rank in set(ranks))
 
 
-_BY_RANKS = [
-    ranks
-    for size in range(MOST_CARDS + 1)
-    for ranks in combinations_with_replacement(range(NUM_RANKS), size)
-]
+_BY_RANKS = [ranks for size in range(MOST_CARDS + 1) for ranks in rank_sets(size)]
 HANDS = np.array([*map(hand_of, _BY_RANKS)])
 """Every hand, the smaller first. A hand's number is its place here."""
 COUNTS = np.array([[ranks.count(rank) for rank in range(NUM_RANKS)] for ranks in _BY_RANKS])
-ENDS = np.array([comb(NUM_RANKS + size, size) for size in range(MOST_CARDS + 1)])
+ENDS = SETS.cumsum()
 """By size: how many hands have at most that many cards."""
+_ORDER = HANDS.argsort()
 
 
 def numbers_of(hands: NDArray[np.int64]) -> NDArray[np.int64]:
-    order = HANDS.argsort()
-    return order[HANDS.searchsorted(hands, sorter=order)]
+    return _ORDER[HANDS.searchsorted(hands, sorter=_ORDER)]
 
 
 WITH_RANK = numbers_of(

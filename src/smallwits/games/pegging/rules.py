@@ -11,12 +11,12 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from pydantic import Field
-from scipy.special import comb
 from torch import Tensor
 
 from smallwits.core.errors import UserError
 from smallwits.core.game import Game, State
 from smallwits.core.traits import Traits
+from smallwits.cribbage.expert.holdings import count_ways
 from smallwits.cribbage.rules import engine
 from smallwits.cribbage.rules.cards import (
     DECK,
@@ -32,7 +32,6 @@ from smallwits.cribbage.rules.compiled import kernel
 from smallwits.cribbage.rules.pile import CARD_BITS, LIMIT, card_from_end, pack, playable
 from smallwits.data.observation_text import read_observation
 from smallwits.games.pegging.hands import (
-    COUNTS,
     ENDS,
     HANDS,
     MOST_CARDS,
@@ -163,11 +162,11 @@ def _rows(state: Tensor) -> Rows:
 @cache
 def _deals(cards: int) -> tuple[Tensor, Tensor]:
     """The hands, sorted, and their chances: from a full deck, and then after each of them."""
-    numbers = ENDS[cards - 1] + HANDS[ENDS[cards - 1] : ENDS[cards]].argsort()
-    left, ways = 4 - COUNTS[np.append(0, numbers)], np.ones((1 + len(numbers), len(numbers)))
-    for rank in range(NUM_RANKS):
-        ways *= comb(left[:, rank, None], np.arange(5))[:, COUNTS[numbers, rank]]
-    return torch.from_numpy(HANDS[numbers]), torch.from_numpy(ways / ways.sum(1, keepdims=True))
+    order = (hands := HANDS[ENDS[cards - 1] : ENDS[cards]]).argsort()
+    ways, rates = np.empty((1 + len(hands), len(hands))), np.ones(len(hands), np.float32)
+    for row, dealt in zip(ways, [0, *hands[order]], strict=True):
+        row /= count_ways(cards, rates, dealt, row)
+    return torch.from_numpy(hands[order]), torch.from_numpy(ways.take(order, axis=1))
 
 
 @kernel

@@ -9,10 +9,7 @@ from smallwits.core.agent import Agent
 from smallwits.core.game import State
 from smallwits.learners.model_free.decisions import Decisions
 from smallwits.learners.model_free.learner import ModelFreeLearner
-from smallwits.learners.network import NetworkLearner
-
-ILLEGAL = -1e9
-"""The output given to illegal moves. With -inf, the entropy would contain 0 * -inf, a NaN."""
+from smallwits.learners.network import ILLEGAL, NetworkLearner
 
 
 @dataclass(kw_only=True, eq=False)

@@ -15,7 +15,7 @@ from torch import Tensor
 
 from smallwits.core.game import State
 from smallwits.core.traits import Traits
-from smallwits.solvers.index import Index
+from smallwits.solvers.index import Index, first_places
 
 Floats: TypeAlias = NDArray[np.float64]
 Numbers: TypeAlias = NDArray[np.signedinteger]
@@ -145,5 +145,4 @@ class GameGraph:
 
     @cached_property
     def _first_arrivals(self) -> NDArray[np.int64]:
-        # Nodes are numbered in order of arrival, so the highest child so far rises by one at each.
-        return np.maximum.accumulate(self.edges.children).searchsorted(np.arange(len(self.index)))
+        return first_places(self.edges.children, len(self.index))

@@ -19,7 +19,7 @@ from smallwits.solvers.extensive.survey import (
     states_surely_exceed,
     survey,
 )
-from smallwits.solvers.index import Index
+from smallwits.solvers.index import Index, first_places
 
 STATES_AT_ONCE = 50_000
 DEEPEST_FIRST_ENDING = 5_000
@@ -95,9 +95,7 @@ def _assembled(
     parts.clear()
     if counts.all():
         raise _never_ends(rules)
-    examples = (
-        np.maximum.accumulate(seen).searchsorted(np.arange(len(information))).astype(np.int32)
-    )
+    examples = first_places(seen, len(information)).astype(np.int32)
     first, slots = (np.append(0, n.cumsum()).astype(np.int32) for n in (counts, counts[examples]))
     edges = Edges(players, first, slots[seen], moves, children, chances)
     dtype = rules.initial(1, "cpu").dtype
