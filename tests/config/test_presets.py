@@ -71,7 +71,8 @@ def test_cfg_job_prints_the_config_that_the_run_stores(cli, monkeypatch, tmp_pat
     assert outcome.code == 130, outcome.err
     run = stored(tmp_path / "run")["recipe"]
     assert run == yaml.safe_load((tmp_path / "run/config.yaml").read_text())
-    of_the_command, origins = {"trust", "resume", "objective"}, {"choices", "typed", "presets"}
+    of_the_command = {"trust", "resume", "objective"}
+    origins = {"choices", "typed", "presets", "earlier_budgets"}
     assert {key: value for key, value in printed.items() if key not in of_the_command} == {
         key: value for key, value in run.items() if key not in origins
     }

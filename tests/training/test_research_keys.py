@@ -8,6 +8,7 @@ import torch
 
 import smallwits
 from benchmarks.measure import advance
+from smallwits.reporting.collect import collect
 from smallwits.training import progress
 from smallwits.training.job import learner_for
 from smallwits.training.run import Run
@@ -53,6 +54,17 @@ def test_a_cosine_schedule_with_clipping_logs_its_rates_and_resumes_exactly(keys
     resumed.load_state_dict(deepcopy(cut.state_dict()))
     advance(resumed, budget(keys) - cut.progress)
     assert_same(resumed.state_dict(), straight.state_dict())
+
+
+@pytest.mark.parametrize(("scheduler", "settings"), [("constant", 1), ("linear", 2)])
+def test_a_report_sets_an_extended_run_apart_if_its_rates_differed(tmp_path, scheduler, settings):
+    keys = *LEARNERS["td"].split()[1:], f"scheduler={scheduler}"
+    whole = smallwits.train(*keys, "games=80", folder=tmp_path / "whole", quiet=True)
+    part = smallwits.train(*keys, "games=40", folder=tmp_path / "part", quiet=True)
+    smallwits.train(f"resume={part.folder}", "games=80", quiet=True)
+    # With a constant rate the two are one run, which a report counts once.
+    assert len(collect([tmp_path], needs_history=False)[0]) == settings
+    assert torch.equal(flat(whole.learner()), flat(part.learner())) == (settings == 1)
 
 
 class OwnAdam(torch.optim.Adam):

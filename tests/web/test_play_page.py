@@ -246,9 +246,8 @@ def test_a_bad_link_is_explained_and_the_page_goes_on(open_tab, address, words):
     assert "Your move" in Board(page).settled()
 
 
-@pytest.mark.parametrize(
-    ("width", "height", "scheme"), [(360, 640, "light"), (1024, 640, "dark"), (1280, 720, "light")]
-)
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize(("width", "height"), [(360, 640), (1024, 640), (1280, 720)])
 def test_the_status_is_in_view_through_a_whole_lesson_and_a_whole_game(
     open_tab, width, height, scheme
 ):

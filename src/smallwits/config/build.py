@@ -70,6 +70,7 @@ class IncompatibleConfigError(UserError):
 class Parts:
     game: BaseGame
     learner: Learner[Any]
+    scheduler: Schedule | None
     build_evaluator: Callable[[], Evaluator[Any]]
     groups: list[str]
     """The config groups whose parts the run uses."""
@@ -107,7 +108,7 @@ def build(config: RunConfig, trust: Collection[str] = (), game: BaseGame | None 
             built[group] = _build(group, classes[group], config.parts()[group], get)
         return built.get(group)
 
-    return Parts(get("game"), get("learner"), partial(get, "evaluator"), list(classes))
+    return Parts(game, get("learner"), get("scheduler"), partial(get, "evaluator"), list(classes))
 
 
 def classes_of(

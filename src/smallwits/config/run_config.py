@@ -32,7 +32,7 @@ NO_PART = "none"
 """The option that selects no component, as in `optimizer=none`."""
 ADJUSTABLE = ("games", "epochs", "audit_every", "device", "threads", "compiled", "snapshots")
 """The keys that a resumed run may change."""
-ORIGINS = ("choices", "typed", "presets")
+ORIGINS = ("choices", "typed", "presets", "earlier_budgets")
 """The fields that record where the values came from. They are not config keys."""
 
 
@@ -64,6 +64,8 @@ class RunConfig:
     """The keys that the user gave as overrides."""
     presets: dict[str, str] = field(default_factory=dict)
     """Maps each key whose value came from a preset to that preset's name."""
+    earlier_budgets: list[int] = field(default_factory=list)
+    """The budgets that the run's schedule followed, before a resume changed it."""
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Self:

@@ -114,6 +114,8 @@ def _read(folder: Path) -> FinishedRun:
         config = Run(folder).read_config()
         settings, presets = {"experiment": None} | config.flat(), config.preset_settings()
         given = config.typed
+        if config.earlier_budgets:  # Its rates were not those of a run that had one budget.
+            settings["earlier_budgets"] = config.earlier_budgets
     metrics = {k: v for k, v in result.items() if "/" in k and isinstance(v, int | float)}
     curves = read_curves(folder)
     whole = is_evaluation or is_whole(curves, result)

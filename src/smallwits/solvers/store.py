@@ -24,7 +24,7 @@ from smallwits.solvers.symmetry import Symmetry
 
 FORMAT_VERSION = 2
 LOCK_WAIT_SECONDS = 5
-"""After this long, say that we are waiting for another process."""
+"""After this long, say that we are waiting for another process or thread."""
 
 
 def stored_table(
@@ -40,7 +40,7 @@ def stored_table(
             try:
                 held.enter_context(lock.acquire(timeout=LOCK_WAIT_SECONDS))
             except Timeout:
-                say(f"Waiting for another process, which is solving {title(game)}.")
+                say(f"Waiting for {title(game)}, which is being solved already.")
                 held.enter_context(lock)
         if (arrays := _read(path, key)) is not None:
             return _table(symmetry, arrays)

@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 
 import scipy.linalg  # noqa: F401  # Loads the BLAS that Numba calls, so that it can be limited.
 import torch
@@ -35,6 +36,7 @@ class Trainer:
     def __init__(self, config: RunConfig, run: Run, parts: Parts) -> None:
         self.config, self.run, self.groups = config, run, parts.groups
         self.learner, self.evaluator = parts.learner, parts.evaluator
+        self.is_scheduled = bool(parts.scheduler and not parts.scheduler.is_constant())
         self.budget: int = getattr(config, self.learner.unit)
         self.audit_every = config.audit_every or DEFAULT_AUDIT_EVERY[self.learner.unit]
         # To average the learner's metrics between audits: each one's weighted sum, and its weight
@@ -192,8 +194,11 @@ class Trainer:
             self.seconds, self.audits = state["seconds"], state["audits"]
             self.evaluator.load_state_dict(state["evaluator"])
             torch.set_rng_state(state["random_state"])
+        unit = self.learner.unit
+        if self.is_scheduled and (before := getattr(checkpoint.config, unit)) != self.budget:
+            budgets = [*self.config.earlier_budgets, before]
+            self.config = replace(self.config, earlier_budgets=budgets)
         if self.budget < self.learner.progress:
-            unit = self.learner.unit
             raise UserError(
                 f"{run.folder} is already at {self.learner.progress:,} {unit};"
                 f" give a larger {unit}= to extend it"

@@ -93,12 +93,12 @@ def router(catalogue: Catalogue, processes: TrainingProcesses) -> APIRouter:
     @routes.get("/audit.html")
     def audit_page(run: str) -> HTMLResponse:
         """The page that `evaluate` would write, for the run's latest checkpoint."""
-        game = id_of(Run.at(runs.folder(run)).load().config.game)
-        if not is_small(game):
+        config = Run.at(runs.folder(run)).load().config
+        if not is_small(game := id_of(config.game)):
             raise UserError("that audit may take long; make it with the evaluate command")
         agent = catalogue.agent(f"run:{run}", game)
         found = BoardAuditor(agent.game).report_on_request(agent)
-        page = audit_files(run, catalogue.title(game), found)[AUDIT_PAGE]
+        page = audit_files(run_label(run, config), catalogue.title(game), found)[AUDIT_PAGE]
         return HTMLResponse(page, headers=STATIC_PAGE)
 
     @routes.post("/stop")

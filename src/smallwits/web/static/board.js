@@ -43,7 +43,7 @@ const MARKUP = `
       <details class="rules"><summary>How to play</summary><p></p></details>
       <form class="controls">
         <fieldset class="choice">
-          <legend>You play</legend>
+          <legend>Start a game as</legend>
           <label><input type="radio" name="seat" value="X"> X, first</label>
           <label><input type="radio" name="seat" value="O"> O, second</label>
         </fieldset>
@@ -285,7 +285,7 @@ export class Board {
 
   #drawControls() {
     const [setup, view, form] = [this.setup, this.#view, this.#find("form")];
-    form.seat.value = setup.seat;
+    form.seat.value = (this.#replayed ?? setup).seat;
     [form.thoughts.checked, form.best_move.checked] = [setup.thoughts, setup.best_move];
     setOptions(form.simulations, DIFFICULTIES, setup.simulations);
     form.simulations.parentNode.hidden = !view?.searches;
