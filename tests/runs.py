@@ -1,18 +1,9 @@
-"""Trains briefly, and reads a run folder back by other means than those that wrote it."""
+"""Reads a run folder back, by other means than those that wrote it."""
 
 import time
 
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-
-from benchmarks.measure import advance
-from smallwits.training.job import learner_for
-
-
-def weights_after(games, *overrides):
-    learner = learner_for(*overrides)
-    advance(learner, games)
-    return learner.state_dict()["network"]
 
 
 def stored(folder):

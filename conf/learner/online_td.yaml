@@ -7,7 +7,7 @@ temperature: 0
 opening_moves: 0
 discount: 0.9
 finished_by_rules: true
-update_per_error: 6  # A position gets this many updates per unit of its error. null: always one.
+update_per_error: 6  # A position gets this many updates per unit of its error. null: always one, whatever the next two keys.
 update_floor: 0.02  # It gets this many more on average, whatever its error.
 error_tolerance: 0  # This much is subtracted from the error before the updates are counted.
 parallel_games: 500

@@ -9,4 +9,4 @@ exploration: 1.0  # The share of moves made at random, at the start.
 final_exploration: 0.5  # The share of random moves after decay_games.
 decay_games: 100000  # The games over which exploration falls to final_exploration.
 step_size: 0.5
-symmetry: true  # A position's rotations and reflections share one row of the table.
+symmetry: true  # A position's rotations and reflections share one row of the table, unless anything is hidden.

@@ -7,7 +7,7 @@ temperature: 0  # Above 0, the moves that are not random are drawn from a softma
 opening_moves: 0  # A game starts with up to this many random moves.
 
 target: best_next  # The value of the position's best move. Or result: how its game ended.
-td_lambda: 0.9  # TD(lambda): the weight of later positions in a target, up to the first move that is not the best.
+td_lambda: 0.9  # TD(lambda), for best_next: the weight of later positions in a target, up to the first move that is not the best.
 discount: 0.8  # Per move. It keeps the tanh from saturating, and favours a quicker win.
 finished_by_rules: true  # true: a finished game's value comes from the rules, and not from the network.
 

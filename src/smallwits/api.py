@@ -46,8 +46,10 @@ from smallwits.training.run import Run
 
 def make_game(name: str | PlainGame, /, **options: Any) -> BaseGame:
     """A built-in game, as `game=name` gives it, or a `PlainGame` as the `Game` that runs it."""
-    if isinstance(name, PlainGame):
+    if isinstance(name, PlainGame) and not options:
         return batched(name)
+    if not isinstance(name, str):
+        raise UserError("give a built-in game's name, or yours as in make_game(MyGame(size=4))")
     cls = spec_named(name).game_class
     return batched(cls(**checked(cls, options, "game.")))
 
@@ -92,7 +94,7 @@ def as_agent(
     seconds = checked_value("move_seconds", move_seconds, MoveSeconds)
     game = None if game is None else as_game(game)
     forget_if_changed(game)
-    if interface:
+    if interface := checked_value("interface", interface, str | None):
         first_game_with(interface)
     if isinstance(agent, str | os.PathLike):
         name = f"{interface}:{os.fspath(agent)}" if interface else os.fspath(agent)

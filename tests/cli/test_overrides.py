@@ -53,3 +53,8 @@ def test_a_misspelled_option_stops_a_sweep_before_its_first_job(refusal, tmp_pat
 def test_a_game_passed_as_an_override_gets_its_fix():
     with pytest.raises(ValueError, match=r"game=MyGame\(\)"):
         smallwits.train(Nim())
+
+
+@pytest.mark.parametrize("command", ["train init_from=2025.10", "league agents=[2025.10,random]"])
+def test_a_folder_that_looks_like_a_number_keeps_its_name(refusal, command):
+    assert "2025.10" in refusal(*command.split())

@@ -178,6 +178,9 @@ def test_a_users_presets_follow_ours(tmp_path):
         ),
         ({"presets": "optimizer=amsgrad: {model: mlp}"}, "add model=mlp to the command"),
         ({"presets": "5"}, "must have rows such as"),
+        ({"presets": "learner=td: {5: 1}"}, "unknown key 5"),
+        ({"learner__td": "discount=0.5"}, "must have lines such as `key: value`"),
+        ({"learner__td": "defaults: td"}, "must have lines such as `key: value`"),
         ({"learner__td": "defaults: [td]"}, "extends itself"),
         ({"tuned__learner__td": "games: 5"}, "write its presets as rows of"),
         ({"preset__learner__td": "games: 5"}, "write its presets as rows of"),
@@ -186,6 +189,13 @@ def test_a_users_presets_follow_ours(tmp_path):
 def test_a_faulty_preset_gets_one_line(refusal, tmp_path, files, words):
     write(tmp_path, **files)
     assert words in refusal("train", "--config-dir", "mine", "learner=td")
+
+
+@pytest.mark.parametrize("spelling", ["--config-d mine", "++hydra.searchpath=[mine]"])
+def test_presets_are_read_however_their_folder_is_named(cli, tmp_path, spelling):
+    write(tmp_path, presets="learner=td: {games: 77, player: search}")
+    printed = cli("train", *spelling.split()).out
+    assert "games=77" in printed and "player=search has no effect" in printed
 
 
 def test_a_users_option_wins_over_ours_and_escapes_its_presets(cli, tmp_path):

@@ -57,12 +57,27 @@ def test_the_result_depends_on_the_seed_and_not_on_the_threads(monkeypatch, gree
     assert metrics(1, 7) == metrics(5, 7) != metrics(5, 8)
 
 
-def test_a_policy_in_plain_python_plays_the_same_games_as_compiled_code(greedy, heuristic):
+def test_a_policy_in_plain_python_plays_the_same_games_as_compiled_code(
+    monkeypatch, greedy, heuristic
+):
     class Relay(cribbage.Policy):
         keep, peg = heuristic.keep, heuristic.peg
 
+    deal = matches.match_games
+    monkeypatch.setattr(matches, "match_games", lambda *it, is_paired: deal(*it, is_paired=True))
     compiled = cribbage.match(heuristic, greedy, 20).metrics()
     assert cribbage.match(Relay(), greedy, 20).metrics() == compiled
+
+
+def test_a_users_policy_never_meets_a_deal_again():
+    class Remembers(Watchful):
+        def keep(self, view):
+            hands.append(view.hand)
+            return super().keep(view)
+
+    hands = []
+    cribbage.match(Remembers(), Remembers(), 8)
+    assert len(set(hands)) == len(hands) > 100
 
 
 def test_the_heuristic_beats_greedy_whichever_is_named_first(greedy, heuristic):

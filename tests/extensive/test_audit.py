@@ -178,16 +178,34 @@ def test_state_that_shows_only_after_a_rare_roll_is_found(tmp_path):
     assert smallwits.audit(smallwits.as_agent(f"{tmp_path}/bot.py:move", game)).varies
 
 
-def test_a_huge_penalty_elsewhere_hides_no_regret():
+@pytest.mark.parametrize("penalties", [1, 5])
+def test_huge_penalties_elsewhere_hide_no_regret(penalties):
     game = changed(
         Stall,
-        num_moves=3,
-        legal_moves=lambda _, s: range(3 * s[0]),
+        num_moves=2 + penalties,
+        legal_moves=lambda _, s: range((2 + penalties) * s[0]),
         step=lambda _, s, m: (0, m),
         player=lambda *_: 1,
-        outcome=lambda _, s: (1, -1, -1e12)[s[1]],
+        outcome=lambda _, s: (1, -1)[s[1]] if s[1] < 2 else -1e12 * s[1],
     )
     assert smallwits.audit(smallwits.as_agent(lambda _: 1, game)).nash_conv == 2
+
+
+def test_tiny_pay_offs_scale_the_value():
+    game = make_game(changed(Kuhn, outcome=lambda g, s: 1e-9 * Kuhn.outcome(g, s)))
+    assert solution.solution_of(game).equilibrium.value == pytest.approx(
+        -1e-9 / 18, abs=0, rel=1e-6
+    )
+
+
+def test_a_users_agent_cannot_learn_the_cards_from_the_other_game_of_a_round():
+    def passes(position):
+        cards[position.player].append(position.observation[0])
+        return PASS
+
+    cards, game = {1: [], -1: []}, make_game("kuhn")
+    smallwits.match(*(smallwits.as_agent(passes, game) for _ in range(2)), games=60)
+    assert len(cards[1]) == 60 and cards[1][:30] != cards[1][30:]
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,12 @@
 """The PyTorch that a researcher edits is what runs, with or without the compiled routines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 import torch
 
 from benchmarks.measure import advance
+from smallwits.learners.model_free.rollout import Environment
 from smallwits.learners.td import OnlineTD, TDLearner, learner, online
 from smallwits.learners.td.learner import ValueLearner
 from smallwits.models import MLP, NTupleNetwork
@@ -62,6 +63,41 @@ def test_so_does_an_edit_to_how_the_published_recipe_learns_a_game(monkeypatch):
 )
 def test_so_does_an_edit_to_n_tuples(monkeypatch, edit):
     check_edit(monkeypatch, "model=ntuple model.tuples=4 learner.parallel_games=5", 10, *edit)
+
+
+def test_an_edit_that_does_not_show_while_the_n_tuples_are_0_is_seen_soon(monkeypatch):
+    def without_tanh(learner, features, targets):
+        return (learner.network(features) - targets).square().mean() / 2
+
+    monkeypatch.setattr(ValueLearner, "loss", without_tanh)
+    trained = learner_for("model=ntuple", "learner.parallel_games=20", "optimizer.lr=0.02")
+    advance(trained, 100)
+    assert "by autograd" in trained.describe()
+
+
+def test_n_tuples_play_by_their_edited_definition(monkeypatch):
+    trained = learner_for("model=ntuple", "model.tuples=4")
+    features = trained.encoding(trained.game.initial(1, "cpu"))
+    monkeypatch.setattr(NTupleNetwork, "_by_torch", lambda _, rows: torch.ones(len(rows), 1))
+    with torch.no_grad():
+        trained.network.weight.normal_()
+        assert trained.network(features).item() == 1
+
+
+@pytest.mark.parametrize("keys", ["", "learner.opponent=random learner.opening_moves=2"])
+def test_model_free_play_is_compiled_until_it_is_edited(monkeypatch, keys):
+    def good_moves():
+        advance(trained := learner_for("learner=q_learning", *keys.split()), 5000)
+        return trained.state_dict()["values"] > 0, trained.environment.compiled
+
+    def drawn_games(environment, *arguments, play=Environment.play_in_torch):
+        played = play(environment, *arguments)
+        return replace(played, rows=played.rows._replace(rewards=0 * played.rows.rewards))
+
+    learned, is_compiled = good_moves()
+    assert learned.any() and is_compiled
+    monkeypatch.setattr(Environment, "play_in_torch", drawn_games)
+    assert not good_moves()[0].any()
 
 
 def test_so_does_an_edit_to_a_supervised_loss(monkeypatch):
@@ -160,6 +196,11 @@ class Squeezes(Model):
         return super().forward(features)[:, 0]
 
 
+class TooWide(Model):
+    def forward(self, features):
+        return super().forward(features).repeat(1, 2)
+
+
 class KeepsRows(TDLearner):
     def loss(self, features, targets):
         return self.network(features) - targets
@@ -186,6 +227,8 @@ def test_a_model_that_reshapes_its_input_never_reaches_a_kernel(monkeypatch):
     [
         ("model._target_=HERE.GivesTwo", "must give one tensor, [batch, 1], but for 2 positions"),
         ("model._target_=HERE.Squeezes", "it gave a tensor of shape [2]"),
+        ("model._target_=HERE.TooWide learner=ppo", "must give one tensor, [batch, 10]"),
+        ("model._target_=HERE.TooWide learner=supervised", "must give one tensor, [batch, 9]"),
         ("learner._target_=HERE.KeepsRows", "a loss must be one number"),
         ("learner._target_=HERE.DropsAColumn", "both must be [rows, 1]"),
         ("learner._target_=HERE.Undecorated +learner.weight=2", "put @dataclass"),

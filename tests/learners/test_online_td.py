@@ -5,12 +5,18 @@ from benchmarks.measure import advance
 from benchmarks.value_net import PlainLoop
 from smallwits.solvers import limits
 from smallwits.training import job
-from tests.runs import assert_same, weights_after
+from tests.runs import assert_same
 
 
 def learner_for(*overrides):
     named = any(key.startswith(("learner=", "experiment=")) for key in overrides)
     return job.learner_for(*overrides, *([] if named else ["learner=online_td"]))
+
+
+def weights_after(games, *overrides):
+    learner = learner_for(*overrides)
+    advance(learner, games)
+    return learner.state_dict()["network"]
 
 
 def test_one_game_at_once_is_exactly_the_published_order():

@@ -9,9 +9,15 @@ from smallwits.learners.td.replay import Replay
 from smallwits.learners.td.rollout import Noise, play_games
 from smallwits.solvers import limits
 from smallwits.training.job import learner_for
-from tests.runs import assert_same, weights_after
+from tests.runs import assert_same
 
 SHORT = "learner.parallel_games=50", "learner.updates_per_round=5"
+
+
+def weights_after(games, *overrides):
+    learner = learner_for(*overrides)
+    advance(learner, games)
+    return learner.state_dict()["network"]
 
 
 @pytest.mark.parametrize("keys", ["", pytest.param("learner=online_td", marks=pytest.mark.slow)])

@@ -35,8 +35,9 @@ def student(folder, main, helper, helper_name="utils.py"):
 )
 @pytest.mark.slow
 def test_two_students_each_play_their_own_moves(tmp_path, main, helper):
+    folder = tmp_path / "class-packages"  # Its name must not make it pass for a library's.
     first, last = (
-        smallwits.as_agent(f"{student(tmp_path / pick, main, f'pick = {pick}', helper)}:act")
+        smallwits.as_agent(f"{student(folder / pick, main, f'pick = {pick}', helper)}:act")
         for pick in ("min", "max")
     )
     assert [agent.move("x../.o./...") for agent in (first, last, first)] == [1, 8, 1]
@@ -95,3 +96,8 @@ def test_what_an_agent_prints_is_dropped(cli, tmp_path):
     _, out, err = cli("evaluate", "agent=chatty.py:act", "games=2")
     assert "mistakes      1,869" in out
     assert "chatter" not in out + err
+
+
+def test_an_agent_that_asks_for_input_is_refused_at_once(cli, tmp_path):
+    (tmp_path / "asks.py").write_text("move = input('Your move')")
+    assert "cannot ask for input" in cli("evaluate", "agent=asks.py:move", typed="4\n").err

@@ -362,3 +362,29 @@ def test_holding_a_users_agent_to_its_best_moves_does_not_hide_its_chance(game):
 
     Noisy.game = game
     assert "cannot be beaten" not in weakness(Noisy().held_to_best(), "O").text
+
+
+@pytest.mark.parametrize("game", ["tictactoe", "kuhn"])
+def test_the_matchs_seed_decides_the_draws_whatever_an_agent_seeds(tmp_path, game):
+    def net(first_line, seed):
+        sides = []
+        for name, line in {"one": first_line, "other": ""}.items():
+            code = f"import random\n{line}\ndef move(p): return random.choice(p.legal_moves)"
+            (file := tmp_path / f"{name}.py").write_text(code)
+            sides.append(smallwits.as_agent(f"{file}:move", smallwits.make_game(game)))
+        return smallwits.match(*sides, games=100, seed=seed).net
+
+    assert net("random.seed(0)", 1) == net("", 1) != net("", 2)
+
+
+def test_an_agent_that_is_random_only_outside_its_games_is_judged_by_those(tmp_path):
+    (tmp_path / "bot.py").write_text(
+        "import random\n"
+        "def move(p):\n"
+        "    is_unreached = p.board[0, 0] == 0 and (p.board != 0).sum() > 1\n"
+        "    return random.choice(p.legal_moves) if is_unreached else p.legal_moves[0]"
+    )
+    found = smallwits.audit(smallwits.as_agent(f"{tmp_path}/bot.py:move"))
+    plain = smallwits.audit(lambda position: position.legal_moves[0], whole=False)
+    assert (found.mistakes, found.nash_conv) == (plain.mistakes, plain.nash_conv)
+    assert found.asked < found.positions

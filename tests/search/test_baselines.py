@@ -2,6 +2,7 @@ import pytest
 import torch
 
 import smallwits
+from smallwits.search.minimax import minimax
 from smallwits.search.playouts import playout_values
 from smallwits.solvers.soundness import random_games
 
@@ -53,3 +54,11 @@ def test_minimax_avoids_lines_where_they_lose():
     game = smallwits.make_game("mnk", rows=5, columns=5, k=4, misere=True)
     agent = smallwits.load_agent("minimax", game).with_depth(1)
     assert smallwits.match(agent, smallwits.load_agent("random", game), 100).net > 0.8
+
+
+def test_minimax_takes_a_win_however_long_the_lines_are():
+    game = smallwits.make_game("mnk", rows=2, columns=19, k=12)
+    state = game.initial(1, "cpu")
+    for move in [move for column in range(3, 14) for move in (column, 19 + column)]:
+        state = game.step(state, torch.tensor([move]))
+    assert minimax(game, state, 1).argmax() in (2, 14)

@@ -20,7 +20,7 @@ import smallwits
 from smallwits import make_game
 from smallwits.games.tictactoe import TicTacToe
 from smallwits.runtime.jit import imported_modules
-from smallwits.solvers import cache_keys, limits, soundness, tables
+from smallwits.solvers import cache_keys, limits, soundness, store, tables
 from smallwits.solvers.cache_keys import rules_key
 from smallwits.solvers.graph import state_graph
 from smallwits.solvers.size import Size, size_of, surely_over
@@ -240,6 +240,14 @@ def test_a_version_lets_a_solution_outlast_the_call_until_a_setting_changes(tabl
         assert len(solves) == expected
         game.stones = game.max_length = 12
         assert smallwits.audit(agent).game_value == -1
+
+
+def test_two_projects_with_a_module_of_one_name_keep_two_tables(monkeypatch):
+    paths = set()
+    for project in ("a", "b"):
+        monkeypatch.setitem(globals(), "__file__", f"{project}/game.py")
+        paths.add(store.path_of(VersionedNim(10)))
+    assert len(paths) == 2
 
 
 def test_a_command_solves_a_game_with_no_version_at_most_once(cli, solves):

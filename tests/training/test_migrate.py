@@ -99,6 +99,24 @@ def test_a_stopped_sweep_of_format_1_is_finished_and_reported_as_one_setting(cli
     assert "damaged" not in report
 
 
+@pytest.mark.parametrize("named", [[], ["learner=td"]])
+def test_a_stopped_sweep_from_before_the_replay_buffer_is_finished_by_online_td(
+    cli, tmp_path, named
+):
+    keys = ["-m", "seed=0,1", "games=20", "learner.update_per_error=3", "hydra.sweep.dir=sweep"]
+    cli("train", "learner=online_td", *keys)
+    shutil.rmtree((sweep := tmp_path / "sweep") / "1")
+    contents, plan = stored(sweep / "0"), yaml.safe_load((sweep / "multirun.yaml").read_text())
+    contents["recipe"]["learner"]["_target_"] = "smallwits.learners.td.TDLearner"
+    contents["recipe"]["choices"]["learner"] = "td"
+    plan["hydra"]["overrides"]["task"][:1] = named
+    torch.save(contents, sweep / "0/checkpoint.pt")
+    (sweep / "0/config.yaml").write_text(yaml.safe_dump(contents["recipe"]))
+    (sweep / "multirun.yaml").write_text(yaml.safe_dump(plan))
+    assert cli("train", "learner=online_td", *keys).out.count("Already finished") == 1
+    assert "all runs   2 " in cli("report", "runs=sweep").out
+
+
 class Subclass(AlphaZero):
     pass
 

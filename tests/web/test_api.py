@@ -23,7 +23,7 @@ from smallwits.training.job import learner_for
 from smallwits.training.run import Run
 from smallwits.training.writer import locked
 from smallwits.web.app import create_app
-from smallwits.web.catalogue import Catalogue, id_of
+from smallwits.web.catalogue import Catalogue, NamedAgent, id_of
 from smallwits.web.forms import AnyForm
 from smallwits.web.processes import TrainingProcess
 from smallwits.web.status import status_of
@@ -292,3 +292,37 @@ def test_a_turn_of_cribbage_that_is_sent_twice_is_taken_once(client):
         {"cards": game["hand"][:2], "turn": game["turn"]},
     )
     assert client.post(route, json=turn).json() == client.post(route, json=turn).json() != game
+
+
+@pytest.mark.slow
+def test_a_cribbage_agents_fault_ends_the_game_and_shows_none_of_its_cards(tmp_path):
+    class Faulty(smallwits.cribbage.Policy):
+        def keep(self, view):
+            return view.hand[:4]
+
+        def peg(self, view):
+            return None
+
+    catalogue = Catalogue(tmp_path, [], Faulty.game, NamedAgent("faulty", Faulty()))
+    with TestClient(create_app(catalogue, "127.0.0.1"), base_url="http://localhost") as client:
+        reply = client.post("/api/cribbage/games", json={"agent": "named:"})
+        route = f"/api/cribbage/games/{reply.json()['id']}"
+        while reply.is_success:
+            game = reply.json()
+            cards = game["legal"][: 2 if game["phase"] == "throw" else 1]
+            reply = client.post(route, json={"cards": cards, "turn": game["turn"]})
+        assert "Faulty.peg gave None" in reply.text
+        assert client.get(route).status_code == 404
+
+
+@pytest.mark.slow
+def test_training_more_finds_a_runs_files_and_keeps_its_log(cli, client, tmp_path):
+    cli("export", "path=moves.txt")
+    keys = "model=matchbox", "games=20", "evaluator=positions", "evaluator.path=moves.txt"
+    cli("train", *keys, "hydra.run.dir=served/it's a,b=c")
+    (log := tmp_path / "served/it's a,b=c/train.log").write_text("earlier\n")
+    run = {"run": log.parent.name}
+    client.post("/api/training/more", json=run | {"games": 20}).raise_for_status()
+    wait_for(lambda: client.post("/api/training/status", json=run).json()["state"] != "running")
+    assert Run(log.parent).progress() == (40, "games")
+    assert log.read_text().startswith("earlier")

@@ -172,12 +172,14 @@ def locate(group: str, part: Part, trust: Collection[str]) -> type:
             sys.path.append(str(Path.cwd()))
     try:
         cls = getattr(importlib.import_module(module), name)
-    except (ImportError, AttributeError, ValueError) as error:
+    except (ImportError, AttributeError, TypeError, ValueError) as error:
         raise UserError(f"cannot load the {group} {target} ({error}); check its _target_") from None
     if not (isinstance(cls, type) and issubclass(cls, KINDS[group])):
         raise UserError(
             f"{target} is not a kind of {group}; name a subclass of {KINDS[group][0].__name__}"
         )
+    if missing := sorted(getattr(cls, "__abstractmethods__", ())):
+        raise UserError(f"{target} is not complete; define {', '.join(missing)}")
     return cls
 
 

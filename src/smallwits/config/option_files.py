@@ -55,13 +55,15 @@ class OptionFiles:
     def _read(
         self, path: Path, group: str, is_built_in: bool, extending: tuple[Path, ...]
     ) -> Option:
-        text = path.read_text(encoding="utf-8")
-        content = dict(_parsed(text, path))
+        content = read_yaml(path)
+        if not (isinstance(content, dict) and isinstance(content.get("defaults", []), list)):
+            raise UserError(f"{path} must have lines such as `key: value` or `defaults: [NAME]`")
+        content, is_global = dict(content), b"@package _global_" in path.read_bytes()
         extended = [entry for entry in content.pop("defaults", []) if isinstance(entry, str)]
         parents = [
             self.option(group, _option_name(entry), (*extending, path)) for entry in extended
         ]
-        own = dotted(content if "@package _global_" in text else {group: content})
+        own = dotted(content if is_global else {group: content})
         settings = {key: value for parent in parents for key, value in parent.settings.items()}
         if is_built_in:
             # It has its own presets, and those of a parent that is only a name, such as `hidden`.
@@ -79,18 +81,16 @@ def dotted(values: dict[str, Any]) -> dict[str, Any]:
         if isinstance(value, dict):
             flat |= {f"{key}.{name}": setting for name, setting in value.items()}
         else:
-            flat[key] = value
+            flat[str(key)] = value
     return flat
 
 
 def read_yaml(path: Path) -> Any:
     """Parses as Hydra does, which reads 1e-3 as a number. Callers must not change the result."""
-    return _parsed(path.read_text(encoding="utf-8"), path)
-
-
-def _parsed(text: str, path: Path) -> Any:
     try:
-        return _parse(text)
+        return _parse(path.read_text(encoding="utf-8"))
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     except yaml.YAMLError as error:
         reason = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
         raise UserError(f"{path} is not valid YAML: {reason}") from None

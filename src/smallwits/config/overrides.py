@@ -12,6 +12,8 @@ from smallwits.core.errors import UserError
 
 TEXT_KEYS = {
     "agent",
+    "agents",
+    "adapter",
     "opponent",
     "baseline",
     "position",
@@ -20,6 +22,7 @@ TEXT_KEYS = {
     "played",
     "thrown",
     "resume",
+    "init_from",
     "host",
     "runs",
     "out",
@@ -32,7 +35,7 @@ TEXT_KEYS = {
     "hydra.sweep.dir",
 }
 """Keys whose values are text. Unquoted, `données` or `run (1)` is an error, and 007 means 7."""
-LIST_KEYS = {"runs"}
+LIST_KEYS = {"runs", "agents"}
 FOLDER_KEYS = {"hydra.run.dir", "hydra.sweep.dir"}
 SWEEP = {"-m", "--multirun", "hydra.mode=MULTIRUN"}
 SWITCHES = {"-m", "--multirun", "-r", "--run"}

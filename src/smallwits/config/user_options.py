@@ -3,12 +3,12 @@
 Hydra prefers the built-in, so each game or learner that we add could hide one of the user's.
 """
 
-from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from hydra._internal.core_plugins.file_config_source import FileConfigSource
+from hydra._internal.utils import get_args_parser
 from hydra.core.config_search_path import ConfigSearchPath, SearchPathQuery
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -57,12 +57,10 @@ def current_option_files() -> OptionFiles:
 
 
 def _folders(arguments: Sequence[str]) -> Iterator[Path]:
-    flags = ArgumentParser(add_help=False, allow_abbrev=False)
-    flags.add_argument("--config-dir", "-cd", nargs="?")
-    if folder := flags.parse_known_args(arguments)[0].config_dir:
+    if folder := get_args_parser().parse_known_args(arguments)[0].config_dir:
         yield Path(folder)
     for argument in arguments:
-        if argument.startswith("hydra.searchpath="):
+        if argument.lstrip("+").startswith("hydra.searchpath="):
             paths = OverridesParser.create().parse_override(argument).value()
             for path in paths if isinstance(paths, list) else ():
                 yield Path(str(path).removeprefix("file://"))

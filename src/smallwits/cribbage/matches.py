@@ -1,7 +1,4 @@
-"""Plays a match of cribbage.
-
-Each sequence of deals is played twice with the seats swapped, which cancels much of the luck.
-"""
+"""Plays a match of cribbage, in pairs of games with the seats swapped."""
 
 import sys
 from collections import Counter
@@ -25,7 +22,7 @@ from smallwits.cribbage.rules.simulate import (
     Sides,
     in_chunks,
     keys_for,
-    new_games,
+    match_games,
     play_deal,
 )
 from smallwits.cribbage.totals import Totals, count_deal, count_pairs
@@ -102,10 +99,10 @@ def match(agent: Policy, opponent: Policy, games: int, seed: int = 0) -> Match:
     pairs, keys = (games + 1) // 2, keys_for(seed)
     ours, theirs = agent.batched(), opponent.batched()
     if ours is not None and theirs is not None:
-        play = partial(_play, (ours, theirs), keys, GAMES_AT_ONCE)
+        play = partial(_play, (ours, theirs), keys, is_batched=True)
         parts = in_chunks(play, pairs, GAMES_AT_ONCE // 2)
     else:  # A user's policy may keep state, so it plays one game at a time, on this thread.
-        play = partial(_play, (OneByOne(agent), OneByOne(opponent)), keys, 1)
+        play = partial(_play, (OneByOne(agent), OneByOne(opponent)), keys, is_batched=False)
         parts = (play(pair, pair + 1) for pair in range(pairs))
     totals = Totals.zero()
     # When the output is a log file, show progress only for the slow, one-game-at-a-time path.
@@ -124,9 +121,9 @@ def match(agent: Policy, opponent: Policy, games: int, seed: int = 0) -> Match:
     return Match(totals)
 
 
-def _play(sides: Sides, keys: Keys, at_once: int, start: int, stop: int) -> Totals:
-    pairs, seats = np.arange(2 * start, 2 * stop) // 2, np.arange(2 * start, 2 * stop) % 2
-    states, totals = new_games(keys, pairs, seats), Totals.zero()
+def _play(sides: Sides, keys: Keys, start: int, stop: int, *, is_batched: bool) -> Totals:
+    states, seats = match_games(keys, np.arange(2 * start, 2 * stop), is_paired=is_batched)
+    at_once, totals = GAMES_AT_ONCE if is_batched else 1, Totals.zero()
     for first in range(0, len(states), at_once):
         some = states[first : first + at_once], seats[first : first + at_once]
         for number in count(1):

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from smallwits.cribbage.policies.policy import BatchPolicy, OneByOne, Policy, View, checked_policy
 from smallwits.cribbage.rules.engine import OVER, match_points
 from smallwits.cribbage.rules.observations import Choices, Observations, observation_at
-from smallwits.cribbage.rules.simulate import Keys, keys_for, new_games, play_deal
+from smallwits.cribbage.rules.simulate import States, keys_for, match_games, play_deal
 from smallwits.league.entrants import Entrant
 from smallwits.league.referee import Referee, Side
 from smallwits.league.round_robin import League
@@ -20,7 +20,7 @@ def league(league: League) -> "CribbageReferee":
 
 class CribbageReferee(Referee[Policy]):
     def describe(self) -> str:
-        return "A score is the share of games won. Each set of deals is played from both seats."
+        return "A score is the share of games won. The first deal alternates."
 
     def new_server(self, entrant: Entrant) -> OneByOne:
         return OneByOne(checked_policy(entrant.load(self.game, self.trust)))
@@ -36,9 +36,8 @@ class CribbageReferee(Referee[Policy]):
         games, keys = np.arange(2 * rounds.start, 2 * rounds.stop), keys_for(seed)
         # A user's policy may keep state or forfeit, so it plays one game at a time.
         is_hosted = isinstance(one, _HostedPolicy) or isinstance(other, _HostedPolicy)
-        wins = [
-            _wins(one, other, keys, some) for some in (games[:, None] if is_hosted else [games])
-        ]
+        batches = games[:, None] if is_hosted else [games]
+        wins = [_wins(one, other, *match_games(keys, it, not is_hosted)) for it in batches]
         return np.concatenate(wins).reshape(-1, 2).mean(1)
 
 
@@ -65,11 +64,12 @@ class _HostedPolicy(BatchPolicy):
     cards = keeps
 
 
-def _wins(one: Policy, other: Policy, keys: Keys, games: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """Whether `one` wins each game. Games 2n and 2n + 1 have the same deals, with seats swapped."""
+def _wins(
+    one: Policy, other: Policy, states: States, seats: NDArray[np.int64]
+) -> NDArray[np.bool_]:
+    """Whether `one` wins each game. `seats` gives its seat in each."""
     ours, theirs = one.batched(), other.batched()
     assert ours and theirs
-    states, seats = new_games(keys, games // 2, games % 2), games % 2
     try:
         while (states["phase"] != OVER).any():
             play_deal(states, seats, (ours, theirs))

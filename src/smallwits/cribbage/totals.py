@@ -23,7 +23,7 @@ class Totals(NamedTuple):
     """
 
     pairs: Counts
-    """[7, 7]: how many pairs of games (same cards, seats swapped) had each result.
+    """[7, 7]: how many pairs of games (with the seats swapped) had each result.
 
     The indices are the agent's match points plus 3, in the game that it dealt first and in the
     other game.

@@ -5,6 +5,7 @@ import torch
 from smallwits.core.agent import Agent
 from smallwits.outside.adapt import guarded_unless_built_in
 from smallwits.outside.agent import Copy, OutsideAgent, chances_in, draw
+from smallwits.outside.randomness import globals_seeded_by
 from smallwits.solvers.game_tree import Line
 from smallwits.solvers.turns import Turn
 
@@ -28,8 +29,11 @@ class Player:
         """The agent's move in the position `turn`. `line` is the game's moves so far."""
         agent = self.agent
         if isinstance(agent, OutsideAgent) and agent.needs_new_copies():
-            self._copy = self._copy or agent.new_copy(self.generator)
-            agent.note(chances := self._copy.reply(turn.question, line))
+            if not self._copy:
+                with globals_seeded_by(self.generator):
+                    self._copy = agent.new_copy(self.generator)
+            with globals_seeded_by(self.generator):
+                agent.note(chances := self._copy.reply(turn.question, line))
         else:
             (chances,) = chances_in(agent.policy(turn.state))
         self._known = (*line, move := draw(chances, self.generator))

@@ -16,7 +16,8 @@ OWN_PLAY = (
     " figures are exact all the same. To ask everywhere, give whole=true."
 )
 BY_HISTORY = (
-    "It keeps state, or goes by the order of the moves. So the figures come from playing all"
+    "It keeps state, goes by the order of the moves, or draws random numbers in positions that"
+    " it never reaches. So the figures come from playing all"
     " {:,} of its games, each from a fresh start."
 )
 SOME_GAMES = (

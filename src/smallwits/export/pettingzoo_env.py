@@ -46,7 +46,8 @@ class GameEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: object = None) -> None:
-        self.position, self.agent_selection = self.game.initial(1, "cpu"), AGENTS[1]
+        self.position = self.game.initial(1, "cpu")
+        self.agent_selection = AGENTS[int(self.game.player(self.position))]
         self.agents = list(SIGNS)
         self.rewards, self._cumulative_rewards = dict.fromkeys(SIGNS, 0), dict.fromkeys(SIGNS, 0)
         self.terminations = dict.fromkeys(SIGNS, False)

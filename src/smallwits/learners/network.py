@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-import torch
-from torch import nn
 from torch.optim import LBFGS
 
 from smallwits.core.bounds import Positive
@@ -12,7 +10,7 @@ from smallwits.core.encoding import Encoding
 from smallwits.core.errors import UserError
 from smallwits.core.metrics import Metrics, Report
 from smallwits.learners.rounds import RoundLearner, RowsT, Stateful
-from smallwits.optim.descent import Descent, NetworkFactory, OptimizerFactory, described
+from smallwits.optim.descent import Descent, NetworkFactory, OptimizerFactory, check_output
 from smallwits.optim.schedules import Schedule
 
 ILLEGAL = -1e9
@@ -38,7 +36,7 @@ class NetworkLearner(RoundLearner[RowsT]):
     def new_descent(self, outputs: int) -> Descent:
         """A new network, with an optimizer of its own."""
         network = self.model(self.encoding.width, outputs).to(self.device)
-        self._check_output(network, outputs)
+        check_output(network, self.encoding(self.game.initial(2, "cpu")).to(self.device), outputs)
         optimizer = self.optimizer(network.parameters())
         if isinstance(optimizer, LBFGS):
             raise UserError(
@@ -46,16 +44,6 @@ class NetworkLearner(RoundLearner[RowsT]):
                 " or learner=supervised"
             )
         return Descent(network, optimizer, self.scheduler, self.max_grad_norm)
-
-    def _check_output(self, network: nn.Module, outputs: int) -> None:
-        features = self.encoding(self.game.initial(2, "cpu")).to(self.device)
-        with torch.no_grad(), torch.random.fork_rng(devices=[]):
-            raw = network.eval()(features)
-        if not (isinstance(raw, torch.Tensor) and raw.ndim == 2):
-            raise UserError(
-                f"{type(network).__name__}.forward must give one tensor, [batch, {outputs}],"
-                f" but for 2 positions it gave {described(raw)}; see docs/extending.md"
-            )
 
     def step(self, limit: int) -> Metrics:
         self.descent.set_lr(*self.constant_lr_span())

@@ -16,7 +16,7 @@ SLOPE = 3.0
 
 @runtime_checkable
 class PlanesWithLines(Protocol):
-    """An encoding whose features are a flattened stack of board planes."""
+    """An encoding of board planes that also knows the game's winning lines."""
 
     def line_matrix(self) -> Tensor:
         """[cells, lines]: 1 where the cell is in the winning line."""

@@ -18,6 +18,7 @@ from smallwits.models.ntuple_kernels import Digits, WeightIndices, sum_weights, 
 MAX_WEIGHTS = 100_000_000
 ROWS_AT_ONCE = 8192
 """This many rows are looked up one tuple at a time, so that its table stays in the CPU's cache."""
+ROWS_CHECKED = 32
 
 
 class NTupleNetwork(nn.Module):
@@ -37,8 +38,10 @@ class NTupleNetwork(nn.Module):
         length: Annotated[int, Field(ge=1, le=16)],
         scattered: bool = False,
         device: str = "cpu",
+        compiled: bool = True,
     ) -> None:
         super().__init__()
+        self.compiled, self._is_checked = compiled, False
         if device != "cpu":  # Only the Numba routine updates so large a table quickly.
             raise UserError("model=ntuple is updated only on the CPU; use device=cpu")
         if outputs != 1:  # Outputs for moves would have to be permuted by each symmetry.
@@ -61,14 +64,19 @@ class NTupleNetwork(nn.Module):
         self.weight = nn.Parameter(torch.from_numpy(np.zeros((patterns, 1), np.float32)))
 
     def forward(self, features: Tensor) -> Tensor:
-        if torch.is_grad_enabled() or not self.can_use_numba():
+        if torch.is_grad_enabled() or not (self.compiled and self.can_use_numba()):
             return torch.cat([self._by_torch(part) for part in features.split(ROWS_AT_ONCE)])
         weights, cells = self.weight.detach().numpy()[:, 0], self.cells.numpy()
         sums = [
             sum_weights(weights, cells, self.symbols, self._digits(p))
             for p in features.split(ROWS_AT_ONCE)
         ]
-        return torch.from_numpy(np.concatenate(sums)).float()[:, None]
+        values = torch.from_numpy(np.concatenate(sums)).float()[:, None]
+        # `_by_torch` is the definition, and may have been edited. Sums of 0 would not show that.
+        if not self._is_checked and (first := values[:ROWS_CHECKED]).any():
+            defined = self._by_torch(features[:ROWS_CHECKED])
+            self.compiled, self._is_checked = torch.allclose(first, defined, atol=1e-5), True
+        return values if self.compiled else self.forward(features)
 
     def can_use_numba(self) -> bool:
         """Whether the weights are float32 on the CPU, and PyTorch is not tracing for an export."""

@@ -54,7 +54,7 @@ class Descent:
         for loss in losses:
             if not (isinstance(loss, Tensor) and loss.numel() == 1):
                 raise UserError(
-                    f"a loss must be one number, not {described(loss)}; return its mean"
+                    f"a loss must be one number, not {_described(loss)}; return its mean"
                 )
             self.optimizer.zero_grad()
             loss.backward()
@@ -63,7 +63,7 @@ class Descent:
                 # PyTorch warns about a sparse gradient, unless its checks are explicitly on or off.
                 with memory_errors(), torch.sparse.check_sparse_tensor_invariants(False):
                     self.optimizer.step()
-            except (RuntimeError, AssertionError) as error:
+            except (RuntimeError, AssertionError, TypeError) as error:
                 # PyTorch's optimizers check some of their settings only when they step.
                 raise UserError(f"the optimizer failed ({error}); change its settings") from error
             seen.append(loss.detach())
@@ -133,7 +133,18 @@ class Descent:
         return not dense or bool(torch.stack([p.isfinite().all() for p in dense]).all())
 
 
-def described(value: object) -> str:
+def check_output(network: nn.Module, features: Tensor, outputs: int) -> None:
+    """Refuses a network whose output has another shape than the one that it was built for."""
+    with torch.no_grad(), torch.random.fork_rng(devices=[]):
+        raw = network.eval()(features)
+    if not (isinstance(raw, Tensor) and raw.shape == (len(features), outputs)):
+        raise UserError(
+            f"{type(network).__name__}.forward must give one tensor, [batch, {outputs}], but for"
+            f" {len(features)} positions it gave {_described(raw)}; see docs/extending.md"
+        )
+
+
+def _described(value: object) -> str:
     """A value that has the wrong type or shape, in words for an error."""
     if isinstance(value, Tensor):
         return f"a tensor of shape {list(value.shape)}"

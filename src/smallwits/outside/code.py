@@ -5,6 +5,7 @@ This runs the file or module, so the caller must have the user's consent.
 
 import gc
 import importlib
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -40,7 +41,8 @@ def source_of(shown: str, where: str, name: str | None) -> Source:
     if name and not where.lower().endswith(".py"):
         modules = _NewModules(Path.cwd(), where)
         return Source(shown, lambda: _member(_import(where), where, name), modules)
-    if not (path := Path(where).expanduser().absolute()).is_file():
+    # Unlike pathlib, these do not raise for an unknown user or too long a name.
+    if not os.path.isfile(path := Path(os.path.expanduser(where)).absolute()):  # noqa: PTH111, PTH113
         raise UserError(f"there is no file {where}; check its path")
     modules = _NewModules(path.resolve().parent, main := _module_name(path))
     if not name:

@@ -10,7 +10,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import closing
-from functools import partial
+from functools import cached_property, partial
 from itertools import cycle, islice
 from math import ceil, inf
 from time import monotonic
@@ -97,6 +97,8 @@ class ExaminedAgent(OutsideAgent):
         opening = Turn.opening(self.game)
         self.games = {sign: RealGames(self._new_copy, opening, sign) for sign in signs}
         self._is_sampled, self._disagrees, self._is_erratic = False, False, False
+        self._has_drawn = False
+        """Whether it used an RNG in `answer`, which also asks about positions outside its games."""
         self._compared = dict.fromkeys(self.games, 0)
         self._seconds_per_position = 0.0
         self.sample_seconds = HURRIED_SECONDS if self.kept.is_hurried else SAMPLE_SECONDS
@@ -213,6 +215,7 @@ class ExaminedAgent(OutsideAgent):
 
         It covers the answers that are new since the last call, and the first few again.
         """
+        self._disagrees |= self._has_drawn  # Then only its games can give exact figures.
         asked = []
         for sign, games in self.games.items():
             lines = [*games.answers]
@@ -225,7 +228,9 @@ class ExaminedAgent(OutsideAgent):
     def answer(self, state: State) -> tuple[Tensor, Tensor]:
         """The policy and best moves. A stateful or random agent is restarted for each position."""
         if self.goes_by_position:
-            return super().answer(state)
+            before, answer = random_state(*self._generators), super().answer(state)
+            self._has_drawn |= random_state(*self._generators) != before
+            return answer
         answers = []
         with counting("Asking the agent", len(state)) as add:
             for row in state[:, None]:
@@ -243,6 +248,10 @@ class ExaminedAgent(OutsideAgent):
         per_game = max(games.pace for games in self.games.values())
         # The agent makes half the moves, and a typical game lasts about half of max_length.
         return per_game * 4 / self.game.max_length
+
+    @cached_property
+    def _generators(self) -> list[object]:
+        return [self.kept.generator, *own_generators(self.kept)]
 
     def _compare(self, asked: list[SeatLine], count: int | None = None) -> None:
         """Asks the long-lived copy again, and notes if it differs from the games or uses an RNG."""

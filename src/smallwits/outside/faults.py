@@ -16,6 +16,8 @@ ADVICE = {
     "not Position": TAKES,
     "/kaggle_simulations/": "that folder exists only on Kaggle, so name the submission's own,"
     " as in os.path.dirname(configuration['__raw_path__'])",
+    "EOF when reading": "an agent cannot ask for input; move that under"
+    " `if __name__ == '__main__':`",
     "No such file": "a path starts from where you typed the command, so for a file beside the"
     " agent's, use Path(__file__).with_name(NAME)",
 }
@@ -70,7 +72,8 @@ def summary(error: BaseException) -> str:
 
 def is_users(file: str) -> bool:
     """Whether a source file is the user's, and not from smallwits, Python or a library."""
-    is_library = file.startswith(("<frozen", STANDARD_LIBRARY)) or "-packages" in file
+    is_installed = not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
+    is_library = is_installed or file.startswith(("<frozen", STANDARD_LIBRARY))
     return not (is_library or Path(file).is_relative_to(OUR_FOLDER))
 
 

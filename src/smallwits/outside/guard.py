@@ -1,11 +1,13 @@
-"""Runs a user's code with its own modules, with its output discarded, and with a time limit."""
+"""Runs a user's code with its own modules, with no input or output, and with a time limit."""
 
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, redirect_stderr, redirect_stdout
 from functools import cache
+from io import StringIO
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
@@ -32,6 +34,8 @@ class Guard:
             return
         self._undo.enter_context(redirect_stdout(_nowhere()))
         self._undo.enter_context(redirect_stderr(_nowhere()))
+        self._undo.callback(setattr, sys, "stdin", sys.stdin)
+        sys.stdin = StringIO()  # Otherwise `input` would wait for ever, with its prompt unseen.
         if self.modules:
             self._undo.enter_context(self.modules.installed())
         # The time limit uses SIGALRM, which works only on Unix and in the main thread.

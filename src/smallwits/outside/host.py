@@ -1,7 +1,6 @@
 """Runs a user's agent in a process of its own, where no fault of its can reach anything else."""
 
 import os
-import random
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -10,11 +9,9 @@ from multiprocessing.process import BaseProcess
 from time import monotonic
 from typing import Any, NamedTuple, Self
 
-import numpy as np
-import torch
-
 from smallwits.core.errors import UserError
 from smallwits.outside.faults import advice, summary
+from smallwits.outside.randomness import seed_globals
 from smallwits.runtime.processes import CONTEXT, become_quiet_child, kill
 
 LOAD_SECONDS = 10.0
@@ -130,10 +127,7 @@ def _serve(new_server: Callable[[], object], connection: Connection, seed: int) 
     become_quiet_child()
     if hasattr(os, "setsid"):
         os.setsid()
-    # A fork copies the generators' states, so every process would draw the same numbers.
-    random.seed(seed)
-    np.random.seed(seed % 2**32)
-    torch.manual_seed(seed)
+    seed_globals(seed)  # A fork copies their states, so every process would draw the same numbers.
     server = _attempt(new_server)
     connection.send(server if isinstance(server, Fault) else None)
     while True:

@@ -1,10 +1,12 @@
-"""Detects that an agent drew random numbers, by comparing generators' states before and after."""
+"""The generators that a user's agent may draw from: seeds them, and detects that it did."""
 
 import gc
 import pickle
 import random
 import sys
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import torch
@@ -14,6 +16,28 @@ from smallwits.outside.faults import is_users
 GENERATORS = {random.Random, np.random.RandomState, np.random.Generator, torch.Generator}
 MAX_OBJECTS = 20_000
 """How many of the objects that an agent refers to are searched for generators, nearest first."""
+
+
+def seed_globals(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+    torch.default_generator.manual_seed(seed)
+
+
+@contextmanager
+def globals_seeded_by(generator: torch.Generator) -> Iterator[None]:
+    """Seeds the global generators for this block, and then puts them back.
+
+    So a match's seed decides an agent's draws, and a seed that one agent sets cannot fix another's.
+    """
+    python, numpy, pytorch = random.getstate(), np.random.get_state(), torch.get_rng_state()
+    seed_globals(int(torch.randint(2**62, (), generator=generator)))
+    try:
+        yield
+    finally:
+        random.setstate(python)
+        np.random.set_state(numpy)
+        torch.set_rng_state(pytorch)
 
 
 def random_state(*generators: object) -> object:

@@ -37,4 +37,5 @@ def _open_lines(game: Game, state: State) -> Tensor:
     """[batch]: the heuristic value for X. An open line with n marks is worth 4**n to its owner."""
     cells, lines = game.cells(state).float(), line_matrix(game, state.device)
     lead, marks = cells @ lines, cells.abs() @ lines
-    return (lead.sign() * (2 * marks).exp2() * (lead.abs() == marks)).sum(1)
+    value = (lead.sign() * (2 * marks).exp2() * (lead.abs() == marks)).sum(1)
+    return value.clamp(-WIN / 2, WIN / 2)  # Long lines must not outweigh a win.

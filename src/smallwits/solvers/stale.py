@@ -3,7 +3,8 @@
 from collections.abc import Hashable
 from weakref import WeakKeyDictionary
 
-from smallwits.core.game import Game, line_matrix
+from smallwits.core.errors import UserError
+from smallwits.core.game import Game, class_name, line_matrix
 from smallwits.solvers.cache_keys import RulesKey, rules_key
 from smallwits.solvers.extensive.solution import solution_once
 from smallwits.solvers.extensive.walk import walked_once
@@ -20,8 +21,13 @@ def forget_if_changed(game: object) -> None:
     Each public function calls this first, since the caches look games up by identity. A game with
     no `rules_key` may have changed in ways that we cannot see, so it always counts as changed.
     """
-    if not (isinstance(game, Game) and isinstance(game, Hashable)):
+    if not isinstance(game, Game):
         return
+    if not isinstance(game, Hashable):
+        raise UserError(
+            f"{class_name(game)}.__hash__ is None, and a game must be hashable;"
+            " use @dataclass(eq=False)"
+        )
     key = rules_key(game)
     if key is None or _last_keys.get(game, key) != key:
         for cached in (

@@ -1,7 +1,9 @@
 """Caches large games' solution tables on disk. A stale or damaged file is replaced."""
 
 import hashlib
+import os
 import re
+import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -13,6 +15,7 @@ from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from smallwits.core.game import Game, State, title
+from smallwits.core.origin import is_built_in
 from smallwits.runtime.progress import say
 from smallwits.solvers import limits
 from smallwits.solvers.cache_keys import RulesKey
@@ -57,9 +60,10 @@ def stored_table(
 def path_of(game: Game) -> Path:
     """The table's cache file. It has no version in its name, so edited rules overwrite it."""
     name = re.sub(r"[^\w=]+", "-", title(game), flags=re.ASCII)[:80]
-    digest = hashlib.sha256(
-        f"{type(game.as_written).__module__} {title(game)}".encode()
-    ).hexdigest()
+    origin = type(game.as_written).__module__
+    if not is_built_in(game.as_written):  # Two projects may each have a module of that name.
+        origin = str(Path(getattr(sys.modules.get(origin), "__file__", None) or ".").resolve())
+    digest = hashlib.sha256(os.fsencode(f"{origin} {title(game)}")).hexdigest()
     return user_cache_path("smallwits") / "tables" / f"{name}-{digest[:8]}.npz"
 
 

@@ -18,6 +18,7 @@ from smallwits.config.build import (
 from smallwits.config.checks import checked_value
 from smallwits.config.compose import Job, compose
 from smallwits.config.game_part import altered_arguments, part_of
+from smallwits.config.option_files import OptionFiles
 from smallwits.config.presets import Presets
 from smallwits.config.run_config import (
     ADJUSTABLE,
@@ -60,11 +61,11 @@ def run_job(job: Job, game: BaseGame | None = None) -> Run:
     if config.init_from and not resume:
         _warm_start(parts.learner, config, trusted(job))
     trainer = Trainer(config, run, parts)
-    _note_ignored_keys(job, config, parts.learner)
+    _note_ignored_keys(job, config, parts)
     if is_extensive(parts.game) and config.learner.get("discount", 1) < 1:
         print(
             "Note: a discount changes the best play in such a game. Give learner.discount=1, or for"
-            " all its presets, put `defaults: [chance]` or `[hidden]` in the game's file."
+            " all its presets, give it a file of your own with `defaults: [chance]` or `[hidden]`."
         )
     print(f"\n{trainer.train(resume).text}")
     return run
@@ -165,7 +166,11 @@ def _warn_about(users_game: BaseGame) -> None:
         warnings.warn(f"game.{name} cannot be stored as it is; {advice}", stacklevel=5)
 
 
-def _note_ignored_keys(job: Job, config: RunConfig, learner: Learner[Any]) -> None:
+def _note_ignored_keys(job: Job, config: RunConfig, parts: Parts) -> None:
+    learner, usual = parts.learner, Presets(OptionFiles([])).complete({})
+    for group, option in config.choices.items():
+        if group in GROUPS and group not in parts.groups and option != usual.get(group):
+            print(f"Note: {group}={option} has no effect, since this run needs no {group}.")
     if learner.unit not in job.typed and (ignored := {"games", "epochs"}.intersection(job.typed)):
         print(
             f"Note: {ignored.pop()}= has no effect, since this learner's budget is {learner.unit}=."

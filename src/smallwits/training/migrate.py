@@ -81,10 +81,13 @@ INNER_STATES = "before_provisional", "folds", "self_play"
 def config(stored: Mapping[str, Any]) -> dict[str, Any]:
     """Converts a run's config, from its checkpoint or its config.yaml, to the current format."""
     parts = {group: _part(stored[group]) for group in GROUPS if stored.get(group)}
+    choices = dict(stored["choices"])
     if "scheduler" not in stored and "optimizer" in parts:
-        choices = {**stored["choices"], "scheduler": "constant"}
-        return {**stored, **parts, "scheduler": CONSTANT_RATE, "choices": choices}
-    return {**stored, **parts}
+        parts["scheduler"], choices["scheduler"] = CONSTANT_RATE, "constant"
+    was_td = choices.get("learner") == "td" and stored["learner"]["_target_"] != ONLINE_TD
+    if was_td and parts["learner"]["_target_"] == ONLINE_TD:
+        choices["learner"] = "online_td"
+    return {**stored, **parts, "choices": choices}
 
 
 def _part(stored: Part) -> Part:
@@ -102,6 +105,13 @@ def override_key(stored: str) -> str:
     """The current name of a key that an older sweep's multirun.yaml overrides."""
     renamed = {f"learner.{old}": f"learner.{new}" for old, new in RENAMED_ALPHAZERO_KEYS.items()}
     return renamed.get(stored, stored)
+
+
+def sweep_jobs(planned: list[Part], started: list[Part]) -> list[Part]:
+    """Each job's overrides, where the sweep's started runs show that its `td` was online TD."""
+    named, ran = ({job.get("learner") for job in jobs} for jobs in (planned, started))
+    renamed = {"learner": "online_td"} if "online_td" in ran - named else {}
+    return [job | renamed if job.get("learner") == "td" else job for job in planned]
 
 
 def result(stored: Mapping[str, Any]) -> dict[str, Any]:

@@ -102,8 +102,8 @@ def _difference(folder: Path, earlier: Plan, plan: Plan, loader: ConfigLoader) -
         return f"which has {difference}"
     if not _is_grid(plan):
         return None
-    planned, asked = _jobs(earlier, loader), _jobs(plan, loader)
     started = _stored_settings(folder)
+    planned, asked = migrate.sweep_jobs(_jobs(earlier, loader), started), _jobs(plan, loader)
     for number, before in enumerate(planned):
         if _has_failed(folder / str(number)):
             continue

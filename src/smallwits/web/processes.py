@@ -77,15 +77,13 @@ class TrainingProcesses:
                     429, f"{MAX_RUNNING} runs are training already; stop one, or wait"
                 )
             folder.mkdir(parents=True, exist_ok=True)
-            (folder / LOG).unlink(missing_ok=True)
-            # The run folder is the working directory, so its name never has to be parsed as an
-            # override. -P keeps that folder off sys.path, and PYTHONPATH gives the subprocess the
-            # same modules as the server.
-            command = [sys.executable, "-P", "-m", "smallwits", "train", "hydra.run.dir=."]
-            with (folder / LOG).open("xb") as log:
+            if (folder / LOG).is_symlink():  # A stranger's run could point it at any file.
+                (folder / LOG).unlink()
+            # With -P and PYTHONPATH, the subprocess gets the same modules as the server.
+            command = [sys.executable, "-P", "-m", "smallwits", "train"]
+            with (folder / LOG).open("ab") as log:
                 process = subprocess.Popen(
                     [*command, *overrides, f"games={budget}"],
-                    cwd=folder,
                     env=os.environ
                     | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
                     stdin=subprocess.DEVNULL,

@@ -77,7 +77,8 @@ def router(catalogue: Catalogue, processes: TrainingProcesses) -> APIRouter:
         checked_small(body.game)
         now = datetime.now()
         folder = runs.root / f"{now:%Y-%m-%d}" / f"{now:%H-%M-%S-%f}-{body.model}"
-        processes.start(folder, [*body.overrides(), f"seed={secrets.randbelow(10**6)}"], body.games)
+        keys = [*body.overrides(), f"seed={secrets.randbelow(10**6)}", f"hydra.run.dir={folder}"]
+        processes.start(folder, keys, body.games)
         return runs.name_of(folder)
 
     @routes.post("/status")
@@ -115,7 +116,7 @@ def router(catalogue: Catalogue, processes: TrainingProcesses) -> APIRouter:
         if learner.has_finished():
             raise UserError("that run is proved optimal, and has no more to learn; start another")
         trust = f"trust=[{','.join(catalogue.trust)}]"
-        keys, config = ["resume=.", "device=cpu", trust], run.load().config
+        keys, config = [f"resume={folder.absolute()}", "device=cpu", trust], run.load().config
         # A run of a few games was audited after each, which would take hours in a long one.
         form = FORMS.get(config.choices.get("learner") or "", TrainingForm)
         if config.audit_every and config.audit_every < (

@@ -40,7 +40,7 @@ from smallwits.cribbage.rules.simulate import (
     keys_for,
     points_scored,
 )
-from smallwits.export.atomic import write_atomically
+from smallwits.runtime.atomic import write_atomically
 
 RULES = {"greedy": strategies.greedy, "sound": strategies.heuristic}
 """For each modelled opponent, the strategy that picks the four cards that it keeps."""

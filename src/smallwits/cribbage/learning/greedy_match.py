@@ -43,7 +43,7 @@ class GreedyMatch(Evaluator[Policy]):
 
 
 def match_report(result: Match, opponent: str) -> Report:
-    title = f"Match against {opponent}: {result.games:,} games, each deal from both seats"
+    title = f"Match against {opponent}: {result.games:,} games, half from each seat"
     return Report(result.metrics(), f"{title}\n{result}")
 
 

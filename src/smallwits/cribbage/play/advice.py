@@ -38,7 +38,7 @@ def hint(obs: Observation, best: Advice) -> str:
     verb = "throw" if obs.cut == NO_CARD else "play"
     return (
         f"Hint: {verb} {best.cards}. You then win about {best.win_probability:.0%} of the time,"
-        " if you both play on as the expert would."
+        " by the expert's estimate."
     )
 
 

@@ -65,8 +65,9 @@ def router(catalogue: Catalogue) -> APIRouter:
 
     @routes.post("/games")
     def start(body: NewGameRequest) -> dict[str, Any]:
-        game = WebGame(catalogue.agent(body.agent, "cribbage"), body.agent)
+        agent = catalogue.agent(body.agent, "cribbage")
         with lock:
+            game = WebGame(agent, body.agent)
             games[game.id] = game
             if len(games) > MAX_GAMES:
                 del games[next(iter(games))]
@@ -82,7 +83,11 @@ def router(catalogue: Catalogue) -> APIRouter:
         with lock:
             game = find(game_id)
             if body.turn == game.turns:
-                game.take_turn(body.cards)
+                try:
+                    game.take_turn(body.cards)
+                finally:
+                    if game.awaits_agent:  # It failed to move, so the game cannot go on.
+                        del games[game_id]
             return game.as_json()
 
     @routes.get("/games/{game_id}/hint")

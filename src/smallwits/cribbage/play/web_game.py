@@ -36,8 +36,12 @@ class WebGame:
         else:
             session.deal()
         self.turns, self.lines_seen = self.turns + 1, lines_seen
-        while session.in_deal and session.state.turn != self.seat:
+        while self.awaits_agent:
             session.ask(self.agent)
+
+    @property
+    def awaits_agent(self) -> bool:
+        return bool(self.session.in_deal and self.session.state.turn != self.seat)
 
     def as_json(self) -> dict[str, Any]:
         """The JSON that the browser needs to display the game.

@@ -43,8 +43,8 @@ def rank_throws(hand: CardsText, dealer: bool, agent: Policy | None = None) -> l
 
     Pegging points are `agent`'s own estimate, or else simulated against the greedy agent.
     """
-    if isinstance(dealer, str):
-        raise UserError(f"dealer={dealer!r} is text; give True or False")
+    if dealer not in (True, False):
+        raise UserError(f"dealer={dealer!r} does not say who deals; give True or False")
     warn_of_bare_ranks(hand := spaced(hand))
     cards = sorted(parse_exactly(with_suits(None, hand)[1], 6, "a hand to throw from"))
     dealt = mask_of(cards)

@@ -84,6 +84,15 @@ def new_games(keys: Keys, pairs: Counts, seats: Counts) -> States:
     return states
 
 
+def match_games(keys: Keys, games: Counts, is_paired: bool) -> tuple[States, Counts]:
+    """The games of a match with these numbers, and the agent's seat, which alternates.
+
+    If `is_paired`, games 2n and 2n + 1 have the same cards, which cancels much of the luck. That is
+    only for players with no memory: any other would know the hidden cards in the second game.
+    """
+    return new_games(keys, games // 2 if is_paired else games, games % 2), games % 2
+
+
 def play_deal(states: States, seats: Counts, sides: Sides) -> None:
     """Plays the next deal of each unfinished game. `seats` gives the agent's seat in each."""
     rows, observations = np.empty_like(seats), np.empty(len(states), OBSERVATION)

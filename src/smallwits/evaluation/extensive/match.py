@@ -1,4 +1,4 @@
-"""A match in an extensive game. Each run of luck is played twice, with the seats swapped."""
+"""A match in an extensive game, in rounds of two games with the seats swapped."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -14,6 +14,7 @@ from smallwits.core.game import SEATS, State
 from smallwits.core.match import Match
 from smallwits.outside.adapt import guarded_unless_built_in
 from smallwits.outside.agent import Copy, OutsideAgent
+from smallwits.outside.randomness import globals_seeded_by
 from smallwits.runtime.progress import counting
 from smallwits.runtime.seeds import seeded_generator
 from smallwits.solvers.extensive.large import has_large_form, masked
@@ -49,14 +50,18 @@ def play_match(agent: Agent, opponent: Agent, games: int, seed: int) -> PayoffMa
 
 
 def play_rounds(agent: Agent, opponent: Agent, seed: int, rounds: range) -> Tensor:
-    """[rounds, 2]: the agent's results as X and as O."""
+    """[rounds, 2]: the agent's results as X and as O.
+
+    A round's two games have the same luck, unless an agent from outside could remember it.
+    """
     sides, results = [*map(guarded_unless_built_in, (agent, opponent))], []
-    size = COPIES_AT_ONCE if any(isinstance(it, OutsideAgent) for it in sides) else GAMES_AT_ONCE
+    has_outsider = any(isinstance(it, OutsideAgent) for it in sides)
+    size = COPIES_AT_ONCE if has_outsider else GAMES_AT_ONCE
     with counting("Playing", 2 * len(rounds), "games") as add:
         for start in rounds[::size]:
             games, by_seat = min(size, rounds.stop - start), []
             for sign in SEATS.values():
-                luck = seeded_generator(seed, start, 0, device="cpu")
+                luck = seeded_generator(seed, start, 5 + sign if has_outsider else 0, device="cpu")
                 choices = seeded_generator(seed, start, 2 + sign, device="cpu")
                 seats = dict(zip((sign, -sign), sides, strict=True))
                 by_seat.append(sign * _play(seats, games, luck, choices))
@@ -82,8 +87,10 @@ def seated(agent: Agent, generator: torch.Generator) -> Iterator[Seat]:
                 found[row, question.moves] = 1
                 continue
             if number not in copies:
-                copies[number] = stack.enter_context(closing(agent.new_copy(generator)))
-            chances = copies[number].reply(question, None)
+                with globals_seeded_by(generator):
+                    copies[number] = stack.enter_context(closing(agent.new_copy(generator)))
+            with globals_seeded_by(generator):
+                chances = copies[number].reply(question, None)
             found[row, question.moves] = [chances.get(move, 0) for move in question.moves]
         return torch.from_numpy(found)
 
@@ -101,7 +108,7 @@ def _play(
         seats = {sign: stack.enter_context(seated(it, choices)) for sign, it in agents.items()}
         for _ in range(LENGTHS_ALLOWED * game.max_length):
             players, moves = game.player(state), torch.zeros(len(state), dtype=torch.long)
-            # Every game draws at every ply, so that both games of a round get the same numbers.
+            # Every game draws at every ply, so that equal generators give a game the same numbers.
             dice, picks = (
                 1 - torch.rand(games, generator=it).double()[going] for it in (luck, choices)
             )

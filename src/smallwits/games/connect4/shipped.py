@@ -8,11 +8,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from smallwits.core.errors import UserError
 from smallwits.core.game import title
 from smallwits.core.run_files import CHECKPOINT
-from smallwits.export.atomic import write_atomically
 from smallwits.games.connect4.positions import solved_lines
 from smallwits.games.connect4.rules import ConnectFour
 from smallwits.learners.alphazero import AlphaZero
 from smallwits.learners.correction import Correction
+from smallwits.runtime.atomic import write_atomically
 from smallwits.training.run import Run
 from smallwits.training.writer import locked
 

@@ -104,7 +104,9 @@ class Correction(Learner[Agent]):
         # Use at most half the cells: a tuple over the whole board would only memorize positions.
         length = min(patch_length, stones.width // 2)
         try:
-            patch = NTupleNetwork(stones.width, 1, stones, patch_tuples, length, scattered=True)
+            patch = NTupleNetwork(
+                stones.width, 1, stones, patch_tuples, length, scattered=True, compiled=compiled
+            )
         except UserError as error:
             raise UserError(str(error).replace("model.", "learner.patch_")) from None
         symmetry = Symmetry.of(game, soundness.checked_sample(game))

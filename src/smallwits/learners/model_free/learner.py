@@ -30,6 +30,7 @@ class ModelFreeLearner(RoundLearner[Decisions]):
     seat: Literal["both", "x", "o"]
     opening_moves: OpeningMoves
     discount: Discount
+    compiled: bool = True
     allowed_traits = ANY_GAME
 
     def __post_init__(self) -> None:
@@ -44,7 +45,7 @@ class ModelFreeLearner(RoundLearner[Decisions]):
             require_traits(self.game, BOARD, f"learner.opponent={self.opponent}", "choose another")
         opponent = None if self.opponent == "self" else agents[self.opponent](self.game)
         self.simulator = Simulator.fastest(self.game, self.device)
-        self.environment = Environment(self.simulator, self.device, opponent, seats)
+        self.environment = Environment(self.simulator, self.device, opponent, seats, self.compiled)
 
     @abstractmethod
     def behaviour(self, state: State) -> Tensor:

@@ -17,6 +17,7 @@ from smallwits.solvers.simulator import Simulator
 
 Policy: TypeAlias = Callable[[State], Tensor]
 """Maps positions to [batch, moves] weights. Moves are sampled in proportion to their weights."""
+GAMES_CHECKED = 200
 
 
 class GameSetups(NamedTuple):
@@ -37,10 +38,16 @@ class Environment:
     """
 
     def __init__(
-        self, simulator: Simulator, device: str, opponent: Agent | None, seats: list[int]
+        self,
+        simulator: Simulator,
+        device: str,
+        opponent: Agent | None,
+        seats: list[int],
+        compiled: bool,
     ) -> None:
         """Against an opponent, the learner cycles through `seats` from one game to the next."""
         self.simulator, self.device = simulator, device
+        self.compiled, self._is_checked = compiled and device == "cpu", False
         self.seats = torch.tensor(seats, device=device)
         self.opponent: Policy | None = None
         if opponent:
@@ -69,8 +76,11 @@ class Environment:
         setups = GameSetups(self.seats[numbers % len(self.seats)], lengths, uniforms)
         # Numba needs the policy at every position, so use it only if about as many moves are
         # played.
-        if graph is not None and device == "cpu" and len(graph) <= uniforms.numel():
-            return self.play_in_numba(graph, policy, setups)
+        if self.compiled and graph is not None and len(graph) <= uniforms.numel():
+            if not self._is_checked:
+                self.compiled, self._is_checked = self._numba_agrees(graph, policy, setups), True
+            if self.compiled:
+                return self.play_in_numba(graph, policy, setups)
         return self.play_in_torch(policy, setups)
 
     def play_in_torch(self, policy: Policy, setups: GameSetups) -> Round[Decisions]:
@@ -119,3 +129,11 @@ class Environment:
         games, states, moves, final_nodes = map(torch.from_numpy, played)
         outcomes = graph.outcome(final_nodes)
         return round_of_decisions(games, states, moves, graph.player(states), outcomes)
+
+    def _numba_agrees(self, graph: StateGraph, policy: Policy, setups: GameSetups) -> bool:
+        """Tries some games both ways: `play_in_torch` is the definition, and may be edited."""
+        table = policy(torch.arange(len(graph)))  # So that both see the same rounding.
+        some = GameSetups(*(part[:GAMES_CHECKED] for part in setups))
+        fast = self.play_in_numba(graph, table.__getitem__, some)
+        defined = self.play_in_torch(table.__getitem__, some)
+        return all(map(torch.equal, (*fast.rows, fast.outcomes), (*defined.rows, defined.outcomes)))

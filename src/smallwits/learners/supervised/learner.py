@@ -24,7 +24,7 @@ from smallwits.learners.supervised.estimators import (
     NetworkEstimator,
 )
 from smallwits.models import NearestNeighbours
-from smallwits.optim.descent import Descent, NetworkFactory, OptimizerFactory
+from smallwits.optim.descent import Descent, NetworkFactory, OptimizerFactory, check_output
 from smallwits.optim.lbfgs import LBFGS
 from smallwits.optim.schedules import Schedule
 from smallwits.runtime.memory import require_memory
@@ -70,6 +70,7 @@ class Supervised(Learner[Any]):
             if optimizer is None:
                 raise UserError("a network needs an optimizer; choose amsgrad, adam, sgd or lbfgs")
             network = model(encoding.width, data.outputs).to(device)
+            check_output(network, torch.zeros(2, encoding.width, device=device), data.outputs)
             descent = Descent(network, optimizer(network.parameters()), scheduler, max_grad_norm)
             if not isinstance(descent.optimizer, LBFGS):
                 return MinibatchEstimator(

@@ -29,7 +29,8 @@ FIRST_CHECK_ROWS, CHECK_EVERY = 50, 20_000
 and then over one game in every `CHECK_EVERY`."""
 MOST_CHECK_GAMES = 10
 UPDATES_PER_CHECK = 100_000
-"""One update by autograd costs as much as a thousand compiled ones of a single row."""
+"""For rounds of one game, which are too short to check each: one update by autograd costs as much
+as a thousand compiled ones."""
 
 
 @dataclass(kw_only=True, eq=False)
@@ -43,7 +44,7 @@ class OnlineTD(ValueLearner):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.provisional = Provisional(self.updater)  # There are only weight updates to undo.
-        self.updater.check_every = UPDATES_PER_CHECK
+        self.updater.check_every = UPDATES_PER_CHECK if self.parallel_games == 1 else 1
         self._loop_is_checked = False
         self._no_rows = ValueRows(torch.empty(0, self.encoding.width), torch.empty(0, 1))
 

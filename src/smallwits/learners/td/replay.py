@@ -16,7 +16,7 @@ class Replay(NamedTuple):
     features: Tensor
     targets: Tensor
     keys: Tensor
-    """A 64-bit hash of each row's features. It is far faster to sort than the rows are."""
+    """A hash of each row's features. It is far faster to sort than the rows are."""
 
     @classmethod
     def of(cls, features: Tensor, targets: Tensor) -> "Replay":

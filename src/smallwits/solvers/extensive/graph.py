@@ -78,9 +78,9 @@ class GameGraph:
 
     @cached_property
     def unit(self) -> float:
-        """A typical pay-off, by which to judge rounding. The largest may be a huge penalty."""
+        """A typical pay-off, by which to judge rounding. Most may be huge penalties."""
         sizes = np.unique(np.abs(self.outcomes[self.outcomes != 0]))
-        return float(sizes[(len(sizes) - 1) // 2]) if len(sizes) else 1.0
+        return float(min(sizes[(len(sizes) - 1) // 2], 1000 * sizes[0])) if len(sizes) else 1.0
 
     @cached_property
     def components(self) -> Components:

@@ -8,17 +8,18 @@ from smallwits.solvers.extensive.graph import Floats
 from smallwits.solvers.extensive.sequence_form import MatrixForm, Treeplex
 
 
-def equilibrium_plans(form: MatrixForm) -> dict[int, Floats] | None:
+def equilibrium_plans(form: MatrixForm, unit: float) -> dict[int, Floats] | None:
     """A plan for each seat, or None if the solver gives up.
 
     The variables are X's plan, and then a value for the whole game and for each of O's information
-    states. O's plan is the dual solution.
+    states. O's plan is the dual solution. `unit` is a typical pay-off.
     """
     own, other = (_flow(form.treeplexes[sign]) for sign in (1, -1))
     sequences, values = own.shape[1], other.shape[0]
+    scale = 10 ** np.floor(np.log10(unit))  # The solver's tolerances suit pay-offs of about 1.
     found = linprog(
         -np.eye(1, sequences + values, sequences)[0],
-        A_ub=sparse.hstack([form.payoffs[-1], other.T]),
+        A_ub=sparse.hstack([form.payoffs[-1] / scale, other.T]),
         b_ub=np.zeros(other.shape[1]),
         A_eq=sparse.hstack([own, sparse.csr_array((own.shape[0], values))]),
         b_eq=np.eye(1, own.shape[0])[0],

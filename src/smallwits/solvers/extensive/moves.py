@@ -35,9 +35,8 @@ class Branches(NamedTuple):
 def draw(weights: Tensor, uniforms: Tensor) -> Tensor:
     """[batch]: a column of each row, in proportion to its weight. `uniforms` are in (0, 1]."""
     cumulative = weights.cumsum(1)
-    return torch.searchsorted(cumulative, uniforms[:, None].to(weights.dtype) * cumulative[:, -1:])[
-        :, 0
-    ]
+    points = uniforms[:, None].to(weights.dtype) * cumulative[:, -1:]
+    return torch.searchsorted(cumulative, points)[:, 0]
 
 
 def draw_outcomes(rules: Rules, state: State, uniforms: Tensor) -> Tensor:

@@ -141,7 +141,7 @@ class InSequenceForm(Solution):
     @cached_property
     def equilibrium(self) -> Equilibrium:
         form, slots = self.form, self.graph.slots[-1]
-        if not (slots <= LARGEST_PROGRAM and (plans := equilibrium_plans(form))):
+        if not (slots <= LARGEST_PROGRAM and (plans := equilibrium_plans(form, self.graph.unit))):
             cfr, size = RegretMinimizer(form, "discounted"), form.payoffs[1].nnz + 4 * slots
             cfr.iterate(max(FEWEST_ITERATIONS, int(SOLVING_WORK / size)))
             plans = {sign: own.summed_plans for sign, own in cfr.seats.items()}

@@ -78,13 +78,10 @@ def values(
                     after = found[children[edge]]
                     best = max(best, choosers[node] * after)
                     mean, mass = mean + weights[edge] * after, mass + weights[edge]
-                value = (
-                    choosers[node] * best
-                    if choosers[node]
-                    else mean
-                    if mass
-                    else -players[node] * stake
-                )
+                if choosers[node]:
+                    value = choosers[node] * best
+                else:  # A player with no move to make forfeits.
+                    value = mean if mass else -players[node] * stake
                 allowed = SETTLED * max(unit, abs(value))
                 has_changed |= has_cycles and abs(value - found[node]) > allowed
                 found[node] = value

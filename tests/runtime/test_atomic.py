@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from smallwits.export.atomic import write_atomically
+from smallwits.runtime.atomic import write_atomically
 
 
 def test_a_failed_write_leaves_the_old_file_whole(tmp_path, monkeypatch):
