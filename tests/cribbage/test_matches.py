@@ -1,3 +1,4 @@
+import random
 from math import hypot
 from statistics import fmean, stdev
 
@@ -78,6 +79,16 @@ def test_a_users_policy_never_meets_a_deal_again():
     hands = []
     cribbage.match(Remembers(), Remembers(), 8)
     assert len(set(hands)) == len(hands) > 100
+
+
+def test_the_seed_decides_a_users_random_choices(greedy):
+    class Draws(Watchful):
+        def keep(self, view):
+            super().keep(view)
+            return random.sample(view.hand, 4)
+
+    first, second = (cribbage.match(Draws(), greedy, 4).metrics() for _ in range(2))
+    assert first == second
 
 
 def test_the_heuristic_beats_greedy_whichever_is_named_first(greedy, heuristic):

@@ -9,6 +9,7 @@ import pytest
 import smallwits
 from smallwits import load_agent, make_game
 from smallwits.games.kuhn import Kuhn
+from smallwits.games.leduc import Leduc
 from smallwits.games.pig import Pig
 from smallwits.solvers import limits
 from smallwits.solvers.extensive import solution
@@ -189,6 +190,11 @@ def test_huge_penalties_elsewhere_hide_no_regret(penalties):
         outcome=lambda _, s: (1, -1)[s[1]] if s[1] < 2 else -1e12 * s[1],
     )
     assert smallwits.audit(smallwits.as_agent(lambda _: 1, game)).nash_conv == 2
+
+
+def test_a_pay_off_that_is_only_a_rounding_error_spoils_no_verdict():
+    game = changed(Leduc, outcome=lambda g, s: Leduc.outcome(g, s) or 0.1 + 0.2 - 0.3)
+    assert smallwits.audit(load_agent("perfect", game)).optimal
 
 
 def test_tiny_pay_offs_scale_the_value():

@@ -232,6 +232,16 @@ def test_a_runs_snapshots_are_rated_with_the_figures_that_the_run_logged(cli, tm
 
 
 @pytest.mark.slow
+def test_a_seed_in_a_bots_file_does_not_make_every_game_the_same(cli, tmp_path):
+    bot = "import random\nrandom.seed(0)\ndef act(p): return random.choice(p.legal_moves)"
+    write(tmp_path, one=bot, two=bot)
+    keys = "agents=[one.py:act,two.py:act]", "opening_moves=0", "games=100", "hydra.run.dir=out"
+    assert cli("league", *keys).code == 0
+    score = float(table(tmp_path / "out/crosstable.csv")["one.py:act"]["two.py:act"])
+    assert score == pytest.approx(0.5, abs=0.15) and score != 0.5  # Two games, repeated, tie.
+
+
+@pytest.mark.slow
 def test_a_cribbage_league_agrees_with_a_match_and_a_fault_loses_the_game(cli, tmp_path):
     policy = """
         from smallwits.cribbage import Policy

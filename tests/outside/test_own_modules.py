@@ -99,5 +99,5 @@ def test_what_an_agent_prints_is_dropped(cli, tmp_path):
 
 
 def test_an_agent_that_asks_for_input_is_refused_at_once(cli, tmp_path):
-    (tmp_path / "asks.py").write_text("move = input('Your move')")
+    (tmp_path / "asks.py").write_text("import sys\nsys.stdin.buffer\nmove = input('Your move')")
     assert "cannot ask for input" in cli("evaluate", "agent=asks.py:move", typed="4\n").err

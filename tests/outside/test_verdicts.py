@@ -14,6 +14,7 @@ import torch
 from open_spiel.python.algorithms.evaluate_bots import evaluate_bots
 
 import smallwits
+from smallwits.outside.examined import examined
 from smallwits.web.weakness import weakness
 from tests.outside import kinds
 
@@ -388,3 +389,17 @@ def test_an_agent_that_is_random_only_outside_its_games_is_judged_by_those(tmp_p
     plain = smallwits.audit(lambda position: position.legal_moves[0], whole=False)
     assert (found.mistakes, found.nash_conv) == (plain.mistakes, plain.nash_conv)
     assert found.asked < found.positions
+
+
+def test_one_that_also_draws_in_its_games_varies(tmp_path):
+    (tmp_path / "bot.py").write_text(
+        "import random\n"
+        "own = random.Random()\n"
+        "def move(p):\n"
+        "    if p.board.ravel().tolist() == [-1, -1, 1, 1, -1, 0, 0, 1, 1]:\n"
+        "        own.random()\n"
+        "    return p.legal_moves[0]"
+    )
+    agent = examined(smallwits.as_agent(f"{tmp_path}/bot.py:move"))
+    agent._is_sampled = True  # As if its first games had missed that position.
+    assert smallwits.audit(agent).varies

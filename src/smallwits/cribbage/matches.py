@@ -26,6 +26,8 @@ from smallwits.cribbage.rules.simulate import (
     play_deal,
 )
 from smallwits.cribbage.totals import Totals, count_deal, count_pairs
+from smallwits.outside.randomness import globals_seeded_by
+from smallwits.runtime.seeds import seeded_generator
 
 SILENT_SECONDS = 3
 SKUNK_POINTS, DOUBLE_SKUNK_POINTS = 2, 3
@@ -107,14 +109,15 @@ def match(agent: Policy, opponent: Policy, games: int, seed: int = 0) -> Match:
     totals = Totals.zero()
     # When the output is a log file, show progress only for the slow, one-game-at-a-time path.
     shown = sys.stdout.isatty() or ours is None or theirs is None
-    with tqdm(
+    bar = tqdm(
         total=2 * pairs,
         unit=" games",
         delay=SILENT_SECONDS,
         mininterval=1,
         leave=False,
         disable=not shown,
-    ) as bar:
+    )
+    with bar, globals_seeded_by(seeded_generator(seed, device="cpu")):
         for part in parts:
             totals = Totals(*map(np.add, totals, part))
             bar.update(2 * int(part.pairs.sum()))

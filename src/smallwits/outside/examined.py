@@ -222,7 +222,7 @@ class ExaminedAgent(OutsideAgent):
             del lines[SAMPLE_GAMES : self._compared[sign]]
             asked += [(sign, line) for line in lines]
             self._compared[sign] = len(games.answers)
-        if self.goes_by_position:
+        if self.goes_by_position or self._has_drawn:  # It may also draw in its games' positions.
             self._compare(asked)
 
     def answer(self, state: State) -> tuple[Tensor, Tensor]:

@@ -7,9 +7,8 @@ import threading
 from collections.abc import Callable
 from contextlib import ExitStack, redirect_stderr, redirect_stdout
 from functools import cache
-from io import StringIO
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import Any, Literal, TextIO, TypeVar
 
 from smallwits.outside.faults import Overtime
 from smallwits.outside.modules import OwnModules
@@ -32,10 +31,10 @@ class Guard:
         self._depth += 1
         if self._depth > 1:
             return
-        self._undo.enter_context(redirect_stdout(_nowhere()))
-        self._undo.enter_context(redirect_stderr(_nowhere()))
+        self._undo.enter_context(redirect_stdout(_nowhere("w")))
+        self._undo.enter_context(redirect_stderr(_nowhere("w")))
         self._undo.callback(setattr, sys, "stdin", sys.stdin)
-        sys.stdin = StringIO()  # Otherwise `input` would wait for ever, with its prompt unseen.
+        sys.stdin = _nowhere("r")  # Otherwise `input` would wait for ever, with its prompt unseen.
         if self.modules:
             self._undo.enter_context(self.modules.installed())
         # The time limit uses SIGALRM, which works only on Unix and in the main thread.
@@ -78,6 +77,6 @@ class Guard:
 
 
 @cache
-def _nowhere() -> TextIO:
+def _nowhere(mode: Literal["r", "w"]) -> TextIO:
     """The null device, as a real file: some code uses `sys.stdout.buffer` or `fileno()`."""
-    return Path(os.devnull).open("w", encoding="utf-8")
+    return Path(os.devnull).open(mode, encoding="utf-8")

@@ -17,7 +17,8 @@ from smallwits.outside.fault_log import FaultLog
 from smallwits.outside.faults import where
 from smallwits.outside.guard import Guard
 from smallwits.outside.host import Fault
-from smallwits.outside.randomness import own_generators, random_state
+from smallwits.outside.randomness import globals_seeded_by, own_generators, random_state
+from smallwits.runtime.seeds import seeded_generator
 from smallwits.solvers.game_tree import Line
 from smallwits.solvers.turns import Question, questions
 
@@ -38,8 +39,10 @@ class CopyServer:
     """Lives in the child process, and keeps the copies of the agent that are in use."""
 
     def __init__(self, load: Callable[[], Agent], name: str) -> None:
-        self.agent = guarded(load(), name, None)
         self.generator = torch.Generator().manual_seed(torch.initial_seed())
+        self.load_seeds = seeded_generator(torch.initial_seed(), device="cpu")
+        with globals_seeded_by(self.load_seeds):
+            self.agent = guarded(load(), name, None)
         self.copies: dict[CopyName, Copy] = {}
         self.has_opened = False
         self.watched: tuple[list[object], object] | None = None
@@ -52,7 +55,8 @@ class CopyServer:
     def open(self, name: CopyName) -> None:
         """The first copy is the one that loading made, so it costs no time after a restart."""
         agent = self.agent.held_to_best() if name.is_held_to_best else self.agent
-        self.copies[name] = agent.new_copy(self.generator) if self.has_opened else agent.kept
+        with globals_seeded_by(self.load_seeds):
+            self.copies[name] = agent.new_copy(self.generator) if self.has_opened else agent.kept
         self.copies[name].generator, self.has_opened = self.generator, True
 
     def reply(self, name: CopyName, question: Question, line: Line | None) -> Chances:

@@ -11,6 +11,7 @@ from pydantic import Field
 from smallwits.core.evaluator import Evaluator
 from smallwits.core.metrics import Metrics, Report
 from smallwits.cribbage.builtin import BUILT_IN
+from smallwits.cribbage.learning.pegging import PeggingAgent
 from smallwits.cribbage.learning.streams import PROBE, VERDICT
 from smallwits.cribbage.matches import Match, match
 from smallwits.cribbage.policies.policy import Cribbage, Policy
@@ -37,8 +38,8 @@ class GreedyMatch(Evaluator[Policy]):
         seed = derive_seed(self.seed, VERDICT)
         result = match(agent, self.greedy, self.games, seed)
         report = match_report(result, "greedy")
-        if (rules_alone := agent.without_network()) is not None:
-            report += _gain(result, match(rules_alone, self.greedy, self.games, seed))
+        if isinstance(agent, PeggingAgent):
+            report += _gain(result, match(agent.without_network(), self.greedy, self.games, seed))
         return report
 
 

@@ -105,10 +105,6 @@ class Policy(BaseAgent, ABC):
         """A version that decides for many games at once, or None if there is none."""
         return None
 
-    def without_network(self) -> "Policy | None":
-        """This policy with its network left out, to measure what that adds; None if it has none."""
-        return None
-
     def advise(self, obs: Observation) -> list[Advice] | None:
         """The value of every legal choice, or None if the policy cannot estimate match points."""
         return None
@@ -140,23 +136,15 @@ class BatchPolicy(Policy):
         return card_name(int(self.cards(batch_of(view.seen))[0]))
 
 
-class Team(BatchPolicy):
-    """A policy in which `keeper` picks the four cards to keep, and `pegger` the cards to peg."""
-
-    def __init__(self, keeper: BatchPlayer, pegger: BatchPlayer) -> None:
-        self.keeper, self.pegger = keeper, pegger
+class RulePolicy(BatchPolicy):
+    def __init__(self, strategy: Strategy) -> None:
+        self.strategy = strategy
 
     def keeps(self, observations: Observations) -> Choices:
-        return self.keeper.keeps(observations)
+        return self.strategy.keeps(observations)
 
     def cards(self, observations: Observations) -> Choices:
-        return self.pegger.cards(observations)
-
-
-class RulePolicy(Team):
-    def __init__(self, strategy: Strategy) -> None:
-        super().__init__(strategy, strategy)
-        self.strategy = strategy
+        return self.strategy.cards(observations)
 
     def crib_and_pegging(self, dealt: Cards, kept: Cards, dealer: bool) -> tuple[float, float]:
         return self.strategy.crib_and_pegging(dealt, kept, dealer)

@@ -80,7 +80,10 @@ class GameGraph:
     def unit(self) -> float:
         """A typical pay-off, by which to judge rounding. Most may be huge penalties."""
         sizes = np.unique(np.abs(self.outcomes[self.outcomes != 0]))
-        return float(min(sizes[(len(sizes) - 1) // 2], 1000 * sizes[0])) if len(sizes) else 1.0
+        if not len(sizes):
+            return 1.0
+        # The smallest caps the median, but not below 1, since it may be only a rounding error.
+        return float(min(sizes[(len(sizes) - 1) // 2], max(1, 1000 * sizes[0])))
 
     @cached_property
     def components(self) -> Components:
