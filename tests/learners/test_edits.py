@@ -229,6 +229,8 @@ def test_a_model_that_reshapes_its_input_never_reaches_a_kernel(monkeypatch):
         ("model._target_=HERE.Squeezes", "it gave a tensor of shape [2]"),
         ("model._target_=HERE.TooWide learner=ppo", "must give one tensor, [batch, 10]"),
         ("model._target_=HERE.TooWide learner=supervised", "must give one tensor, [batch, 9]"),
+        ("model._target_=__main__.Mine", "move the class into a module"),
+        ("learner._target_=smallwits.Learner", "is not complete; define agent, load_state_dict"),
         ("learner._target_=HERE.KeepsRows", "a loss must be one number"),
         ("learner._target_=HERE.DropsAColumn", "both must be [rows, 1]"),
         ("learner._target_=HERE.Undecorated +learner.weight=2", "put @dataclass"),

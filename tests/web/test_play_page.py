@@ -289,7 +289,17 @@ def test_a_finished_game_is_reviewed_and_outlasts_a_change_of_opponent(open_tab)
     expect(board.status).to_contain_text("No mistake.")
     board.node.get_by_label("only its favourite moves").check()
     page.locator("#play-agent").select_option(label="Easy: moves at random")
-    assert board.settled().startswith("The agent wins.") and board.moves.count() == 7
+    expect(board.status).to_contain_text("was against your last opponent")
+    assert board.moves.count() == 7
+    board.button("Undo").click()
+    assert "Your move" in board.settled()
+
+
+def test_the_first_lesson_that_a_visitor_asks_for_works(open_tab):
+    board = Board(open_tab("play"))
+    board.button("Show me how to beat it").click()
+    board.button("Play it yourself").click()
+    assert board.follow_advice().startswith("You win!")
 
 
 def test_stepping_through_the_games_by_keyboard_opens_only_the_last_and_solves_none(open_tab):

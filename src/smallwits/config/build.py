@@ -162,6 +162,11 @@ def locate(group: str, part: Part, trust: Collection[str]) -> type:
     """
     target = str(part.get("_target_"))
     module, _, name = target.rpartition(".")
+    if module == "__main__" and not hasattr(sys.modules[module], name):
+        raise UserError(
+            f"the {group} {name} was defined in a script or a notebook, and opens only there;"
+            " to use it elsewhere, move the class into a module, and train again"
+        )
     if foreign_modules([part]):
         if module not in trust:
             raise UserError(

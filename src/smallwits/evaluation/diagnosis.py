@@ -166,7 +166,9 @@ class Diagnosis:
         }
         if self.reachable is not None:
             rows["reachable"] = [f"an opponent can steer it into {self.reachable:,} of them"]
-        rows["costliest"] = [str(self.costliest[0])]
+        worst = self.costliest[0]
+        is_outdone = any(self.by_cost[cost] for cost in COSTS[: COSTS.index(worst.cost)])
+        rows["costliest"] = [f"of those, {worst}" if is_outdone else str(worst)]
         return "\n".join(
             [f"Where it goes wrong{self.scope}", *(_row(*row) for row in rows.items())]
         )

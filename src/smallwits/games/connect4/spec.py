@@ -16,6 +16,7 @@ from smallwits.games.connect4.solver import ConnectFourSolver
 from smallwits.outside.openspiel import OpenSpielAdapter
 from smallwits.training.loading import load_agent
 
+PROVED_EXCEPTIONS = "0 stored exceptions"
 SMALLER_BOARDS = (4, 4), (4, 5), (5, 4), (4, 6), (5, 5), (6, 4)
 # One solver is shared, so that its transposition table is reused.
 _shared_solver = cache(ConnectFourSolver)
@@ -51,7 +52,7 @@ def _openspiel_name(game: ConnectFour) -> str:
 def _proved(game: ConnectFour) -> Agent:
     """Loads `connect4_proved`, and labels it as trained only as X, which its checkpoint omits."""
     agent = load_agent(shipped.PROVED, game)
-    agent.best_name = "its best move (solver-taught as X only, 0 stored exceptions)"
+    agent.best_name = f"its best move (solver-taught as X only, {PROVED_EXCEPTIONS})"
     return agent
 
 
@@ -73,7 +74,7 @@ SPEC = replace(
     agent_labels=default.LABELS
     | {
         "connect4_pretrained": "Strong: a trained network",
-        "connect4_proved": "Champion as X: taught by the solver",
+        "connect4_proved": f"Champion as X (solver-taught, {PROVED_EXCEPTIONS})",
     },
     default_agent=_default_agent,
     interfaces=default.INTERFACES

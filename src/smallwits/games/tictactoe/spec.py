@@ -15,5 +15,5 @@ SPEC = replace(
     | {"openspiel": OpenSpielAdapter(lambda game: "tic_tac_toe", line_to)},
     boards={"Tic-tac-toe": {}},
     diagram=lambda game: InARow(game, "Three in a row wins."),
-    untrained={"matchboxes": "model=matchbox", "network": "model=value_net"},
+    untrained={"network": "model=value_net", "matchboxes": "model=matchbox"},
 )

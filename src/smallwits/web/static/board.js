@@ -72,6 +72,8 @@ export class Board {
    * recognised.
    */
   #agentVersion = 0;
+  /** The moves of a game that had ended before the opponent was changed. */
+  #earlierGame;
   #task = new Task(() => this.#draw());
   #teaching = new Task(() => this.#draw());
   #node;
@@ -126,6 +128,7 @@ export class Board {
   /** Changes the opponent or its settings, and closes any lesson. The game stays as it is. */
   changeOpponent(opponent) {
     this.#closeAside();
+    if (this.#isOver) this.#earlierGame = this.setup.moves;
     this.#update(opponent);
   }
 
@@ -147,6 +150,10 @@ export class Board {
 
   get #isOver() {
     return String(this.#view?.moves) === String(this.setup.moves) && !this.#view.to_move;
+  }
+
+  get #isEarlierGame() {
+    return this.setup.moves === this.#earlierGame;
   }
 
   /**
@@ -252,6 +259,7 @@ export class Board {
     const { seat } = this.setup;
     const stalled = this.#task.state !== "busy";
     if (!this.#isCurrent) return { headline: stalled ? "The game is on hold." : "…" };
+    if (this.#isEarlierGame) return { headline: "Ready for a new game.", detail: "The one on the board was against your last opponent." };
     const { layout, moves, movers, to_move: toMove } = this.#view;
     if (toMove === other(seat)) return { headline: stalled ? "The game is on hold: it is the agent's move." : "It is thinking…" };
     const replies = moves.length - 1 - movers.lastIndexOf(seat);

@@ -42,7 +42,7 @@ export function drawFelt(game, onCard) {
   drawScores(game);
   byId("crib-backs").replaceChildren(...Array.from({ length: game.agent_holds }, hiddenCard));
   byId("crib-cut").replaceChildren(game.cut ? card(game.cut) : hiddenCard());
-  setText(byId("crib-count"), game.phase !== "peg" ? "The play" : game.count ? `Count: ${game.count}` : "A new count");
+  setText(byId("crib-count"), game.phase !== "peg" ? "The play" : game.count ? `Count: ${game.count}` : "The count starts again at 0");
   byId("crib-pile").replaceChildren(...pegged(game));
   byId("crib-pile").parentNode.hidden = game.phase === "throw";
   byId("crib-news").replaceChildren(...lines(game.news));

@@ -47,7 +47,7 @@ export function drawCurves(statuses) {
   byId("train-curves").hidden = !shown.length;
   if (!shown.length) return;
   const units = [...new Set(shown.map(({ unit }) => unit))];
-  const steps = { last: Math.max(...shown.flatMap(({ games, budget }) => [games, budget])), unit: units.join(" or ") };
+  const steps = { last: Math.max(...shown.map(({ state, games, budget }) => (state === "running" ? Math.max(games, budget) : games))), unit: units.join(" or ") };
   const most = Math.max(0, ...shown.flatMap(({ curves }) => curves.mistakes.map(([, count]) => count)));
   for (const figure of byId("train-curves").querySelectorAll("figure")) {
     const { curve } = figure.dataset;
