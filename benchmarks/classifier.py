@@ -20,7 +20,7 @@ ITERATIONS = 200
 
 def iterate(fit: Estimator) -> None:
     for epoch in range(ITERATIONS):
-        fit.epoch(epoch)
+        fit.epoch(epoch, seed=0)
 
 
 def comparisons() -> Iterator[Comparison]:

@@ -14,6 +14,7 @@ import torch
 
 import smallwits
 from benchmarks.measure import Comparison, memory_samples, seconds
+from smallwits.solvers.stale import forget_all
 from smallwits.solvers.tables import table_of
 
 
@@ -29,7 +30,7 @@ def connect4(columns: int, rows: int = 4) -> smallwits.Game:
 
 
 def nash_conv(columns: int) -> float:
-    """Solves and audits a new game object, so that no cached table is reused."""
+    forget_all()  # So that the game is solved again.
     return smallwits.audit(smallwits.load_agent("random", connect4(columns))).nash_conv
 
 

@@ -30,15 +30,12 @@ def forget_if_changed(game: object) -> None:
         )
     key = rules_key(game)
     if key is None or _last_keys.get(game, key) != key:
-        for cached in (
-            line_matrix,
-            state_graph,
-            surely_over,
-            solved_once,
-            walked_once,
-            solution_once,
-        ):
-            cached.cache_clear()
+        forget_all()
     if key is None or _last_keys.get(game) != key:
         game.forget_walk()
     _last_keys[game] = key
+
+
+def forget_all() -> None:
+    for cached in (line_matrix, state_graph, surely_over, solved_once, walked_once, solution_once):
+        cached.cache_clear()
