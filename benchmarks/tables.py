@@ -2,8 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -13,7 +11,7 @@ import pyspiel
 import torch
 
 import smallwits
-from benchmarks.measure import Comparison, memory_samples, seconds
+from benchmarks.measure import Comparison, in_a_new_process, memory_samples, seconds
 from smallwits.solvers.stale import forget_all
 from smallwits.solvers.tables import table_of
 
@@ -67,12 +65,9 @@ def cost(columns: int, folder: str, audits: bool) -> Cost:
 
 def comparisons() -> Iterator[Comparison]:
     yield against_openspiel()
-    with (
-        TemporaryDirectory() as folder,
-        ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool,
-    ):
+    with TemporaryDirectory() as folder:
         small, large, small_again, large_again = (
-            pool.submit(cost, columns, folder, audits).result()
+            in_a_new_process(cost, columns, folder, audits)
             for audits in (False, True)
             for columns in (5, 6)
         )

@@ -55,15 +55,15 @@ class OptionFiles:
     def _read(
         self, path: Path, group: str, is_built_in: bool, extending: tuple[Path, ...]
     ) -> Option:
-        content = read_yaml(path)
+        content = _parsed(text := _text_of(path), path)
         if not (isinstance(content, dict) and isinstance(content.get("defaults", []), list)):
             raise UserError(f"{path} must have lines such as `key: value` or `defaults: [NAME]`")
-        content, is_global = dict(content), b"@package _global_" in path.read_bytes()
+        content = dict(content)
         extended = [entry for entry in content.pop("defaults", []) if isinstance(entry, str)]
         parents = [
             self.option(group, _option_name(entry), (*extending, path)) for entry in extended
         ]
-        own = dotted(content if is_global else {group: content})
+        own = dotted(content if "@package _global_" in text else {group: content})
         settings = {key: value for parent in parents for key, value in parent.settings.items()}
         if is_built_in:
             # It has its own presets, and those of a parent that is only a name, such as `hidden`.
@@ -87,10 +87,19 @@ def dotted(values: dict[str, Any]) -> dict[str, Any]:
 
 def read_yaml(path: Path) -> Any:
     """Parses as Hydra does, which reads 1e-3 as a number. Callers must not change the result."""
+    return _parsed(_text_of(path), path)
+
+
+def _text_of(path: Path) -> str:
     try:
-        return _parse(path.read_text(encoding="utf-8"))
+        return path.read_text(encoding="utf-8")
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+
+
+def _parsed(text: str, path: Path) -> Any:
+    try:
+        return _parse(text)
     except yaml.YAMLError as error:
         reason = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
         raise UserError(f"{path} is not valid YAML: {reason}") from None

@@ -14,7 +14,7 @@ from smallwits.plain.game import batched
 from smallwits.solvers.graph import state_graph
 from smallwits.solvers.limits import GameTooLargeError
 from smallwits.solvers.soundness import check_no_chance, random_games
-from smallwits.solvers.stale import forget_if_changed
+from smallwits.solvers.stale import UNHASHABLE, forget_if_changed
 from smallwits.solvers.symmetry import wrong_symmetry
 from smallwits.solvers.tables import table_of
 
@@ -49,7 +49,7 @@ def training_warning(game: Game) -> str | None:
 def _broken_rules(game: Game, whole: bool = True) -> Iterator[str]:
     """Yields a message per broken rule. Use only the first: later checks assume earlier ones."""
     if not isinstance(game, Hashable):
-        yield "__hash__ is None, and a game must be hashable; use @dataclass(eq=False)"
+        yield UNHASHABLE
     for name in ("num_moves", "max_length"):
         if not isinstance(value := getattr(game, name, None), int) or value < 1:
             yield f"{name} is {value}; set it to a whole number, 1 or more"

@@ -12,6 +12,7 @@ from smallwits.solvers.graph import state_graph
 from smallwits.solvers.size import surely_over
 from smallwits.solvers.tables import solved_once
 
+UNHASHABLE = "__hash__ is None, and a game must be hashable; use @dataclass(eq=False)"
 _last_keys = WeakKeyDictionary[Game, RulesKey | None]()
 
 
@@ -24,10 +25,7 @@ def forget_if_changed(game: object) -> None:
     if not isinstance(game, Game):
         return
     if not isinstance(game, Hashable):
-        raise UserError(
-            f"{class_name(game)}.__hash__ is None, and a game must be hashable;"
-            " use @dataclass(eq=False)"
-        )
+        raise UserError(f"{class_name(game)}.{UNHASHABLE}")
     key = rules_key(game)
     if key is None or _last_keys.get(game, key) != key:
         forget_all()

@@ -136,15 +136,23 @@ class BatchPolicy(Policy):
         return card_name(int(self.cards(batch_of(view.seen))[0]))
 
 
-class RulePolicy(BatchPolicy):
-    def __init__(self, strategy: Strategy) -> None:
-        self.strategy = strategy
+class Team(BatchPolicy):
+    """A policy in which `keeper` picks the four cards to keep, and `pegger` the cards to peg."""
+
+    def __init__(self, keeper: BatchPlayer, pegger: BatchPlayer) -> None:
+        self.keeper, self.pegger = keeper, pegger
 
     def keeps(self, observations: Observations) -> Choices:
-        return self.strategy.keeps(observations)
+        return self.keeper.keeps(observations)
 
     def cards(self, observations: Observations) -> Choices:
-        return self.strategy.cards(observations)
+        return self.pegger.cards(observations)
+
+
+class RulePolicy(Team):
+    def __init__(self, strategy: Strategy) -> None:
+        super().__init__(strategy, strategy)
+        self.strategy = strategy
 
     def crib_and_pegging(self, dealt: Cards, kept: Cards, dealer: bool) -> tuple[float, float]:
         return self.strategy.crib_and_pegging(dealt, kept, dealer)
